@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+LAYERS := scenarios pipeline synth hil bench
+
+.PHONY: demo test lint benchmark models
+
+demo: $(READY)
+	$(BIN)/drowsebench demo
+
+test: $(READY)-dev
+	$(BIN)/pytest -n auto
+
+# mypy cannot follow the editable install, so it sees the package through a folder of links.
+lint: $(READY)-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	mkdir -p build/types/drowsebench
+	for layer in $(LAYERS); do ln -sfn ../../../$$layer build/types/drowsebench/$$layer; done
+	cd build/types && MYPYPATH=. ../../$(BIN)/mypy --config-file ../../pyproject.toml $(LAYERS:%=-p drowsebench.%)
+
+benchmark: $(READY)-dev
+	$(BIN)/python tests/benchmarks/speed.py
+
+# The shipped detectors have a seed of their own, so that drives from `generate` are new to them too.
+models: $(READY)-dev
+	for name in physio steering; do \
+		$(BIN)/drowsebench train $$name --seed 2022 --out pipeline/models/shipped/$$name.json || exit; done
+
+$(READY): pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt -e .
+	touch $@
+
+$(READY)-dev: $(READY)
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,dev]"
+	touch $@

@@ -1,0 +1,25 @@
+"""Causal, streaming features. However the samples are split into blocks, the rows are the same."""
+
+from collections.abc import Mapping
+
+from numpy.typing import ArrayLike
+
+from .physio import PhysioStream
+from .steering import SteeringStream
+from .table import FeatureStream, FeatureTable
+
+FEATURE_SETS: dict[str, type[FeatureStream]] = {"physio": PhysioStream, "steering": SteeringStream}
+
+__all__ = ["FEATURE_SETS", "FeatureStream", "FeatureTable", "extract", "feature_stream"]
+
+
+def feature_stream(feature_set: str) -> FeatureStream:
+    """A new stream: each `push(block)` returns the rows that the block completes."""
+    if feature_set not in FEATURE_SETS:
+        raise ValueError(f"feature set: got {feature_set!r}; allowed: {', '.join(FEATURE_SETS)}")
+    return FEATURE_SETS[feature_set]()
+
+
+def extract(feature_set: str, signals: Mapping[str, ArrayLike]) -> FeatureTable:
+    """The features of whole signals, each at its channel's own rate."""
+    return feature_stream(feature_set).push(signals)

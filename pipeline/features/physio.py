@@ -1,0 +1,51 @@
+"""The 15 features of Huang and Deng (2022), from skin conductance, breathing and pulse."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from ..signals import Floats
+from .entropy import fuzzy_entropies, wavelet_entropies
+from .peaks import BREATH, PULSE, TIME, PeakFinder
+from .rhythms import SPECTRUM_WINDOW_S, band_ratios, rates_and_heights
+from .table import FeatureStream, FeatureTable, no_signal
+
+
+class PhysioStream(FeatureStream):
+    step_s = 2.0
+    names_by_channel: ClassVar = {
+        "eda": ("eda_mean", "eda_sd", "eda_fuzzy_entropy", "eda_wavelet_entropy"),
+        "resp": ("breath_rate_mean", "breath_rate_sd", "breath_amplitude_mean", "breath_amplitude_sd"),
+        "ppg": (
+            *("heart_rate_mean", "heart_rate_sd", "pulse_amplitude_mean", "pulse_amplitude_sd"),
+            *("sympathetic_vagal_ratio", "sympathetic_ratio", "vagal_ratio"),
+        ),
+    }
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._finders = {"resp": PeakFinder(BREATH), "ppg": PeakFinder(PULSE)}
+        self._cycles = {name: np.empty((0, 4)) for name in self._finders}
+
+    def _rows(self, time_s: Floats, steps: dict[str, Floats]) -> FeatureTable:
+        for name, finder in self._finders.items():
+            old = self._cycles[name]
+            recent = old[old[:, TIME] >= time_s[0] - SPECTRUM_WINDOW_S]
+            self._cycles[name] = np.concatenate([recent, finder.push(steps[name].ravel())])
+        values = [
+            _skin(steps["eda"]),
+            rates_and_heights(self._cycles["resp"], time_s, BREATH.outlier_ratio),
+            rates_and_heights(self._cycles["ppg"], time_s, PULSE.outlier_ratio),
+            band_ratios(self._cycles["ppg"], time_s, PULSE.outlier_ratio),
+        ]
+        return FeatureTable(time_s, self.names, np.hstack(values), {name: no_signal(steps[name]) for name in steps})
+
+
+def _skin(windows: Floats) -> Floats:
+    """A window with a lost sample has no features, and a flat one no entropies."""
+    values = np.full((len(windows), 4), np.nan)
+    values[:, 0], values[:, 1] = windows.mean(axis=1), windows.std(axis=1)
+    varies = np.ptp(windows, axis=1) > 1e-12
+    centred = windows[varies] - values[varies, :1]
+    values[varies, 2], values[varies, 3] = fuzzy_entropies(centred), wavelet_entropies(centred)
+    return values

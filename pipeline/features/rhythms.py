@@ -1,0 +1,114 @@
+"""Rates, heights and heart-rate variability, from the cycles in a trailing window."""
+
+import numpy as np
+
+from ..signals import Floats, kernel
+from .peaks import HEIGHT, INTERVAL, KNOWN, TIME
+
+RATE_WINDOW_S = 60.0
+SPECTRUM_WINDOW_S = 120.0
+RATE_COVERAGE = 0.5  # the least share of the window that sound intervals must fill
+SPECTRUM_COVERAGE = 0.7
+SPECTRUM_HZ = 4
+BANDS_HZ = ((0.0, 0.04), (0.04, 0.15), (0.15, 0.4))  # very low, low and high frequency
+
+
+def band_powers(beats_s: Floats) -> Floats:
+    """The very low, low and high frequency power of the intervals between beats, in ms²."""
+    span_s = beats_s[-1] - beats_s[0] if len(beats_s) else 0.0
+    if span_s < SPECTRUM_WINDOW_S:
+        raise ValueError(f"{span_s:.0f} s of beats is too short for a spectrum; it needs {SPECTRUM_WINDOW_S:.0f} s")
+    even = np.empty((1, int(span_s) * SPECTRUM_HZ))
+    _resample(beats_s[1:], np.diff(beats_s), even[0])
+    powers: Floats = _powers(even)[0]
+    return powers
+
+
+def band_ratios(cycles: Floats, ends_s: Floats, outlier_ratio: float) -> Floats:
+    """For the window up to each end: low over high frequency power, and the share of each in all three bands."""
+    powers = _powers(_even_intervals(cycles, ends_s, outlier_ratio))
+    powers[powers[:, 2] < 1e-6] = np.nan  # a metronome has no balance to report
+    total = powers.sum(axis=1)
+    return np.column_stack([powers[:, 1] / powers[:, 2], powers[:, 1] / total, powers[:, 2] / total])
+
+
+@kernel
+def rates_and_heights(cycles: Floats, ends_s: Floats, outlier_ratio: float) -> Floats:
+    """For the window up to each end: the mean and SD of the rate a minute, then of the height."""
+    out = np.full((len(ends_s), 4), np.nan)
+    for row, end_s in enumerate(ends_s):
+        sound = _sound(cycles, end_s, RATE_WINDOW_S, RATE_COVERAGE, outlier_ratio)
+        if sound.shape[1]:
+            out[row, 0], out[row, 1] = 60 / sound[INTERVAL].mean(), (60 / sound[INTERVAL]).std()
+            out[row, 2], out[row, 3] = sound[HEIGHT].mean(), sound[HEIGHT].std()
+    return out
+
+
+@kernel
+def _sound(cycles: Floats, end_s: float, window_s: float, coverage: float, outlier_ratio: float) -> Floats:
+    """The cycles known by `end_s` whose interval is plausible and in the window, a column each; none if too few."""
+    first = np.searchsorted(cycles[:, TIME], end_s - window_s) + 1
+    last = np.searchsorted(cycles[:, KNOWN], end_s, side="right")
+    intervals = cycles[first:last, INTERVAL]
+    chained = intervals[~np.isnan(intervals)]
+    if end_s < window_s or len(chained) < 3:
+        return np.empty((4, 0))
+    median = np.median(chained)
+    keep = np.flatnonzero((intervals < median * outlier_ratio) & (intervals > median / outlier_ratio))
+    if len(keep) < 3 or intervals[keep].sum() < coverage * window_s:
+        return np.empty((4, 0))
+    sound = np.empty((4, len(keep)))
+    for index in range(len(keep)):
+        for column in range(4):
+            sound[column, index] = cycles[first + keep[index], column]
+    return sound
+
+
+@kernel
+def _even_intervals(cycles: Floats, ends_s: Floats, outlier_ratio: float) -> Floats:
+    even = np.full((len(ends_s), int(SPECTRUM_WINDOW_S * SPECTRUM_HZ)), np.nan)
+    for row, end_s in enumerate(ends_s):
+        sound = _sound(cycles, end_s, SPECTRUM_WINDOW_S, SPECTRUM_COVERAGE, outlier_ratio)
+        if sound.shape[1]:
+            _resample(sound[TIME], sound[INTERVAL], even[row])
+    return even
+
+
+@kernel
+def _resample(times_s: Floats, intervals_s: Floats, even: Floats) -> None:
+    """Fill `even` with the detrended intervals, in ms, up to the last of them: a natural cubic spline.
+
+    Straight lines would lose a quarter of the power at 0.25 Hz. They serve only across a gap, where a spline swings.
+    """
+    n = len(times_s)
+    bend, carry = np.zeros(n), np.zeros(n)
+    for i in range(1, n - 1):
+        left, right = times_s[i] - times_s[i - 1], times_s[i + 1] - times_s[i]
+        turn = (intervals_s[i + 1] - intervals_s[i]) / right - (intervals_s[i] - intervals_s[i - 1]) / left
+        pivot = 2 * (left + right) - left * carry[i - 1]
+        carry[i], bend[i] = right / pivot, (6 * turn - left * bend[i - 1]) / pivot
+    for i in range(n - 2, 0, -1):
+        bend[i] -= carry[i] * bend[i + 1]
+    i, size, mean, slope = 0, len(even), 0.0, 0.0
+    for k in range(size):
+        time_s = max(times_s[-1] - (size - 1 - k) / SPECTRUM_HZ, times_s[0])
+        while i < n - 2 and times_s[i + 1] < time_s:
+            i += 1
+        width = times_s[i + 1] - times_s[i]
+        b = (time_s - times_s[i]) / width
+        a = 1 - b
+        curve = ((a**3 - a) * bend[i] + (b**3 - b) * bend[i + 1]) * width**2 / 6 if width < 2.5 else 0.0
+        even[k] = 1000 * (a * intervals_s[i] + b * intervals_s[i + 1] + curve)
+        mean += even[k] / size
+        slope += even[k] * (k - (size - 1) / 2) * 12 / (size * (size**2 - 1))
+    for k in range(size):
+        even[k] -= mean + slope * (k - (size - 1) / 2)
+
+
+def _powers(even: Floats) -> Floats:
+    size = even.shape[1]
+    hann = np.hanning(size + 1)[:-1]
+    edges = [[max(1, int(np.ceil(hz * size / SPECTRUM_HZ - 1e-9))) for hz in band] for band in BANDS_HZ]
+    spectrum = np.fft.rfft(even * hann)[:, : edges[-1][1]]
+    power = (spectrum.real**2 + spectrum.imag**2) * 2 / (size * np.sum(hann**2))
+    return np.column_stack([power[:, low:high].sum(axis=1) for low, high in edges])

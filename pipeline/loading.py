@@ -1,0 +1,100 @@
+"""Find a detector by what the user typed: a built-in name, a model file, `file.py:Class` or `module:Class`."""
+
+import hashlib
+import importlib
+import importlib.util
+import inspect
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from .detector import Detector, DetectorInputError
+from .models import TrainedDetector, load_model, shipped_models
+
+
+def model_file(spec: str) -> Path | None:
+    """The stored model that `spec` names, or None if it names a class."""
+    if spec in shipped_models():
+        return shipped_models()[spec]
+    if spec.lower().endswith(".json"):
+        return Path(spec)
+    source, _, name = spec.rpartition(":")
+    if not source or not name.isidentifier():
+        raise DetectorInputError(
+            f"unknown detector {spec!r}; allowed: {', '.join(shipped_models())}, a model file (.json), "
+            "file.py:Class or module:Class"
+        )
+    return None
+
+
+def load_detector(spec: str) -> Callable[[], Detector]:
+    """A function that makes the detector anew."""
+    if path := model_file(spec):
+        return partial(TrainedDetector, load_model(path))
+    factory: Callable[[], Detector] = load_class(spec)
+    try:
+        inspect.signature(factory).bind()
+    except TypeError as error:
+        raise DetectorInputError(f"{spec}: the bench makes it with no arguments: {error}") from None
+    return factory
+
+
+def load_class(spec: str) -> Any:
+    """The object behind `file.py:Name` or `module:Name`. A file may import its neighbours."""
+    source, _, name = spec.rpartition(":")
+    module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
+    if not callable(found := getattr(module, name, None)):
+        classes = [key for key, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__]
+        raise DetectorInputError(f"{source}: has no class {name!r}; it defines: {', '.join(classes) or 'nothing'}")
+    return found
+
+
+def detector_files(spec: str) -> list[Path]:
+    """The files of a loaded detector: its model, or its source and the neighbours that it has imported."""
+    if path := model_file(spec):
+        return [path]
+    source = spec.rpartition(":")[0]
+    main = Path(source if source.endswith(".py") else inspect.getfile(_import_module(source))).resolve()
+    neighbours = {
+        Path(file)
+        for name, module in list(sys.modules.items())
+        if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
+        and (file.startswith(str(main.parent / name.partition(".")[0])) or Path(file).parent == main.parent)
+    }
+    return [main, *sorted(path for path in neighbours - {main} if path.is_file())]
+
+
+def _import_file(path: Path) -> ModuleType:
+    if not path.is_file():
+        raise DetectorInputError(f"{path}: no such detector file")
+    path = path.resolve()
+    # A name of its own, so that the user's `signal.py` or `random.py` does not replace Python's.
+    name = f"detector_{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
+    if name not in sys.modules:
+        sys.path.insert(0, str(path.parent))
+        spec = importlib.util.spec_from_file_location(name, path)
+        assert spec
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            # Not through the bytecode cache, which misses an edit of the same length within one second.
+            exec(compile(path.read_bytes(), path, "exec"), vars(module))
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+def _import_module(name: str) -> ModuleType:
+    if not all(part.isidentifier() for part in name.split(".")):
+        raise DetectorInputError(f"{name!r} is neither a module name nor a file that ends in .py")
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if f"{name}.".startswith(f"{error.name}."):
+            raise DetectorInputError(f"unknown detector: there is no module {name!r}") from None
+        raise

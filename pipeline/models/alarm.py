@@ -1,0 +1,47 @@
+"""From the votes of single windows to an alarm: smoothing, hysteresis, and silence when the signal is gone."""
+
+import numpy as np
+
+from ..signals import Flags, Floats, kernel
+from .model import AlarmRule
+
+_VOTE, _THRESHOLD, _ON, _SILENT_S = range(4)
+
+
+class Alarm:
+    def __init__(self, rule: AlarmRule, step_s: float) -> None:
+        self._settings = step_s, rule.smoothing_s, rule.hysteresis, rule.give_up_s
+        self._state = np.array([0.0, 0.0, 0.0, np.inf])
+
+    def push(self, votes: Floats, thresholds: Floats) -> tuple[Flags, Floats]:
+        """The alarm after each vote (NaN: none), and the score: how far the mean vote is above its threshold."""
+        return _decide(votes, thresholds, self._state, *self._settings)
+
+
+@kernel
+def _decide(
+    votes: Floats,
+    thresholds: Floats,
+    state: Floats,
+    step_s: float,
+    smoothing_s: float,
+    hysteresis: float,
+    give_up_s: float,
+) -> tuple[Flags, Floats]:
+    alarm, score = np.zeros(len(votes), np.bool_), np.full(len(votes), np.nan)
+    weight = step_s / smoothing_s
+    for row in range(len(votes)):
+        if np.isnan(votes[row]):
+            state[_SILENT_S] += step_s
+        else:
+            if state[_SILENT_S] >= give_up_s:  # start again from "alert"
+                state[_VOTE], state[_THRESHOLD] = 0.0, thresholds[row]
+            state[_SILENT_S] = 0.0
+            # The threshold is smoothed like the vote, so that a change of member moves both together.
+            state[_VOTE] += weight * (votes[row] - state[_VOTE])
+            state[_THRESHOLD] += weight * (thresholds[row] - state[_THRESHOLD])
+        if state[_SILENT_S] < give_up_s:
+            score[row] = state[_VOTE] - state[_THRESHOLD]
+            alarm[row] = score[row] > (-hysteresis if state[_ON] else 0.0)
+        state[_ON] = alarm[row]
+    return alarm, score

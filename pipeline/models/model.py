@@ -1,0 +1,81 @@
+"""The model file: all that a trained detector needs, and what it was trained on."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field, ValidationError, model_validator
+
+from ..detector import DetectorInputError
+from ..features import feature_stream
+from ..signals import Floats
+from .classifiers import Classifier, Layer, Stored
+
+MAX_MODEL_BYTES = 100_000_000
+
+
+class Member(Stored):
+    """The classifier for one combination of channels."""
+
+    channels: tuple[str, ...] = Field(min_length=1)
+    features: tuple[str, ...] = Field(min_length=1)
+    projection: Layer
+    classifier: Classifier
+    threshold: float = 0.5  # the mean vote at which the alarm comes on
+
+    def vote(self, rows: Floats) -> Floats:
+        return self.classifier.vote(self.projection(rows))
+
+
+class AlarmRule(Stored):
+    smoothing_s: float = Field(120.0, ge=2)
+    hysteresis: float = Field(0.05, ge=0)  # how far the mean vote falls below the threshold before the alarm ends
+    give_up_s: float = Field(30.0, gt=0)  # with nothing usable for this long, the alarm ends
+
+
+class Training(Stored):
+    """Drivers 0 to `drivers` - 1 of the training split, under `seed`, drove `scenarios` (hashes, by name)."""
+
+    scenarios: dict[str, str]
+    drivers: int
+    seed: int
+    generator: int
+    false_alarms_per_hour: float  # what the thresholds were set for
+
+
+class Model(Stored):
+    format: Literal[1] = 1
+    made_by: str
+    method: str
+    trained_on: Training
+    feature_set: Literal["physio", "steering"]
+    baseline_s: float = Field(gt=0)
+    alarm: AlarmRule
+    members: tuple[Member, ...] = Field(min_length=1)  # the first whose channels are all usable votes
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        known = feature_stream(self.feature_set).names_by_channel
+        for member in self.members:
+            allowed = {name for channel in member.channels for name in known.get(channel, ())}
+            if unknown := set(member.features) - allowed or set(member.channels) - set(known):
+                raise ValueError(f"{min(unknown)!r} is not of the {self.feature_set} set, for {member.channels}")
+            member.vote(np.zeros((1, len(member.features))))
+        return self
+
+
+def shipped_models() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((Path(__file__).parent / "shipped").glob("*.json"))}
+
+
+def load_model(path: Path) -> Model:
+    try:
+        if path.stat().st_size > MAX_MODEL_BYTES:
+            raise DetectorInputError(f"{path}: larger than the limit of {MAX_MODEL_BYTES // 10**6} MB")
+        return Model.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
+    except OSError as error:
+        raise DetectorInputError(f"{path}: {error.strerror}") from None
+    except ValidationError as error:
+        problem = next((each for each in error.errors() if each["loc"] == ("format",)), error.errors()[0])
+        where = ".".join(map(str, problem["loc"])) or "content"
+        raise DetectorInputError(f"{path}: not a model that this version reads: {where}: {problem['msg']}") from None

@@ -1,0 +1,43 @@
+"""A stored model as a detector: features, baseline, votes, alarm."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..detector import Block, Decision
+from ..features import feature_stream
+from ..signals import Flags, Floats
+from .alarm import Alarm
+from .baseline import Baseline
+from .model import Model
+
+
+class TrainedDetector:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._stream = feature_stream(model.feature_set)
+        self._baseline = Baseline(self._stream, model.baseline_s)
+        self._alarm = Alarm(model.alarm, self._stream.step_s)
+        self.step_s = self._stream.step_s
+        self.channels = tuple(dict.fromkeys(name for member in model.members for name in member.channels))
+        self.optional_channels = tuple(
+            name for name in self.channels if any(name not in member.channels for member in model.members)
+        )
+
+    def update(self, block: Block) -> Decision | None:
+        _, alarm, score = self.push(block)
+        return Decision(bool(alarm[-1]), None if np.isnan(score[-1]) else float(score[-1])) if len(alarm) else None
+
+    def push(self, signals: Mapping[str, Floats]) -> tuple[Floats, Flags, Floats]:
+        """The time, alarm and score of every decision that these samples, of any length, complete."""
+        table = self._stream.push(signals)
+        changes = self._baseline.push(table)
+        votes, thresholds = np.full(len(changes), np.nan), np.zeros(len(changes))
+        for member in self.model.members:
+            if not np.isnan(votes).any():
+                break
+            rows = changes[:, [table.names.index(name) for name in member.features]]
+            its_turn = np.isnan(votes) & ~np.isnan(rows).any(axis=1)
+            if its_turn.any():
+                votes[its_turn], thresholds[its_turn] = member.vote(rows[its_turn]), member.threshold
+        return table.time_s, *self._alarm.push(votes, thresholds)

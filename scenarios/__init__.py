@@ -1,0 +1,35 @@
+"""What happens on a drive: scenarios, suites, and the reading of the files that users write."""
+
+from .driver import Driver
+from .events import KINDS, Event
+from .files import InputError
+from .loading import load_scenario, scenario_schema, shipped_scenarios
+from .quantities import MAX_DURATION_S, Draw, seconds
+from .scenario import Scenario, Sensors
+from .sleepiness import Day, Reports, Sleepiness, ThreeProcess
+from .suite import Scoring, Suite, load_suite, shipped_suites
+from .tables import read_kss
+
+__all__ = [
+    "KINDS",
+    "MAX_DURATION_S",
+    "Day",
+    "Draw",
+    "Driver",
+    "Event",
+    "InputError",
+    "Reports",
+    "Scenario",
+    "Scoring",
+    "Sensors",
+    "Sleepiness",
+    "Suite",
+    "ThreeProcess",
+    "load_scenario",
+    "load_suite",
+    "read_kss",
+    "scenario_schema",
+    "seconds",
+    "shipped_scenarios",
+    "shipped_suites",
+]

@@ -1,0 +1,110 @@
+"""Scenario files: shipped or the user's, with what they extend, the files they name, and overrides."""
+
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Literal
+
+from .driver import Driver
+from .files import InputError, Section, check, locate, read_toml
+from .scenario import Scenario
+from .sleepiness import SOURCES
+from .tables import read_kss
+
+_DRAWS = {"uniform", "normal", "lognormal"}
+
+
+class Population(Section):
+    """A file of drivers that scenarios can share."""
+
+    format: Literal[1] = 1
+    description: str = ""
+    driver: Driver
+
+
+def shipped_scenarios() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((Path(__file__).parent / "library").glob("*.toml"))}
+
+
+def load_scenario(target: str | Path, overrides: Iterable[str] = ()) -> Scenario:
+    """A shipped scenario by its name, or one from a TOML file. An override is such as "driver.effect=0"."""
+    path = locate(target, shipped_scenarios(), "scenario")
+    data, source = _read(path, ()), str(path)
+    for override in overrides:
+        data, source = _override(data, override), f"{source} --set {override}"
+    return check(Scenario, data, source)
+
+
+def scenario_schema() -> dict[str, Any]:
+    """The JSON Schema of a scenario file. Nothing is required, because a file may extend another."""
+    schema = Scenario.model_json_schema()
+    del schema["required"], schema["$defs"]["ThreeProcess"]["required"]
+    schema["properties"] |= {
+        "extends": {"type": "string", "description": "A shipped scenario, or a path from this file"},
+        "population": {"type": "string", "description": "A file with a [driver] table, as `calibrate` writes"},
+    }
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def _read(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
+    if path.resolve() in children:
+        raise InputError(f"{path}: extends: leads back to this file")
+    data = {"name": path.stem, "description": ""} | _with_files(read_toml(path), path.parent)
+    if "extends" not in data:
+        return data
+    try:
+        parent = locate(str(data.pop("extends")), shipped_scenarios(), "scenario", path.parent)
+    except InputError as error:
+        raise InputError(f"{path}: extends: {error}") from None
+    return _merge(_read(parent, (*children, path.resolve())), data)
+
+
+def _with_files(data: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Put the content of a KSS log and of a population file in place of their names."""
+    sleepiness = data.get("sleepiness")
+    if isinstance(sleepiness, dict) and [name for name in SOURCES if name in sleepiness] == ["log"]:
+        time_s, kss = read_kss(folder / str(sleepiness.pop("log")))
+        sleepiness["kss"] = list(zip(time_s.tolist(), kss.tolist(), strict=True))
+    if "population" in data:
+        file = folder / str(data.pop("population"))
+        population = read_toml(file)
+        check(Population, population, file)
+        data = _merge({"driver": population["driver"]}, data)
+    return data
+
+
+def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key. Lists and draws are replaced, and so is the source of sleepiness."""
+    if any(name in changes for name in SOURCES):
+        base = {key: value for key, value in base.items() if key not in SOURCES or key in changes}
+    merged = base | changes
+    for key, value in changes.items():
+        if isinstance(value, dict) and isinstance(base.get(key), dict) and not _DRAWS & {*value, *base[key]}:
+            merged[key] = _merge(base[key], value)
+    return merged
+
+
+def _override(data: dict[str, Any], override: str) -> dict[str, Any]:
+    key, equals, text = (part.strip() for part in override.partition("="))
+    if not (key and equals and text):
+        raise InputError(f"--set: got {override!r}; allowed: key=value, such as driver.effect=0")
+    try:
+        value = tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        value = text  # a string needs no quotes
+    path = key.replace("[", ".").replace("]", "").split(".")
+    return _merge(data, _with_files(_nested(data, path, value, key), Path()))
+
+
+def _nested(old: Any, path: list[str], value: Any, key: str) -> Any:
+    """The change that sets `path`: nested tables, and whole lists with one item changed."""
+    if not path:
+        return value
+    step, rest = path[0], path[1:]
+    if not isinstance(old, list):
+        return {step: _nested(old.get(step) if isinstance(old, dict) else None, rest, value, key)}
+    if not step.isdecimal() or int(step) >= len(old):
+        raise InputError(f"--set {key}: got the index {step!r}; the list has {len(old)} items, counted from 0")
+    index = int(step)
+    item = _merge({"item": old[index]}, {"item": _nested(old[index], rest, value, key)})["item"]
+    return [*old[:index], item, *old[index + 1 :]]

@@ -1,0 +1,47 @@
+"""The scenario: one kind of drive, which any number of drivers can take."""
+
+import hashlib
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from .driver import Driver
+from .events import Event, KindName, Rate
+from .files import Section
+from .quantities import MAX_DURATION_S, Value, Within, bounds, seconds
+from .sleepiness import Reports, Sleepiness
+
+MAX_EVENTS = 10_000
+
+
+class Sensors(Section):
+    placement: Literal["finger", "wrist"] = Field("finger", description="Of the PPG and EDA sensors")
+    movement: Annotated[Value, Within(0, 10)] = Field(1.0, description="Scales movement artefacts; 0: none")
+
+
+class Scenario(Section):
+    format: Literal[1] = 1
+    name: str = Field(min_length=1, max_length=200)
+    description: str = ""
+    track: Literal["ring-highway", "bus-track"] = "ring-highway"
+    duration: Annotated[Value, Within(1, MAX_DURATION_S, seconds)]
+    sleepiness: Sleepiness
+    reports: Reports = Reports()
+    driver: Driver = Driver()
+    sensors: Sensors = Sensors()
+    events: tuple[Event, ...] = Field((), max_length=MAX_EVENTS)
+    rates: dict[KindName, Rate] = Field({}, description="Events an hour by chance: one number, or [alert, at KSS 9]")
+
+    @model_validator(mode="after")
+    def _events_happen(self) -> Self:
+        end_s = bounds(self.duration)[0]
+        for index, event in enumerate(self.events):
+            if (at_s := bounds(event.at)[1]) >= end_s:
+                raise ValueError(f"events[{index}].at: got {at_s:g} s; allowed: before the drive ends at {end_s:g} s")
+        return self
+
+    @property
+    def digest(self) -> str:
+        """A hash of all that shapes the drive. The name, comments and layout of the file do not."""
+        ordered = self.model_copy(update={"rates": dict(sorted(self.rates.items()))})
+        return hashlib.sha256(ordered.model_dump_json(exclude={"name", "description"}).encode()).hexdigest()

@@ -1,0 +1,65 @@
+"""The suite: scenarios, who drives them and how they are scored."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from .files import InputError, Section, check, locate, read_toml
+from .loading import load_scenario, shipped_scenarios
+from .quantities import MAX_DURATION_S, FixedTime, Within, seconds
+from .scenario import Scenario
+
+MAX_DRIVERS = 100_000
+
+Level = Annotated[int, Field(ge=1, le=9, strict=True)]
+
+
+class Scoring(Section):
+    """The numbers in the scoring rules. Times are held in seconds."""
+
+    drowsy_kss: Level = 8
+    alert_kss: Level = 6
+    episode_gap: FixedTime = 60.0
+    warm_up: FixedTime = 300.0
+    early: FixedTime = 600.0
+    in_time: FixedTime = 300.0
+    recovery: FixedTime = 120.0
+    alarm_gap: FixedTime = 60.0
+    false_alarm_span: Annotated[float, Within(1, MAX_DURATION_S, seconds, draws=False)] = 300.0
+
+    @model_validator(mode="after")
+    def _alert_is_below_drowsy(self) -> Self:
+        if self.alert_kss >= self.drowsy_kss:
+            raise ValueError(f"alert_kss is {self.alert_kss}; it must be under drowsy_kss, which is {self.drowsy_kss}")
+        return self
+
+
+class Suite(Section):
+    format: Literal[1] = 1
+    description: str = ""
+    scenarios: tuple[Scenario, ...] = Field(min_length=1)
+    drivers: int = Field(10, ge=1, le=MAX_DRIVERS, strict=True)
+    seed: int = Field(0, ge=0, lt=2**63, strict=True)
+    scoring: Scoring = Scoring()
+
+
+def shipped_suites() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((Path(__file__).parent / "suites").glob("*.toml"))}
+
+
+def load_suite(target: str | Path, overrides: Sequence[str] = ()) -> Suite:
+    """A shipped suite by its name, or one from a TOML file, whose paths start from its own folder."""
+    path = locate(target, shipped_suites(), "suite")
+    data = read_toml(path)
+    if "scenarios" in data:
+        names = data["scenarios"]
+        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+            raise InputError(f"{path}: scenarios: got {names!r}; allowed: a list of names and paths")
+        try:
+            files = [locate(name, shipped_scenarios(), "scenario", path.parent) for name in names]
+        except InputError as error:
+            raise InputError(f"{path}: scenarios: {error}") from None
+        data["scenarios"] = [load_scenario(file, overrides) for file in files]
+    return check(Suite, data, path)

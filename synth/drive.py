@@ -1,0 +1,55 @@
+"""A drive: signals, and as much of the truth behind them as is known."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..pipeline.signals import Floats, Signal
+from .dice import Split
+
+
+@dataclass(frozen=True)
+class Happening:
+    """An event as it turned out for this driver."""
+
+    kind: str
+    start_s: float
+    end_s: float
+    size: float = 1.0
+    scripted: bool = False
+    channel: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    beats_s: Floats = field(default_factory=lambda: np.empty(0))  # pulse peaks
+    breaths_s: Floats = field(default_factory=lambda: np.empty(0))  # ends of inhalation
+    events: tuple[Happening, ...] = ()
+    traits: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What identifies a generated drive."""
+
+    scenario_hash: str
+    driver: int
+    seed: int
+    split: Split
+    generator: int
+    track: str
+
+
+@dataclass(frozen=True, eq=False)
+class Drive:
+    name: str
+    signals: dict[str, Signal]
+    kss: Signal | None = None  # the truth, once a second
+    reports: Floats = field(default_factory=lambda: np.empty((0, 2)))  # self-reported: rows of time and KSS
+    truth: Truth = Truth()
+    origin: Origin | None = None  # None for a recording
+    notices: tuple[str, ...] = ()
+
+    @property
+    def duration_s(self) -> float:
+        return min(signal.duration_s for signal in self.signals.values())
