@@ -1,0 +1,30 @@
+"""What the command line does, as functions. They load on first use: every worker and pytest run imports this file."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .exports import features, generate, windows
+    from .recordings import read_recording
+    from .runner import run
+    from .scoring.outside import score
+    from .scoring.results import Results, load_results
+    from .studies.training import train
+
+__all__ = ["Results", "features", "generate", "load_results", "read_recording", "run", "score", "train", "windows"]
+
+_HOMES = {
+    ".exports": ("features", "generate", "windows"),
+    ".recordings": ("read_recording",),
+    ".runner": ("run",),
+    ".scoring.outside": ("score",),
+    ".scoring.results": ("Results", "load_results"),
+    ".studies.training": ("train",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(home, __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,1 @@
+"""The wires: devices, links, clocks and units."""

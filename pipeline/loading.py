@@ -1,11 +1,12 @@
 """Find a detector by what the user typed: a built-in name, a model file, `file.py:Class` or `module:Class`."""
 
+import copy
 import hashlib
 import importlib
 import importlib.util
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -30,16 +31,21 @@ def model_file(spec: str) -> Path | None:
     return None
 
 
-def load_detector(spec: str) -> Callable[[], Detector]:
-    """A function that makes the detector anew."""
+def load_detector(spec: str, params: Mapping[str, Any] | None = None) -> Callable[[], Detector]:
+    """A function that makes the detector anew, with `params` for its constructor."""
     if path := model_file(spec):
-        return partial(TrainedDetector, load_model(path))
-    factory: Callable[[], Detector] = load_class(spec)
+        return with_params(partial(TrainedDetector, load_model(path)), params or {}, spec)
+    return with_params(load_class(spec), params or {}, spec)
+
+
+def with_params(factory: Callable[..., Detector], params: Mapping[str, Any], name: str) -> Callable[[], Detector]:
+    signature = inspect.signature(factory)
     try:
-        inspect.signature(factory).bind()
+        signature.bind(**params)
     except TypeError as error:
-        raise DetectorInputError(f"{spec}: the bench makes it with no arguments: {error}") from None
-    return factory
+        takes = ", ".join(signature.parameters) or "none"
+        raise DetectorInputError(f"{name}: {error}; what it takes, by --param name=value: {takes}") from None
+    return lambda: factory(**copy.deepcopy(dict(params)))
 
 
 def load_class(spec: str) -> Any:

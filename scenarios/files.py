@@ -64,6 +64,17 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: not valid TOML: {error}") from None
 
 
+def assignment(text: str) -> tuple[str, Any]:
+    """The two sides of key=value on a command line. The value is TOML, except that a string needs no quotes."""
+    key, _, value = (part.strip() for part in text.partition("="))
+    if not (key and value):
+        raise InputError(f"got {text!r}; allowed: key=value")
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, value
+
+
 def check(schema: type[S], data: Any, source: str | Path) -> S:
     """`data` as an instance of `schema`, or an error about the first thing that is wrong with it."""
     try:

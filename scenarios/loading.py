@@ -1,12 +1,11 @@
 """Scenario files: shipped or the user's, with what they extend, the files they name, and overrides."""
 
-import tomllib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
 from .driver import Driver
-from .files import InputError, Section, check, locate, read_toml
+from .files import InputError, Section, assignment, check, locate, read_toml
 from .scenario import Scenario
 from .sleepiness import SOURCES
 from .tables import read_kss
@@ -85,13 +84,7 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _override(data: dict[str, Any], override: str) -> dict[str, Any]:
-    key, equals, text = (part.strip() for part in override.partition("="))
-    if not (key and equals and text):
-        raise InputError(f"--set: got {override!r}; allowed: key=value, such as driver.effect=0")
-    try:
-        value = tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        value = text  # a string needs no quotes
+    key, value = assignment(override)
     path = key.replace("[", ".").replace("]", "").split(".")
     return _merge(data, _with_files(_nested(data, path, value, key), Path()))
 

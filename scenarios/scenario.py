@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from .driver import Driver
 from .events import Event, KindName, Rate
+from .faults import Fault
 from .files import Section
 from .quantities import MAX_DURATION_S, Value, Within, bounds, seconds
 from .sleepiness import Reports, Sleepiness
@@ -30,14 +31,16 @@ class Scenario(Section):
     driver: Driver = Driver()
     sensors: Sensors = Sensors()
     events: tuple[Event, ...] = Field((), max_length=MAX_EVENTS)
+    faults: tuple[Fault, ...] = Field((), max_length=MAX_EVENTS)
     rates: dict[KindName, Rate] = Field({}, description="Events an hour by chance: one number, or [alert, at KSS 9]")
 
     @model_validator(mode="after")
     def _events_happen(self) -> Self:
         end_s = bounds(self.duration)[0]
-        for index, event in enumerate(self.events):
-            if (at_s := bounds(event.at)[1]) >= end_s:
-                raise ValueError(f"events[{index}].at: got {at_s:g} s; allowed: before the drive ends at {end_s:g} s")
+        for name in ("events", "faults"):
+            for index, each in enumerate(getattr(self, name)):
+                if (at_s := bounds(each.at)[1]) >= end_s:
+                    raise ValueError(f"{name}[{index}].at: got {at_s:g} s; allowed: before the end at {end_s:g} s")
         return self
 
     @property

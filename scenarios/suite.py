@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from .files import InputError, Section, check, locate, read_toml
+from .files import InputError, Section, assignment, check, locate, read_toml
+from .limits import Limit, limits_from_table
 from .loading import load_scenario, shipped_scenarios
 from .quantities import MAX_DURATION_S, FixedTime, Within, seconds
 from .scenario import Scenario
@@ -36,13 +37,19 @@ class Scoring(Section):
         return self
 
 
-class Suite(Section):
-    format: Literal[1] = 1
-    description: str = ""
-    scenarios: tuple[Scenario, ...] = Field(min_length=1)
+class Settings(Section):
+    """Who drives, and how they are scored."""
+
     drivers: int = Field(10, ge=1, le=MAX_DRIVERS, strict=True)
     seed: int = Field(0, ge=0, lt=2**63, strict=True)
     scoring: Scoring = Scoring()
+
+
+class Suite(Settings):
+    format: Literal[1] = 1
+    description: str = ""
+    scenarios: tuple[Scenario, ...] = Field(min_length=1)
+    limits: Annotated[tuple[Limit, ...], BeforeValidator(limits_from_table)] = ()
 
 
 def shipped_suites() -> dict[str, Path]:
@@ -63,3 +70,8 @@ def load_suite(target: str | Path, overrides: Sequence[str] = ()) -> Suite:
             raise InputError(f"{path}: scenarios: {error}") from None
         data["scenarios"] = [load_scenario(file, overrides) for file in files]
     return check(Suite, data, path)
+
+
+def rescored(scoring: Scoring, changes: Sequence[str]) -> Scoring:
+    """The rules with changes such as "warm_up=2min"."""
+    return check(Scoring, dict(scoring) | dict(map(assignment, changes)), "--scoring")

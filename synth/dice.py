@@ -1,12 +1,14 @@
 """Randomness by name: every source has a stream of its own, so that adding one leaves the others as they were."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from ..scenarios import Draw
+from ..scenarios.faults import Fault
 
 Split = Literal["test", "train"]
 
@@ -27,6 +29,16 @@ class Dice:
 
     def draw(self, value: float | Draw, name: str) -> float:
         return value.quantile(self.share(name)) if isinstance(value, Draw) else value
+
+    def settle(self, faults: Iterable[Fault]) -> tuple[Fault, ...]:
+        """With a number in place of each draw, and a seed for each."""
+        settled: list[Fault] = []
+        for fault in faults:
+            own = self.within(f"{fault.kind} {sum(each.kind == fault.kind for each in settled)}")
+            numbers = {name: own.draw(value, name) for name, value in fault if isinstance(value, Draw)}
+            seed = own._number("seed") % 2**32 if fault.seed is None else fault.seed
+            settled.append(fault.model_copy(update={**numbers, "seed": seed}))
+        return tuple(settled)
 
     def _number(self, name: str) -> int:
         return int.from_bytes(hashlib.blake2b(f"{self.key}/{name}".encode(), digest_size=16).digest())

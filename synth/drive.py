@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..pipeline.signals import Floats, Signal
+from ..scenarios.faults import Fault
 from .dice import Split
 
 
@@ -38,6 +39,7 @@ class Origin:
     split: Split
     generator: int
     track: str
+    take: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,7 @@ class Drive:
     reports: Floats = field(default_factory=lambda: np.empty((0, 2)))  # self-reported: rows of time and KSS
     truth: Truth = Truth()
     origin: Origin | None = None  # None for a recording
+    faults: tuple[Fault, ...] = ()  # still to befall the signals on their way; their draws are settled
     notices: tuple[str, ...] = ()
 
     @property

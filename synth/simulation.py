@@ -20,11 +20,17 @@ UNRESPONSIVE_SHARE, UNRESPONSIVE_SIGNS = 0.1, 0.1
 
 
 def simulate(
-    scenario: Scenario, driver: int = 0, seed: int = 0, split: Split = "test", channels: Collection[str] = CHANNELS
+    scenario: Scenario,
+    driver: int = 0,
+    seed: int = 0,
+    split: Split = "test",
+    channels: Collection[str] = CHANNELS,
+    take: int = 0,
 ) -> Drive:
     """One driver's drive. Asking for fewer `channels` saves time and changes none of them.
 
-    The drivers of the "train" split are other people than those of "test", which runs draw.
+    The drivers of the "train" split are other people than those of "test", which runs draw. Another `take` is the
+    same person on another day; runs draw take 0.
     """
     driver, seed = operator.index(driver), operator.index(seed)
     if split not in ("test", "train") or min(driver, seed) < 0:
@@ -33,7 +39,7 @@ def simulate(
         raise ValueError(f"channels: got {channels!r}; allowed: some of {', '.join(CHANNELS)}")
     person = Dice(f"{split}/{seed}/{driver}")
     # Other scripts bring other luck, so two scenarios never count the same minutes twice. A new name does not.
-    dice = person.within(scenario.track + scenario.sleepiness.model_dump_json(exclude_defaults=True))
+    dice = person.within(f"{take} {scenario.track} {scenario.sleepiness.model_dump_json(exclude_defaults=True)}")
     traits = draw_traits(scenario, person)
     duration_s = round(dice.draw(scenario.duration, "duration"))
 
@@ -58,7 +64,8 @@ def simulate(
         Signal(kss, 1),
         self_reports(kss, scenario.reports, traits["report_bias"], dice),
         Truth(beats_s, breaths_s, tuple(sorted(events, key=lambda event: event.start_s)), traits),
-        Origin(scenario.digest, driver, seed, split, GENERATOR_VERSION, scenario.track),
+        Origin(scenario.digest, driver, seed, split, GENERATOR_VERSION, scenario.track, take),
+        dice.settle(scenario.faults),
     )
 
 

@@ -1,0 +1,24 @@
+"""The command line. Commands import what they need when they run, so that --help is quick."""
+
+import sys
+
+from . import data, hardware, recordings, studies, testing  # noqa: F401 (they add their commands)
+from .shell import app
+
+
+def main() -> None:
+    """Exit status: 0 passed, 1 a limit or baseline failed, 2 bad input, 3 the detector, unit or bench broke."""
+    try:
+        app()
+    except Exception as error:
+        import traceback
+
+        from ...pipeline import DetectorInputError
+        from ...scenarios import InputError
+        from ..reports.wording import printable
+        from ..workers import BenchError
+
+        if not isinstance(error, InputError | DetectorInputError | BenchError | OSError):
+            traceback.print_exc()
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError | DetectorInputError) else 3)

@@ -1,0 +1,1 @@
+"""From alarms and the true KSS to metrics, baselines and a verdict."""

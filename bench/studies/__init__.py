@@ -1,0 +1,1 @@
+"""Longer pieces of work that are built on runs and drives."""

@@ -1,0 +1,89 @@
+"""What the commands share: the application, common options, the progress bar and the printing of results."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from ..recordings import Reading
+    from ..scoring.results import Results
+
+app = typer.Typer(
+    help="A test bench for driver-drowsiness detectors. Start with `drowsebench demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+Targets = Annotated[list[str], typer.Argument(metavar="TARGET...", help="Scenarios, suites or recordings.")]
+Drivers = Annotated[int | None, typer.Option(metavar="N", help="Drivers for each scenario.")]
+Seed = Annotated[int | None, typer.Option(metavar="S", help="Another seed gives other drivers.")]
+Jobs = Annotated[int | None, typer.Option(metavar="J", help="Worker processes; all cores unless given.")]
+Folder = Annotated[Path, typer.Option("--out", metavar="DIR", help="Where to write.")]
+File = Annotated[Path, typer.Option("--out", metavar="FILE", help="Where to write.")]
+Overrides = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a scenario field: driver.effect=0.")
+]
+Rules = Annotated[
+    list[str] | None, typer.Option("--scoring", metavar="KEY=VALUE", help="Change a scoring rule: in_time=2min.")
+]
+Columns = Annotated[
+    list[str] | None, typer.Option("--column", metavar="CHANNEL=NAME:UNIT", help="Map a column of a recording.")
+]
+Rate = Annotated[float | None, typer.Option(metavar="HZ", help="The rate of a recording that has no times.")]
+Ratings = Annotated[Path | None, typer.Option("--kss", metavar="FILE", help="Ratings for a recording: time_s,kss.")]
+Encoding = Annotated[str, typer.Option(metavar="NAME", help="Of a recording's text, such as gbk.")]
+Span = Annotated[str | None, typer.Option(metavar="FROM:TO", help="Use only this part of a recording: 20min:1h.")]
+Requirements = Annotated[
+    list[str] | None,
+    typer.Option("--require", metavar="LIMIT", help='Such as "in_time_rate>=0.8" or "SCENARIO:recall>0.5".'),
+]
+Tolerances = Annotated[
+    list[str] | None, typer.Option("--tolerance", metavar="METRIC=X", help="How much worse than the baseline may pass.")
+]
+Exact = Annotated[bool, typer.Option("--exact", help="Fail on any alarm that differs from the baseline.")]
+
+
+def reading(
+    columns: list[str] | None, rate: float | None, kss: Path | None, encoding: str, span: str | None
+) -> "Reading":
+    from ..recordings import Reading
+
+    return Reading(tuple(columns or ()), rate, kss, encoding, span)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """On standard error, and only if that is a terminal."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def show(results: "Results", out: Path) -> None:
+    from rich.console import Console
+
+    from ..reports.terminal import print_errors, print_summary
+
+    print_errors(results, Console(stderr=True, highlight=False))
+    print_summary(results, Console(highlight=False, width=None if sys.stdout.isatty() else 120))
+    print(f"Wrote {out / 'results.json'}")
+
+
+def time_option(name: str, text: str) -> float:
+    from ...scenarios import InputError, seconds
+
+    try:
+        return seconds(text)
+    except ValueError as error:
+        raise InputError(f"{name}: {error}") from None

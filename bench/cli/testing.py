@@ -1,0 +1,134 @@
+"""The commands that test a detector."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from . import shell
+from .shell import app, progress_bar, show, time_option
+
+
+@app.command()
+def demo(out: shell.Folder = Path("out/demo")) -> None:
+    """Show the whole product in about a minute."""
+    from .. import runner
+
+    print("The two shipped detectors, on drivers that they have never seen. The first run also compiles.")
+    for detector in ("physio", "steering"):
+        print(f"\n$ drowsebench run standard --detector {detector} --drivers 8 --out {out / detector}\n")
+        with progress_bar("Driving") as progress:
+            results = runner.run("standard", detector, drivers=8, out=out / detector, progress=progress)
+        show(results, out / detector)
+        if results.exit_status:
+            raise typer.Exit(results.exit_status)
+    print("\nNow yours: drowsebench run standard --detector my_file.py:MyDetector --out out/mine")
+
+
+@app.command("list")
+def list_shipped() -> None:
+    """List the shipped scenarios, suites and detectors."""
+    from ...pipeline.models import TrainedDetector, load_model, shipped_models
+    from ...scenarios import load_scenario, load_suite, shipped_scenarios, shipped_suites
+
+    detectors = {name: TrainedDetector(load_model(path)) for name, path in shipped_models().items()}
+    for heading, entries in {
+        "Scenarios": {name: load_scenario(name).description for name in shipped_scenarios()},
+        "Suites": {name: load_suite(name).description for name in shipped_suites()},
+        "Detectors": {name: f"Reads {', '.join(each.channels)}" for name, each in detectors.items()},
+    }.items():
+        print(heading, *(f"  {name:22}{text}" for name, text in entries.items()), sep="\n")
+
+
+@app.command()
+def run(
+    targets: shell.Targets,
+    detector: Annotated[
+        str | None, typer.Option(metavar="D", help="A shipped name, a model file, file.py:Class or module:Class.")
+    ] = None,
+    out: shell.Folder = Path("out"),
+    drivers: shell.Drivers = None,
+    seed: shell.Seed = None,
+    jobs: shell.Jobs = None,
+    params: Annotated[
+        list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="For the detector's constructor.")
+    ] = None,
+    overrides: shell.Overrides = None,
+    only: Annotated[str | None, typer.Option(metavar="SCENARIO", help="Drive only this one of the targets.")] = None,
+    driver: Annotated[int | None, typer.Option(metavar="N", help="Drive only this driver.")] = None,
+    scoring: shell.Rules = None,
+    require: shell.Requirements = None,
+    baseline: Annotated[Path | None, typer.Option(metavar="RESULTS", help="Fail if worse than these results.")] = None,
+    tolerances: shell.Tolerances = None,
+    exact: shell.Exact = False,
+    unit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A program or board, in place of --detector.")
+    ] = None,
+    via: Annotated[Literal["direct", "hil"], typer.Option(help="hil: behind the emulated hardware.")] = "direct",
+    against: Annotated[str | None, typer.Option(metavar="D", help="The detector that the unit should equal.")] = None,
+    quantise: Annotated[bool, typer.Option("--quantise", help="Round samples as the devices would.")] = False,
+    clock: Annotated[Literal["lockstep", "realtime"] | None, typer.Option(help="Of a hardware run.")] = None,
+    time_scale: Annotated[float | None, typer.Option(metavar="X", help="Run real time this much faster.")] = None,
+    faults: Annotated[Path | None, typer.Option(metavar="FILE", help="[[faults]] to lay over every drive.")] = None,
+    columns: shell.Columns = None,
+    rate: shell.Rate = None,
+    kss: shell.Ratings = None,
+    encoding: shell.Encoding = "utf-8-sig",
+    span: shell.Span = None,
+    timeout: Annotated[str, typer.Option(metavar="TIME", help="A detector's call that takes longer has hung.")] = "30s",
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the unfinished run in --out.")] = False,
+) -> None:
+    """Drive scenarios, suites or recordings past a detector or unit, and score it."""
+    from ...scenarios.files import assignment
+    from .. import runner
+
+    with progress_bar("Driving") as progress:
+        results = runner.run(
+            targets,
+            detector,
+            out=out,
+            drivers=drivers,
+            seed=seed,
+            only=only,
+            driver=driver,
+            overrides=overrides or (),
+            faults=faults,
+            reading=shell.reading(columns, rate, kss, encoding, span),
+            params=dict(map(assignment, params or ())),
+            unit=unit,
+            via=via,
+            against=against,
+            quantise=quantise,
+            clock=clock,
+            time_scale=time_scale,
+            timeout_s=time_option("--timeout", timeout),
+            scoring=scoring or (),
+            require=require or (),
+            baseline=baseline,
+            tolerances=tolerances or (),
+            exact=exact,
+            jobs=jobs,
+            resume=resume,
+            progress=progress,
+            announce=lambda message: print(message, file=sys.stderr, flush=True),
+        )
+    show(results, out)
+    raise typer.Exit(results.exit_status)
+
+
+@app.command()
+def score(
+    kss: Annotated[Path, typer.Option(metavar="FILE", help="CSV of time_s,kss.")],
+    alarms: Annotated[Path, typer.Option(metavar="FILE", help="CSV of start_s,end_s.")],
+    out: shell.Folder = Path("out"),
+    duration: Annotated[str | None, typer.Option(metavar="TIME", help="Unless given, the last KSS row.")] = None,
+    scoring: shell.Rules = None,
+) -> None:
+    """Score alarms that were raised elsewhere."""
+    from ..scoring import outside
+
+    duration_s = None if duration is None else time_option("--duration", duration)
+    results = outside.score(kss, alarms, out, duration_s=duration_s, scoring=scoring or ())
+    show(results, out)
+    raise typer.Exit(results.exit_status)

@@ -1,0 +1,128 @@
+"""Drives as training data: folders of signals, tables of features, and raw windows."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ..pipeline import FeatureTable, extract, feature_stream
+from ..pipeline.detector import Needs
+from ..pipeline.features import FEATURE_SETS
+from ..pipeline.signals import Floats
+from ..pipeline.stepping import cut
+from ..scenarios import InputError
+from ..scenarios.files import choices
+from ..synth import Drive, Split
+from .outputs import claim, file_name, staged
+from .recordings.folders import claim_folder, write_folder
+from .targets import Source, Target, plan
+from .workers import BenchError, Broken, Workers
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """`windows["steering"]` has a row for each block: a read-only view of the drive, so it takes no memory."""
+
+    time_s: Floats
+    signals: dict[str, Floats]
+    kss: Floats  # at the end of each block; NaN if the drive has none
+
+    def __getitem__(self, channel: str) -> Floats:
+        return self.signals[channel]
+
+
+def windows(drive: Drive, window_s: float, step_s: float = 1.0, channels: Sequence[str] | None = None) -> Windows:
+    """The very blocks that a detector with this window and step would get."""
+    time_s, rows = cut(drive.signals, Needs(tuple(channels or drive.signals), step_s, window_s))
+    return Windows(time_s, rows, kss_at(drive, time_s))
+
+
+def kss_at(drive: Drive, time_s: Floats) -> Floats:
+    return np.full(len(time_s), np.nan) if drive.kss is None else np.interp(time_s, drive.kss.time_s, drive.kss.values)
+
+
+def generate(
+    targets: Target | Sequence[Target],
+    out: str | Path,
+    *,
+    drivers: int | None = None,
+    seed: int | None = None,
+    split: Split = "train",
+    jobs: int | None = None,
+    overrides: Sequence[str] = (),
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Path]:
+    """Write each drive into a folder of its own under `out`."""
+    sources = plan(targets, drivers, seed, split, overrides, default_drivers=1).sources
+    suffixes = ["" if source.driver is None else f"-{source.driver:03d}" for source in sources]
+    folders = [Path(out, file_name(source.name) + suffix) for source, suffix in zip(sources, suffixes, strict=True)]
+    for folder in folders:
+        claim_folder(folder)
+    with Workers(jobs) as workers:
+        workers.all(_write, list(zip(sources, folders, strict=True)), progress)
+    return folders
+
+
+def features(
+    targets: Target | Sequence[Target],
+    feature_set: str,
+    out: str | Path,
+    *,
+    drivers: int | None = None,
+    seed: int | None = None,
+    split: Split = "train",
+    jobs: int | None = None,
+    overrides: Sequence[str] = (),
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[str]:
+    """Write one CSV of the features of all targets. Returns the notices from reading them."""
+    if feature_set not in FEATURE_SETS:
+        raise InputError(f"--set: got {feature_set!r}; {choices(feature_set, FEATURE_SETS)}")
+    sources, out = plan(targets, drivers, seed, split, overrides, default_drivers=1).sources, Path(out)
+    headers = "|".join(re.escape(",".join(kind().names)) for kind in FEATURE_SETS.values())
+    claim(out, mark=rf"\Atime_s,({headers})(,kss)?(,scenario,driver)?\n")
+    rated, several = any(source.rated for source in sources), len(sources) > 1
+    header = ["time_s", *feature_stream(feature_set).names, *["kss"] * rated, *["scenario", "driver"] * several]
+    notices, ready, written = [], {}, 0
+    with Workers(jobs) as workers, staged(out) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+        file.write(",".join(header) + "\n")
+        for index, result in workers.map(partial(_feature_rows, feature_set, header), sources):
+            if isinstance(result, Broken):
+                raise BenchError(f"{result.cause}\n{result.trace}")
+            ready[index] = result
+            while written in ready:
+                text, said = ready.pop(written)
+                file.write(text)
+                notices += [f"{sources[written].name}: {notice}" for notice in said]
+                written += 1
+                progress(written, len(sources))
+    return notices
+
+
+def feature_table(feature_set: str, source: Source) -> tuple[FeatureTable, Drive]:
+    channels = FEATURE_SETS[feature_set].names_by_channel
+    drive = source.load(channels)
+    if not set(channels) & set(drive.signals):
+        raise InputError(
+            f"{source.name}: the {feature_set} features need {' or '.join(channels)}; it has {', '.join(drive.signals)}"
+        )
+    return extract(feature_set, {name: signal.values for name, signal in drive.signals.items()}), drive
+
+
+def _feature_rows(feature_set: str, header: list[str], source: Source) -> tuple[str, tuple[str, ...]]:
+    import pandas as pd
+
+    table, drive = feature_table(feature_set, source)
+    # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+    name = f"'{source.name}" if re.match(r"\s*[=+@-]", source.name) else source.name
+    frame = pd.DataFrame(table.values, columns=table.names).assign(
+        time_s=table.time_s, kss=kss_at(drive, table.time_s), scenario=" ".join(name.splitlines()), driver=source.driver
+    )
+    return frame[header].to_csv(header=False, index=False, lineterminator="\n"), drive.notices
+
+
+def _write(task: tuple[Source, Path]) -> None:
+    write_folder(task[0].load(), task[1])

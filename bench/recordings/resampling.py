@@ -1,0 +1,62 @@
+"""Bring samples with any time stamps to a channel's own rate. Gaps stay gaps."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from ...pipeline import Signal
+from ...pipeline.signals import Floats
+
+PASS_BAND = 0.4  # of the new rate
+UNEVEN_STEPS, UNEVEN_S = 3.5, 0.04  # a longer step between stamps than both of these is a gap, not jitter
+
+
+def usual_step_s(time_s: Floats) -> float:
+    """The time between samples. The mean of the ordinary steps undoes the rounding of the stamps."""
+    steps = np.diff(time_s)
+    steps = steps[steps > 0]
+    return float(steps[steps < 1.75 * np.median(steps)].mean()) if len(steps) else 0.0
+
+
+def resample(time_s: Floats, values: Floats, rate_hz: int, duration_s: float) -> Signal:
+    """Straight lines between samples, after a low-pass if they come faster than `rate_hz`."""
+    out = np.full(round(duration_s * rate_hz), np.nan)
+    rows = np.flatnonzero(~np.isnan(values))
+    places = np.rint(time_s[rows] * rate_hz)
+    on_grid = np.abs(time_s[rows] * rate_hz - places) < 0.1
+    if len(rows) > 1 and on_grid.all() and np.diff(places).min() == 1 and np.median(np.diff(places)) == 1:
+        inside = (places >= 0) & (places < len(out))
+        out[places[inside].astype(np.int64)] = values[rows[inside]]
+        return Signal(out, rate_hz)
+
+    stamps, first, which = np.unique(time_s[rows], return_index=True, return_inverse=True)
+    if len(stamps) < 2:
+        return Signal(out, rate_hz)
+    counts = np.bincount(which)
+    means, step_s = np.bincount(which, values[rows]) / counts, usual_step_s(stamps)
+    skipped_rows = np.diff(rows[first]) > counts[:-1]
+    steps = np.diff(stamps)
+    gaps = (steps > max(UNEVEN_STEPS * step_s, UNEVEN_S)) | (skipped_rows & (steps > max(1.5 * step_s, 1 / rate_hz)))
+    edges = [0, *(np.flatnonzero(gaps) + 1), len(stamps)]
+    for start, stop in pairwise(edges):
+        piece_s, piece = stamps[start:stop], means[start:stop]
+        if step_s * rate_hz < 0.95:
+            piece_s, piece = _low_passed(piece_s, piece, step_s, rate_hz)
+        span = slice(
+            max(int(np.ceil(piece_s[0] * rate_hz - 0.1)), 0), max(round((stamps[stop - 1] + step_s) * rate_hz), 0)
+        )
+        out[span] = np.interp(np.arange(*span.indices(len(out))) / rate_hz, piece_s, piece)
+    return Signal(out, rate_hz)
+
+
+def _low_passed(time_s: Floats, values: Floats, step_s: float, rate_hz: int) -> tuple[Floats, Floats]:
+    from scipy.signal import butter, sosfiltfilt
+
+    step_s = max(step_s, (time_s[-1] - time_s[0]) / (4 * len(time_s)))  # samples in bursts need no finer grid
+    even_s = np.linspace(time_s[0], time_s[-1], round((time_s[-1] - time_s[0]) / step_s) + 1)
+    if len(even_s) < 4 or step_s * rate_hz >= 0.95:
+        return time_s, values
+    band = butter(8, PASS_BAND * rate_hz, fs=1 / step_s, output="sos")
+    return even_s, sosfiltfilt(
+        band, np.interp(even_s, time_s, values), padlen=min(len(even_s) - 1, round(0.5 / step_s))
+    )

@@ -1,0 +1,53 @@
+"""The command line that drives a run's drives again."""
+
+import json
+import os
+import shlex
+import subprocess
+from collections.abc import Mapping, Sequence
+from inspect import getsourcefile, isclass
+from pathlib import Path
+from typing import Any
+
+from .recordings import Reading
+from .scoring.results import DriveResult, Run
+
+
+def replay_words(
+    targets: Sequence[object],
+    detector: object,
+    params: Mapping[str, Any],
+    reading: Reading | None,
+    options: Mapping[str, Any],
+) -> list[str]:
+    """The arguments of `run` that decide what happens on each drive; none if a part exists only in Python."""
+    if isclass(detector) and detector.__qualname__.isidentifier() and detector.__module__ != "__main__":
+        detector = f"{getsourcefile(detector)}:{detector.__name__}"
+    if not all(isinstance(each, str | Path) for each in [*targets, detector or ""]):
+        return []
+    options = {
+        "detector": detector,
+        "param": [f"{key}={json.dumps(value, default=str)}" for key, value in params.items()],
+        **options,
+    }
+    if reading and reading != Reading():
+        options |= {"column": reading.columns, "rate": reading.rate_hz, "kss": reading.kss}
+        options |= {"encoding": reading.encoding, "span": reading.span}
+    words = [str(target) for target in targets]
+    for name, given in options.items():
+        flag = "--" + name.replace("_", "-")
+        for value in given if isinstance(given, list | tuple) else [given]:
+            if value is True:
+                words.append(flag)
+            elif value is not None and value is not False and (name, value) != ("via", "direct"):
+                words += [flag, str(value)]
+    return words
+
+
+def replay_command(run: Run, drive: DriveResult) -> str:
+    """For this one drive, quoted for the shell."""
+    if not run.replay:
+        return ""
+    alone = ["--only", drive.scenario, *([] if drive.driver is None else ["--driver", str(drive.driver)])]
+    words = ["drowsebench", "run", *run.replay, *alone, "--out", "out/replay"]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

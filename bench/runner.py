@@ -1,0 +1,118 @@
+"""The main job: targets in, a scored subject out."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from ..pipeline import Detector
+from ..scenarios import InputError
+from ..scenarios.faults import load_faults
+from ..scenarios.suite import rescored
+from .journal import Journal
+from .recordings import Reading
+from .replay import replay_words
+from .reports import claim_reports, write_reports
+from .scoring.assessment import Driven, assess
+from .scoring.gates import Gates
+from .scoring.results import Results, Run, versions
+from .subjects import choose_subject
+from .targets import Target, listed, plan
+from .trial import Outcome, trial
+from .workers import Broken, Progress, Workers
+
+
+def run(
+    targets: Target | Sequence[Target],
+    detector: str | Path | Callable[..., Detector] | None = None,
+    *,
+    out: str | Path | None = None,
+    drivers: int | None = None,
+    seed: int | None = None,
+    only: str | None = None,
+    driver: int | None = None,
+    overrides: Sequence[str] = (),
+    faults: str | Path | None = None,
+    reading: Reading | None = None,
+    params: Mapping[str, Any] | None = None,
+    unit: str | Path | None = None,
+    via: Literal["direct", "hil"] = "direct",
+    against: str | None = None,
+    quantise: bool = False,
+    clock: Literal["lockstep", "realtime"] | None = None,
+    time_scale: float | None = None,
+    timeout_s: float = 30.0,
+    scoring: Sequence[str] = (),
+    require: Iterable[str] = (),
+    baseline: str | Path | None = None,
+    tolerances: Iterable[str] = (),
+    exact: bool = False,
+    jobs: int | None = None,
+    resume: bool = False,
+    progress: Progress = lambda done, total: None,
+    announce: Callable[[str], None] = lambda message: None,
+) -> Results:
+    """Drive every target past a detector or a unit, and score it. With `out`, write the reports there too.
+
+    The arguments are the options of `drowsebench run`.
+    """
+    detector = str(detector) if isinstance(detector, Path) else detector
+    hardware: dict[str, Any] = {"unit": unit, "via": via, "against": against, "quantise": quantise}
+    hardware |= {"clock": clock, "time_scale": time_scale}
+    subject = choose_subject(detector, params or {}, timeout_s, **hardware)
+    laid_over = load_faults(Path(faults)) if faults else ()
+    planned = plan(
+        targets, drivers, seed, overrides=overrides, reading=reading, faults=laid_over, only=only, driver=driver
+    )
+    sources = planned.sources
+    options = {"set": overrides, "faults": faults, "scoring": scoring, "seed": planned.settings.seed} | hardware
+    record = Run(
+        detector=subject.name,
+        params=dict(params or {}),
+        seed=planned.settings.seed,
+        scoring=rescored(planned.settings.scoring, scoring),
+        versions=versions(),
+        replay=replay_words(listed(targets), detector, params or {}, reading, options),
+    )
+    keys = [(each.name, each.driver, each.digest) for each in sources]
+    gates = Gates.of(planned.limits, require, baseline, tolerances, exact)
+    gates.check(record, keys, out)
+    if out is not None:
+        claim_reports(Path(out))
+    elif resume:
+        raise InputError("resume needs the folder of the run to go on with, as out")
+    jobs = subject.prepare(sources, jobs, announce)
+
+    outcomes: dict[int, Outcome | Broken] = {}
+    journal = None
+    with Workers(jobs) as workers:
+        progress(0, len(sources))
+        ((_, profile),) = workers.map(type(subject).profile, [subject])
+        if isinstance(profile, Broken):
+            outcomes = dict.fromkeys(range(len(sources)), profile)
+        else:
+            record = record.model_copy(update={"detector_hash": profile.digest})
+            if out is not None:
+                identity = {"detector": profile.digest, "drives": (keys, record.seed, laid_over, reading)}
+                journal = Journal(
+                    Path(out), identity | {"settings": (record.scoring, hardware), "versions": record.versions}
+                )
+                if resume:
+                    outcomes |= journal.resume()
+                else:
+                    journal.start()
+            todo = [index for index in range(len(sources)) if index not in outcomes]
+            task = partial(trial, subject, profile, record.scoring)
+            for place, outcome in workers.map(task, (sources[index] for index in todo)):
+                outcomes[todo[place]] = outcome
+                if journal and isinstance(outcome, Outcome):
+                    journal.add(todo[place], outcome)
+                progress(len(outcomes), len(sources))
+
+    driven = [Driven(*key, outcomes[index]) for index, key in enumerate(keys)]
+    results = gates.judge(assess(driven, record))
+    if out is not None:
+        write_reports(results, Path(out), driven)
+    if journal and results.verdict != "error":  # after an error, --resume drives only what broke
+        journal.finish()
+    return results

@@ -1,0 +1,65 @@
+"""A verdict in the style of EU 2021/1341 (DDAW), from self-reported KSS. It is no evidence for type approval."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from typing import Literal
+
+import numpy as np
+
+from ...pipeline.signals import Floats
+from .results import Ddaw
+from .truth import levels
+
+Finding = Literal["true_positive", "false_negative", "outlier", "excluded", "unscorable", "no_event"]
+
+MIN_PEOPLE = 10
+MAX_LEARNING_S = 1800.0
+LONG_INTERVAL_S = 900.0
+MEAN_LIMIT, BOUND_LIMIT = 40.0, 20.0  # percent, in a simulator
+Z_90 = 1.645
+
+
+def finding(reports: Floats, alarms: Floats, learning_s: float) -> Finding:
+    """What one drive counts as. `reports` has rows of time and KSS; an alarm warns for as long as it is on."""
+    learning_s = min(learning_s, MAX_LEARNING_S)
+    time_s, kss = np.append(reports[:, 0], np.inf), levels(reports[:, 1]).tolist()
+
+    def warned(after: int) -> bool:
+        start_s, end_s = max(time_s[after], learning_s), time_s[after + 1]
+        return bool(start_s < end_s and ((alarms[:, 0] < end_s) & (alarms[:, 1] > start_s)).any())
+
+    so_far: Finding = "no_event"
+    for index, before in enumerate(kss):
+        ahead = kss[index + 1 : index + 3]
+        if warned(index) and max([before, *ahead[:1]]) >= 7:
+            return "true_positive"
+        if ahead and before < 8 <= ahead[0] and time_s[index + 1] > learning_s and not warned(index + 1):
+            if ahead[-1] != 7:
+                return "false_negative" if ahead[-1] >= 8 else "excluded"
+            so_far = "outlier"
+    return "unscorable" if so_far == "no_event" and max(kss, default=0) >= 8 else so_far
+
+
+def verdict(findings: Sequence[tuple[Hashable, Finding]], interval_s: float, road: bool = False) -> Ddaw:
+    """`findings` pairs each drive's with its driver."""
+    events = defaultdict(list)
+    for person, found in findings:
+        if found in ("true_positive", "false_negative"):
+            events[person].append(100.0 * (found == "true_positive"))
+    shift = 5.0 * ((interval_s > LONG_INTERVAL_S) - road)
+    result = Ddaw(
+        findings=dict(Counter(found for _, found in findings)),
+        people=len(events),
+        mean_limit=MEAN_LIMIT + shift,
+        bound_limit=BOUND_LIMIT + shift / 2,
+    )
+    if not events:
+        return result
+    sensitivities = np.array([np.mean(each) for each in events.values()])
+    mean, sd = round(float(sensitivities.mean()), 9), float(sensitivities.std())
+    # The regulation's bound is not settled: without the root of n it is stricter, so that form decides.
+    bound, bound_of_mean = mean - Z_90 * sd, mean - Z_90 * sd / len(events) ** 0.5
+    passed = (mean > result.mean_limit or round(bound, 9) > result.bound_limit) if len(events) >= MIN_PEOPLE else None
+    return result.model_copy(
+        update={"mean": mean, "sd": sd, "bound": bound, "bound_of_mean": bound_of_mean, "passed": passed}
+    )

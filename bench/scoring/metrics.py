@@ -1,0 +1,180 @@
+"""Metrics pooled over drives, and their intervals from resampling drivers."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...pipeline.signals import Floats
+from ...scenarios.limits import COUNTS, METRICS
+from .tally import Tally
+
+Metrics = dict[str, int | float | None]
+Interval = tuple[float | None, float | None]  # a latency's upper end is None where it is a miss
+Scores = NDArray[np.float32]
+
+RESAMPLES = 2000
+CONFIDENCE = 0.95
+_SCORE_BINS = 256  # for the AUC's interval only; the AUC itself is exact
+_SUMS = ("censored", "false_alarms", "alert_s", "alert_alarm_s", "false_positive_s", "true_positive_s", "drowsy_s")
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """One drive, as far as metrics go."""
+
+    person: Hashable  # drives of one person are resampled together
+    tally: Tally | None  # None without a true KSS
+    duration_s: float = 0.0
+    lost_share: float | None = None
+    drowsy_scores: Scores | None = None
+    alert_scores: Scores | None = None
+
+
+class Pool:
+    """Drives summed by person, so that any weighting of the people is one matrix product."""
+
+    def __init__(self, drives: Sequence[Scored]) -> None:
+        self._drives = drives
+        self.people = {person: index for index, person in enumerate(dict.fromkeys(each.person for each in drives))}
+        self._sums = np.zeros((len(self.people), len(_SUMS) + 5))
+        latencies = []
+        for drive in drives:
+            person = self.people[drive.person]
+            if drive.lost_share is not None:
+                self._sums[person, -2:] += drive.lost_share * drive.duration_s, drive.duration_s
+            if drive.tally:
+                answers = drive.tally.episodes
+                found = [sum(each.latency_s is not None for each in answers), sum(each.in_time for each in answers)]
+                self._sums[person, :-2] += [*(getattr(drive.tally, name) for name in _SUMS), len(answers), *found]
+                latencies += [(np.inf if each.latency_s is None else each.latency_s, person) for each in answers]
+        self._latencies_s, owners = np.reshape(sorted(latencies), (-1, 2)).T
+        self._owners = owners.astype(np.int64)
+
+    def metrics(self) -> Metrics:
+        values = {name: float(value[0]) for name, value in self.weighed(np.ones((1, len(self.people)))).items()}
+        values["auc"] = auc(*self._scores(self._drives))
+        if not any(drive.tally for drive in self._drives):
+            values = {name: value if name == "signal_lost_share" else np.nan for name, value in values.items()}
+        return {
+            name: None if not np.isfinite(values[name]) else round(values[name]) if name in COUNTS else values[name]
+            for name in METRICS
+        }
+
+    def weighed(self, weights: Floats) -> dict[str, Floats]:
+        """All but the AUC, for each row of weights. NaN where undefined; a latency that is a miss is infinite."""
+        censored, false, alert_s, alarm_s, fp, tp, drowsy_s, episodes, detected, in_time, lost_s, total_s = (
+            weights @ self._sums
+        ).T
+        reached = np.cumsum(weights[:, self._owners], axis=1)
+        latencies_s = np.append(self._latencies_s, np.nan)
+
+        def latency_s(share: float) -> Floats:
+            return np.where(episodes > 0, latencies_s[(reached < share * episodes[:, None] - 1e-9).sum(axis=1)], np.nan)
+
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return {
+                "episodes": episodes,
+                "detected": detected,
+                "in_time": in_time,
+                "censored": censored,
+                "in_time_rate": in_time / episodes,
+                "latency_median_s": latency_s(0.5),
+                "latency_p90_s": latency_s(0.9),
+                "alert_hours": alert_s / 3600,
+                "false_alarms": false,
+                "false_alarms_per_hour": false * 3600 / alert_s,
+                "alarm_share_of_alert_time": alarm_s / alert_s,
+                "signal_lost_share": lost_s / total_s,
+                "accuracy": (tp + alert_s - fp) / (drowsy_s + alert_s),
+                "balanced_accuracy": (tp / drowsy_s + 1 - fp / alert_s) / 2,
+                "recall": tp / drowsy_s,
+                "precision": tp / (tp + fp),
+            }
+
+    def resamples(self) -> Iterator[Floats]:
+        """Batches of weights: how often each person is drawn. Always the same, so that results repeat."""
+        count, rng = len(self.people), np.random.default_rng(0)
+        batches = min(1 + RESAMPLES * max(count, len(self._owners)) // 500_000, RESAMPLES)
+        for batch in np.array_split(np.arange(RESAMPLES), batches):
+            yield rng.multinomial(count, np.full(count, 1 / count), len(batch)).astype(np.float64)
+
+    def intervals(self) -> dict[str, Interval]:
+        """95% intervals, for the metrics that are defined and if there are two people or more."""
+        if len(self.people) < 2:
+            return {}
+        point, bins = self.metrics(), self._score_bins()
+        batches = [self.weighed(weights) | {"auc": _binned_auc(weights, bins)} for weights in self.resamples()]
+        ends = {
+            name: percentiles(np.concatenate([batch[name] for batch in batches]))
+            for name in METRICS
+            if name not in (*COUNTS, "alert_hours") and point[name] is not None
+        }
+        for name, (low, high) in _independent_intervals(point).items():
+            ends[name] = min(ends[name][0], low), max(ends[name][1], high)
+        return {name: (finite(low), finite(high)) for name, (low, high) in ends.items()}
+
+    @staticmethod
+    def _scores(drives: Sequence[Scored]) -> tuple[Scores, Scores]:
+        none = np.empty(0, np.float32)
+        return (
+            np.concatenate([none, *(each.drowsy_scores for each in drives if each.drowsy_scores is not None)]),
+            np.concatenate([none, *(each.alert_scores for each in drives if each.alert_scores is not None)]),
+        )
+
+    def _score_bins(self) -> Floats:
+        """For drowsy and for alert seconds: how many each person has in each bin of the score."""
+        ordered = np.sort(np.concatenate(self._scores(self._drives)))
+        edges = np.unique(ordered[:: len(ordered) // _SCORE_BINS + 1])
+        bins = np.zeros((2, len(self.people), len(edges) + 1))
+        for drive in self._drives:
+            for counts, scores in zip(bins, self._scores([drive]), strict=True):
+                counts[self.people[drive.person]] += np.diff(
+                    np.searchsorted(np.sort(scores), edges, "right"), prepend=0, append=len(scores)
+                )
+        return bins
+
+
+def auc(drowsy: NDArray[np.floating], alert: NDArray[np.floating]) -> float:
+    """The chance that a drowsy second scores above an alert one, with ties counted as half."""
+    if not (len(drowsy) and len(alert)):
+        return np.nan
+    alert, drowsy = np.sort(alert), np.sort(drowsy)
+    below = np.searchsorted(alert, drowsy, "left").sum() + np.searchsorted(alert, drowsy, "right").sum()
+    return float(below / (2 * len(drowsy) * len(alert)))
+
+
+def percentiles(values: Floats, confidence: float = CONFIDENCE) -> tuple[float, float]:
+    values = np.sort(values[~np.isnan(values)])
+    tail = int((1 - confidence) / 2 * len(values))
+    return (float(values[tail]), float(values[-1 - tail])) if len(values) else (np.nan, np.nan)
+
+
+def finite(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
+
+
+def _binned_auc(weights: Floats, bins: Floats) -> Floats:
+    drowsy, alert = weights @ bins
+    with np.errstate(invalid="ignore"):
+        area: Floats = (drowsy * (alert.cumsum(axis=1) - alert / 2)).sum(axis=1) / (
+            drowsy.sum(axis=1) * alert.sum(axis=1)
+        )
+    return area
+
+
+def _independent_intervals(point: Metrics) -> dict[str, tuple[float, float]]:
+    """Exact binomial and Poisson intervals. Resampling alone would be sure of "no false alarms" after one quiet hour."""
+    from scipy.special import betaincinv, gammaincinv
+
+    tail, ends = (1 - CONFIDENCE) / 2, {}
+    if total := point["episodes"]:
+        hits = point["in_time"] or 0
+        low = betaincinv(hits, total - hits + 1, tail) if hits else 0.0
+        ends["in_time_rate"] = low, betaincinv(hits + 1, total - hits, 1 - tail) if hits < total else 1.0
+    if hours := point["alert_hours"]:
+        count = point["false_alarms"] or 0
+        low = gammaincinv(count, tail) if count else 0.0
+        ends["false_alarms_per_hour"] = low / hours, gammaincinv(count + 1, 1 - tail) / hours
+    return ends

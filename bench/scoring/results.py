@@ -1,0 +1,181 @@
+"""results.json: what a run found, and what reproduces it."""
+
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
+
+from ...scenarios import InputError, Scoring
+from ...scenarios.limits import METRICS
+from ...synth import GENERATOR_VERSION
+from ..outputs import MADE_BY
+from . import metrics
+from .metrics import Interval
+from .tally import Tally
+
+MAX_RESULTS_BYTES = 2_000_000_000
+
+
+def _complete(values: metrics.Metrics) -> metrics.Metrics:
+    if lacking := [name for name in METRICS if name not in values]:
+        raise ValueError(f"lacks {lacking[0]}")
+    return values
+
+
+Metrics = Annotated[metrics.Metrics, AfterValidator(_complete)]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class Blind(Record):
+    metrics: Metrics
+    after_s: float | None = None
+    every_s: float | None = None
+
+
+class Group(Record):
+    """The drives of one scenario, pooled."""
+
+    summary: Metrics
+    intervals: dict[str, Interval]
+    baselines: dict[str, Blind]
+    without_faults: Metrics | None = None  # the same drives again, over sound wires
+
+
+class DriveResult(Record):
+    scenario: str
+    driver: int | None  # None for a recording
+    hash: str  # of the scenario or the recording
+    status: Literal["ok", "error"]
+    error: str | None = None
+    traceback: str | None = None
+    duration_s: float | None = None
+    alarms: list[tuple[float, float]] = []
+    metrics: Metrics
+    tally: Tally | None = None
+    missing_channels: list[str] = []
+    notices: list[str] = []
+    ddaw: str | None = None
+    diagnostics: dict[str, Any] = {}  # of a hardware run
+
+    @property
+    def key(self) -> tuple[str, int | None, str]:
+        return self.scenario, self.driver, self.hash
+
+    @property
+    def person(self) -> str | int:
+        return self.scenario if self.driver is None else self.driver
+
+    @property
+    def label(self) -> str:
+        return self.scenario if self.driver is None else f"{self.scenario}, driver {self.driver}"
+
+
+class Run(Record):
+    detector: str
+    detector_hash: str | None = None
+    params: dict[str, Any] = {}
+    seed: int | None
+    scoring: Scoring
+    versions: dict[str, str]
+    replay: list[str] = []  # the arguments of `run` that decide what happens on a drive
+
+
+class Check(Record):
+    name: str
+    passed: bool
+    detail: str
+
+
+class Difference(Record):
+    metric: str
+    scenario: str | None
+    before: float | None
+    after: float | None
+    change: float
+    interval: tuple[float, float]
+
+
+class Setback(Record):
+    scenario: str
+    driver: int | None
+    how: str
+    replay: str
+
+
+class Comparison(Record):
+    baseline: str
+    outcome: Literal["better", "same", "worse"]
+    differences: list[Difference]
+    changed_drives: int
+    worse_drives: list[Setback]
+
+
+class Ddaw(Record):
+    """Sensitivities are in percent."""
+
+    passed: bool | None = None  # None with fewer than ten people
+    people: int
+    findings: dict[str, int]
+    mean: float | None = None
+    sd: float | None = None
+    bound: float | None = None
+    bound_of_mean: float | None = None
+    mean_limit: float
+    bound_limit: float
+
+
+class OperatingPoint(Record):
+    """What a plain threshold on the score would have given."""
+
+    threshold: float
+    in_time_rate: float
+    false_alarms_per_hour: float
+
+
+class Results(Record):
+    format: Literal[1] = 1
+    made_by: str = MADE_BY
+    verdict: Literal["pass", "fail", "error"]
+    reasons: list[str]
+    summary: Metrics
+    intervals: dict[str, Interval]
+    baselines: dict[str, Blind]
+    scenarios: dict[str, Group]
+    checks: list[Check] = []
+    comparison: Comparison | None = None
+    ddaw: Ddaw | None = None
+    trade_off: list[OperatingPoint] = []
+    run: Run
+    cpu_ms_per_step: float | None = None
+    drives: list[DriveResult]
+
+    @property
+    def exit_status(self) -> int:
+        return {"pass": 0, "fail": 1, "error": 3}[self.verdict]
+
+
+def versions() -> dict[str, str]:
+    packages = {name: version(name) for name in ("drowsebench", "numpy", "numba", "scipy")}
+    return packages | {"generator": str(GENERATOR_VERSION), "python": platform.python_version()}
+
+
+def load_results(path: str | Path) -> Results:
+    """A results.json, by its own path or that of its folder."""
+    path = Path(path) / "results.json" if Path(path).is_dir() else Path(path)
+    try:
+        if path.stat().st_size > MAX_RESULTS_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MAX_RESULTS_BYTES // 10**9} GB")
+        return Results.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except ValidationError as error:
+        problem = next((each for each in error.errors() if each["loc"] == ("format",)), error.errors()[0])
+    if problem["loc"] == ("format",):
+        raise InputError(f"{path}: format: got {problem['input']!r}; this version reads 1, so upgrade drowsebench")
+    where = ".".join(map(str, problem["loc"])) or "content"
+    raise InputError(f"{path}: damaged, or not a results file: {where}: {problem['msg']}")

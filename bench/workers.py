@@ -1,0 +1,154 @@
+"""Worker processes that may crash or hang, each taking only its own task with it."""
+
+import faulthandler
+import os
+import re
+import signal
+import tempfile
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
+
+from ..pipeline import DetectorInputError
+from ..scenarios import InputError
+
+_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")} | {
+    "VECLIB_MAXIMUM_THREADS": "1"
+}
+_IDLE_S = 30  # a worker whose parent was killed leaves by itself
+_last_words = 2  # the file descriptor for the traceback of a dying process
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Progress = Callable[[int, int], None]  # called with the tasks done, and their total
+
+
+@dataclass(frozen=True)
+class Broken:
+    """A task that raised, hung or killed its process."""
+
+    cause: str
+    trace: str = ""
+
+
+class BenchError(RuntimeError):
+    """Something broke that is not the fault of the input."""
+
+
+class Workers:
+    """Each worker is a pool of one, because a death breaks every task in a pool."""
+
+    def __init__(self, count: int | None = None) -> None:
+        if count is not None and count < 1:
+            raise InputError(f"jobs: got {count}; allowed: 1 or more")
+        self.count = count or cpu_count()
+        self._pools: dict[int, Any] = {}
+        self._folder = tempfile.TemporaryDirectory(prefix="drowsebench-", ignore_cleanup_errors=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for pool in self._pools.values():
+            pool.shutdown(kill_workers=True)
+        self._folder.cleanup()
+
+    def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[tuple[int, Result | Broken]]:
+        """Each item's index and result, as they finish. Bad input is raised here; it is not one task's accident."""
+        waiting, free = enumerate(items), list(range(self.count))[::-1]
+        running: dict[Future[Result | Broken], tuple[int, int]] = {}
+
+        def fill() -> None:
+            while free and (following := next(waiting, None)):
+                slot = free.pop()
+                running[self._pool(slot).submit(guarded, task, following[1])] = following[0], slot
+
+        fill()
+        while running:
+            future = wait(running, return_when=FIRST_COMPLETED).done.pop()
+            index, slot = running.pop(future)
+            try:
+                result = future.result()
+            except BrokenProcessPool as error:
+                result = self._autopsy(slot, error)
+            free.append(slot)
+            fill()
+            yield index, result
+
+    def all(
+        self, task: Callable[[Item], Result], items: Sequence[Item], progress: Progress | None = None
+    ) -> list[Result]:
+        """The results in order, for work in which nothing is expected to break."""
+        results = {}
+        for index, result in self.map(task, items):
+            if isinstance(result, Broken):
+                raise BenchError(f"{result.cause}\n{result.trace}".strip())
+            results[index] = result
+            if progress:
+                progress(len(results), len(items))
+        return [results[index] for index in sorted(results)]
+
+    def _pool(self, slot: int) -> Any:
+        if slot not in self._pools:
+            log = Path(self._folder.name, str(slot))
+            self._pools[slot] = ProcessPoolExecutor(
+                1, timeout=_IDLE_S, initializer=_start, initargs=(log,), env=_ONE_THREAD
+            )
+        return self._pools[slot]
+
+    def _autopsy(self, slot: int, error: Exception) -> Broken:
+        self._pools.pop(slot).shutdown(kill_workers=True)
+        log = Path(self._folder.name, str(slot))
+        trace = log.read_text(errors="replace").partition("Extension modules:")[0].strip() if log.exists() else ""
+        if trace.startswith("Timeout"):
+            return Broken("the detector hung: one call took longer than --timeout", trace)
+        how = re.search(r"exit codes of the workers are \{(.*?)\}", str(error))
+        return Broken(
+            "the detector's process died" + (f": {how[1]}" if how else ""), trace or ("" if how else str(error))
+        )
+
+
+@contextmanager
+def watchdog(timeout_s: float) -> Iterator[Callable[[], None]]:
+    """Ends this process, leaving its traceback, unless the function that it gives is called every `timeout_s`.
+
+    It works from a thread in C, so it also ends code that never lets go of the interpreter.
+    """
+    armed_at = -float("inf")
+
+    def tick() -> None:
+        nonlocal armed_at
+        if (now := time.monotonic()) - armed_at > timeout_s / 10:
+            faulthandler.dump_traceback_later(timeout_s * 1.1, exit=True, file=_last_words)
+            armed_at = now
+
+    tick()
+    try:
+        yield tick
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
+def guarded(task: Callable[[Item], Result], item: Item) -> Result | Broken:
+    try:
+        return task(item)
+    except (InputError, DetectorInputError):
+        raise
+    except BaseException as error:  # sys.exit() too
+        cause = " ".join("".join(traceback.format_exception_only(error)).split())
+        return Broken(cause[:2000], traceback.format_exc()[-20_000:])
+
+
+def _start(log: Path) -> None:
+    global _last_words
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends the workers
+    _last_words = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+    faulthandler.enable(_last_words)
+    os.environ["PYTHONFAULTHANDLER"] = "1"  # or loky turns the traceback back to standard error

@@ -1,0 +1,58 @@
+import json
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=25)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def data():
+    """Real recordings. Their licences keep them out of this repository."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip(f"the real recordings are not at {folder}")
+    return folder
+
+
+@pytest.fixture
+def write(tmp_path, monkeypatch):
+    """Write a text file into the test's own working folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def write(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def cli(write, capfd, monkeypatch):
+    """Run the command line in this process, which spares its imports. `.results` is out/results.json, if written."""
+    from drowsebench.bench.cli import main
+
+    def cli(*words):
+        monkeypatch.setattr(sys, "argv", ["drowsebench", *map(str, words)])
+        with pytest.raises(SystemExit) as leaving:
+            main()
+        done = subprocess.CompletedProcess(words, leaving.value.code or 0, *capfd.readouterr())
+        path = Path("out/results.json")
+        done.results = json.loads(path.read_text(encoding="utf-8")) if path.is_file() else None
+        return done
+
+    return cli
