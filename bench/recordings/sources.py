@@ -10,6 +10,7 @@ from ...pipeline import CHANNELS
 from ...scenarios import InputError
 from ...scenarios.faults import Fault
 from ...synth import Dice, Drive
+from .cropping import crop
 from .folders import MANIFEST, read_folder, read_manifest
 from .plain import read_plain
 from .reading import Reading
@@ -23,6 +24,7 @@ class Recording:
     name: str
     driver: int | None = None
     faults: tuple[Fault, ...] = ()  # laid over the recording
+    reading: Reading = Reading()  # noqa: RUF009 (it is frozen)
 
     @cached_property
     def digest(self) -> str:
@@ -36,8 +38,19 @@ class Recording:
         return self.load().kss is not None
 
     def load(self, channels: Collection[str] = CHANNELS) -> Drive:
-        drive = read_folder(self.path) if self.path.is_dir() else read_plain(self.path)
+        drive = self._whole()
+        if self.reading.span is not None:
+            drive = crop(drive, *self.reading.span_s(self.name, drive.duration_s))
         return replace(drive, name=self.name, faults=drive.faults + Dice(self.digest).settle(self.faults))
+
+    def fingerprint(self) -> tuple[list[str], float, float]:
+        """A hash of each channel's samples over the whole recording, and the start and end of the part in use."""
+        drive = self._whole()
+        hashes = [hashlib.sha256(signal.values.tobytes()).hexdigest() for signal in drive.signals.values()]
+        return hashes, *self.reading.span_s(self.name, drive.duration_s)
+
+    def _whole(self) -> Drive:
+        return read_folder(self.path) if self.path.is_dir() else read_plain(self.path)
 
 
 def names_recordings(target: str | Path) -> bool:
@@ -46,11 +59,12 @@ def names_recordings(target: str | Path) -> bool:
 
 def find_recordings(path: Path, reading: Reading | None = None) -> list[Recording]:
     """The drive at `path`, or all those in a folder."""
+    reading = reading or Reading()
     if path.is_file():
-        return [Recording(path, Path(path.name.removesuffix(".gz")).stem)]
+        return [Recording(path, Path(path.name.removesuffix(".gz")).stem, reading=reading)]
     if (path / MANIFEST).is_file():
         manifest = read_manifest(path)
-        return [Recording(path, manifest.name, manifest.origin.driver if manifest.origin else None)]
+        return [Recording(path, manifest.name, manifest.origin.driver if manifest.origin else None, (), reading)]
     inside = [
         each
         for each in sorted(path.iterdir())
@@ -59,7 +73,7 @@ def find_recordings(path: Path, reading: Reading | None = None) -> list[Recordin
     ]
     if not inside:
         raise InputError(f"{path}: holds no recordings (.csv, .csv.gz) and no generated drives")
-    return [recording for each in inside for recording in find_recordings(each)]
+    return [recording for each in inside for recording in find_recordings(each, reading)]
 
 
 def read_recording(path: str | Path) -> Drive:

@@ -1,0 +1,42 @@
+"""A part of a drive, as a drive of its own that starts at time 0."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...pipeline import Signal
+from ...pipeline.signals import Floats
+from ...scenarios.quantities import bounds
+from ...synth import Drive, Truth
+
+
+def crop(drive: Drive, start_s: int, end_s: float) -> Drive:
+    """It starts on a whole second, where every channel and the KSS have a sample."""
+
+    def part(signal: Signal) -> Signal:
+        return Signal(signal.values[round(start_s * signal.rate_hz) : round(end_s * signal.rate_hz)], signal.rate_hz)
+
+    def moments(time_s: Floats) -> Floats:
+        return time_s[(time_s >= start_s) & (time_s < end_s)] - start_s
+
+    events = tuple(
+        replace(each, start_s=max(each.start_s - start_s, 0), end_s=min(each.end_s, end_s) - start_s)
+        for each in drive.truth.events
+        if each.end_s >= start_s and each.start_s < end_s
+    )
+    faults = []
+    for fault in drive.faults:
+        at_s = bounds(fault.at)[0]
+        until_s = np.inf if fault.duration is None else at_s + bounds(fault.duration)[0]
+        if until_s > start_s and at_s < end_s:
+            lasts_s = None if fault.duration is None else until_s - max(at_s, start_s)
+            faults.append(fault.model_copy(update={"at": max(at_s - start_s, 0.0), "duration": lasts_s}))
+    said_s = drive.reports[:, 0]
+    return replace(
+        drive,
+        signals={name: part(signal) for name, signal in drive.signals.items()},
+        kss=drive.kss and Signal(drive.kss.values[start_s : int(end_s)], 1),
+        reports=drive.reports[(said_s >= start_s) & (said_s <= end_s)] - (start_s, 0),
+        truth=Truth(moments(drive.truth.beats_s), moments(drive.truth.breaths_s), events, drive.truth.traits),
+        faults=tuple(faults),
+    )
