@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from ..scenarios import InputError
 from ..scenarios.files import choices
 from ..synth import Drive, Split
 from .outputs import claim, file_name, staged
-from .recordings.folders import claim_folder, write_folder
-from .targets import Source, Target, plan
+from .recordings import Reading
+from .recordings.folders import Format, claim_folder, write_folder
+from .targets import Generated, Source, Target, plan
 from .workers import BenchError, Broken, Workers
 
 
@@ -48,21 +50,29 @@ def generate(
     targets: Target | Sequence[Target],
     out: str | Path,
     *,
+    format: Format = "csv",
     drivers: int | None = None,
     seed: int | None = None,
     split: Split = "train",
     jobs: int | None = None,
     overrides: Sequence[str] = (),
+    reading: Reading | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    announce: Callable[[str], None] = lambda notice: None,
 ) -> list[Path]:
-    """Write each drive into a folder of its own under `out`."""
-    sources = plan(targets, drivers, seed, split, overrides, default_drivers=1).sources
+    """Write each drive into a folder of its own under `out`. `announce` gets the notices from reading recordings."""
+    if format not in get_args(Format):
+        raise InputError(f"--format: got {format!r}; {choices(format, get_args(Format))}")
+    sources = plan(targets, drivers, seed, split, overrides, default_drivers=1, reading=reading).sources
     suffixes = ["" if source.driver is None else f"-{source.driver:03d}" for source in sources]
     folders = [Path(out, file_name(source.name) + suffix) for source, suffix in zip(sources, suffixes, strict=True)]
     for folder in folders:
         claim_folder(folder)
     with Workers(jobs) as workers:
-        workers.all(_write, list(zip(sources, folders, strict=True)), progress)
+        said = workers.all(partial(_write, format), list(zip(sources, folders, strict=True)), progress)
+    for source, notices in zip(sources, said, strict=True):
+        for notice in notices:
+            announce(f"{source.name}: {notice}")
     return folders
 
 
@@ -76,12 +86,13 @@ def features(
     split: Split = "train",
     jobs: int | None = None,
     overrides: Sequence[str] = (),
+    reading: Reading | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[str]:
     """Write one CSV of the features of all targets. Returns the notices from reading them."""
     if feature_set not in FEATURE_SETS:
         raise InputError(f"--set: got {feature_set!r}; {choices(feature_set, FEATURE_SETS)}")
-    sources, out = plan(targets, drivers, seed, split, overrides, default_drivers=1).sources, Path(out)
+    sources, out = plan(targets, drivers, seed, split, overrides, default_drivers=1, reading=reading).sources, Path(out)
     headers = "|".join(re.escape(",".join(kind().names)) for kind in FEATURE_SETS.values())
     claim(out, mark=rf"\Atime_s,({headers})(,kss)?(,scenario,driver)?\n")
     rated, several = any(source.rated for source in sources), len(sources) > 1
@@ -124,5 +135,8 @@ def _feature_rows(feature_set: str, header: list[str], source: Source) -> tuple[
     return frame[header].to_csv(header=False, index=False, lineterminator="\n"), drive.notices
 
 
-def _write(task: tuple[Source, Path]) -> None:
-    write_folder(task[0].load(), task[1])
+def _write(format: Format, task: tuple[Source, Path]) -> tuple[str, ...]:
+    source, folder = task
+    drive = source.load()
+    write_folder(drive, folder, format, whole=isinstance(source, Generated))
+    return drive.notices

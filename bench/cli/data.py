@@ -5,20 +5,33 @@ from typing import Annotated, Literal
 
 import typer
 
+from . import shell
 from .shell import Drivers, File, Folder, Jobs, Overrides, Seed, Targets, app, progress_bar
 
 Split = Annotated[Literal["train", "test"], typer.Option(help="train: drivers that no run draws; test: a run's own.")]
+
+
+def note(notice: str) -> None:
+    from ..reports.wording import printable
+
+    print(f"Note: {printable(notice)}", file=sys.stderr)
 
 
 @app.command()
 def generate(
     targets: Targets,
     out: Folder,
+    format: Annotated[Literal["csv", "edf", "mdf"], typer.Option(help="edf: EDF+; mdf: ASAM MDF 4.")] = "csv",
     drivers: Drivers = None,
     seed: Seed = None,
     split: Split = "train",
     jobs: Jobs = None,
     overrides: Overrides = None,
+    columns: shell.Columns = None,
+    rate: shell.Rate = None,
+    kss: shell.Ratings = None,
+    encoding: shell.Encoding = "utf-8-sig",
+    span: shell.Span = None,
 ) -> None:
     """Write drives, a folder each, which `run` reads back."""
     from .. import exports
@@ -27,12 +40,15 @@ def generate(
         folders = exports.generate(
             targets,
             out,
+            format=format,
             drivers=drivers,
             seed=seed,
             split=split,
             jobs=jobs,
             overrides=overrides or (),
+            reading=shell.reading(columns, rate, kss, encoding, span),
             progress=progress,
+            announce=note,
         )
     print(f"Wrote {folders[0]}" + (f" and {len(folders) - 1} more" if len(folders) > 1 else ""))
 
@@ -48,6 +64,11 @@ def features(
     seed: Seed = None,
     split: Split = "train",
     jobs: Jobs = None,
+    columns: shell.Columns = None,
+    rate: shell.Rate = None,
+    kss: shell.Ratings = None,
+    encoding: shell.Encoding = "utf-8-sig",
+    span: shell.Span = None,
 ) -> None:
     """Write a CSV of features and, where known, the KSS."""
     from .. import exports
@@ -66,8 +87,9 @@ def features(
             split=split,
             jobs=jobs,
             overrides=overrides,
+            reading=shell.reading(columns, rate, kss, encoding, span),
             progress=progress,
         )
     for notice in notices:
-        print(f"Note: {notice}", file=sys.stderr)
+        note(notice)
     print(f"Wrote {out}")

@@ -1,21 +1,32 @@
-"""A drive as a folder: its signals and truth as CSV files, and drive.json, which says what made it."""
+"""A drive as a folder: its signals as CSV, EDF+ or MDF, and drive.json, with the truth and what made it."""
 
+import hashlib
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from ...pipeline import CHANNELS, Signal
 from ...pipeline.signals import BODY, VEHICLE, Floats
-from ...scenarios import InputError, read_kss
+from ...scenarios import InputError
 from ...scenarios.faults import Fault
-from ...synth import Drive, Happening, Origin, Truth
+from ...scenarios.tables.sheets import check_size
+from ...synth import GENERATOR_VERSION, Drive, Happening, Origin, Truth
 from ..outputs import MADE_BY, claim, staged
-from .plain import read_plain
+from .assembly import assemble
+from .formats import files_of, read_log, read_part
+from .formats.edf import write_edf
+from .formats.mdf import write_mdf
+from .reading import Reading
+
+Format = Literal["csv", "edf", "mdf"]
 
 MANIFEST = "drive.json"
 _GROUPS = {"body.csv": BODY, "vehicle.csv": VEHICLE}
+_FileName = Literal["body.csv", "vehicle.csv", "kss.csv", "drive.edf", "drive.mf4"]
 
 
 class Manifest(BaseModel):
@@ -23,7 +34,9 @@ class Manifest(BaseModel):
     made_by: str = MADE_BY
     name: str
     duration_s: float
-    files: list[str]
+    files: Annotated[list[_FileName], Field(min_length=1)]
+    seal: str = ""  # a hash of everything else, as it was written
+    rated: bool
     origin: Origin | None
     traits: dict[str, float]
     events: tuple[Happening, ...]
@@ -31,6 +44,33 @@ class Manifest(BaseModel):
     reports: list[tuple[float, float]]
     beats_s: list[float]
     breaths_s: list[float]
+
+    def sealed(self, folder: Path) -> str:
+        files = [file for name in self.files for file in files_of(folder / name)]
+        return hash_files(files, self.model_dump_json(exclude={"seal"}))
+
+    def scenario_hash(self, folder: Path) -> str | None:
+        """If the folder holds, to the last digit, what a run of that scenario would simulate.
+
+        That hash says nothing of the seed, so it stands only for the seed that a run has unless told otherwise.
+        """
+        origin = self.origin
+        drawn = origin and (origin.split, origin.seed, origin.take, origin.generator) == (
+            "test",
+            0,
+            0,
+            GENERATOR_VERSION,
+        )
+        exact = "drive.edf" not in self.files and self.seal == self.sealed(folder)
+        return origin.scenario_hash if origin and drawn and exact else None
+
+
+def hash_files(files: Iterable[Path], text: str = "") -> str:
+    total = hashlib.sha256(text.encode())
+    for path in files:
+        with path.open("rb") as file:
+            total.update(hashlib.file_digest(file, "sha256").digest())
+    return total.hexdigest()
 
 
 def claim_folder(folder: Path) -> None:
@@ -41,18 +81,25 @@ def claim_folder(folder: Path) -> None:
             raise InputError(f"{folder}: holds {min(others)}, which the bench did not write; choose another --out")
 
 
-def write_folder(drive: Drive, folder: Path) -> None:
+def write_folder(drive: Drive, folder: Path, format: Format = "csv", whole: bool = True) -> None:
+    """A drive that is not `whole`, as it was simulated, gets no seal."""
     with staged(folder) as draft:
         draft.mkdir()
-        for file, group in _GROUPS.items():
-            if signals := {CHANNELS[name].column: drive.signals[name] for name in group if name in drive.signals}:
-                _write_csv(draft / file, signals)
-        if drive.kss:
-            _write_csv(draft / "kss.csv", {"kss": drive.kss})
+        if format == "edf":
+            write_edf(drive, draft / "drive.edf")
+        elif format == "mdf":
+            write_mdf(drive, draft / "drive.mf4")
+        else:
+            for file, group in _GROUPS.items():
+                if signals := {CHANNELS[name].column: drive.signals[name] for name in group if name in drive.signals}:
+                    _write_csv(draft / file, signals)
+            if drive.kss:
+                _write_csv(draft / "kss.csv", {"kss": drive.kss})
         manifest = Manifest(
             name=drive.name,
-            duration_s=drive.duration_s,
+            duration_s=int(drive.duration_s) if format == "edf" else drive.duration_s,
             files=sorted(path.name for path in draft.iterdir()),
+            rated=drive.kss is not None,
             origin=drive.origin,
             traits=drive.truth.traits,
             events=drive.truth.events,
@@ -61,10 +108,12 @@ def write_folder(drive: Drive, folder: Path) -> None:
             beats_s=drive.truth.beats_s.tolist(),
             breaths_s=drive.truth.breaths_s.tolist(),
         )
+        manifest.seal = manifest.sealed(draft) if whole else ""
         (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
 
 
 def read_manifest(folder: Path) -> Manifest:
+    check_size(folder / MANIFEST, (folder / MANIFEST).stat().st_size)
     try:
         return Manifest.model_validate_json((folder / MANIFEST).read_text(encoding="utf-8-sig", errors="replace"))
     except ValidationError as error:
@@ -75,20 +124,25 @@ def read_manifest(folder: Path) -> Manifest:
         ) from None
 
 
-def read_folder(folder: Path) -> Drive:
+def read_folder(folder: Path, reading: Reading) -> Drive:
+    if reading.rate_hz or any(each.label for each in reading.mappings):
+        raise InputError(f"{folder}: `generate` wrote this drive, so it takes no --rate and no mapping by --column")
     manifest = read_manifest(folder)
-    signals = {}
-    for file in sorted(set(manifest.files) & set(_GROUPS)):
-        part = read_plain(folder / file)
-        _check_length(folder / file, part.duration_s, manifest.duration_s)
-        signals |= part.signals
-    kss = None
-    if "kss.csv" in manifest.files:
-        kss = Signal(read_kss(folder / "kss.csv")[1], 1)
-        _check_length(folder / "kss.csv", kss.duration_s, int(manifest.duration_s))
-    truth = Truth(np.array(manifest.beats_s), np.array(manifest.breaths_s), manifest.events, manifest.traits)
-    return Drive(
-        manifest.name, signals, kss, np.reshape(manifest.reports, (-1, 2)), truth, manifest.origin, manifest.faults
+    own = Reading(reading.columns)
+    left_out = {each.quantity for each in own.mappings}
+    names = [name for name in manifest.files if not set(_GROUPS.get(name, CHANNELS)) <= left_out] or manifest.files
+    parts = [read_part(folder / name, own) for name in names]
+    for part in parts:
+        expected_s = int(manifest.duration_s) if set(part.traces) == {"kss"} else manifest.duration_s
+        _check_length(part.path, part.duration_s or 1, expected_s)
+    log = [read_log(reading.kss, reading)] if reading.kss else []
+    drive = assemble(manifest.name, [replace(part, notices=()) for part in parts + log], judge_units=False)
+    return replace(
+        drive,
+        reports=drive.reports if log else np.reshape(manifest.reports, (-1, 2)),
+        truth=Truth(np.array(manifest.beats_s), np.array(manifest.breaths_s), manifest.events, manifest.traits),
+        origin=manifest.origin,
+        faults=manifest.faults,
     )
 
 

@@ -1,10 +1,12 @@
 """What the user tells the bench about recordings that do not speak for themselves."""
 
+import io
 import math
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...scenarios import InputError, seconds
+from .columns import Mapped
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,18 @@ class Reading:
     kss: Path | None = None
     encoding: str = "utf-8-sig"
     span: str | None = None  # as "20min:50min"; either end may be left out
+
+    def __post_init__(self) -> None:
+        if self.rate_hz is not None and not 0 < self.rate_hz < math.inf:
+            raise InputError(f"--rate: got {self.rate_hz:g}; allowed: samples a second, more than 0")
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding)
+        except LookupError:
+            raise InputError(f"--encoding: got {self.encoding!r}; allowed: a name such as cp1252 or gbk") from None
+
+    @property
+    def mappings(self) -> list[Mapped]:
+        return [Mapped.parse(text) for text in dict.fromkeys(self.columns)]
 
     def span_s(self, name: str, duration_s: float) -> tuple[int, float]:
         """The start and end of the part in use, in a recording that lasts `duration_s`."""

@@ -1,5 +1,7 @@
 """Bring samples with any time stamps to a channel's own rate. Gaps stay gaps."""
 
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +10,7 @@ from ...pipeline import Signal
 from ...pipeline.signals import Floats
 
 PASS_BAND = 0.4  # of the new rate
+ROUNDED_STAMP = 0.35  # of a step: as far as two decimals move a stamp at 64 Hz
 UNEVEN_STEPS, UNEVEN_S = 3.5, 0.04  # a longer step between stamps than both of these is a gap, not jitter
 
 
@@ -18,12 +21,34 @@ def usual_step_s(time_s: Floats) -> float:
     return float(steps[steps < 1.75 * np.median(steps)].mean()) if len(steps) else 0.0
 
 
+def spread(time_s: Floats, channels: Sequence[Floats]) -> Floats:
+    """Where stamps are coarser than the samples, or come once a packet, the rows that share one fill its time.
+
+    Rows that merely repeat, and the odd double stamp, are left for `resample` to average.
+    """
+    repeats = np.diff(time_s) == 0
+    differing = any((np.abs(np.diff(values))[repeats] > 0).any() for values in channels)
+    if not differing or not 0.2 < repeats.mean() < 1:
+        return time_s
+    first = np.flatnonzero(np.append(True, ~repeats))
+    counts, usual_s = np.diff(first, append=len(time_s)), usual_step_s(time_s)
+    lasts_s = np.diff(time_s[first], append=np.inf)
+    steps_s = np.where(lasts_s < 1.75 * usual_s, lasts_s / counts, usual_s / np.maximum(counts, np.median(counts)))
+    starts_s = time_s[first]
+    if counts[0] < np.median(counts):  # the recording began partway through its first stamp
+        steps_s[0] = usual_s / np.median(counts)
+        starts_s[0] += usual_s - counts[0] * steps_s[0]
+    places = np.arange(len(time_s)) - np.repeat(first, counts)
+    spread_s: Floats = np.repeat(starts_s, counts) + places * np.repeat(steps_s, counts)
+    return spread_s
+
+
 def resample(time_s: Floats, values: Floats, rate_hz: int, duration_s: float) -> Signal:
     """Straight lines between samples, after a low-pass if they come faster than `rate_hz`."""
     out = np.full(round(duration_s * rate_hz), np.nan)
     rows = np.flatnonzero(~np.isnan(values))
     places = np.rint(time_s[rows] * rate_hz)
-    on_grid = np.abs(time_s[rows] * rate_hz - places) < 0.1
+    on_grid = np.abs(time_s[rows] * rate_hz - places) < ROUNDED_STAMP
     if len(rows) > 1 and on_grid.all() and np.diff(places).min() == 1 and np.median(np.diff(places)) == 1:
         inside = (places >= 0) & (places < len(out))
         out[places[inside].astype(np.int64)] = values[rows[inside]]
@@ -50,13 +75,20 @@ def resample(time_s: Floats, values: Floats, rate_hz: int, duration_s: float) ->
 
 
 def _low_passed(time_s: Floats, values: Floats, step_s: float, rate_hz: int) -> tuple[Floats, Floats]:
-    from scipy.signal import butter, sosfiltfilt
+    from scipy.signal import sosfiltfilt
 
     step_s = max(step_s, (time_s[-1] - time_s[0]) / (4 * len(time_s)))  # samples in bursts need no finer grid
     even_s = np.linspace(time_s[0], time_s[-1], round((time_s[-1] - time_s[0]) / step_s) + 1)
     if len(even_s) < 4 or step_s * rate_hz >= 0.95:
         return time_s, values
-    band = butter(8, PASS_BAND * rate_hz, fs=1 / step_s, output="sos")
+    band = _band(PASS_BAND * rate_hz * step_s)
     return even_s, sosfiltfilt(
         band, np.interp(even_s, time_s, values), padlen=min(len(even_s) - 1, round(0.5 / step_s))
     )
+
+
+@lru_cache
+def _band(cycles_per_sample: float) -> Floats:
+    from scipy.signal import butter
+
+    return np.asarray(butter(8, cycles_per_sample, fs=1, output="sos"))

@@ -1,18 +1,23 @@
 """Which files are a drive, and who reads them."""
 
 import hashlib
+import os
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from ...pipeline import CHANNELS
+from ...pipeline.signals import Floats
 from ...scenarios import InputError
 from ...scenarios.faults import Fault
 from ...synth import Dice, Drive
+from .assembly import assemble
 from .cropping import crop
-from .folders import MANIFEST, read_folder, read_manifest
-from .plain import read_plain
+from .folders import MANIFEST, hash_files, read_folder, read_manifest
+from .formats import SUFFIXES, files_of, is_recording, read_log, read_part
 from .reading import Reading
 
 
@@ -24,60 +29,118 @@ class Recording:
     name: str
     driver: int | None = None
     faults: tuple[Fault, ...] = ()  # laid over the recording
-    reading: Reading = Reading()  # noqa: RUF009 (it is frozen)
+    reading: Reading = field(default_factory=Reading)
+    others: tuple[Path, ...] = ()  # further files of the same drive
 
     @cached_property
     def digest(self) -> str:
-        if self.path.is_dir() and (origin := read_manifest(self.path).origin):
-            return origin.scenario_hash
-        with (self.path / MANIFEST if self.path.is_dir() else self.path).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        """Of the content and the way it is read. An untouched export of a run's drive has its scenario's."""
+        if not self._generated:
+            files = [file for path in (self.path, *self.others) for file in files_of(path)]
+        elif self.reading == Reading() and (same := read_manifest(self.path).scenario_hash(self.path)):
+            return same
+        else:
+            files = [self.path / name for name in (MANIFEST, *read_manifest(self.path).files)]
+        log = files_of(self.reading.kss) if self.reading.kss else []
+        return hash_files(files + log, repr(replace(self.reading, kss=None)))
 
     @property
     def rated(self) -> bool:
-        return self.load().kss is not None
+        if self.reading.kss:
+            return True
+        return read_manifest(self.path).rated if self._generated else self._whole().kss is not None
 
     def load(self, channels: Collection[str] = CHANNELS) -> Drive:
+        """With every channel that it has, so that a refusal can name them."""
         drive = self._whole()
         if self.reading.span is not None:
             drive = crop(drive, *self.reading.span_s(self.name, drive.duration_s))
-        return replace(drive, name=self.name, faults=drive.faults + Dice(self.digest).settle(self.faults))
+        laid_over = Dice(f"{self.digest}/{self.driver}").settle(self.faults) if self.faults else ()
+        return replace(drive, name=self.name, faults=drive.faults + laid_over)
 
     def fingerprint(self) -> tuple[list[str], float, float]:
-        """A hash of each channel's samples over the whole recording, and the start and end of the part in use."""
+        """A hash of each channel's samples over the whole recording, and the start and end of the part in use.
+
+        A flat or empty channel has none: it would be the same in recordings that have nothing in common.
+        """
         drive = self._whole()
-        hashes = [hashlib.sha256(signal.values.tobytes()).hexdigest() for signal in drive.signals.values()]
+        varying = [each.values for each in drive.signals.values() if _varies(each.values)]
+        hashes = [hashlib.sha256(values.tobytes()).hexdigest() for values in varying]
         return hashes, *self.reading.span_s(self.name, drive.duration_s)
 
+    @property
+    def _generated(self) -> bool:
+        return (self.path / MANIFEST).is_file()
+
     def _whole(self) -> Drive:
-        return read_folder(self.path) if self.path.is_dir() else read_plain(self.path)
+        reading = self.reading
+        if self._generated:
+            return read_folder(self.path, reading)
+        paths = [self.path, *self.others]
+        parts = [read_part(path, reading) for path in paths]
+        if reading.kss:
+            parts.append(read_log(reading.kss, reading))
+        for mapped in reading.mappings:
+            if mapped.label and not any(mapped in part.mapped for part in parts):
+                others = "; ".join(notice for part in parts for notice in part.notices)
+                raise InputError(
+                    f"{self.path}: --column {mapped.quantity}: has no {mapped.label!r}; {others}".strip("; ")
+                )
+        if reading.rate_hz and all(part.timed for part in parts):
+            raise InputError(
+                f"{self.path}: has times of its own, so --rate does not apply; --column time= leaves them out"
+            )
+        return assemble(self.name, parts)
+
+
+def _varies(values: Floats) -> bool:
+    return bool(np.fmax.reduce(values) > np.fmin.reduce(values))
 
 
 def names_recordings(target: str | Path) -> bool:
-    return Path(target).exists()
+    return os.path.exists(_joined(Path(target))[0])  # noqa: PTH110 (Path raises on a long text)
 
 
 def find_recordings(path: Path, reading: Reading | None = None) -> list[Recording]:
-    """The drive at `path`, or all those in a folder."""
+    """The drive at `path`, which may be `body.csv+wheel.csv`, or all those in a folder."""
     reading = reading or Reading()
-    if path.is_file():
-        return [Recording(path, Path(path.name.removesuffix(".gz")).stem, reading=reading)]
-    if (path / MANIFEST).is_file():
-        manifest = read_manifest(path)
-        return [Recording(path, manifest.name, manifest.origin.driver if manifest.origin else None, (), reading)]
+    first, *others = paths = _joined(path)
+    if not others and (first / MANIFEST).is_file():
+        manifest = read_manifest(first)
+        return [Recording(first, manifest.name, manifest.origin and manifest.origin.driver, reading=reading)]
+    if others or not first.is_dir() or is_recording(first):
+        for each in paths:
+            files_of(each)
+        return [Recording(first, "+".join(map(_stem, paths)), reading=reading, others=tuple(others))]
     inside = [
         each
-        for each in sorted(path.iterdir())
-        if not each.name.startswith(".")
-        and (each.name.lower().endswith((".csv", ".csv.gz")) or (each / MANIFEST).exists())
+        for each in sorted(first.iterdir())
+        if not each.name.startswith((".", "~$")) and (is_recording(each) or (each / MANIFEST).exists())
     ]
     if not inside:
-        raise InputError(f"{path}: holds no recordings (.csv, .csv.gz) and no generated drives")
+        raise InputError(f"{path}: holds no recordings ({', '.join(SUFFIXES)}) and no generated drives")
+    inside = [each for each in inside if not (reading.kss and each.resolve() == reading.kss.resolve())] or inside
+    if reading.kss and len(inside) > 1:
+        raise InputError(f"{path}: holds {len(inside)} drives and --kss rates one; name each as drive.csv+ratings.csv")
     return [recording for each in inside for recording in find_recordings(each, reading)]
 
 
-def read_recording(path: str | Path) -> Drive:
-    recordings = find_recordings(Path(path))
+def read_recording(path: str | Path, reading: Reading | None = None) -> Drive:
+    recordings = find_recordings(Path(path), reading)
     if len(recordings) > 1:
         raise InputError(f"{path}: holds {len(recordings)} drives; name one")
     return recordings[0].load()
+
+
+def _joined(path: Path) -> list[Path]:
+    """A plus parts two paths only where that leaves something that exists, since names may have one too."""
+    text = str(path)
+    if not os.path.exists(text):  # noqa: PTH110
+        for at in (at for at, letter in enumerate(text[:-1]) if letter == "+"):
+            if at and os.path.exists(text[:at]):  # noqa: PTH110
+                return [Path(text[:at]), *_joined(Path(text[at + 1 :]).expanduser())]
+    return [path]
+
+
+def _stem(path: Path) -> str:
+    return path.resolve().name if path.is_dir() else Path(path.name.removesuffix(".gz")).stem

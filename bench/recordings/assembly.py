@@ -1,0 +1,161 @@
+"""The files of one recording, laid on one time axis and made into a drive."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...pipeline import CHANNELS, Signal
+from ...pipeline.signals import Floats
+from ...scenarios import MAX_DURATION_S, InputError
+from ...scenarios.tables.cells import DAY_S
+from ...synth import Drive
+from .formats.part import Part, Trace
+from .resampling import resample, usual_step_s
+from .units import QUANTITIES, implausible
+
+SAME_START_S = 5  # time axes that differ by less than this give the same scores
+UNRATED_S = 600  # a rating that has to hold for longer than this gets a notice
+REPORTS_APART_S = 30  # ratings that come faster are a trace of the truth, not something that the driver said
+COARSE_STEERING_HZ = 10
+_CLOCKS = {"elapsed": "seconds from a start", "day": "times of day", "local": "local times", "utc": "UTC times"}
+
+
+def assemble(name: str, parts: Sequence[Part], judge_units: bool = True) -> Drive:
+    """The drive is the time that all its files cover. A file with only ratings has no say in that."""
+    sensed = [part for part in parts if set(part.traces) - {"kss"}]
+    if not sensed:
+        raise InputError(f"{parts[0].path}: has ratings but no channel; give it as --kss beside a recording")
+    lead = min(sensed, key=lambda part: (part.clock == "elapsed", part.clock == "day"))
+    notices = [f"{part.path.name}: {notice}" if len(parts) > 1 else notice for part in parts for notice in part.notices]
+    sensed = [_on_clock_of(lead, part, notices) for part in sensed]
+    start_s, duration_s = _shared_time(sensed, notices)
+    signals: dict[str, Signal] = {}
+    for part in sensed:
+        for channel in (each for each in part.traces if each != "kss"):
+            if channel in signals:
+                raise InputError(
+                    f"{part.path}: has {channel}, as an earlier file does; files of a drive run side by side"
+                )
+            trace = part.traces[channel]
+            time_s = trace.time_s + (part.zero_s - start_s)
+            signals[channel] = resample(time_s, trace.values, CHANNELS[channel].rate_hz, duration_s)
+            notices += _judged(part, channel, signals[channel], judge_units)
+    drive = Drive(name, {channel: signals[channel] for channel in CHANNELS if channel in signals})
+    logs = [_log_on_clock_of(lead, part, notices) for part in parts if set(part.traces) == {"kss"}]
+    if rated := [part for part in [*sensed, *logs] if "kss" in part.traces]:
+        notices += [f"took the ratings of {rated[-1].path.name}, not those of {part.path.name}" for part in rated[:-1]]
+        drive = _with_ratings(drive, rated[-1], start_s, notices)
+    return replace(drive, notices=tuple(notices))
+
+
+def _on_clock_of(lead: Part, part: Part, notices: list[str]) -> Part:
+    clocks = {lead.clock, part.clock}
+    if clocks in ({"day"}, {"day", "local"}):
+        return replace(part, zero_s=part.zero_s + DAY_S * round((lead.start_s - part.start_s) / DAY_S))
+    if len(clocks) == 1:
+        return part
+    if part.clock == "elapsed":
+        if set(part.traces) != {"kss"}:
+            notices.append(f"{part.path.name} has no clock, so its time 0 is taken as the start of {lead.path.name}")
+        return replace(part, zero_s=part.zero_s + lead.start_s)
+    raise InputError(
+        f"{part.path}: has {_CLOCKS[part.clock]} and {lead.path} has {_CLOCKS[lead.clock]}, which cannot be lined up; "
+        "give the first a time_s column, in seconds from the start of the second"
+    )
+
+
+def _log_on_clock_of(lead: Part, log: Part, notices: list[str]) -> Part:
+    """Where a recording's own seconds do not start at 0, ratings may count as they do, or from the first sample."""
+    if {lead.clock, log.clock} != {"elapsed"} or abs(lead.start_s) <= SAME_START_S:
+        return _on_clock_of(lead, log, notices)
+    if log.zero_s + log.traces["kss"].time_s[-1] < lead.start_s:
+        notices.append(f"the times of {log.path.name} are taken from the first sample, at {lead.start_s:g} s")
+        return replace(log, zero_s=log.zero_s + lead.start_s)
+    if log.start_s < lead.start_s - SAME_START_S:
+        raise InputError(
+            f"{log.path}: starts at {log.start_s:g} s and {lead.path} at {lead.start_s:g} s, so they may count from "
+            f"different zeros; give ratings in the recording's own seconds, from {lead.start_s:g} on"
+        )
+    notices.append(
+        f"the times of {log.path.name} are taken as those of {lead.path.name}, which start at {lead.start_s:g} s"
+    )
+    return log
+
+
+def _shared_time(parts: Sequence[Part], notices: list[str]) -> tuple[float, float]:
+    start_s = max(part.start_s for part in parts)
+    lengths_s = [part.duration_s for part in parts]
+    for part, length_s in zip(parts, lengths_s, strict=True):
+        if length_s > MAX_DURATION_S + 1:
+            raise InputError(
+                f"{part.path}: spans {length_s / 3600:.4g} h; allowed: up to 48 hours. Is the unit of time right?"
+            )
+        if length_s < 0.99:
+            raise InputError(f"{part.path}: holds {length_s:.2g} s of samples; allowed: a second or more")
+    duration_s = min(part.start_s - start_s + length_s for part, length_s in zip(parts, lengths_s, strict=True))
+    if duration_s < 0.99:
+        times = " and ".join(f"{part.path} at {part.start_s:.12g} s" for part in parts)
+        raise InputError(f"the files share no time: they start, {times}")
+    if max(lengths_s) - duration_s > 1:
+        notices.append(f"uses the {duration_s:.0f} s that all files cover; the longest has {max(lengths_s):.0f} s")
+    return start_s, duration_s
+
+
+def _judged(part: Part, channel: str, signal: Signal, judge_units: bool) -> list[str]:
+    """Refuse what no sensor gives, and tell of what is only poor."""
+    trace = part.traces[channel]
+    where, values = f"{part.path}: {trace.label}", trace.values[~np.isnan(trace.values)]
+    if len(values) < 2:
+        return [f"{trace.label} is empty"]
+    slowest_hz, fastest_hz = QUANTITIES[channel].rates_hz
+    if not slowest_hz <= (rate_hz := _rate_hz(trace)) <= fastest_hz:
+        raise InputError(
+            f"{where}: has {rate_hz:.3g} samples a second; allowed: {slowest_hz:.0g} to {fastest_hz:g}. "
+            "If its times are not seconds, give their unit: --column time=NAME:ms"
+        )
+    if (largest := np.abs(values).max()) > 1e12:
+        raise InputError(f"{where}: holds {largest:.3g}, which is no measurement; leave such cells empty")
+    if judge_units and (problem := implausible(channel, signal)):
+        raise InputError(
+            f'{where}: {problem[0]}; give its unit with --column "{channel}={trace.label}:UNIT", likely {problem[1]}'
+        )
+    if channel == "steering" and rate_hz < COARSE_STEERING_HZ - 0.1:
+        return [f"steering has {rate_hz:.2g} samples a second, too few to show small corrections"]
+    return ["eda is mostly negative, so it is not a level of conductance"] * int(
+        channel == "eda" and np.median(values) < 0
+    )
+
+
+def _rate_hz(trace: Trace) -> float:
+    step_s = usual_step_s(trace.time_s[~np.isnan(trace.values)])
+    return 1 / step_s if step_s else 0.0
+
+
+def _with_ratings(drive: Drive, part: Part, start_s: float, notices: list[str]) -> Drive:
+    trace = part.traces["kss"]
+    given = ~np.isnan(trace.values)
+    time_s, kss = (trace.time_s[given] + (part.zero_s - start_s)).round(6), trace.values[given]
+    if not len(kss):
+        if len(part.traces) == 1:
+            raise InputError(f"{part.path}: has no KSS ratings")
+        return drive
+    if kss.min() < 1 or kss.max() > 9:
+        raise InputError(f"{part.path}: {trace.label}: runs from {kss.min():g} to {kss.max():g}; allowed: 1 to 9")
+    end_s = drive.duration_s
+    if time_s[0] > end_s + UNRATED_S / 2 or time_s[-1] < -UNRATED_S / 2:
+        raise InputError(
+            f"{part.path}: its ratings are from {time_s[0]:.0f} to {time_s[-1]:.0f} s of a recording of {end_s:.0f} s; "
+            "check the file and its times"
+        )
+    if (unrated_s := max(time_s[0], end_s - time_s[-1])) > UNRATED_S:
+        notices.append(
+            f"{unrated_s / 60:.0f} min at one end have no rating, so the nearest holds; --span leaves them out"
+        )
+    truth = Signal(np.interp(np.arange(int(end_s)), time_s, kss), 1)
+    return replace(drive, kss=truth, reports=_reports(time_s, kss, end_s))
+
+
+def _reports(time_s: Floats, kss: Floats, end_s: float) -> Floats:
+    spoken = len(time_s) < 2 or np.median(np.diff(time_s)) >= REPORTS_APART_S
+    return np.column_stack([time_s, kss])[(time_s >= 0) & (time_s <= end_s + 1) & spoken]

@@ -1,0 +1,64 @@
+"""One reader for each kind of file."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ....pipeline import CHANNELS
+from ....scenarios import InputError
+from ....scenarios.tables.sheets import check_size
+from ..reading import Reading
+from . import devices
+from .edf import read_edf
+from .mdf import read_mdf
+from .part import Part
+from .table import read_table_part
+
+_BY_SUFFIX = {
+    ".edf": read_edf,
+    ".mf4": read_mdf,
+    ".mdf": read_mdf,
+    ".hea": devices.read_wfdb,
+    ".acq": devices.read_biopac,
+}
+SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".xlsx", *_BY_SUFFIX)
+
+
+def read_part(path: Path, reading: Reading) -> Part:
+    path = files_of(path)[0] if path.is_file() else path
+    if devices.e4_files(path):
+        return devices.read_e4(path, reading)
+    if reader := _BY_SUFFIX.get(path.suffix.lower()):
+        return reader(path, reading)
+    return devices.read_opensignals(path, reading) if devices.is_opensignals(path) else read_table_part(path, reading)
+
+
+def read_log(path: Path, reading: Reading) -> Part:
+    """Only the ratings of a table."""
+    part = read_table_part(path, replace(reading, columns=(*reading.columns, *(f"{name}=" for name in CHANNELS))))
+    if "kss" not in part.traces:
+        raise InputError(f"{path}: --kss needs a column called kss")
+    return replace(part, traces={"kss": part.traces["kss"]}, notices=())
+
+
+def files_of(path: Path) -> list[Path]:
+    """All that is read for this path, the leading file first. None is empty or past the limit."""
+    header = path.with_suffix(".hea") if path.suffix == ".dat" and path.with_suffix(".hea").is_file() else path
+    try:
+        files = devices.e4_files(path) if path.is_dir() else [header]
+        if not files:
+            raise InputError(f"{path}: is a folder, but not an Empatica E4 export; name the files in it")
+        for file in files:
+            check_size(file, file.stat().st_size)
+            with file.open("rb") as content:
+                if not content.read(1):
+                    raise InputError(f"{file}: the file is empty")
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}") from None
+    return devices.wfdb_files(header) if header.suffix == ".hea" else files
+
+
+def is_recording(path: Path) -> bool:
+    """Whether this entry of a folder is taken. Other text files may be notes, so they have to be named."""
+    if path.is_dir():
+        return bool(devices.e4_files(path))
+    return path.name.lower().endswith(SUFFIXES) or (path.suffix.lower() == ".txt" and devices.is_opensignals(path))

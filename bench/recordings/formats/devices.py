@@ -1,0 +1,132 @@
+"""The files of laboratory recorders and wearables: WFDB, Biopac, Empatica E4 and OpenSignals."""
+
+import json
+import logging
+import re
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ....pipeline.signals import Floats
+from ....scenarios import InputError
+from ....scenarios.tables.sheets import check_size, check_values, read_sheet
+from ..reading import Reading
+from .part import Offered, Part, evenly, foreign, gather, library
+
+E4_FILES = {"bvp.csv": ("BVP", ""), "eda.csv": ("EDA", "uS")}
+# The microsiemens of a full-scale count, by PLUX's transfer functions: the supply voltage over the sensor's gain.
+PLUX_EDA_US = {"biosignalsplux": 3 / 0.12, "channeller": 3 / 0.12, "bitalino_rev": 3.3 / 0.132}
+
+
+def wfdb_files(header: Path) -> list[Path]:
+    """The header, and the signal files that it names."""
+    with foreign(header, "a WFDB header"):
+        record = library("wfdb").rdheader(str(header.absolute().with_suffix("")))
+        if hasattr(record, "seg_name"):
+            raise InputError(f"{header}: is a record in several segments; name the header of one")
+        check_values(header, (record.sig_len or 0) * sum(record.samps_per_frame))
+        files = [header.with_name(name) for name in dict.fromkeys(record.file_name)]
+    for file in files:
+        if not file.is_file():
+            raise InputError(f"{header}: its signal file {file.name} is missing")
+        check_size(file, file.stat().st_size)
+    return [header, *files]
+
+
+def read_wfdb(path: Path, reading: Reading) -> Part:
+    wfdb_files(path)
+    with foreign(path, "a WFDB record"):
+        record = library("wfdb").rdrecord(str(path.absolute().with_suffix("")), smooth_frames=False)
+    signals = zip(record.sig_name, record.units, record.e_p_signal, record.samps_per_frame, strict=True)
+    offered = [
+        Offered(name or "", unit, partial(evenly, values, record.fs * each)) for name, unit, values, each in signals
+    ]
+    return gather(path, offered, reading.mappings)
+
+
+def read_biopac(path: Path, reading: Reading) -> Part:
+    bioread = library("bioread")
+
+    def load(index: int) -> tuple[Floats, Floats]:
+        channel = bioread.read(str(path), channel_indexes=[index]).channels[index]
+        if len(channel.data) != channel.point_count:
+            raise ValueError(f"{channel.name} has {len(channel.data)} of its {channel.point_count} samples")
+        return evenly(channel.data, channel.samples_per_second)
+
+    logging.getLogger("bioread").disabled = True  # it logs a traceback for what is then raised here
+    with foreign(path, "an AcqKnowledge file"):
+        channels = bioread.read_headers(str(path)).channels
+        check_values(path, sum(each.point_count for each in channels))
+        # AcqKnowledge follows a name with its amplifier or its band: "EDA - GSR100C", "EDA (0 - 35 Hz)".
+        names = [re.sub(r"\s*(\(.*Hz\)| - \w+\d\w*)$", "", each.name) for each in channels]
+        mapped = {index for each in reading.mappings for index in each.places([each.name for each in channels])}
+        offered = [
+            Offered(each.name if index in mapped else names[index], each.units, partial(load, index))
+            for index, each in enumerate(channels)
+        ]
+        return gather(path, offered, reading.mappings)
+
+
+def e4_files(path: Path) -> list[Path]:
+    """In a folder, or the file itself. An E4 file starts with its Unix time, where a table has its header."""
+    files = [each for each in (sorted(path.iterdir()) if path.is_dir() else [path]) if each.name.lower() in E4_FILES]
+    return files if any(re.match(rb"(\xef\xbb\xbf)?\d{10}\b", _start(each)) for each in files) else []
+
+
+def read_e4(path: Path, reading: Reading) -> Part:
+    columns = {}
+    for file in e4_files(path):
+        (column,) = read_sheet(file, lambda _: False, "a start, a rate and samples", reading.encoding, True).columns(
+            [0]
+        )
+        rows = column.cells.index.to_numpy() - column.cells.index[0]
+        columns[file] = np.full(rows[-1] + 1, np.nan)
+        columns[file][rows] = column.numbers()
+        if len(rows) < 3 or not columns[file][1] > 0:
+            raise InputError(f"{file}: cut short; an E4 file has its start, its rate and then the samples")
+    zero_s = min(values[0] for values in columns.values())
+    ends_s = {file: values[0] - zero_s + (len(values) - 2) / values[1] for file, values in columns.items()}
+    if max(ends_s.values()) - min(ends_s.values()) > 30:
+        short = min(ends_s, key=ends_s.__getitem__)
+        raise InputError(f"{short}: cut short: it ends at {ends_s[short]:.0f} s of {max(ends_s.values()):.0f} s")
+    offered = [
+        Offered(*E4_FILES[file.name.lower()], partial(evenly, values[2:], values[1], values[0] - zero_s))
+        for file, values in columns.items()
+    ]
+    return gather(path, offered, reading.mappings, "utc", float(zero_s))
+
+
+def is_opensignals(path: Path) -> bool:
+    return b"# OpenSignals" in _start(path)
+
+
+def read_opensignals(path: Path, reading: Reading) -> Part:
+    """Its second line describes each device in JSON. The sensors are the last of a device's columns."""
+    sheet = read_sheet(path, lambda _: False, "samples below its header", reading.encoding, numbered=True)
+
+    def load(index: int, factor: float, rate_hz: float) -> tuple[Floats, Floats]:
+        return evenly(sheet.columns([index])[0].numbers() * factor, rate_hz)
+
+    offered, last = [], 0
+    with foreign(path, "an OpenSignals text file"), path.open(encoding=reading.encoding) as file:
+        file.readline()
+        for device in json.loads(file.readline().lstrip("# ")).values():
+            last += len(device["column"])
+            for back in range(-len(device["sensor"]), 0):
+                sensor = re.sub("BIT(REV)?$", "", device["sensor"][back])
+                unit, factor = _plux_unit(device, device["resolution"][back]) if sensor == "EDA" else ("", 1.0)
+                offered.append(Offered(sensor, unit, partial(load, last + back, factor, device["sampling rate"])))
+        return gather(path, offered, reading.mappings)
+
+
+def _plux_unit(device: dict[str, Any], bits: int) -> tuple[str, float]:
+    if device.get("convertedValues"):
+        return "uS", 1.0
+    return ("uS", PLUX_EDA_US[device["device"]] / 2**bits) if device["device"] in PLUX_EDA_US else ("counts", 1.0)
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(20)

@@ -1,0 +1,79 @@
+"""Text tables and workbooks. A Shimmer export is one: a row of names, a row of units, then the samples."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ....pipeline import CHANNELS
+from ....pipeline.signals import Floats
+from ....scenarios import InputError
+from ....scenarios.tables import IN_ORDER, checked_kss
+from ....scenarios.tables.cells import Clock, Column
+from ....scenarios.tables.sheets import Sheet, read_sheet
+from ..columns import Choice, Mapped, choose, is_known, no_unit
+from ..reading import Reading
+from ..resampling import spread
+from ..units import QUANTITIES, Unit
+from .part import Part, Trace, account, taken
+
+UNIX_TIMES_S = (6e8, 4.2e9)  # from 1989 to 2103
+
+
+def read_table_part(path: Path, reading: Reading) -> Part:
+    mappings = reading.mappings
+    wants = f"a header row with time_s and any of {', '.join(CHANNELS)}, or --column to map its own (by name or number)"
+    numbered = any(each.label.isdecimal() for each in mappings)
+    sheet = read_sheet(path, lambda heading: is_known(heading, mappings), wants, reading.encoding, numbered)
+    chosen = choose(path, sheet.headings, sheet.units, mappings, QUANTITIES)
+    notices = account(path, sheet.headings, chosen, mappings)
+    columns = dict(zip(chosen, sheet.columns([choice.index for choice in chosen.values()]), strict=True))
+    if not len(lines := next(iter(columns.values())).cells.index.to_numpy()):
+        raise InputError(f"{path}: has a header but no samples")
+    values = {
+        name: (chosen[name].unit or Unit()).convert(column.numbers())
+        for name, column in columns.items()
+        if name != "time"
+    }
+    if "kss" in values:
+        checked_kss(columns["kss"], values["kss"])
+    clock: Clock = "elapsed"
+    if "time" in chosen:
+        time_s, clock = _times(path, columns["time"], chosen["time"])
+        zero_s, time_s = float(time_s[0]), time_s - time_s[0]
+        time_s = spread(time_s, [each for name, each in values.items() if name != "kss"])
+    else:
+        zero_s, time_s = 0.0, _rows(sheet, lines) / _rate_hz(sheet, reading, mappings, set(values))
+    traces = {name: Trace(columns[name].heading, time_s, each) for name, each in values.items()}
+    return Part(path, traces, clock, zero_s, taken(chosen), notices, "time" in chosen)
+
+
+def _times(path: Path, column: Column, choice: Choice) -> tuple[Floats, Clock]:
+    if column.is_clock():
+        time_s, clock = column.clock_s()
+    elif choice.unit is None:
+        raise no_unit(path, "time", column.heading, "names no unit of time")
+    else:
+        time_s = choice.unit.convert(column.numbers())
+        column.require(~np.isnan(time_s), "a time in every row")
+        clock = "utc" if UNIX_TIMES_S[0] < time_s[0] < UNIX_TIMES_S[1] else "elapsed"
+    column.require(np.diff(time_s, prepend=time_s[0]) >= 0, IN_ORDER)
+    return time_s, clock
+
+
+def _rows(sheet: Sheet, lines: Floats) -> Floats:
+    """Without times, an empty row is a lost sample, unless every other line is one."""
+    filled = sheet.frame.index[sheet.frame.notna().any(axis=1)].to_numpy()
+    double_spaced = len(filled) > 1 and np.diff(filled).min() > 1
+    rows: Floats = np.searchsorted(filled, lines) if double_spaced else lines - filled[0]
+    return rows
+
+
+def _rate_hz(sheet: Sheet, reading: Reading, mappings: Sequence[Mapped], found: set[str]) -> float:
+    if reading.rate_hz is None or found == {"kss"}:
+        asked = " or ".join(repr(each.label) for each in mappings if each.quantity == "time") or "time_s"
+        raise InputError(
+            f"{sheet.path}: has no column {asked} among {', '.join(sheet.headings)[:200]}; "
+            "map it with --column time=NAME:UNIT" + ", or give --rate" * (found != {"kss"})
+        )
+    return reading.rate_hz

@@ -1,0 +1,216 @@
+"""A file as a sheet of cells: where its header is, what parts its cells, and what lies below."""
+
+import csv
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from ..files import InputError
+from .cells import EMPTY, Column
+
+MAX_FILE_BYTES = 1_000_000_000  # also once unpacked
+MAX_WORKBOOK_BYTES = 300_000_000
+MAX_VALUES = 200_000_000
+_HEAD_LINES, _LINE_CHARS = 200, 100_000
+_SEPARATORS = ";\t|,"
+_NUMERIC = r"\s*[-+\N{MINUS SIGN}]?[.,]?\d"
+
+Known = Callable[[str], bool]
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    path: Path
+    headings: list[str]
+    units: list[str]  # from a row of its own; "" where there is none
+    frame: Any
+    separator: str
+
+    def columns(self, indexes: list[int]) -> list[Column]:
+        """Without the rows in which all of them are empty."""
+        frame = self.frame[list(dict.fromkeys(indexes))].dropna(how="all")
+        return [Column(str(self.path), self.headings[at].strip(), frame[at], self.separator) for at in indexes]
+
+
+class _Header(NamedTuple):
+    hits: int
+    line: int
+    separator: str
+    headings: list[str]
+
+
+def check_size(path: Path, size: int, limit: int = MAX_FILE_BYTES) -> None:
+    if size > limit:
+        raise InputError(f"{path}: holds more than the limit of {limit / 1e6:g} MB; split it, or export fewer columns")
+
+
+def check_values(path: Path, count: int) -> None:
+    if count > MAX_VALUES:
+        raise InputError(f"{path}: holds more than the limit of {MAX_VALUES:,} values; split it, or export fewer")
+
+
+def read_sheet(path: Path, known: Known, wants: str, encoding: str = "utf-8-sig", numbered: bool = False) -> Sheet:
+    """The header is the line with most `known` headings. If there is none, `numbered` calls the columns 1, 2, ..."""
+    with _explained(path, encoding):
+        check_size(path, path.stat().st_size)
+        with _open(path, known, encoding) as file:
+            head = _head(file)
+            header = _header(head, known)
+            if header.hits:
+                return _below(path, file, head, header)
+            if numbered and (header := _numbered(head)).headings:
+                if len(head) == 1:  # one long row is one column
+                    column = io.StringIO(_whole(path, file).replace(header.separator, "\n"))
+                    return _below(path, column, _head(column), _Header(0, 0, ";", ["1"]))
+                return _below(path, file, head, header)
+    first = next((text.strip() for text in head if text.strip()), None)
+    raise InputError(f"{path}: needs {wants}; it starts {first[:120]!r}" if first else f"{path}: the file is empty")
+
+
+@contextmanager
+def _explained(path: Path, encoding: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError:
+        raise InputError(
+            f"{path}: not {encoding.removesuffix('-sig').upper()} text; save it as CSV UTF-8 or, for a recording, "
+            "give its --encoding, such as cp1252, utf-16 or gbk"
+        ) from None
+    except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, csv.Error) as error:
+        raise InputError(f"{path}: damaged or cut short: {error}") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+
+
+def _open(path: Path, known: Known, encoding: str) -> IO[str]:
+    if path.suffix.lower() == ".xlsx":
+        return _worksheet(path, known)
+    return gzip.open(path, "rt", encoding=encoding) if path.suffix.lower() == ".gz" else path.open(encoding=encoding)
+
+
+def _worksheet(path: Path, known: Known) -> IO[str]:
+    """The one sheet that has the headings, as text, so that all tables are read in one way."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    with zipfile.ZipFile(path) as archive:
+        check_size(path, sum(member.file_size for member in archive.infolist()), MAX_WORKBOOK_BYTES)
+    texts = {}
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            for name in book.sheet_names:
+                texts[name] = io.StringIO()
+                rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                csv.writer(texts[name], delimiter="\t", lineterminator="\n").writerows(rows)
+    except CalamineError as error:
+        raise InputError(f"{path}: damaged or cut short: {error}") from None
+    hits = {name: _header(_head(text), known).hits for name, text in texts.items()}
+    best = [name for name in hits if hits[name] == max(hits.values())]
+    if len(best) > 1 and hits[best[0]]:
+        raise InputError(f"{path}: the sheets {best[0]!r} and {best[1]!r} both hold such a table; keep one")
+    return texts[best[0]]
+
+
+def _head(file: IO[str]) -> list[str]:
+    file.seek(0)
+    lines = list(islice(iter(lambda: file.readline(_LINE_CHARS), ""), _HEAD_LINES))
+    return lines[: next((at + 1 for at, text in enumerate(lines) if not text.endswith("\n")), None)]
+
+
+def _cells(text: str, separator: str) -> list[str]:
+    return next(
+        csv.reader([text.strip() if separator == " " else text], delimiter=separator, skipinitialspace=True), []
+    )
+
+
+def _header(head: list[str], known: Known) -> _Header:
+    """Spaces part cells only where nothing else does. A title may name a channel too, so a tie goes against them."""
+    found = [_Header(0, 0, "", [])]
+    for line, text in enumerate(head, 1):
+        for separator in [each for each in _SEPARATORS if each in text] or ";" + " " * (" " in text.strip()):
+            headings = _cells(text, separator)
+            hits = sum(known(each) for each in headings if not re.fullmatch(r"[\d\W]*", each))
+            found.append(_Header(hits, line, separator, headings))
+    return max(found, key=lambda each: (each.hits, each.separator != " ", -each.line, len(each.headings)))
+
+
+def _numbered(head: list[str]) -> _Header:
+    for line, text in enumerate(head):
+        if re.match(_NUMERIC, text):
+            separator = next((each for each in _SEPARATORS + " " if each in text.strip()), ";")
+            return _Header(0, line, separator, [str(at + 1) for at in range(len(_cells(text, separator)))])
+    return _Header(0, 0, "", [])
+
+
+def _chunks(path: Path, file: IO[str]) -> Iterator[str]:
+    file.seek(0)
+    size = 0
+    while chunk := file.read(1 << 22):
+        check_size(path, size := size + len(chunk))
+        if "\0" in chunk:
+            raise InputError(f"{path}: holds zero bytes, so it is damaged or has another --encoding")
+        yield chunk
+
+
+def _whole(path: Path, file: IO[str]) -> str:
+    return "".join(_chunks(path, file))
+
+
+def _survey(path: Path, file: IO[str], header: _Header) -> None:
+    """Before anything is parsed: is it within the limits, and is its last row whole?"""
+    lines, tail = 0, ""
+    for chunk in _chunks(path, file):
+        lines += chunk.count("\n")
+        check_values(path, lines * (len(header.headings) + 1))
+        tail = (tail + chunk[-_LINE_CHARS:])[-_LINE_CHARS:]
+    *_, before, last = ["", *tail.rsplit("\n", 2)]
+    if re.match(_NUMERIC, last) and len(_cells(last, header.separator)) < len(_cells(before, header.separator)):
+        raise InputError(
+            f"{path}: line {lines + 1}: cut short at {last[-40:]!r}; copy the file again, or drop that row"
+        )
+
+
+def _below(path: Path, file: IO[str], head: list[str], header: _Header) -> Sheet:
+    import pandas as pd
+
+    _survey(path, file, header)
+    _, line, separator, headings = header
+    units = [""] * len(headings)
+    rows = ((at, _cells(text, separator)) for at, text in enumerate(head[line:], line + 1))
+    at, cells = next(((at, cells) for at, cells in rows if {cell.strip() for cell in cells} - set(EMPTY)), (line, []))
+    if not any(re.match(_NUMERIC, cell) and not re.fullmatch(r"\s*1 ?(-|to) ?9\s*", cell) for cell in cells):
+        line, units = at, ["" if cell.strip() in EMPTY else cell for cell in cells + units][: len(units)]
+    file.seek(0)
+    for _ in range(line):
+        file.readline()
+    spare = len(headings)  # catches cells past the header, which a decimal comma among commas would make
+    too_many = InputError(
+        f"{path}: rows have more cells than the {spare} headings on line {header.line}; "
+        "with decimal commas, separate cells by semicolons"
+    )
+    try:
+        frame = pd.read_csv(
+            file,
+            sep=r"\s+" if separator == " " else separator,
+            names=range(spare + 1),
+            dtype=str if separator == ";" else None,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            keep_default_na=False,
+            na_values=EMPTY,
+            float_precision="round_trip",
+            low_memory=False,
+        )
+    except pd.errors.ParserError as error:
+        raise too_many if "fields" in str(error) else csv.Error(str(error).strip()) from None
+    if not isinstance(frame.index, pd.RangeIndex) or frame[spare].notna().any():
+        raise too_many
+    frame.index += line + 1
+    return Sheet(path, headings, units, frame, separator)
