@@ -149,6 +149,7 @@ def guarded(task: Callable[[Item], Result], item: Item) -> Result | Broken:
 def _start(log: Path) -> None:
     global _last_words
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends the workers
+    tempfile.tempdir = str(log.parent)  # the parent removes what a killed worker leaves, such as a unit's ports
     _last_words = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
     faulthandler.enable(_last_words)
     os.environ["PYTHONFAULTHANDLER"] = "1"  # or loky turns the traceback back to standard error

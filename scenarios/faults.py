@@ -1,19 +1,99 @@
 """Faults on the wires between the devices and the unit."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import Field
+from pydantic import AfterValidator, Field, model_validator
 
-from .files import Section, check, read_toml
-from .quantities import Time
+from .files import Section, check, choices, read_toml
+from .quantities import MAX_DURATION_S, Time, Value, Within, bounds, seconds
+
+_RECORDED = ("eda", "resp", "ppg", "lane_offset", "speed")
+_WHEEL = ("steering",)
+_ALL = _RECORDED + _WHEEL
+
+
+class Kind(NamedTuple):
+    channels: tuple[str, ...]  # that it can befall
+    defaults: dict[str, float]  # of its parameters
+    needs_wires: bool = False  # it acts on bytes or on their timing, so a direct run cannot have it
+
+
+KINDS = {
+    "lost-frames": Kind(_ALL, {"share": 0.05}),
+    "dropout": Kind(_RECORDED, {}),
+    "unplug": Kind(_ALL, {}),
+    "bit-flips": Kind(_RECORDED, {"share": 0.02}, needs_wires=True),
+    "garbage": Kind(_RECORDED, {"share": 0.02, "size_bytes": 32}, needs_wires=True),
+    "overrun": Kind(_RECORDED, {"every": 1.0, "size_bytes": 512}, needs_wires=True),
+    "delay": Kind(_ALL, {"by": 0.5}, needs_wires=True),
+    "bursts": Kind(_ALL, {"every": 0.4}, needs_wires=True),
+    "clock-drift": Kind(_RECORDED, {"ppm": 500}, needs_wires=True),
+    "wrong-range": Kind(_WHEEL, {"range_deg": 200}),
+    "dead-zone": Kind(_WHEEL, {"width_deg": 5.6}),  # what SDL hides of a wheel that has not moved yet
+    "jitter-filter": Kind(_WHEEL, {"width_deg": 3.5}),  # the fuzz that Linux gives a wheel under hid-generic
+    "stuck-axis": Kind(_WHEEL, {}),
+    "startup-zeros": Kind(_WHEEL, {}),
+}
+_PARAMETERS = sorted({name for kind in KINDS.values() for name in kind.defaults})
+_Pause = Annotated[Value, Within(0.001, 600, seconds)]
+
+
+def _known(kind: str) -> str:
+    if kind not in KINDS:
+        raise ValueError(f"got {kind!r}; {choices(kind, KINDS)}")
+    return kind
 
 
 class Fault(Section):
     at: Time = 0.0
-    kind: str
-    duration: Time | None = Field(None, description="To the end of the drive, unless given")
+    kind: Annotated[str, AfterValidator(_known), Field(json_schema_extra={"enum": [*KINDS]})]
+    duration: Annotated[Value, Within(0.02, MAX_DURATION_S, seconds)] | None = Field(
+        None, description="To the end of the drive, unless given"
+    )
     seed: int | None = Field(None, ge=0, description="Drawn for each drive, unless given")
+    channel: str | None = Field(None, description="All that this kind can befall, unless given")
+    share: Annotated[Value, Within(1e-6, 1)] | None = Field(None, description="Of the frames")
+    size_bytes: Annotated[Value, Within(1, 65536)] | None = Field(None, description="Of the garbage, or the buffer")
+    every: _Pause | None = Field(None, description="Between bursts, or between reads of the buffer")
+    by: _Pause | None = Field(None, description="The delay")
+    ppm: Annotated[Value, Within(-100_000, 100_000)] | None = Field(None, description="Positive: the clock is fast")
+    range_deg: Annotated[Value, Within(40, 900)] | None = Field(None, description="That the wheel is really set to")
+    width_deg: Annotated[Value, Within(0.001, 450)] | None = Field(None, description="To either side")
+
+    @model_validator(mode="after")
+    def _suits_its_kind(self) -> Self:
+        kind = KINDS[self.kind]
+        for name in _PARAMETERS:
+            if getattr(self, name) is not None and name not in kind.defaults:
+                raise ValueError(
+                    f"{name}: {self.kind} does not take it; it takes: {', '.join(kind.defaults) or 'none'}"
+                )
+        if self.channel is None and self.kind == "dropout":
+            raise ValueError(f"channel: is missing; a dropout is of one recorder: {', '.join(kind.channels)}")
+        if self.channel is not None and self.channel not in kind.channels:
+            raise ValueError(f"channel: got {self.channel!r} for {self.kind}; {choices(self.channel, kind.channels)}")
+        return self
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return (self.channel,) if self.channel else KINDS[self.kind].channels
+
+    @property
+    def span_s(self) -> tuple[float, float]:
+        """Its start and end, once its draws are settled."""
+        start_s = bounds(self.at)[0]
+        return start_s, start_s + bounds(self.duration or MAX_DURATION_S)[0]
+
+    def covers(self, time_s: Any) -> Any:
+        """Whether it is on at this time, or at each in an array."""
+        start_s, end_s = self.span_s
+        return (time_s >= start_s) & (time_s < end_s)
+
+    def number(self, parameter: str) -> float:
+        """A settled parameter, or its default."""
+        given = getattr(self, parameter)
+        return KINDS[self.kind].defaults[parameter] if given is None else bounds(given)[0]
 
 
 class _FaultFile(Section):

@@ -1,1 +1,118 @@
 """The commands that work with hardware."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from . import shell
+from .shell import app, time_option
+
+Sensors = Annotated[
+    list[str] | None, typer.Option("--sensor", metavar="DEVICE=PORT", help="Such as kingfar=/dev/ttyUSB0.")
+]
+Baud = Annotated[int | None, typer.Option(metavar="N", min=50, help="Of every serial port; 115200 unless given.")]
+TimeScale = Annotated[float | None, typer.Option(metavar="X", min=0.01, max=1000, help="This much faster than life.")]
+
+
+@app.command()
+def emulate(
+    scenario: Annotated[str, typer.Argument(metavar="SCENARIO", help="A scenario or a recording.")],
+    sensors: Sensors = None,
+    wheel: Annotated[str | None, typer.Option(metavar="PORT", help="For the wheel's raw reports.")] = None,
+    baud: Baud = None,
+    unit: Annotated[Path | None, typer.Option(metavar="FILE", help="Take the devices from this unit file.")] = None,
+    driver: Annotated[int | None, typer.Option(metavar="N", help="0 unless given.")] = None,
+    seed: shell.Seed = None,
+    overrides: shell.Overrides = None,
+    faults: Annotated[Path | None, typer.Option(metavar="FILE", help="[[faults]] to lay over the drive.")] = None,
+    time_scale: TimeScale = None,
+    wait: Annotated[str, typer.Option(metavar="TIME", help="Between saying where to connect and playing.")] = "0s",
+) -> None:
+    """Only play the devices, and say where to connect. Unless told: kingfar, vehicle and the wheel."""
+    from ...hil import emulation
+    from ...hil.units.file import Rig, load_unit
+    from ...hil.wires.links import OWN_PORT
+    from ...scenarios import InputError
+    from ...scenarios.faults import load_faults
+    from ...scenarios.files import check
+    from ..targets import plan
+
+    changes: dict[str, Any] = {} if time_scale is None else {"time_scale": time_scale}
+    if unit and (sensors or wheel or baud):
+        raise InputError("--unit: takes the place of --sensor, --wheel and --baud")
+    if unit:
+        rig: Rig = load_unit(unit, changes | {"clock": "realtime"})
+    else:
+        if not (sensors or wheel):
+            sensors, wheel = [f"kingfar={OWN_PORT}", f"vehicle={OWN_PORT}"], OWN_PORT
+        speed = {"baud": baud} if baud else {}
+        changes["sensor"] = [
+            {"name": Path(device).stem, "device": device, "port": port, **speed} for device, port in _pairs(sensors)
+        ]
+        rig = check(Rig, changes | ({"wheel": {"port": wheel, **speed}} if wheel else {}), "emulate")
+        rig.require_bandwidth(Path())
+    laid_over = load_faults(faults) if faults else ()
+    sources = plan(scenario, 1, seed, overrides=overrides or (), faults=laid_over, driver=driver).sources
+    if len(sources) > 1:
+        raise InputError(f"{scenario}: holds {len(sources)} drives; emulate plays one")
+    drive, folder = sources[0].load(), unit.parent if unit else Path()
+    report = emulation.emulate(rig, folder, drive.signals, drive.faults, _say, time_option("--wait", wait))
+    for name, line in report["lines"].items():
+        print(f"{name:10}{line['sent_bytes']:,} bytes sent, {line['dropped_bytes']:,} dropped")
+    if lateness := report["lateness_ms"]:
+        print("Lateness: median {median:.1f} ms, p99 {p99:.1f} ms, worst {worst:.1f} ms".format(**lateness))
+
+
+@app.command("with-wheel", context_settings={"allow_interspersed_args": False})
+def with_wheel(
+    port: Annotated[str, typer.Argument(metavar="PORT", help="Of the wheel, as `emulate` prints it.")],
+    script: Annotated[Path, typer.Argument(metavar="SCRIPT", exists=True, dir_okay=False)],
+    arguments: Annotated[list[str] | None, typer.Argument(metavar="[ARGUMENT]...")] = None,
+    baud: Baud = None,
+) -> None:
+    """Run a pygame script, unmodified, so that it sees the emulated wheel as a G29."""
+    from ...hil.launcher import launch
+
+    launch(port, script, arguments or (), baud or 115200)
+
+
+@app.command("unit")
+def reference_unit(
+    detector: Annotated[str, typer.Option(metavar="D", help="A shipped name, a model file or file.py:Class.")],
+    alarm: Annotated[str, typer.Option(metavar="PORT", help="Where it answers.")],
+    sensors: Sensors = None,
+    wheel: Annotated[
+        str | None, typer.Option(metavar="PORT", help='Of raw reports; "joystick" for a real one.')
+    ] = None,
+    params: Annotated[list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="For the detector.")] = None,
+    baud: Baud = None,
+    range_deg: Annotated[int, typer.Option(metavar="DEG", min=40, max=900, help="Of the wheel.")] = 900,
+    report_hz: Annotated[float, typer.Option(metavar="HZ", min=1, max=500, help="Of the raw reports.")] = 60,
+    clock: Annotated[Literal["lockstep", "realtime"], typer.Option(help="As in the unit file.")] = "realtime",
+    time_scale: TimeScale = None,
+) -> None:
+    """Be the reference unit: read the devices, run a detector, and answer on a serial line."""
+    from ...hil.reference.unit import Ports, serve
+    from ...pipeline import load_detector
+    from ...scenarios import InputError
+    from ...scenarios.files import assignment
+
+    if clock == "lockstep" and (time_scale is not None or wheel == "joystick"):
+        raise InputError("--clock: lockstep takes neither --time-scale nor --wheel joystick")
+    ports = Ports(alarm, _pairs(sensors), wheel, baud or 115200, range_deg, report_hz)
+    serve(load_detector(detector, dict(map(assignment, params or ()))), ports, clock == "lockstep", time_scale or 1)
+
+
+def _pairs(sensors: list[str] | None) -> tuple[tuple[str, str], ...]:
+    from ...scenarios import InputError
+
+    pairs = tuple((device, port) for device, _, port in (each.partition("=") for each in sensors or ()))
+    for given, pair in zip(sensors or (), pairs, strict=True):
+        if not all(pair):
+            raise InputError(f"--sensor: got {given!r}; allowed: DEVICE=PORT, such as kingfar=/dev/ttyUSB0")
+    return pairs
+
+
+def _say(line: str) -> None:
+    print(line, flush=True)

@@ -1,8 +1,70 @@
 """What a hardware run adds to every report."""
 
-from ..scoring.results import Results
-from .wording import Table
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ..scoring.metrics import Metrics
+from ..scoring.results import DriveResult, Results
+from .wording import COLUMNS, Table, cells
+
+_COSTS = ("in_time_rate", "latency_median_s", "false_alarms_per_hour")
 
 
 def hardware_tables(results: Results) -> list[Table]:
-    return []
+    scenarios = defaultdict(list)
+    for drive in results.drives:
+        scenarios[drive.scenario].append(drive)
+    tables = (_links(scenarios), _costs(results, scenarios), _notices(scenarios))
+    return [table for table in tables if table.rows]
+
+
+def _links(scenarios: dict[str, list[DriveResult]]) -> Table:
+    rows, guessed = [], False
+    for name, drives in scenarios.items():
+        if wired := [drive.diagnostics for drive in drives if "lines" in drive.diagnostics]:
+            lines = [line for each in wired for line in each["lines"].values()]
+            sizes = [f"{sum(line[key] for line in lines):,}" for key in ("sent_bytes", "dropped_bytes")]
+            bound = any(each["response_is_lower_bound"] for each in wired)
+            lateness, response = (_worst([each[key] for each in wired]) for key in ("lateness_ms", "response_ms"))
+            rows.append([name, wired[0]["clock"], *sizes, lateness, "at least " * bound + response])
+            guessed |= bound
+    note = "Times are median / p99 / worst in wall milliseconds, each from the drive where it was longest."
+    if guessed:
+        note += " Without [alarm] time, a response is timed from the last bytes sent, which may not be its cause."
+    return Table(
+        "Link health", ["", "Clock", "Bytes sent", "Dropped", "Bench's lateness", "Unit's response"], rows, note
+    )
+
+
+def _worst(spreads: Sequence[dict[str, float] | None]) -> str:
+    known = [each for each in spreads if each]
+    return " / ".join(f"{max(each[key] for each in known):.1f}" for key in ("median", "p99", "worst")) if known else "-"
+
+
+def _costs(results: Results, scenarios: dict[str, list[DriveResult]]) -> Table:
+    rows = []
+    for name, group in results.scenarios.items():
+        if group.without_faults is not None:
+            idle = any("tested nothing" in notice for drive in scenarios[name] for notice in _told(drive))
+            changes = zip(_figures(group.without_faults), _figures(group.summary), strict=True)
+            rows.append([name + " (see below)" * idle, *(f"{before} -> {after}" for before, after in changes)])
+    note = "The same drives without their faults -> with them."
+    return Table("What the faults cost", ["", *(COLUMNS[name] for name in _COSTS)], rows, note)
+
+
+def _figures(metrics: Metrics) -> list[str]:
+    by_name = dict(zip(COLUMNS, cells(metrics), strict=True))
+    return [by_name[name] for name in _COSTS]
+
+
+def _notices(scenarios: dict[str, list[DriveResult]]) -> Table:
+    rows = [
+        [name, notice]
+        for name, drives in scenarios.items()
+        for notice in dict.fromkeys(notice for drive in drives for notice in _told(drive))
+    ]
+    return Table("Before you trust these figures", ["", "Notice"], rows)
+
+
+def _told(drive: DriveResult) -> list[str]:
+    return list(drive.diagnostics.get("notices", ()))

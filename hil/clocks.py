@@ -1,0 +1,91 @@
+"""The two ways to play a drive's lines on a SimPy timeline: in real time, and in lockstep."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+
+import numpy as np
+import simpy
+from simpy.events import ProcessGenerator
+from simpy.rt import RealtimeEnvironment
+
+from .wires.line import Line
+
+TICK_S = 0.001  # of wall time: frames that are due within it of each other leave together
+POLL_S = 0.002  # of wall time: how often the unit is listened to
+_NEAR_S = 1e-9
+
+
+class RealTime:
+    """Paces on absolute deadlines. SimPy's own check misses long stalls, so the lateness is measured here."""
+
+    def __init__(self, time_scale: float) -> None:
+        self.time_scale = time_scale
+        self.lateness_s: list[float] = []  # of each write, in wall time
+        self._env = RealtimeEnvironment(factor=1 / time_scale, strict=False)
+
+    @property
+    def now_s(self) -> float:
+        """The drive time by the wall clock."""
+        return (time.monotonic() - self._env.real_start) * self.time_scale
+
+    def play(
+        self, lines: Sequence[Line], duration_s: float, send: Callable[[Line, bytes], None], poll: Callable[[], None]
+    ) -> None:
+        for line in lines:
+            self._env.process(self._transmit(line, send))
+            self._env.process(self._unplug(line, duration_s))
+        self._env.process(self._listen(poll))
+        self._env.sync()
+        try:
+            self._env.run(duration_s)
+        except Exception as error:
+            raise error.__cause__ or error from None  # SimPy raises a copy, which lacks the traceback
+
+    def _transmit(self, line: Line, send: Callable[[Line, bytes], None]) -> ProcessGenerator:
+        env, tick_s = self._env, TICK_S * self.time_scale
+        byte_s = 0.0 if line.link.paced else line.byte_s
+        piece = max(int(tick_s / line.byte_s), line.device.frame_bytes) if byte_s else 2**30
+        taken_s = -tick_s
+        while True:
+            # Never far, as a command may change the device's rate.
+            yield env.timeout(max(min(line.next_s - env.now, 100 * tick_s), taken_s + tick_s - env.now, 0))
+            taken_s = env.now
+            data = line.take(taken_s + _NEAR_S)
+            for start in range(0, len(data), piece):
+                yield env.timeout(len(data[start : start + piece]) * byte_s)
+                self.lateness_s.append((self.now_s - env.now) / self.time_scale)
+                send(line, data[start : start + piece])
+
+    def _unplug(self, line: Line, duration_s: float) -> ProcessGenerator:
+        unplugs = [fault for fault in line.faults if fault.kind == "unplug"]
+        for edge_s in sorted({edge for fault in unplugs for edge in fault.span_s if edge < duration_s}):
+            yield self._env.timeout(edge_s - self._env.now)
+            line.plug(not any(fault.covers(edge_s) for fault in unplugs))
+
+    def _listen(self, poll: Callable[[], None]) -> ProcessGenerator:
+        while True:
+            poll()
+            yield self._env.timeout(POLL_S * self.time_scale)
+
+
+def lockstep(lines: Sequence[Line], duration_s: float, step_s: float, exchange: Callable[..., None]) -> None:
+    """Calls `exchange` with each step's number, its end, and the bytes of each line."""
+    env = simpy.Environment()
+
+    def drive() -> ProcessGenerator:
+        for number, end_s in enumerate(_ends_s(lines, duration_s, step_s), 1):
+            yield env.timeout(max(end_s - env.now, 0))
+            exchange(number, end_s, [line.take(end_s - _NEAR_S) for line in lines])
+
+    try:
+        env.run(env.process(drive()))
+    except Exception as error:
+        raise error.__cause__ or error from None
+
+
+def _ends_s(lines: Sequence[Line], duration_s: float, step_s: float) -> Iterator[float]:
+    """A step also ends where a device falls silent, which tells the unit what a real clock would."""
+    step = Fraction(step_s).limit_denominator(10**6)
+    regular_s = np.arange(1, int(duration_s / step_s + 1e-6) + 1) * step.numerator / step.denominator
+    yield from np.unique(np.concatenate([regular_s, [duration_s], *(line.cuts_s() for line in lines)])).tolist()

@@ -1,0 +1,1 @@
+"""The emulated devices, and the frames that they speak."""

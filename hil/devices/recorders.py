@@ -1,0 +1,87 @@
+"""Recorders behind one receiver, as a device profile describes them: the sending end, and the reading end."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...pipeline.signals import Floats
+from .codec import codec_for
+from .device import Integers, Stream
+from .profile import DeviceProfile
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """The frames of one stream that came together."""
+
+    samples: dict[str, Floats]
+    numbers: Integers | None = None  # by their counter, which starts again at `period`
+    period: int = 0
+
+
+class Recorders:
+    """Only the recorders that have one of `channels` are switched on."""
+
+    def __init__(self, profile: DeviceProfile, channels: Collection[str]) -> None:
+        self._profile, self._layout, self._codec = profile, profile.frame, codec_for(profile.frame)
+        self._recorders = [each for each in profile.recorder if set(each.channels) & set(channels)]
+        self._heard = b""
+        self.streaming = not profile.waits_for_start
+        self.frame_bytes = len(self._codec.encode([slot.value or 0 for slot in self._layout.fields]))
+        self.streams = tuple(
+            Stream(
+                tuple(name for name in each.channels if name in channels),
+                each.rate_hz,
+                each.phase,
+                each.clock_ppm,
+                counted="counter" in self._layout.names,
+                marks_lost=all(scale.lost is not None for scale in each.channels.values()),
+            )
+            for each in self._recorders
+        )
+
+    def frames(self, stream: int, numbers: Integers, samples: Mapping[str, Floats]) -> list[bytes]:
+        recorder, profile = self._recorders[stream], self._profile
+        columns = {slot.name: [slot.value or 0] * len(numbers) for slot in self._layout.fields}
+        if recorder.id is not None:
+            columns["id"] = [recorder.id] * len(numbers)
+        if "counter" in columns:
+            columns["counter"] = ((recorder.first_count + numbers * profile.counter.step) % profile.wrap).tolist()
+        for name, scale in recorder.channels.items():
+            slot = self._layout.slot(scale.field)
+            counts = scale.to_counts(samples.get(name, np.full(len(numbers), np.nan)), slot)
+            counts[np.isnan(counts)] = scale.lost or 0
+            columns[scale.field] = counts.astype(np.float64 if slot.type == "f32" else np.int64).tolist()
+        return list(map(self._codec.encode, zip(*columns.values(), strict=True)))
+
+    def hear(self, data: bytes) -> bytes:
+        start, stop = self._profile.start, self._profile.stop
+        heard, found = self._heard + data, []
+        for command, streaming in ((start, True), (stop, False)):
+            if command and (at := heard.rfind(command)) >= 0:
+                found.append((at + len(command), len(command), streaming))
+        if found:
+            self.streaming = max(found)[2]
+        self._heard = heard[-max(len(start), len(stop), 1) :]
+        return b""
+
+    def quantise(self, channel: str, values: Floats) -> Floats:
+        scale = next(each.channels[channel] for each in self._recorders if channel in each.channels)
+        return scale.to_values(scale.to_counts(values, self._layout.slot(scale.field)))
+
+    def read(self, data: bytes) -> dict[int, Batch]:
+        """The good frames that these bytes complete, by stream."""
+        rows = np.array(self._codec.feed(data), np.float64).reshape(-1, len(self._layout.fields))
+        batches, names, step = {}, self._layout.names, self._profile.counter.step
+        for stream, recorder in enumerate(self._recorders):
+            own = rows if recorder.id is None else rows[rows[:, names.index("id")] == recorder.id]
+            if len(own):
+                scales = {name: recorder.channels[name] for name in self.streams[stream].channels}
+                samples = {name: scale.to_values(own[:, names.index(scale.field)]) for name, scale in scales.items()}
+                if "counter" in names:
+                    numbers = own[:, names.index("counter")].astype(np.int64) // step
+                    batches[stream] = Batch(samples, numbers, self._profile.wrap // step)
+                else:
+                    batches[stream] = Batch(samples)
+        return batches

@@ -1,0 +1,47 @@
+"""How a drive went on the wires, as plain values for the results."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ..pipeline.signals import Signal
+from ..scenarios.faults import Fault
+from .samples import idle_faults, misfits
+from .units.file import Unit
+from .units.transcript import Transcript
+from .wires.line import Line
+
+
+def spread_ms(times_s: Sequence[float]) -> dict[str, float] | None:
+    if not times_s:
+        return None
+    figures = 1000 * np.quantile(times_s, [0.5, 0.99, 1], method="higher")
+    return dict(zip(("median", "p99", "worst"), figures.round(3).tolist(), strict=True))
+
+
+def traffic(lines: Sequence[Line]) -> dict[str, dict[str, int]]:
+    return {line.link.name: {"sent_bytes": line.sent_bytes, "dropped_bytes": line.dropped_bytes} for line in lines}
+
+
+def notices(
+    unit: Unit,
+    lines: Sequence[Line],
+    transcript: Transcript,
+    faults: Sequence[Fault],
+    delivered: Mapping[str, Signal],
+    received: Mapping[str, Signal],
+    duration_s: float,
+) -> list[str]:
+    """Whatever could make the drive's figures mean less than they seem to."""
+    found = idle_faults(faults, delivered, [line.channels for line in lines], duration_s)
+    for fault in faults:
+        harms = [line.damages[fault] for line in lines if fault in line.damages]
+        if harms and not any(harm.hits for harm in harms) and fault.span_s[0] < duration_s:
+            found.append(f"{fault.kind} tested nothing: it was too mild to touch a frame")
+    if not transcript.answers and transcript.passed_over:
+        found.append("nothing that the unit said matches the texts in [alarm]; if it raised an alarm, that was missed")
+    elif not transcript.answers and unit.clock == "realtime" and not unit.command:
+        found.append("the unit said nothing during the drive, and may have been dead; [alarm] silence checks that")
+    if transcript.restarts:
+        found.append("the unit said that it was ready again during the drive, so it may have restarted")
+    return found + misfits(delivered, received)

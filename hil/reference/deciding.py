@@ -1,0 +1,53 @@
+"""One drive of the reference unit, apart from its ports: frames in, lines of text out."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...pipeline.detector import Block, Detector, Needs, as_decision
+from ...pipeline.signals import CHANNELS
+from ..devices.device import Stream
+from .track import Track
+
+
+class Decider:
+    """Gives the detector the blocks of a direct run. It waits up to `patience_s` for the end of one."""
+
+    def __init__(self, detector: Detector, streams: Sequence[Sequence[Stream]], patience_s: float) -> None:
+        self.tracks = [[Track(stream, patience_s) for stream in each] for each in streams]
+        self._detector, self._needs, self._patience_s = detector, Needs.of(detector), patience_s
+        self._windows = {name: np.empty(0) for name in self._needs.channels}
+        self._steps = 0
+
+    def answers(self, now_s: float) -> Iterator[str]:
+        """A line for each decision on the blocks that have ended by now."""
+        tracks = [track for each in self.tracks for track in each]
+        while (end_s := self._end_s(self._steps + 1)) <= now_s + 1e-9:
+            if now_s + 1e-9 < end_s + self._patience_s and not all(track.reaches(end_s) for track in tracks):
+                return
+            start_s, self._steps = self._end_s(self._steps), self._steps + 1
+            new = {name: values for track in tracks for name, values in track.take(start_s, end_s).items()}
+            for name, window in self._windows.items():
+                rate_hz = CHANNELS[name].rate_hz
+                values = new[name] if name in new else np.full(round(self._needs.step_s * rate_hz), np.nan)
+                self._windows[name] = np.append(window, values)[-round(self._needs.window_s * rate_hz) :]
+            if end_s + 1e-9 >= self._needs.window_s:
+                yield from self._decide(end_s)
+
+    def _decide(self, end_s: float) -> Iterator[str]:
+        block = Block(end_s, {name: window.copy() for name, window in self._windows.items()})
+        try:
+            decision = as_decision(self._detector.update(block))
+        except BaseException as error:
+            error.add_note(f"at {end_s:g} s of the drive")
+            raise
+        if decision is None:
+            yield f"TIME {end_s!r}\n"  # still alive
+        else:
+            score = math.nan if decision.score is None else float(decision.score)
+            yield f"ALARM {'ON' if decision.alarm else 'OFF'} SCORE {score!r} TIME {end_s!r}\n"
+
+    def _end_s(self, steps: int) -> float:
+        rate_hz = CHANNELS[self._needs.channels[-1]].rate_hz
+        return steps * round(self._needs.step_s * rate_hz) / rate_hz

@@ -1,0 +1,1 @@
+"""The thing under test: its file, its program and what it says."""

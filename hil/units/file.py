@@ -1,0 +1,243 @@
+"""Unit files: how a program or a board is wired to the bench."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field, PlainValidator, model_validator
+
+from ...scenarios import InputError
+from ...scenarios.files import Section, check, choices, read_toml
+from ...scenarios.quantities import Within, seconds
+from ..devices import g29, shimmer
+from ..devices.device import Device
+from ..devices.layout import as_bytes
+from ..devices.profile import load_profile, shipped_profiles
+from ..devices.recorders import Recorders
+
+PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z][\w-]*)(\.port)?\}")
+_SCHEMES = ("listen", "socket", "rfc2217", "loop", "hwgrep", "spy", "alt", "cp2110")
+_PORTS = '"pty", a device such as /dev/ttyUSB0 or COM7, a pyserial URL, or "listen://127.0.0.1:0"'
+
+Wait = Annotated[float, Within(0.001, 3600, seconds, draws=False)]
+TimeScale = Annotated[float, Within(0.01, 1000, draws=False)]
+Reset = Literal["dtr", "rts", "none"] | bytes | tuple[str, ...]
+
+
+def _port(port: str) -> str:
+    if port == "pty" and os.name != "posix":
+        raise ValueError('got "pty", which this system lacks; use "listen://127.0.0.1:0"')
+    if "://" in port:
+        url = urlsplit(port)
+        if url.scheme not in _SCHEMES or (url.scheme in _SCHEMES[:3] and url.port is None):
+            raise ValueError(f"got {port!r}; allowed: {_PORTS}")
+    return port
+
+
+def _reset(value: object) -> object:
+    if value in ("dtr", "rts", "none"):
+        return value
+    if isinstance(value, list | tuple) and value and all(isinstance(word, str) for word in value):
+        return tuple(value)
+    try:
+        return as_bytes(value or None)
+    except ValueError:
+        allowed = '"dtr", "rts", "none", bytes as "52 0A" or { text = "R\\n" }, or a command as a list'
+        raise ValueError(f"got {value!r}; allowed: {allowed}") from None
+
+
+class Cable(Section):
+    port: Annotated[str, AfterValidator(_port)]
+    baud: int = Field(115200, ge=50, le=100_000_000)
+    parity: Literal["none", "even", "odd"] = "none"
+
+    @property
+    def byte_s(self) -> float:
+        return (10 if self.parity == "none" else 11) / self.baud
+
+    @property
+    def made_anew(self) -> bool:
+        """The bench makes the port for each drive, under an address that nobody knows beforehand."""
+        return self.port in ("pty", "sdl", "stdout") or (self.port.startswith("listen") and self.port.endswith(":0"))
+
+    @property
+    def is_serial(self) -> bool:
+        return self.port not in ("pty", "sdl", "stdout") and not self.port.startswith(("listen://", "socket://"))
+
+    def require_port(self, where: str, *others: str) -> None:
+        if self.port not in ("pty", *others) and not re.search(r"[/\\]|^COM\d+$", self.port, re.IGNORECASE):
+            raise ValueError(f"{where}.port: got {self.port!r}; allowed: {', '.join([*map(repr, others), _PORTS])}")
+
+
+class Sensor(Cable):
+    name: str = Field("body", pattern=r"^[A-Za-z][\w-]{0,39}$")
+    device: str = "kingfar"
+    channels: tuple[str, ...] | None = Field(None, min_length=1, description="All of the device's, unless given")
+
+    def build(self, folder: Path) -> Device:
+        if self.device not in (shipped := [*shipped_profiles(), "shimmer3"]) and not (folder / self.device).is_file():
+            raise InputError(f"device: got {self.device!r}; {choices(self.device, shipped)}, or the path of a profile")
+        profile = None if self.device == "shimmer3" else load_profile(self.device, folder)
+        offered = profile.channels if profile else list(shimmer.INPUTS)
+        for name in self.channels or ():
+            if name not in offered:
+                raise InputError(f"channels: got {name!r} for {self.device}; {choices(name, offered)}")
+        channels = self.channels or offered
+        return Recorders(profile, channels) if profile else shimmer.Shimmer(channels)
+
+
+class Wheel(Cable):
+    range_deg: int = Field(g29.FULL_RANGE_DEG, ge=g29.LEAST_RANGE_DEG, le=g29.FULL_RANGE_DEG)
+    report_hz: float = Field(60, ge=1, le=500)
+
+    @property
+    def name(self) -> str:
+        return "wheel"
+
+    def build(self, folder: Path) -> Device:
+        return g29.G29(self.range_deg, self.report_hz)
+
+
+class Alarm(Cable):
+    port: Annotated[str, AfterValidator(_port)] = "stdout"
+    ready: str = Field("READY", description="Empty for a unit that does not say so: the drive then starts after boot")
+    on: str = Field("ALARM ON", min_length=1)
+    off: str = Field("ALARM OFF", min_length=1)
+    hold: Wait | None = Field(None, description="Drive time for which an announcement counts as an alarm")
+    score: str | None = None
+    time: str | None = Field(None, description="The drive time that an answer is about, for its response time")
+    profile: str | None = None
+    decoder: str | None = None
+    boot: Wait | None = Field(None, description="Wall time after the reset during which nothing said counts")
+    silence: Wait | None = Field(None, description="A unit that says nothing for this long, in wall time, has died")
+
+    @model_validator(mode="after")
+    def _says_it_one_way(self) -> Self:
+        given = self.model_fields_set
+        text = sorted(given & {"ready", "on", "off", "score", "time"})[:1]
+        if len(ways := text + sorted(given & {"profile", "decoder"})) > 1:
+            raise ValueError(f"got {' and '.join(ways)}; allowed: one of text, a profile and a decoder")
+        if {"off", "hold"} <= given:
+            raise ValueError("got off and hold; allowed: one of them")
+        if len({self.ready, self.on, self.off}) < 3:
+            raise ValueError("ready, on and off must differ")
+        if not self.ready and self.boot is None:
+            raise ValueError('ready is empty, so boot must say how long the unit takes to start, such as "2s"')
+        for name in ("score", "time"):
+            if (pattern := getattr(self, name)) is not None and pattern.count("{value}") != 1:
+                raise ValueError(
+                    f'{name}: got {pattern!r}; allowed: text with one {{value}}, such as "SCORE {{value}}"'
+                )
+        for name in ("ready", "on", "off", "score", "time"):
+            if re.search(r"[\r\n]", getattr(self, name) or ""):
+                raise ValueError(f"{name}: got {getattr(self, name)!r}; allowed: text within one line, without its end")
+        if self.decoder is not None and not self.decoder.rpartition(":")[0]:
+            raise ValueError(f"decoder: got {self.decoder!r}; allowed: file.py:Class or module:Class")
+        return self
+
+
+class Rig(Section):
+    """The devices, and their ports."""
+
+    format: Literal[1] = 1
+    time_scale: TimeScale = 1.0
+    timeout: Wait = 10.0
+    sensor: tuple[Sensor, ...] = ()
+    wheel: Wheel | None = None
+
+    @model_validator(mode="after")
+    def _is_wired(self) -> Self:
+        if not self.cables:
+            raise ValueError("has no device; give a [[sensor]] or a [wheel]")
+        names = ["wheel", "alarm", "python", "pty", "stdout"]
+        for index, sensor in enumerate(self.sensor):
+            if sensor.name in names:
+                raise ValueError(f"sensor[{index}].name: got {sensor.name!r}, which is taken; give it its own")
+            names.append(sensor.name)
+            sensor.require_port(f"sensor[{index}]")
+        if self.wheel:
+            self.wheel.require_port("wheel", "sdl")
+        return self
+
+    @property
+    def cables(self) -> list[Sensor | Wheel]:
+        return [*self.sensor, *([self.wheel] if self.wheel else [])]
+
+    def devices(self, folder: Path) -> list[Device]:
+        """One for each cable, as at power-up."""
+        devices, channels = [], []
+        for cable in self.cables:
+            try:
+                devices.append(device := cable.build(folder))
+            except InputError as error:
+                raise InputError(f"{cable.name}: {error}") from None
+            channels += [name for stream in device.streams for name in stream.channels]
+            if twice := [name for name in channels if channels.count(name) > 1]:
+                raise InputError(f"{cable.name}: channels: another device sends {twice[0]} too; say which sends what")
+        return devices
+
+    def require_bandwidth(self, folder: Path) -> None:
+        for cable, device in zip(self.cables, self.devices(folder), strict=True):
+            load = sum(stream.rate_hz for stream in device.streams) * device.frame_bytes * cable.byte_s
+            if (load := load * (self.time_scale if cable.is_serial else 1)) > 1:
+                raise InputError(
+                    f"{cable.name}: baud: got {cable.baud}; its frames need {load * cable.baud:.0f} or more"
+                )
+
+
+class Unit(Rig):
+    command: tuple[str, ...] | None = Field(None, min_length=1)
+    reset: Annotated[Reset, PlainValidator(_reset)] | None = None
+    clock: Literal["realtime", "lockstep"] = "realtime"
+    step: Annotated[float, Within(0.001, 2, seconds, draws=False)] = Field(0.25, description="Of lockstep")
+    max_lateness: Wait | None = Field(None, description="Wall time: how late the bench may be in real time")
+    alarm: Alarm
+
+    @model_validator(mode="after")
+    def _can_be_driven(self) -> Self:
+        self.alarm.require_port("alarm", "stdout", *(sensor.name for sensor in self.sensor))
+        cables = self.own_cables
+        fixed = [cable.port for cable in cables.values() if not cable.made_anew]
+        for name, cable in cables.items():
+            if cable.made_anew and not self.command:
+                raise ValueError(f"{name}.port: got {cable.port!r}, which needs a command that starts the unit")
+            if fixed.count(cable.port) > 1:
+                raise ValueError(
+                    f"{name}.port: got {cable.port!r} twice; to share a line, give [alarm] a sensor's name"
+                )
+        for word in [*(self.command or ()), *(self.reset if isinstance(self.reset, tuple) else ())]:
+            for name, number in PLACEHOLDER.findall(word):
+                if name != "python" and name not in cables:
+                    raise ValueError(f"command: got {{{name}}}; {choices(name, [*cables, 'python'])}")
+                if number and (name == "python" or not cables[name].port.startswith(("listen://", "socket://"))):
+                    raise ValueError(f"command: got {{{name}.port}}; only a socket has a port number")
+        if self.reset in ("dtr", "rts") and not cables.get(self.alarm.port, self.alarm).is_serial:
+            raise ValueError(f"reset: got {self.reset!r}; the alarm's port has no modem lines")
+        if self.clock == "lockstep":
+            if "alarm" not in cables or (self.wheel and self.wheel.port == "sdl"):
+                raise ValueError('clock: lockstep needs an alarm port of its own, and raw reports in place of "sdl"')
+            if self.time_scale != 1:
+                raise ValueError(
+                    f"time_scale: got {self.time_scale:g}; lockstep runs as fast as the unit, and takes none"
+                )
+        return self
+
+    @property
+    def own_cables(self) -> dict[str, Cable]:
+        """By name, with the alarm's unless it shares a sensor's."""
+        cables: dict[str, Cable] = {cable.name: cable for cable in self.cables}
+        return cables if self.alarm.port in cables else cables | {"alarm": self.alarm}
+
+
+def load_unit(path: Path, changes: dict[str, object] | None = None) -> Unit:
+    """A unit file, after checking the profiles that it names. `changes` take the place of its own top-level keys."""
+    unit = check(Unit, read_toml(path) | (changes or {}), path)
+    try:
+        unit.devices(path.parent)
+        if unit.clock == "realtime":
+            unit.require_bandwidth(path.parent)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return unit

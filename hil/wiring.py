@@ -1,0 +1,47 @@
+"""Put a drive on a rig's cables."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import numpy as np
+
+from ..pipeline.signals import Signal
+from ..scenarios.faults import Fault
+from .devices.g29 import FULL_RANGE_DEG, pedals
+from .samples import distort
+from .units.file import Cable, Rig
+from .wires.line import Line
+from .wires.links import Link, open_link
+
+
+def wire(
+    rig: Rig, folder: Path, signals: Mapping[str, Signal], faults: Sequence[Fault], stack: ExitStack
+) -> list[Line]:
+    """A line for each device. `stack` closes their ports."""
+    devices = rig.devices(folder)
+    carried = [[name for stream in device.streams for name in stream.channels] for device in devices]
+    duration_s = min(signal.duration_s for signal in signals.values())
+    sent = distort(signals, faults, carried, rig.wheel.range_deg if rig.wheel else FULL_RANGE_DEG)
+    if rig.wheel and "steering" in signals:
+        sent |= _pedals(signals, faults)
+    return [
+        Line(device, connect(cable.name, cable, folder, rig.timeout, stack), cable.byte_s, sent, faults, duration_s)
+        for cable, device in zip(rig.cables, devices, strict=True)
+    ]
+
+
+def connect(name: str, cable: Cable, folder: Path, timeout_s: float, stack: ExitStack) -> Link:
+    is_path = "/" in cable.port and "://" not in cable.port
+    port = str((folder / cable.port).absolute()) if is_path else cable.port
+    return stack.enter_context(closing(open_link(name, port, cable.baud, cable.parity, timeout_s)))
+
+
+def _pedals(signals: Mapping[str, Signal], faults: Sequence[Fault]) -> dict[str, Signal]:
+    steering = signals["steering"]
+    pressed = pedals(signals.get("speed", Signal(np.zeros(len(steering.values)), steering.rate_hz)))
+    for fault in faults:
+        if fault.kind == "startup-zeros":  # an axis at 0 is a pedal half pressed
+            for pedal in pressed.values():
+                pedal.values[fault.covers(pedal.time_s)] = 0.5
+    return pressed
