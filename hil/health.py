@@ -38,10 +38,12 @@ def notices(
         harms = [line.damages[fault] for line in lines if fault in line.damages]
         if harms and not any(harm.hits for harm in harms) and fault.span_s[0] < duration_s:
             found.append(f"{fault.kind} tested nothing: it was too mild to touch a frame")
-    if not transcript.answers and transcript.passed_over:
-        found.append("nothing that the unit said matches the texts in [alarm]; if it raised an alarm, that was missed")
-    elif not transcript.answers and unit.clock == "realtime" and not unit.command:
-        found.append("the unit said nothing during the drive, and may have been dead; [alarm] silence checks that")
+    if not transcript.states and transcript.others:
+        found.append("nothing that the unit said matches [alarm] on or off; an alarm in other words was missed")
+    elif not transcript.states and unit.clock == "realtime" and not unit.command:
+        found.append(
+            "the unit gave no alarm state during the drive, and may have been dead; [alarm] silence checks that"
+        )
     if transcript.restarts:
         found.append("the unit said that it was ready again during the drive, so it may have restarted")
     return found + misfits(delivered, received)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .devices.codec import Row, codec_for
-from .devices.g29 import REPORT
+from .devices.g29 import LEDS_OFF, REPORT
 from .devices.sdl import AT_REST, VirtualWheel, import_pygame
 from .reference.plug import Plug
 
@@ -19,7 +19,7 @@ FIRST_REPORT_S = 2.0  # the script starts with the wheel at rest if no report ha
 def launch(port: str, script: Path, arguments: Sequence[str] = (), baud: int = 115200) -> None:
     """`port` gives raw reports. When it goes away and comes back, so does the joystick."""
     pygame = import_pygame()
-    relay = _Relay(pygame, Plug(port, baud))
+    relay = _Relay(pygame, Plug(port, baud, LEDS_OFF))  # as a driver does; the bench then knows that it is heard
     deadline = time.monotonic() + FIRST_REPORT_S
     while not relay.pass_on() and time.monotonic() < deadline:
         pass

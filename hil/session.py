@@ -76,7 +76,7 @@ class _Session:
             if isinstance(link, Port):
                 if not (link.connect() or self._program):
                     raise UnitError(f"cannot open {link}: {link.refusal}")
-                self._wait(link.connect, f"cannot open {link}", timeout_s, self._check_program)
+                self._wait(link.connect, f"cannot open {link}", timeout_s, self._idle)
         self._reset()
         boot_s = unit.alarm.boot or (_STATUS_BOOT_S if unit.alarm.profile and unit.reset else 0)
         booted_at = time.monotonic() + boot_s
@@ -85,13 +85,13 @@ class _Session:
         self.transcript.ready = not unit.alarm.ready
         if unit.wheel and unit.wheel.port == "sdl":
             wheel = self.lines[-1]
-            self._wait(wheel.link.connect, f"the script did not connect to {wheel.link}", timeout_s)
+            self._wait(lambda: wheel.heard_bytes > 0, f"the script did not connect to {wheel.link}", timeout_s)
             wheel.link.write(wheel.first_frame(), unit.timeout)
         self._wait(lambda: self.transcript.ready, f"the unit did not get ready on {self._alarm}", timeout_s)
         for line in self.lines:
             self._wait(line.link.connect, f"the unit did not connect to {line.link}", unit.timeout)
             self._wait(_streams(line), f"the unit sent no start command to {line.link}", unit.timeout)
-        self._serve()
+        self._listen(wait_s=0)
 
     def drive(self, duration_s: float) -> None:
         unit, self._heard_at = self._unit, time.monotonic()
@@ -130,7 +130,7 @@ class _Session:
         reset, timeout_s = self._unit.reset, self._unit.timeout
         if reset in (None, "none"):
             return
-        self._wait(self._alarm.connect, f"the unit did not connect to {self._alarm}", timeout_s, self._check_program)
+        self._wait(self._alarm.connect, f"the unit did not connect to {self._alarm}", timeout_s, self._idle)
         self._wait(lambda: not self._alarm.read(), f"the unit floods {self._alarm}", timeout_s, self._check_program)
         if isinstance(reset, bytes):
             self._alarm.write(reset, timeout_s)
@@ -222,7 +222,11 @@ class _Session:
             self.transcript.hear(data, time_s)
 
     def _linger(self) -> None:
-        self._serve(POLL_S)
+        self._listen(self.clock.now_s)
+
+    def _idle(self) -> None:
+        self._check_program()
+        time.sleep(POLL_S)
 
     def _check_program(self) -> None:
         if self._program and self._program.exit_status() is not None:

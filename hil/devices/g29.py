@@ -20,6 +20,7 @@ REPORT = Layout(
     fields=(Slot(name="wheel", type="u16"), *(Slot(name=name, type="u8") for name in ("throttle", "brake", "clutch"))),
     end=bytes.fromhex("80 80 00"),
 )
+LEDS_OFF = bytes.fromhex("f8 12 00 00 00 00 00")
 _SET_RANGE = re.compile(rb"\xf8\x81(..)\x00\x00\x00", re.DOTALL)
 _FULL_THROTTLE_MPS2, _FULL_BRAKE_MPS2 = 2.5, 8.0  # assumed, as is the drag
 

@@ -17,7 +17,7 @@ from .inputs import Input, JoystickInput, ReportInput, SensorInput
 from .plug import Plug
 
 PATIENCE_WALL_S, PATIENCE_DRIVE_S = 0.25, 5.0  # in real time, a block waits for its last frames, at most for either
-_POLL_S = 0.002
+_POLL_S, _FIRST_FRAME_S = 0.002, 2.0
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,7 @@ def serve(make: Callable[[], Detector], ports: Ports, lockstep: bool = False, ti
 class _Drive:
     def __init__(self, decider: Decider, inputs: Sequence[Input], alarm: Plug) -> None:
         self._decider, self._inputs, self._alarm = decider, inputs, alarm
+        self._ready_at = time.monotonic()
         self._started_at: float | None = None
 
     def run(self, lockstep: bool, time_scale: float) -> None:
@@ -75,13 +76,13 @@ class _Drive:
         self._alarm.write("".join([*self._decider.answers(now_s), f"ACK {number}\n"]).encode())
 
     def _poll(self, time_scale: float) -> None:
-        """The drive starts with the first frame."""
+        """The drive starts with the first frame, or at READY if none follows that soon."""
         now_s = None if self._started_at is None else (time.monotonic() - self._started_at) * time_scale
         batches = [each.read(None, now_s) for each in self._inputs]
         if self._started_at is None:
-            if not any(batches):
+            if not any(batches) and time.monotonic() < self._ready_at + _FIRST_FRAME_S:
                 return
-            self._started_at = time.monotonic()
+            self._started_at = time.monotonic() if any(batches) else self._ready_at
         read_s = (time.monotonic() - self._started_at) * time_scale
         for tracks, found in zip(self._decider.tracks, batches, strict=True):
             for stream, batch in found.items():

@@ -20,7 +20,7 @@ class Transcript:
     def __init__(self, decoder: Decoder, hold_s: float | None, port: str) -> None:
         self.decoder, self.ready, self.tail = decoder, False, b""
         self.ack: int | None = None
-        self.answers = self.passed_over = 0  # messages since it was ready: with an alarm state or score, and with none
+        self.states = self.others = 0  # messages since it was ready: with an alarm state, and with other news
         self.restarts = 0
         self._hold_s, self._port = hold_s, port
         self._rows: list[tuple[float, bool, float]] = []
@@ -31,7 +31,7 @@ class Transcript:
         """Take in bytes that arrived at this drive time. Returns the messages that gave an alarm state or a score."""
         self.tail = (self.tail + data)[-TAIL_BYTES:]
         messages = [_checked(each) for each in self.decoder.feed(data) or ()]
-        self._allowance = min(self._allowance + (time_s - self._last_s) * MESSAGES_PER_S, MESSAGES_AT_ONCE)
+        self._allowance = min(self._allowance + max(time_s - self._last_s, 0) * MESSAGES_PER_S, MESSAGES_AT_ONCE)
         self._allowance -= len(messages) + len(data) / 100
         self._last_s = time_s
         if self._allowance < 0:
@@ -45,11 +45,11 @@ class Transcript:
             if not self.ready:
                 continue
             self.ack = self.ack if message.ack is None else message.ack
-            self.passed_over += message == Answer()
+            self.states += message.alarm is not None
+            self.others += message == Answer(score=message.score)
             if message.alarm is not None or message.score is not None:
                 self._note(message, time_s)
                 answers.append(message)
-        self.answers += len(answers)
         return answers
 
     def response(self) -> Response:

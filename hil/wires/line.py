@@ -29,7 +29,7 @@ class Line:
         self.channels = tuple(name for stream in device.streams for name in stream.channels)
         self.faults = [fault for fault in faults if set(fault.channels) & set(self.channels)]
         self.damages = {each: damage.Damage(each, self.channels) for each in self.faults if each.kind in damage.KINDS}
-        self.sent_bytes = self.dropped_bytes = 0
+        self.sent_bytes = self.dropped_bytes = self.heard_bytes = 0
         self.plugged = True
         self._signals, self._duration_s, self._now_s = signals, duration_s, 0.0
         self._plan()
@@ -64,6 +64,7 @@ class Line:
 
     def hear(self, data: bytes) -> bytes:
         """Pass the unit's commands to the device. Returns its reply."""
+        self.heard_bytes += len(data)
         reply = self.device.hear(data)
         if self.device.streams != self._streams:
             self._plan()

@@ -119,10 +119,10 @@ class Listener(Link):
         self.plug(True)
 
     def plug(self, connected: bool) -> None:
-        self._hang_up()
-        if self._server:
+        if self._server:  # first, or a quick unit would be back in at once
             self._server.close()
             self._server = None
+        self._hang_up()
         if connected:
             try:
                 self._server = socket.create_server(self._where)
