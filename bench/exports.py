@@ -9,6 +9,7 @@ from typing import get_args
 
 import numpy as np
 
+from ..hil import apply_faults
 from ..pipeline import FeatureTable, extract, feature_stream
 from ..pipeline.detector import Needs
 from ..pipeline.features import FEATURE_SETS
@@ -37,8 +38,9 @@ class Windows:
 
 
 def windows(drive: Drive, window_s: float, step_s: float = 1.0, channels: Sequence[str] | None = None) -> Windows:
-    """The very blocks that a detector with this window and step would get."""
-    time_s, rows = cut(drive.signals, Needs(tuple(channels or drive.signals), step_s, window_s))
+    """The very blocks that a detector with this window and step would get, after the drive's faults."""
+    signals = apply_faults(drive.signals, drive.faults)
+    time_s, rows = cut(signals, Needs(tuple(channels or drive.signals), step_s, window_s))
     return Windows(time_s, rows, kss_at(drive, time_s))
 
 
@@ -120,7 +122,8 @@ def feature_table(feature_set: str, source: Source) -> tuple[FeatureTable, Drive
         raise InputError(
             f"{source.name}: the {feature_set} features need {' or '.join(channels)}; it has {', '.join(drive.signals)}"
         )
-    return extract(feature_set, {name: signal.values for name, signal in drive.signals.items()}), drive
+    signals = apply_faults(drive.signals, drive.faults)
+    return extract(feature_set, {name: signal.values for name, signal in signals.items()}), drive
 
 
 def _feature_rows(feature_set: str, header: list[str], source: Source) -> tuple[str, tuple[str, ...]]:

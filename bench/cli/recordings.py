@@ -1,1 +1,106 @@
 """The commands that fit and show recordings."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from . import shell
+from .data import note
+from .shell import app, progress_bar, time_option
+
+
+@app.command()
+def calibrate(
+    recordings: Annotated[list[str], typer.Argument(metavar="RECORDING...", help="Each is one person.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The population to write; unless given, population.toml.")
+    ] = None,
+    scenario: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one participant as a scenario instead, and a plot.")
+    ] = None,
+    track: Annotated[Literal["ring-highway", "bus-track"] | None, typer.Option(help="The most like the road.")] = None,
+    placement: Annotated[Literal["finger", "wrist"], typer.Option(help="Of the PPG and EDA sensors.")] = "finger",
+    columns: shell.Columns = None,
+    rate: shell.Rate = None,
+    kss: shell.Ratings = None,
+    encoding: shell.Encoding = "utf-8-sig",
+    span: shell.Span = None,
+    jobs: shell.Jobs = None,
+) -> None:
+    """Fit a population of drivers, or one participant, to recordings."""
+    from ...scenarios import InputError
+    from ..studies import calibration
+
+    if out and scenario:
+        raise InputError("--out writes a population and --scenario one participant; give one of them")
+    with progress_bar("Fitting") as progress:
+        done = calibration.calibrate(
+            recordings,
+            scenario or out or "population.toml",
+            participant=scenario is not None,
+            track=track,
+            placement=placement,
+            reading=shell.reading(columns, rate, kss, encoding, span),
+            jobs=jobs,
+            progress=progress,
+        )
+    for notice in done.notices:
+        note(notice)
+    doubts = defaultdict(list)
+    print(f"{'Trait':26}{'Fitted':>10}{'Standard error':>16}")
+    for each in done.findings:
+        doubts[each.doubt].append(each.name)
+        if each.value is not None:
+            print(f"{each.name:26}{each.value:10.3g}{each.error:16.2g}{'  not determined' * bool(each.doubt)}")
+    for doubt in filter(None, doubts):
+        print(f"\nNot determined ({doubt}): {', '.join(doubts[doubt])}")
+    use = f"{scenario}" if scenario else f"standard --set population={done.files[0]}"
+    print(f"\nWrote {' and '.join(map(str, done.files))}. Use it with: drowsebench run {use} --detector D")
+
+
+@app.command()
+def view(
+    target: Annotated[str, typer.Argument(metavar="TARGET", help="A scenario or a recording.")],
+    detector: Annotated[str | None, typer.Option(metavar="D", help="Whose score and alarm to show, as in run.")] = None,
+    driver: Annotated[int | None, typer.Option(metavar="N", help="Driver 0 unless given.")] = None,
+    seed: shell.Seed = None,
+    only: Annotated[str | None, typer.Option(metavar="SCENARIO", help="The one to show of a suite or folder.")] = None,
+    at: Annotated[str, typer.Option(metavar="TIME", help="Where to start.")] = "0s",
+    screenshot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write that moment as a PNG, and open no window.")
+    ] = None,
+    params: Annotated[
+        list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="For the detector's constructor.")
+    ] = None,
+    overrides: shell.Overrides = None,
+    faults: Annotated[Path | None, typer.Option(metavar="FILE", help="[[faults]] to lay over the drive.")] = None,
+    scoring: shell.Rules = None,
+    columns: shell.Columns = None,
+    rate: shell.Rate = None,
+    kss: shell.Ratings = None,
+    encoding: shell.Encoding = "utf-8-sig",
+    span: shell.Span = None,
+) -> None:
+    """Watch a drive: the road, the wheel, the signals, the true KSS and a detector's alarms."""
+    from ...scenarios.files import assignment
+    from .. import viewer
+
+    viewer.view(
+        target,
+        detector,
+        driver=driver,
+        seed=seed,
+        only=only,
+        at_s=time_option("--at", at),
+        screenshot=screenshot,
+        params=dict(map(assignment, params or ())),
+        overrides=overrides or (),
+        faults=faults,
+        scoring=scoring or (),
+        reading=shell.reading(columns, rate, kss, encoding, span),
+        announce=note,
+    )
+    if screenshot:
+        print(f"Wrote {screenshot}")

@@ -107,7 +107,7 @@ def find_recordings(path: Path, reading: Reading | None = None) -> list[Recordin
     first, *others = paths = _joined(path)
     if not others and (first / MANIFEST).is_file():
         manifest = read_manifest(first)
-        return [Recording(first, manifest.name, manifest.origin and manifest.origin.driver, reading=reading)]
+        return [Recording(first, manifest.name, manifest.origin.driver if manifest.origin else None, reading=reading)]
     if others or not first.is_dir() or is_recording(first):
         for each in paths:
             files_of(each)

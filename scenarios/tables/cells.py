@@ -60,12 +60,13 @@ class Column:
 
         cells = self.cells
         if cells.dtype.kind not in "fiu":
-            text = self._text().str.replace("\N{MINUS SIGN}", "-")
-            self._refuse_thousands(text)
-            if not text.str.contains(".", regex=False).any():
-                text = text.str.replace(",", ".")
-            self.require(text.isna() | pd.to_numeric(text, errors="coerce").notna(), "a number")
-            cells = text.astype(float)
+            text = self._pointed(cells.astype("string"))
+            try:
+                cells = text.astype(float)
+            except ValueError:
+                text = _stripped(text)
+                self.require(text.isna() | pd.to_numeric(text, errors="coerce").notna(), "a number")
+                cells = text.astype(float)
         values: NDArray[np.float64] = cells.to_numpy(dtype=np.float64)
         self.require(~np.isinf(values), "a finite number")
         return values
@@ -76,7 +77,7 @@ class Column:
 
     def clock_s(self) -> tuple[NDArray[np.float64], Clock]:
         """Times of day, or dates with times, in seconds. A stopwatch is told by its start at zero."""
-        text = self._text().str.replace(r"(:\d\d),", r"\1.", regex=True)
+        text = _stripped(self.cells).str.replace(r"(:\d\d),", r"\1.", regex=True)
         self.require(text.notna(), "a time in every row")
         if not re.match(r"\d+:", text.iloc[0]):
             return self._dated(text)
@@ -109,14 +110,26 @@ class Column:
             return time_s - time_s[0] // DAY_S * DAY_S, "day"
         return time_s, "utc" if re.search(r"(?i)(z|:.*[-+]\d\d:?\d*)$", first) else "local"
 
-    def _text(self) -> Any:
-        text = self.cells.astype("string").str.strip()
-        return text.mask(text.isin(EMPTY))
+    def _pointed(self, text: Any) -> Any:
+        """With a decimal point and no thousands separator. Where 1,200 could be either, it is refused."""
+        whole = "\n".join(text.dropna().tolist())  # one search of this spares most columns every step
+        if not whole.isascii() or " " in whole:
+            text = _stripped(text.str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-"))
+            text = text.str.replace(r"(?<=\d) (?=\d{3}\b)", "", regex=True)
+            whole = "\n".join(text.dropna().tolist())
+        for thousands, decimal in (",.", ".,"):
+            if re.search(rf"[{thousands}]\d{{3}}[{decimal}]\d", whole):
+                grouped = text.str.fullmatch(rf"[-+]?\d{{1,3}}([{thousands}]\d{{3}})*([{decimal}]\d+)?")
+                self.require(grouped.fillna(True), "a number written like the others in its column")
+                return text.str.replace(thousands, "").str.replace(",", ".")
+        for mark in ",." if self.separator == ";" else ",":  # among semicolons, only whole numbers raise the doubt
+            doubtful = 0 < whole.count(mark) < (text.count() if self.separator == ";" else np.inf)
+            if doubtful and len(re.findall(rf"(?m)^-?[1-9]\d{{0,2}}[{mark}]\d{{3}}$", whole)) == whole.count(mark):
+                allowed = f"no thousands separator; if {mark!r} marks decimals, add a last 0"
+                self.require(~text.str.contains(mark, regex=False).fillna(False), allowed)
+        return text.str.replace(",", ".") if "," in whole else text
 
-    def _refuse_thousands(self, text: Any) -> None:
-        """Semicolons go with decimal commas, so there the point is in doubt, among whole numbers."""
-        mark = "." if self.separator == ";" else ","
-        marked = text.str.contains(mark, regex=False).fillna(False)
-        doubtful = marked.any() and (mark == "," or marked.sum() < text.count())
-        if doubtful and text[marked].str.fullmatch(rf"-?[1-9]\d{{0,2}}[{mark}]\d{{3}}").all():
-            self.require(~marked, f"a number with no thousands separator; if {mark!r} marks decimals, add a last 0")
+
+def _stripped(cells: Any) -> Any:
+    text = cells.astype("string").str.strip()
+    return text.mask(text.isin(EMPTY))

@@ -47,8 +47,8 @@ class _Header(NamedTuple):
     headings: list[str]
 
 
-def check_size(path: Path, size: int, limit: int = MAX_FILE_BYTES) -> None:
-    if size > limit:
+def check_size(path: Path, size: int, workbook: bool = False) -> None:
+    if size > (limit := MAX_WORKBOOK_BYTES if workbook else MAX_FILE_BYTES):
         raise InputError(f"{path}: holds more than the limit of {limit / 1e6:g} MB; split it, or export fewer columns")
 
 
@@ -101,7 +101,7 @@ def _worksheet(path: Path, known: Known) -> IO[str]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     with zipfile.ZipFile(path) as archive:
-        check_size(path, sum(member.file_size for member in archive.infolist()), MAX_WORKBOOK_BYTES)
+        check_size(path, sum(member.file_size for member in archive.infolist()), workbook=True)
     texts = {}
     try:
         with CalamineWorkbook.from_path(path) as book:
@@ -190,6 +190,8 @@ def _below(path: Path, file: IO[str], head: list[str], header: _Header) -> Sheet
     file.seek(0)
     for _ in range(line):
         file.readline()
+    # Before 3.1, pandas gets the last digit wrong unless asked.
+    exactly = {"float_precision": "round_trip"} if [*map(int, pd.__version__.split(".")[:2])] < [3, 1] else {}
     spare = len(headings)  # catches cells past the header, which a decimal comma among commas would make
     too_many = InputError(
         f"{path}: rows have more cells than the {spare} headings on line {header.line}; "
@@ -205,8 +207,8 @@ def _below(path: Path, file: IO[str], head: list[str], header: _Header) -> Sheet
             skipinitialspace=True,
             keep_default_na=False,
             na_values=EMPTY,
-            float_precision="round_trip",
             low_memory=False,
+            **exactly,
         )
     except pd.errors.ParserError as error:
         raise too_many if "fields" in str(error) else csv.Error(str(error).strip()) from None

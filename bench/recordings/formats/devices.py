@@ -22,8 +22,9 @@ PLUX_EDA_US = {"biosignalsplux": 3 / 0.12, "channeller": 3 / 0.12, "bitalino_rev
 
 def wfdb_files(header: Path) -> list[Path]:
     """The header, and the signal files that it names."""
+    wfdb = library("wfdb")
     with foreign(header, "a WFDB header"):
-        record = library("wfdb").rdheader(str(header.absolute().with_suffix("")))
+        record = wfdb.rdheader(str(header.absolute().with_suffix("")))
         if hasattr(record, "seg_name"):
             raise InputError(f"{header}: is a record in several segments; name the header of one")
         check_values(header, (record.sig_len or 0) * sum(record.samps_per_frame))

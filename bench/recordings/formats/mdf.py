@@ -1,7 +1,10 @@
 """ASAM MDF 4, read and written."""
 
+import gc
+import sys
 from functools import partial
 from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
 
@@ -31,7 +34,7 @@ def read_mdf(path: Path, reading: Reading) -> Part:
             )
         return np.array(signal.timestamps, dtype=np.float64), values
 
-    with foreign(path, "an MDF file"), path.open("rb") as file, asammdf.MDF(file) as mdf:
+    with foreign(path, "an MDF file"), path.open("rb") as file, _opened(asammdf, file) as mdf:
         check_values(path, max(group.channel_group.cycles_nr for group in mdf.groups))
         offered = [
             Offered(channel.name, mdf.get_channel_unit(group=number, index=index), partial(load, number, index))
@@ -40,6 +43,18 @@ def read_mdf(path: Path, reading: Reading) -> Part:
             if index != mdf.masters_db.get(number)
         ]
         return gather(path, offered, reading.mappings)
+
+
+def _opened(asammdf: Any, file: IO[bytes]) -> Any:
+    """What asammdf leaves of a file that it cannot open prints a traceback when collected, so that is done here."""
+    try:
+        return asammdf.MDF(file)
+    except Exception as error:
+        cause = str(error)
+        hook, sys.unraisablehook = sys.unraisablehook, lambda _: None
+    gc.collect()
+    sys.unraisablehook = hook
+    raise ValueError(cause)
 
 
 def write_mdf(drive: Drive, path: Path) -> None:

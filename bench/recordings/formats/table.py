@@ -65,8 +65,7 @@ def _rows(sheet: Sheet, lines: Floats) -> Floats:
     """Without times, an empty row is a lost sample, unless every other line is one."""
     filled = sheet.frame.index[sheet.frame.notna().any(axis=1)].to_numpy()
     double_spaced = len(filled) > 1 and np.diff(filled).min() > 1
-    rows: Floats = np.searchsorted(filled, lines) if double_spaced else lines - filled[0]
-    return rows
+    return np.asarray(np.searchsorted(filled, lines) if double_spaced else lines - filled[0], dtype=np.float64)
 
 
 def _rate_hz(sheet: Sheet, reading: Reading, mappings: Sequence[Mapped], found: set[str]) -> float:

@@ -1,0 +1,141 @@
+"""Read the recordings, fit each, and write a population or one participant's scenario."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ....pipeline.signals import Floats
+from ....scenarios import InputError, Scenario
+from ....scenarios.files import check
+from ...outputs import MADE_BY, claim, staged, write_texts
+from ...recordings import Reading, Recording
+from ...reports.wording import printable
+from ...scoring.truth import levels
+from ...targets import Target, plan
+from ...workers import Progress, Workers
+from .findings import Finding, of_participant, of_population
+from .fitting import Observed, fit, measure_simulated
+from .measures import BODY_WINDOW_S, ROAD_WINDOW_S, measure
+from .report import figure, toml_text
+
+ALERT_KSS = 3.0  # taken for a recording without ratings
+PLOTTED_TWINS = 10
+MOST_CORNERS, KEYFRAME_S = 200, 60
+
+
+@dataclass(frozen=True)
+class Calibration:
+    findings: list[Finding]
+    notices: list[str]
+    files: list[Path]
+
+
+def calibrate(
+    recordings: Target | Sequence[Target],
+    out: str | Path,
+    *,
+    participant: bool = False,
+    track: str | None = None,
+    placement: str = "finger",
+    reading: Reading | None = None,
+    jobs: int | None = None,
+    progress: Progress = lambda done, total: None,
+) -> Calibration:
+    """Write a population file, each recording being one person. For a `participant`, a scenario and a PNG beside it.
+
+    `track` is the ring highway unless given, or that of a generated drive.
+    """
+    out = Path(out)
+    sources = plan(recordings, reading=reading).sources
+    real = [each for each in sources if isinstance(each, Recording)]
+    if len(real) < len(sources):
+        raise InputError("calibrate takes recordings; to try it on a scenario, `generate` its drives first")
+    if participant and len(real) > 1:
+        raise InputError(f"--scenario reproduces one participant, and got {len(real)} recordings; --out fits them all")
+    if reading and reading.kss and len(real) > 1:
+        raise InputError(f"--kss rates one drive, and got {len(real)}; name each as drive.csv+ratings.csv")
+    if out.suffix.lower() != ".toml":
+        raise InputError(f"{out}: allowed: a name that ends in .toml")
+    files = [out, out.with_suffix(".png")] if participant else [out]
+    for file in files:
+        claim(file)
+    with Workers(jobs) as workers:
+        everyone = workers.all(partial(_observe, track, placement), real)
+        people, notices = _usable(everyone, participant)
+        estimates = fit(people, workers, progress)
+        if not participant:
+            findings, first = of_population(people, estimates), people[0].scenario
+            said = f"Fitted to {len(people)} recordings, for {first.track} with sensors at the {placement}"
+            write_texts({out: toml_text({"": {"format": 1, "description": said}, "driver": {}}, findings)})
+            return Calibration(findings, notices, files)
+        (person,) = people
+        findings = of_participant(person, estimates[0])
+        text = toml_text(_scenario_tables(person, out.stem), findings)
+        scenario = check(Scenario, tomllib.loads(text), out)
+        twins = workers.all(measure_simulated, [(scenario, twin, person.channels) for twin in range(PLOTTED_TWINS)])
+    with staged(files[1]) as draft:
+        figure(person, twins).savefig(draft, format="png", dpi=100, metadata={"Software": f"made by {MADE_BY}"})
+        write_texts({out: text})
+    return Calibration(findings, notices, files)
+
+
+def _observe(track: str | None, placement: str, recording: Recording) -> Observed:
+    drive = recording.load()
+    kss = drive.kss.values if drive.kss else np.full(int(drive.duration_s), ALERT_KSS)
+    scenario = {
+        "name": "twin",
+        "track": track or (drive.origin.track if drive.origin else "ring-highway"),
+        "duration": max(len(kss), 1),
+        "sleepiness": {"kss": _keyframes(kss)},
+        "sensors": {"placement": placement},
+    }
+    name = drive.name if recording.driver is None else f"{drive.name}, driver {recording.driver}"
+    windows = measure(drive.signals) if len(kss) >= ROAD_WINDOW_S else {}
+    rated = drive.kss is not None
+    return Observed(name, check(Scenario, scenario, ""), tuple(drive.signals), windows, kss, rated, drive.notices)
+
+
+def _usable(everyone: Sequence[Observed], participant: bool) -> tuple[list[Observed], list[str]]:
+    needs = f"{BODY_WINDOW_S} s of eda, resp or ppg, or {ROAD_WINDOW_S} s of steering over 70 km/h"
+    people = [each for each in everyone if any(np.isfinite(values).any() for values in each.windows.values())]
+    if not people:
+        raise InputError(f"{everyone[0].name}: nothing to fit; a recording needs {needs}")
+    if participant and not people[0].rated:
+        raise InputError(f"{people[0].name}: has no ratings, so its onset is unknown; give --kss FILE")
+    if len(tracks := {each.scenario.track for each in people}) > 1:
+        raise InputError(f"the drives are on {' and '.join(sorted(tracks))}; calibrate each track by itself")
+    notices = [f"{each.name}: {notice}" for each in people for notice in each.notices]
+    notices += [f"{each.name}: left out, as it has not {needs}" for each in everyone if each not in people]
+    if unrated := sum(not each.rated for each in people):
+        notices.append(f"{unrated} of {len(people)} recordings have no ratings, and are taken as alert")
+    return people, notices
+
+
+def _keyframes(kss: Floats) -> list[list[float]]:
+    """The corners of the KSS. A curve has too many: then one a minute, and each change of level to the second."""
+    kept = np.flatnonzero(np.abs(np.diff(kss, 2)) > 1e-9) + 1
+    if len(kept) > MOST_CORNERS:
+        changes = np.flatnonzero(np.diff(levels(kss)))
+        kept = np.concatenate([np.arange(0, len(kss), KEYFRAME_S), changes, changes + 1])
+    return [[at, round(float(kss[at]), 10)] for at in sorted({0, *kept.tolist(), len(kss) - 1})]
+
+
+def _scenario_tables(person: Observed, name: str) -> dict[str, dict[str, Any]]:
+    said = printable(f"The participant of {person.name}")
+    return {
+        "": {
+            "format": 1,
+            "name": name,
+            "description": said,
+            "track": person.scenario.track,
+            "duration": len(person.kss),
+        },
+        "sensors": {"placement": person.scenario.sensors.placement},
+        "driver": {"body_signs": 1},
+        "sleepiness": {"kss": _keyframes(person.kss)},
+    }

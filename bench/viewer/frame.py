@@ -1,0 +1,120 @@
+"""One picture of the window."""
+
+import numpy as np
+import pygame
+
+from ...pipeline import Signal
+from ...pipeline.signals import Floats
+from ..recordings.units import SYMBOLS
+from ..scoring.truth import levels
+from .canvas import AMBER, BACK, BLUE, DIM, FAINT, GREEN, INK, PANEL, RED, VIOLET, Canvas
+from .player import KEYS, Player
+from .road import draw_road, draw_wheel
+from .showing import Showing
+
+SIZE = (1200, 760)
+SCROLL_S = 20
+ROAD, SIGNALS = pygame.Rect(12, 48, 380, 370), pygame.Rect(404, 48, 784, 518)
+WHEEL, STATE = pygame.Rect(12, 426, 150, 140), pygame.Rect(170, 426, 222, 140)
+TIMELINE = pygame.Rect(70, 596, 1118, 116)
+
+
+def draw(canvas: Canvas, player: Player) -> None:
+    showing, time_s = player.showing, player.time_s
+    drive = showing.drive
+    canvas.surface.fill(BACK)
+    title = canvas.text(showing.title[:50], INK, 26, midleft=(12, 24))
+    happening = [each.kind for each in drive.truth.events if each.start_s <= time_s < each.end_s]
+    happening += [f"fault: {each.kind}" for each in drive.faults if each.covers(time_s)]
+    remarks = ", ".join(filter(None, [player.remark, *dict.fromkeys(happening)]))
+    canvas.text(remarks[:50], AMBER, 26, midleft=(title.right + 24, 24))
+    pace = "paused" if player.paused else f"x{player.speed:g}"
+    canvas.text(f"{pace}    {_clock(time_s)} / {_clock(drive.duration_s)}", INK, 26, midright=(SIZE[0] - 12, 24))
+    draw_road(canvas, ROAD, showing.course, time_s)
+    draw_wheel(canvas, WHEEL, _now(drive.signals.get("steering"), time_s))
+    _draw_state(canvas, showing, time_s)
+    _draw_signals(canvas, drive.signals, time_s)
+    _draw_timeline(canvas, showing, time_s)
+    canvas.text(KEYS, midbottom=(SIZE[0] // 2, SIZE[1] - 6))
+
+
+def _clock(time_s: float) -> str:
+    return f"{int(time_s // 3600)}:{int(time_s // 60 % 60):02}:{int(time_s % 60):02}"
+
+
+def _now(signal: Signal | None, time_s: float) -> float:
+    return float(signal.values[min(int(time_s * signal.rate_hz), len(signal.values) - 1)]) if signal else np.nan
+
+
+def _within(spans: Floats, time_s: float) -> bool:
+    return bool(((spans[:, 0] <= time_s) & (time_s < spans[:, 1])).any())
+
+
+def _draw_state(canvas: Canvas, showing: Showing, time_s: float) -> None:
+    canvas.panel(STATE)
+    left, kss, rules = STATE.left + 12, _now(showing.drive.kss, time_s), showing.rules
+    if np.isnan(kss):
+        canvas.text("no KSS", DIM, 40, topleft=(left, STATE.top + 12))
+    else:
+        level = levels(np.array([kss]))[0]
+        word, colour = ("alert", GREEN) if level <= rules.alert_kss else ("neutral", INK)
+        word, colour = ("drowsy", AMBER) if level >= rules.drowsy_kss else (word, colour)
+        canvas.text(f"KSS {kss:.1f}", colour, 40, topleft=(left, STATE.top + 12))
+        canvas.text(word, colour, topright=(STATE.right - 12, STATE.top + 22))
+    if showing.detector is None:
+        canvas.text("no --detector", topleft=(left, STATE.top + 56))
+        return
+    score = _now(Signal(showing.scores, 1), time_s)
+    said = "no score" if np.isnan(score) else f"score {score:.3g}"
+    canvas.text(f"{showing.detector[-14:]}: {said}", BLUE, topleft=(left, STATE.top + 56))
+    lamp, on = pygame.Rect(left, STATE.bottom - 54, STATE.width - 24, 42), _within(showing.alarms, time_s)
+    false = on and _within(showing.false_alarms, time_s)
+    canvas.panel(lamp, RED if on else FAINT)
+    canvas.text("FALSE ALARM" if false else "ALARM" if on else "quiet", INK if on else DIM, 26, center=lamp.center)
+
+
+def _draw_signals(canvas: Canvas, signals: dict[str, Signal], time_s: float) -> None:
+    height = (SIGNALS.height + 6) // len(signals)
+    for row, (name, signal) in enumerate(signals.items()):
+        box = pygame.Rect(SIGNALS.left, SIGNALS.top + row * height, SIGNALS.width, height - 6)
+        end, size = min(int(time_s * signal.rate_hz) + 1, len(signal.values)), round(SCROLL_S * signal.rate_hz)
+        recent = signal.values[max(end - size, 0) : end]
+        canvas.panel(box)
+        plot = pygame.Rect(box.left + 110, box.top + 8, box.width - 190, box.height - 16)
+        canvas.curve(plot, np.append(np.full(size - len(recent), np.nan), recent), GREEN)
+        canvas.text(name.replace("_", " "), INK, bottomleft=(box.left + 10, box.centery - 2))
+        value = "lost" if np.isnan(recent[-1]) else f"{recent[-1]:.3g} {SYMBOLS[name].replace('uS', 'µS')}"
+        canvas.text(value, topleft=(box.left + 10, box.centery + 2))
+        if not np.isnan(recent).all():
+            canvas.text(f"{np.nanmax(recent):.4g}", topright=(box.right - 6, plot.top - 2))
+            canvas.text(f"{np.nanmin(recent):.4g}", bottomright=(box.right - 6, plot.bottom + 2))
+
+
+def _draw_timeline(canvas: Canvas, showing: Showing, time_s: float) -> None:
+    box, surface, end_s = TIMELINE, canvas.surface, showing.drive.duration_s
+    plot, seconds = pygame.Rect(box.left, box.top + 6, box.width, box.height - 26), len(showing.scores)
+    picked = np.linspace(0, seconds - 1, min(seconds, box.width)).astype(np.int64)
+
+    def x(at_s: float) -> float:
+        return box.left + at_s / end_s * box.width
+
+    canvas.panel(box, PANEL)
+    for spans, colour in ((showing.alarms, RED), (showing.false_alarms, VIOLET)):
+        for start_s, stop_s in spans.tolist():
+            pygame.draw.rect(surface, colour, (x(start_s), box.bottom - 14, max(x(stop_s) - x(start_s), 2), 12))
+    if showing.drive.kss:
+        for level in (1, 5, 9):
+            height = plot.bottom - (level - 1) / 8 * plot.height
+            pygame.draw.line(surface, FAINT, (plot.left, height), (plot.right, height))
+            canvas.text(f"KSS {level}", midright=(box.left - 8, height))
+        canvas.curve(plot, showing.drive.kss.values[picked], INK, (1, 9))
+    canvas.curve(plot, showing.scores[picked], BLUE)
+    for onset_s in showing.onsets_s.tolist():
+        pygame.draw.line(surface, AMBER, (x(onset_s), box.top), (x(onset_s), box.bottom), 2)
+    pygame.draw.line(surface, GREEN, (x(time_s), box.top - 4), (x(time_s), box.bottom + 4), 2)
+    left = box.left
+    for label, colour in {"true KSS": INK, "score": BLUE, "onset": AMBER, "alarm": RED, "false alarm": VIOLET}.items():
+        left = canvas.text(label, colour, bottomleft=(left, box.top - 5)).right + 20
+    canvas.text(f"the last {SCROLL_S} s", topright=(SIGNALS.right, SIGNALS.bottom + 4))
+    for share, side in ((0, "topleft"), (0.5, "midtop"), (1, "topright")):
+        canvas.text(_clock(share * end_s), DIM, 20, **{side: (x(share * end_s), box.bottom + 5)})

@@ -1,0 +1,55 @@
+"""All that the window shows of a drive, worked out before it opens."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...hil import apply_faults
+from ...pipeline.signals import Floats
+from ...scenarios import Scoring
+from ...synth import Drive
+from ..scoring.spans import joined, overlap
+from ..scoring.truth import demands, levels
+from ..subjects import Subject
+from ..targets import Source
+from ..trial import trial
+from .course import Course
+
+
+@dataclass(frozen=True, eq=False)
+class Showing:
+    title: str
+    drive: Drive  # with its signals as the detector gets them
+    course: Course
+    rules: Scoring
+    detector: str | None
+    alarms: Floats  # rows of start and end
+    scores: Floats  # each second, NaN where there was none
+    onsets_s: Floats
+    false_alarms: Floats  # rows of start and end, joined as they are for scoring
+
+
+def prepare(subject: Subject | None, rules: Scoring, source: Source) -> Showing:
+    """The detector drives as in a run, so this belongs in a worker."""
+    drive = source.load()
+    alarms, scores, onsets_s = np.empty((0, 2)), np.full(int(drive.duration_s), np.nan), np.empty(0)
+    if subject:
+        outcome = trial(subject, subject.profile(), rules, source)
+        alarms, drive = outcome.alarms, replace(drive, notices=tuple(outcome.notices))
+        scores = scores if outcome.scores is None else outcome.scores.astype(np.float64)
+    false_alarms = np.empty((0, 2))
+    if drive.kss:
+        asked = demands(levels(drive.kss.values), drive.duration_s, rules)
+        onsets_s = np.array([episode.onset_s for episode in asked.episodes])
+        false_alarms = joined(overlap(alarms, asked.alert_spans), rules.alarm_gap)
+    return Showing(
+        source.name if source.driver is None else f"{source.name}, driver {source.driver}",
+        replace(drive, signals=apply_faults(drive.signals, drive.faults)),
+        Course.of(drive),
+        rules,
+        subject.name if subject else None,
+        alarms,
+        scores,
+        onsets_s,
+        false_alarms,
+    )
