@@ -27,22 +27,25 @@ class Driver(Section):
     )
 
     heart_rate_bpm: Annotated[Value, Within(40, 140)] = _trait("measured", "Heart rate", normal=[72, 9])
-    sinus_arrhythmia: Sway = _trait("measured", "Relative SD of heart rate from breathing", lognormal=[0.036, 0.38])
-    mayer_wave: Sway = _trait("measured", "The same, from the 0.1 Hz rhythm", lognormal=[0.033, 0.42])
+    sinus_arrhythmia: Sway = _trait("measured", "Relative SD of heart rate from breathing", lognormal=[0.042, 0.36])
+    mayer_wave: Sway = _trait("measured", "The same, from the 0.1 Hz rhythm", lognormal=[0.038, 0.38])
     heart_wander: Sway = _trait("measured", "The same, from slower wander", lognormal=[0.034, 0.3])
     pulse_height: Annotated[Value, Within(0.01, 1000)] = _trait("assumed", "Gain of the PPG", lognormal=[1, 0.4])
-    pulse_width_s: Annotated[Value, Within(0.04, 0.2)] = _trait(
-        "published", "SD in time of the systolic wave", normal=[0.088, 0.01]
+    pulse_rise_s: Annotated[Value, Within(0.08, 0.34)] = _trait(
+        "measured", "From the foot of a pulse to its peak", normal=[0.185, 0.033]
+    )
+    pulse_fall_s: Annotated[Value, Within(0.04, 0.25)] = _trait(
+        "assumed", "SD in time of the systolic wave's fall", lognormal=[0.1, 0.25]
     )
     pulse_reflection: Annotated[Value, Within(0, 0.8)] = _trait(
-        "assumed", "Height of the diastolic wave, against the systolic", uniform=[0.15, 0.5]
+        "assumed", "Height of the diastolic wave, against the systolic", uniform=[0.03, 0.3]
     )
-    breath_rate_per_min: Annotated[Value, Within(6, 30)] = _trait("measured", "Breath rate", normal=[15, 2.5])
+    breath_rate_per_min: Annotated[Value, Within(6, 30)] = _trait("measured", "Breath rate", normal=[14.8, 2.7])
     breath_variation: Annotated[Value, Within(0, 0.6)] = _trait(
-        "measured", "Relative SD of the length of a breath", lognormal=[0.17, 0.38]
+        "measured", "Relative SD of the length of a breath", lognormal=[0.19, 0.38]
     )
     eda_level_us: Annotated[Value, Within(0.05, 30)] = _trait(
-        "measured", "Tonic skin conductance at the fingers", lognormal=[6.5, 0.5]
+        "measured", "Tonic skin conductance at the fingers", lognormal=[6.5, 0.55]
     )
     responses_per_min: Annotated[Value, Within(0, 20)] = _trait(
         "measured", "Skin conductance responses", lognormal=[3.5, 0.7]
@@ -70,6 +73,9 @@ class Driver(Section):
 
     attention: Factor = _trait("assumed", "Scales how soon an error is corrected", lognormal=[1, 0.2])
     unsteadiness: Factor = _trait("assumed", "Scales the disturbance that the driver works against", lognormal=[1, 0.2])
+    creep: Annotated[Value, Within(0, 3)] = _trait(
+        "measured", "Scales how the wheel creeps between corrections", lognormal=[1, 0.3]
+    )
     lane_wander_m: Annotated[Value, Within(0, 0.4)] = _trait("assumed", "SD of the aim point", lognormal=[0.1, 0.35])
     lane_bias_m: Annotated[Value, Within(-0.4, 0.4)] = _trait("assumed", "Usual place in the lane", normal=[0, 0.1])
     pace: Share = _trait("assumed", "Usual speed, from the track's lowest (0) to its highest (1)", uniform=[0, 1])

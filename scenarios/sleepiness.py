@@ -8,6 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from .files import Section
 from .quantities import Kss, Time, Value, Within, bounds, clock, seconds
 
+_Clock = Annotated[Value, Within(0, 48 * 3600, clock)]
 _Span = Annotated[Value, Within(0, 96 * 3600, seconds)]
 
 
@@ -21,7 +22,7 @@ class Day(Section):
 class ThreeProcess(Section):
     """Sleepiness from sleep history and clock time (Åkerstedt and Folkard), plus time on task."""
 
-    clock: Annotated[Value, Within(0, 48 * 3600, clock)] = Field(description='When the drive starts, as "02:30"')
+    clock: _Clock = Field(description='When the drive starts, as "02:30"')
     history: tuple[Day, ...] = Field(min_length=1, description="Oldest first; the drive starts as the last one ends")
     start_level: Annotated[Value, Within(2.4, 14.3)] = Field(7.96, description="Process S before the first sleep")
     mapping: Literal["ingre", "fips"] = "ingre"

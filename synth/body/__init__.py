@@ -36,6 +36,7 @@ def simulate_body(
         values["resp"] = worn.belt(lungs)
     if "ppg" in channels:
         beats_s, heights = beat(state, lungs)
-        values["ppg"] = traits["pulse_height"] * worn.photodiode(pulse_wave(state, beats_s, heights, lungs))
+        pulse = pulse_wave(state, beats_s, heights, lungs, sensors.placement == "wrist")
+        values["ppg"] = worn.photodiode(pulse, traits["pulse_height"])
         beats_s = beats_s[(beats_s >= 0) & (beats_s < state.duration_s)]
     return values, beats_s, breaths_s

@@ -1,5 +1,7 @@
 """Heartbeats from an integral pulse frequency model, and the pulse wave that they make."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from ...pipeline.signals import BODY_HZ, Floats, kernel
@@ -11,11 +13,13 @@ MAYER_HZ, MAYER_WIDTH_HZ = 0.095, 0.05
 WANDER_S = 25
 VAGAL_NOISE = 0.5  # beat-to-beat noise, against sinus arrhythmia
 BREATH_SD = 0.38  # of lung volume, for usual breaths
-HEIGHT_BY_BREATH, HEIGHT_BY_FILLING, HEIGHT_NOISE = -0.06, 0.4, 0.03
-BASELINE_BY_BREATH, BASELINE_WANDER = -0.06, 0.1
-REFLECTION_S, REFLECTION_WIDTH, RUN_OFF, RUN_OFF_S = 0.27, 1.35, 0.3, 0.3
+HEIGHT_BY_BREATH, HEIGHT_BY_FILLING, HEIGHT_NOISE = -0.05, 0.4, 0.05
+BASELINE_BY_BREATH, BASELINE_WANDER = -0.04, 0.15
+REFLECTION_S, REFLECTION_WIDTH_S, RUN_OFF, RUN_OFF_S = 0.26, 0.075, 0.4, 0.42
+# At the wrist the pulse rises more slowly, to a broader top, from a sharper trough.
+WRIST_RISE_S, WRIST_SYSTOLE_S, WRIST_REFLECTION, WRIST_DIP = 0.04, 0.145, 0.15, 0.25
 ECTOPIC_SHARE, ECTOPIC_EARLY, ECTOPIC_HEIGHT = 0.06, 0.35, 0.6
-_SHAPE_HZ, _SHAPE_FROM_S, _SHAPE_TO_S = 512, -0.5, 1.5
+_SHAPE_HZ, _SHAPE_FROM_S, _SHAPE_TO_S = 512, -0.75, 1.5
 
 
 def beat(state: BodyState, lungs: Floats) -> tuple[Floats, Floats]:
@@ -40,8 +44,8 @@ def beat(state: BodyState, lungs: Floats) -> tuple[Floats, Floats]:
     )
     # A premature beat comes early and weak. The next keeps its time, so a long pause follows.
     chance = ECTOPIC_SHARE * during(state.events, "ectopic-beats", state.size)[ticks]
-    early = dice.stream("ectopic").random(len(beats_s)) < chance
-    early = np.flatnonzero(early[1:] & ~early[:-1]) + 1
+    drawn = dice.stream("ectopic").random(len(beats_s)) < chance
+    early = np.flatnonzero(drawn[1:] & ~drawn[:-1]) + 1
     beats_s[early] -= ECTOPIC_EARLY * (beats_s[early] - beats_s[early - 1])
     heights[early] *= ECTOPIC_HEIGHT
     return beats_s, heights
@@ -50,16 +54,14 @@ def beat(state: BodyState, lungs: Floats) -> tuple[Floats, Floats]:
 def beat_times(rate_bpm: Floats, phase: float = 1.0) -> Floats:
     """A beat each time that the integral of the rate, given on the slow grid, gains one."""
     count = np.concatenate([[0.0], np.cumsum(rate_bpm) / (60 * GRID_HZ)])
-    return np.interp(np.arange(phase, count[-1]), count, np.arange(len(count)) / GRID_HZ)
+    return np.asarray(np.interp(np.arange(phase, count[-1]), count, np.arange(len(count)) / GRID_HZ))
 
 
-def pulse_wave(state: BodyState, beats_s: Floats, heights: Floats, lungs: Floats) -> Floats:
+def pulse_wave(state: BodyState, beats_s: Floats, heights: Floats, lungs: Floats, wrist: bool) -> Floats:
     """The PPG at 64 Hz: a pulse that peaks at each beat, on a baseline that breathes and wanders."""
     wander = lag(drift(state.dice.stream("ppg baseline"), state.size, 8.0 * GRID_HZ), 1.0 * GRID_HZ)
     baseline = BASELINE_BY_BREATH * _breath(lungs) + BASELINE_WANDER * wander
-    # Pulses narrow as the heart speeds up, though by less than the interval.
-    scale = np.sqrt(72 / state.traits["heart_rate_bpm"])
-    shape = _shape(state.traits["pulse_width_s"] * scale, state.traits["pulse_reflection"], scale)
+    shape = _shape(state.traits, wrist)
     return _add_pulses(stretch(baseline, BODY_HZ // GRID_HZ), beats_s, heights, shape)
 
 
@@ -68,15 +70,24 @@ def _breath(lungs: Floats) -> Floats:
     return (slow - lag(slow, 10.0 * GRID_HZ, 0.4)) / BREATH_SD
 
 
-def _shape(width_s: float, reflection: float, scale: float) -> Floats:
-    """A systolic and a diastolic Gaussian, and the run-off between beats. It peaks at time 0, with height 1."""
+def _shape(traits: Mapping[str, float], wrist: bool) -> Floats:
+    """A steep upstroke, a systolic and a diastolic wave, and the run-off. It peaks at time 0, with height 1."""
+
+    scale = np.sqrt(72 / traits["heart_rate_bpm"])  # pulses narrow as the heart speeds up, but less than the interval
+    rise_s = (traits["pulse_rise_s"] + wrist * WRIST_RISE_S) * scale
+    systole_s = (traits["pulse_fall_s"] + wrist * WRIST_SYSTOLE_S) * scale
+    reflection = traits["pulse_reflection"] + wrist * WRIST_REFLECTION
 
     def at(time_s: Floats) -> Floats:
-        systolic = np.exp(-0.5 * (time_s / width_s) ** 2)
-        diastolic = np.exp(-0.5 * ((time_s - REFLECTION_S * scale) / (REFLECTION_WIDTH * width_s)) ** 2)
-        run_off = np.exp(-np.maximum(time_s, 0) / RUN_OFF_S) * (1 + np.tanh(time_s / width_s)) / 2
-        wave: Floats = systolic + reflection * diastolic + RUN_OFF * run_off * np.clip(2 * (_SHAPE_TO_S - time_s), 0, 1)
-        return wave
+        climb = np.clip(time_s / rise_s + 1, 0, 1)
+        upstroke = climb**2 * (3 - 2 * climb)
+        after_s = np.maximum(time_s, 0)
+        systolic = np.exp(-0.5 * (after_s / systole_s) ** 2)
+        diastolic = np.exp(-0.5 * ((time_s - REFLECTION_S * scale) / (REFLECTION_WIDTH_S * scale)) ** 2)
+        run_off = np.exp(0.2 - np.hypot(after_s / RUN_OFF_S, 0.2)) * np.clip(2 * (_SHAPE_TO_S - time_s), 0, 1)
+        wave: Floats = upstroke * ((1 - RUN_OFF) * systolic + RUN_OFF * run_off + reflection * diastolic)
+        dip: Floats = wrist * WRIST_DIP * np.exp(-0.5 * ((time_s + rise_s) / (0.3 * rise_s)) ** 2)
+        return wave - dip
 
     time_s = np.arange(_SHAPE_FROM_S, _SHAPE_TO_S, 1 / _SHAPE_HZ)
     shape = at(time_s + time_s[np.argmax(at(time_s))])

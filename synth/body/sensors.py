@@ -27,12 +27,15 @@ class Site(NamedTuple):
     eda_noise_us: float
 
 
-SITES = {"finger": Site(0.15, 0.25, 0.008, 1.0, 0.004, 0.0012), "wrist": Site(1.6, 1.5, 0.07, 0.06, 0.02, 0.0012)}
+SITES = {"finger": Site(0.2, 0.3, 0.015, 1.0, 0.002, 0.0008), "wrist": Site(3.4, 1.35, 0.12, 0.055, 0.009, 0.0008)}
 STEERING_DEG_S = 40.0  # turning the wheel this fast is one unit of movement, as a usual fidget is
-FIDGET_S, FIDGET_SIGMA = 3.0, 0.8
+FIDGET_S, FIDGET_SIGMA = 3.0, 0.85
 EVENT_MOVEMENT = {"movement": 2.0, "rest-break": 0.8, "startle": 1.0, "yawn": 0.4, "distraction": 0.3}
-PPG_NOISE, BELT_NOISE, BELT_DRIFT, BELT_BY_MOVEMENT, BELT_BY_SPEECH = 0.004, 0.004, 0.25, 0.15, 0.05
-WRIST_BAND_HZ, WRIST_EDA_STEP_US = (0.45, 5.0), 0.00128
+JOLT_HZ, JOLT_WIDTH_HZ, JOLT_SWAY, JOLT_UNEVENNESS = 0.95, 2.5, 0.35, 0.4
+PPG_NOISE, BELT_NOISE = 0.004, 0.004
+BELT_DRIFT, BELT_TREMOR, BELT_BY_MOVEMENT, BELT_BY_SPEECH = 0.3, 0.045, 0.3, 0.05
+WRIST_BAND_HZ, WRIST_EDA_STEP_US = (0.16, 7.5), 0.00128
+_FINE = 4  # jolts are made at this many times the rate of the slow grid
 
 
 class Worn:
@@ -51,24 +54,34 @@ class Worn:
         self._scale = dice.draw(sensors.movement, "movement")
         self._size = len(steering_deg) * GRID_HZ // VEHICLE_HZ
 
-    def photodiode(self, pulse: Floats) -> Floats:
-        site = self._site
+    def photodiode(self, pulse: Floats, gain: float) -> Floats:
+        site, dice, fine_hz = self._site, self._dice, _FINE * GRID_HZ
         strength = self._fit("ppg movement", 0.6) * site.ppg_by_movement * self._movement
         strength += self._fit("ppg tremor", 0.6) * site.ppg_tremor * self._scale
-        white = self._dice.stream("ppg jolts").standard_normal(self._size * 4)
-        jolts = ring(white, 0.9 / (4 * GRID_HZ), 1.6 / (4 * GRID_HZ)) * stretch(strength, 4)
-        pulse += lag(stretch(jolts, _PER_TICK // 4), 1.5)
-        _add_noise(pulse, PPG_NOISE * self._fit("ppg noise", 0.4), self._dice.stream("ppg noise"))
+        strength *= np.exp(JOLT_UNEVENNESS * drift(dice.stream("ppg unevenness"), self._size, 0.7 * GRID_HZ))
+        white = dice.stream("ppg jolts").standard_normal(self._size * _FINE)
+        sway = (
+            JOLT_SWAY
+            * self._fit("ppg sway", 0.5)
+            * lag(drift(dice.stream("ppg sway"), self._size, 1.5 * GRID_HZ) * strength, 1.0)
+        )
+        jolts = ring(white, JOLT_HZ / fine_hz, JOLT_WIDTH_HZ * self._fit("jolt width", 0.3) / fine_hz) * stretch(
+            strength, _FINE
+        ) + stretch(sway, _FINE)
+        noise = gain * PPG_NOISE * self._fit("ppg noise", 0.4)
+        _pick_up(pulse, np.full(len(jolts), gain), gain * jolts, noise, dice.stream("ppg noise"))
         return self._clipped("ppg", _wristband(pulse) if self._wrist else pulse)
 
     def belt(self, lungs: Floats) -> Floats:
         shake = BELT_BY_MOVEMENT * self._movement + BELT_BY_SPEECH * during(self._events, "talking", self._size)
-        slow = BELT_DRIFT * swell(self._dice.stream("belt drift"), self._size, 120 * GRID_HZ)
-        slow += lag(shake * drift(self._dice.stream("belt jolts"), self._size, 1.0 * GRID_HZ), 0.7)
+        shake += BELT_TREMOR * self._fit("belt tremor", 0.7) * self._scale
         slip = np.minimum(lag(during(self._events, "belt-slip", self._size), 0.5 * GRID_HZ), 1.2)
-        belt = lungs * stretch(1 - 0.8 * slip, _PER_TICK) + stretch(slow - 1.5 * slip, _PER_TICK)
-        _add_noise(belt, BELT_NOISE * self._fit("belt noise", 0.5), self._dice.stream("belt noise"))
-        return self._clipped("resp", belt)
+        offset = BELT_DRIFT * swell(self._dice.stream("belt drift"), self._size, 90 * GRID_HZ) - 1.5 * slip
+        offset += shake * drift(self._dice.stream("belt jolts"), self._size, 1.0 * GRID_HZ)
+        noise = BELT_NOISE * self._fit("belt noise", 0.7)
+        return self._clipped(
+            "resp", _pick_up(lungs.copy(), 1 - 0.8 * slip, offset, noise, self._dice.stream("belt noise"))
+        )
 
     def electrodes(self, skin_us: Floats) -> Floats:
         site = self._site
@@ -81,12 +94,11 @@ class Worn:
             part *= 1 - min(event.size, 1) * np.clip(0.8 + 0.8 * drift(rng, len(part), 2.0 * GRID_HZ), 0, 1)
         noise_us, rng = site.eda_noise_us * self._fit("eda noise", 0.4), self._dice.stream("eda noise")
         if self._wrist:  # a wristband takes four coarse samples a second
-            slow = skin_us[::_PER_TICK] * contact * site.eda_level * self._fit("wrist level", 0.8)
-            _add_noise(slow, noise_us, rng)
+            contact *= site.eda_level * self._fit("wrist level", 0.9)
+            slow = _pick_up(skin_us[::_PER_TICK].copy(), contact, np.zeros(self._size), noise_us, rng)
             eda = stretch(np.round(slow / WRIST_EDA_STEP_US) * WRIST_EDA_STEP_US, _PER_TICK)
         else:
-            eda = skin_us * stretch(contact, _PER_TICK)
-            _add_noise(eda, noise_us, rng)
+            eda = _pick_up(skin_us, contact, np.zeros(self._size), noise_us, rng)
         return self._clipped("eda", np.maximum(eda, 0, out=eda))
 
     @cached_property
@@ -124,9 +136,17 @@ class Worn:
 
 
 @kernel
-def _add_noise(values: Floats, sd: float, rng: np.random.Generator) -> None:
-    for n in range(len(values)):
-        values[n] += sd * rng.standard_normal()
+def _pick_up(values: Floats, gain: Floats, offset: Floats, noise_sd: float, rng: np.random.Generator) -> Floats:
+    """In place: times a slower gain, plus a slower offset and white noise."""
+    factor = len(values) // len(gain)
+    for tick in range(len(gain)):
+        following = min(tick + 1, len(gain) - 1)
+        gain_step, offset_step = (gain[following] - gain[tick]) / factor, (offset[following] - offset[tick]) / factor
+        for k in range(factor):
+            n = tick * factor + k
+            values[n] = values[n] * (gain[tick] + k * gain_step) + offset[tick] + k * offset_step
+            values[n] += noise_sd * rng.standard_normal()
+    return values
 
 
 def _wristband(pulse: Floats) -> Floats:
@@ -134,5 +154,5 @@ def _wristband(pulse: Floats) -> Floats:
     from scipy.signal import butter, sosfiltfilt
 
     low, high = WRIST_BAND_HZ
-    band = np.vstack([butter(1, low, "high", fs=BODY_HZ, output="sos"), butter(3, high, fs=BODY_HZ, output="sos")])
+    band = np.vstack([butter(1, low, "high", fs=BODY_HZ, output="sos"), butter(4, high, fs=BODY_HZ, output="sos")])
     return np.ascontiguousarray(sosfiltfilt(band, pulse))

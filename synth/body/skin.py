@@ -6,7 +6,7 @@ from ...pipeline.signals import BODY_HZ, Floats, kernel
 from ..noise import GRID_HZ, lag, stretch, swell
 from .state import BodyState
 
-RISE_S, LATENCY_S = 0.8, 1.5
+RISE_S, LATENCY_S, NERVE_S = 0.8, 1.2, 0.3  # the last spreads the burst of the nerve
 SIZE_SIGMA = 0.9
 BURST_SD, BURST_S = 0.7, 30  # responses come in clusters
 LINGERING, LINGERING_S = 0.35, 70  # the share of a response that soaks the skin, and dries slowly
@@ -31,8 +31,11 @@ def sweat(state: BodyState) -> Floats:
         LINGERING * LINGERING_S * lag(lag(sizes * GRID_HZ, LINGERING_S * float(GRID_HZ), usual), 3.0 * GRID_HZ, usual)
     )
     level_us = traits["eda_level_us"] * state.factor("eda_level") / (1 + LINGERING * LINGERING_S * usual)
-    tonic_us = stretch(level_us * (1 + soaked), BODY_HZ // GRID_HZ)
-    return tonic_us + bateman(sizes * level_us, RISE_S, traits["response_decay_s"])
+    skin_us = stretch(level_us * (1 + soaked), BODY_HZ // GRID_HZ)
+    skin_us += bateman(
+        lag(lag(sizes * level_us, NERVE_S * GRID_HZ), NERVE_S * GRID_HZ), RISE_S, traits["response_decay_s"]
+    )
+    return skin_us
 
 
 @kernel

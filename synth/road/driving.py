@@ -18,13 +18,13 @@ IMPAIRMENT = ((1, 3, 5.5, 7, 8, 9), (-0.05, 0, 0.22, 0.42, 0.62, 1))
 MAX_IMPAIRMENT = 1.6
 SLOWING = 1.1  # at full impairment, urgency falls by e to this power
 WANDER_M = 0.3  # and the aim point spreads by this much more
-DRIFT_SD, DRIFT_S = 0.13, 900  # slow changes of attention and effort that are not sleepiness
-SPELL_SD, SPELL_S = 0.3, 25  # calm and busy spells
+DRIFT_SD, DRIFT_S = 0.2, 900  # slow changes of attention and effort that are not sleepiness
+SPELL_SD, SPELL_S = 0.35, 35  # calm and busy spells
 AIM_S, DISTURBANCE_S, SPEED_S = 10, 1, 40
-CREEP_RAD_S, CREEP_S = 0.006, 0.5
-GLANCE_S, GLANCE_BACK_S = 1.75, 1.0
-LANE_CHANGE_S, STOPPING_S = 7, 30
-CROSSWIND, STARTLE_RAD = 0.9, 0.06
+CREEP_RAD_S, CREEP_S, CREEP_RETURN_S = 0.021, 0.25, 0.6
+GLANCE_S, GLANCE_BACK_S = 1.5, 1.25
+LANE_CHANGE_S, STOPPING_S = 10, 30
+CROSSWIND, STARTLE_RAD = 1.5, 0.06
 
 
 def simulate_road(
@@ -56,12 +56,13 @@ def simulate_road(
     urgency = np.exp(
         DRIFT_SD * slow("attention", DRIFT_S) - SLOWING * np.minimum(late, 1.4) - 0.25 * during(events, "talking", size)
     )
-    effort = np.exp(DRIFT_SD * slow("effort", DRIFT_S) + SPELL_SD * slow("spells", SPELL_S) - SPELL_SD**2)
+    effort = np.exp(DRIFT_SD * slow("effort", DRIFT_S) + SPELL_SD * slow("spells", SPELL_S) - SPELL_SD**2 - DRIFT_SD**2)
     wind = CROSSWIND * lag(during(events, "crosswind", size), 5.0 * GRID_HZ)
     push = traits["unsteadiness"] * effort * fast("disturbance", DISTURBANCE_S)
     if wind.max() > 1e-9:
         push += wind * (0.6 + fast("gusts", 3))
     attention, jerk_rad = _interruptions(events, size, dice)
+    creep = effort * fast("creep", CREEP_S)
     plan = Plan(
         speed_mps=cruise_mps,
         moving=moving,
@@ -71,7 +72,7 @@ def simulate_road(
         urgency=track.style.urgency * traits["attention"] * urgency,
         restlessness=0.85 - 0.3 * np.minimum(late, 1.2),
         push_rad_s=track.style.disturbance_rad_s * push,
-        creep_rad_s=CREEP_RAD_S * fast("creep", CREEP_S),
+        creep_rad_s=CREEP_RAD_S * traits["creep"] * (creep - lag(creep, CREEP_RETURN_S * GRID_HZ)),
         attention=attention,
         jerk_rad=jerk_rad,
     )
@@ -87,7 +88,7 @@ def _eased(level: Floats, over_s: float) -> Floats:
     if not level.any():
         return level
     bell = np.hanning(round(over_s * GRID_HZ))
-    return np.clip(np.convolve(level, bell / bell.sum())[: len(level)].round(12), 0, 1)
+    return np.asarray(np.clip(np.convolve(level, bell / bell.sum())[: len(level)].round(12), 0, 1))
 
 
 def _interruptions(events: Sequence[Happening], size: int, dice: Dice) -> tuple[Floats, Floats]:

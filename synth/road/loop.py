@@ -17,7 +17,8 @@ NEAR_S, FAR_S = 0.25, 2.0
 PERCEPTION_STEPS, MOTOR_STEPS, PAUSE_STEPS = 3, 6, 12
 PREDICTION_HOLD_S, PREDICTION_FADE_S = 0.1, 0.8
 MOTOR_NOISE = 0.4
-WAKE_M, SCRIPTED_WAKE_M = 0.9, 3.0  # where the vehicle will be in half a second, that startles the driver
+MOVE_SPREAD = (0.6, 1.4)  # of the time that a movement takes
+WAKE_M, SCRIPTED_WAKE_M = 0.9, 3.0  # from the centre of the lane
 MAX_MOVE_RAD = 1.0
 _RING = 128  # steps of future wheel movement and prediction that are kept
 
@@ -43,8 +44,6 @@ def close_loop(plan: Plan, car: Vehicle, style: Style, rng: np.random.Generator)
     """The wheel angle and the lane offset, and on the slow grid whether the driver was asleep."""
     dt, per_tick, ticks = 1 / VEHICLE_HZ, VEHICLE_HZ // GRID_HZ, len(plan.speed_mps)
     wheels, offsets, asleep = np.empty(ticks * per_tick), np.empty(ticks * per_tick), np.zeros(ticks)
-    move = 1 - np.cos(2 * np.pi * (np.arange(round(style.move_s / dt)) + 0.5) / round(style.move_s / dt))
-    move /= move.sum()
     hold_s = style.move_s + PREDICTION_HOLD_S
     fade = np.minimum(1 - (np.arange(int((hold_s + PREDICTION_FADE_S) / dt)) * dt - hold_s) / PREDICTION_FADE_S, 1.0)
     moves, predictions, seen = np.zeros(_RING), np.zeros(_RING), np.zeros(_RING)
@@ -64,8 +63,7 @@ def close_loop(plan: Plan, car: Vehicle, style: Style, rng: np.random.Generator)
         if tick and attention != plan.attention[tick - 1]:
             woken = False
         if plan.jerk_rad[tick]:
-            for k in range(len(move)):
-                moves[(step + k) % _RING] += plan.jerk_rad[tick] * move[k]
+            _add_move(moves, step, plan.jerk_rad[tick], style.move_s)
         for part in range(per_tick):
             progress += plan.moving[tick]
             if progress >= 1:
@@ -79,14 +77,14 @@ def close_loop(plan: Plan, car: Vehicle, style: Style, rng: np.random.Generator)
                 bearing = heading - heading_at_rest - lane_rate * per_speed
                 swing = turn - lane_bend * per_speed
 
-                now = step % _RING
+                now = step & (_RING - 1)
                 seen[now] = -(
                     style.near_gain * ((offset - lane - plan.aim_m[tick]) * near + bearing)
                     + style.near_rate_gain * (slide * near + swing)
                     + style.far_rate_gain * (slide * far + swing)
                 )
-                error = seen[(step - PERCEPTION_STEPS) % _RING] - predictions[now]
-                stray = abs(offset - lane + 0.5 * slide)
+                error = seen[(step - PERCEPTION_STEPS) & (_RING - 1)] - predictions[now]
+                stray = abs(offset - lane + style.foresight_s * slide)
                 woken |= attention > 0 and stray > (SCRIPTED_WAKE_M if attention == SCRIPTED_SLEEP else WAKE_M)
                 if attention and not woken:
                     build_up, creep = 0.0, 0.2 * creep
@@ -97,10 +95,9 @@ def close_loop(plan: Plan, car: Vehicle, style: Style, rng: np.random.Generator)
                     if abs(build_up) >= 1 and step - last_move >= PAUSE_STEPS:
                         size = error * (1 + MOTOR_NOISE * min(max(rng.standard_normal(), -2.0), 2.0))
                         size = min(max(size, -MAX_MOVE_RAD), MAX_MOVE_RAD)
-                        for k in range(len(move)):
-                            moves[(step + MOTOR_STEPS + k) % _RING] += size * move[k]
+                        _add_move(moves, step + MOTOR_STEPS, size, style.move_s * rng.uniform(*MOVE_SPREAD))
                         for k in range(len(fade)):
-                            predictions[(step + k) % _RING] += error * fade[k]
+                            predictions[(step + k) & (_RING - 1)] += error * fade[k]
                         build_up, last_move = 0.0, step
                 wheel += moves[now] + creep * dt
                 moves[now] = predictions[now] = 0.0
@@ -116,6 +113,17 @@ def close_loop(plan: Plan, car: Vehicle, style: Style, rng: np.random.Generator)
             # As a lane camera gives it: from the centre of the lane that the vehicle is meant to be in.
             offsets[tick * per_tick + part] = offset - (LANE_WIDTH_M if plan.lane_m[tick] > LANE_WIDTH_M / 2 else 0.0)
     return wheels, offsets, asleep
+
+
+@kernel
+def _add_move(moves: Floats, first: int, size_rad: float, lasts_s: float) -> None:
+    steps = round(lasts_s * VEHICLE_HZ)
+    done = 0.0
+    for k in range(steps):
+        x = (k + 1) / steps
+        smooth = x**3 * (10 - 15 * x + 6 * x * x)  # least jerk, as an arm moves
+        moves[(first + k) & (_RING - 1)] += size_rad * (smooth - done)
+        done = smooth
 
 
 @kernel

@@ -31,6 +31,7 @@ class Style(NamedTuple):
     urgency: float  # how fast an error builds up to a correction
     move_s: float  # how long a correction takes
     disturbance_rad_s: float
+    foresight_s: float  # the driver is alarmed by where the vehicle will be this much later
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ CAR = Vehicle(1462.0, 2500.0, 1.08, 1.62, 192_150.0, 202_500.0, 15.4)
 BUS = Vehicle(13_000.0, 141_050.0, 3.67, 1.93, 198_000.0, 470_000.0, 20.0)
 
 TRACKS = {
-    "ring-highway": Track(2 * np.pi * 2000, 0, 0.0, 3, (100, 120), CAR, Style(0.1, 0.95, 0.45, 190.0, 0.35, 0.004)),
-    "bus-track": Track(16_000, 12, 1 / 1500, 1, (72, 88), BUS, Style(0.73, 0.15, 13.0, 37.0, 0.45, 0.0018)),
+    "ring-highway": Track(
+        2 * np.pi * 2000, 0, 0.0, 3, (100, 120), CAR, Style(0.1, 0.95, 0.45, 190.0, 0.33, 0.0034, 0.5)
+    ),
+    "bus-track": Track(16_000, 12, 1 / 1500, 1, (72, 88), BUS, Style(0.73, 0.15, 13.0, 37.0, 0.45, 0.0013, 1.3)),
 }

@@ -26,7 +26,12 @@ def tables(study: Realism) -> list[Table]:
         for each in study.yardsticks
     ]
     return [
-        Table("Statistics", ["Signal", "Statistic", "Real", f"Synthetic ({study.scenario})"], spreads, "5th / 50th / 95th percentile of windows."),
+        Table(
+            "Statistics",
+            ["Signal", "Statistic", "Real", f"Synthetic ({study.scenario})"],
+            spreads,
+            "5th / 50th / 95th percentile of windows.",
+        ),
         Table(
             "Telling them apart",
             ["Signal", "Between", "Real people", "AUC (95% interval)"],

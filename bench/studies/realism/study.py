@@ -156,7 +156,10 @@ def _read_index(path: Path, recordings: Sequence[Recording]) -> list[tuple[str, 
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
         dialect = csv.Sniffer().sniff(lines[0] if lines else "", ",;\t")
-        rows = [{plain(key or ""): str(value).strip() for key, value in row.items()} for row in csv.DictReader(lines, delimiter=dialect.delimiter)]
+        rows = [
+            {plain(key or ""): str(value).strip() for key, value in row.items()}
+            for row in csv.DictReader(lines, delimiter=dialect.delimiter)
+        ]
         known = {row["record"]: (row["set"], row["person"]) for row in rows}
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
