@@ -24,8 +24,8 @@ benchmark: $(READY)-dev
 
 # The shipped detectors have a seed of their own, so that drives from `generate` are new to them too.
 models: $(READY)-dev
-	for name in physio steering; do \
-		$(BIN)/drowsebench train $$name --seed 2022 --out pipeline/models/shipped/$$name.json || exit; done
+	for name in physio steering fusion; do \
+		$(BIN)/drowsebench train $$name --drivers 60 --seed 2022 --out pipeline/models/shipped/$$name.json || exit; done
 
 $(READY): pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

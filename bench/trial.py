@@ -12,6 +12,7 @@ from ..pipeline.signals import Floats, Signal
 from ..scenarios import InputError, Scoring
 from ..scenarios.quantities import bounds
 from ..synth import Drive
+from .recordings import Recording
 from .scoring.truth import demands, levels
 from .subjects import Profile, Subject
 from .targets import Source
@@ -49,7 +50,7 @@ def trial(subject: Subject, profile: Profile, rules: Scoring, source: Source) ->
             f"{source.name}: the detector needs {wants} {', '.join(profile.channels)}; "
             f"the recording has {', '.join(drive.signals)}"
         )
-    notices = [*drive.notices, *_check_unseen(drive, profile)]
+    notices = [*drive.notices, *_check_unseen(source, drive, profile)]
     response, received = subject.respond(drive)
     received = {name: received[name] for name in profile.channels if name in received}
     end_s = drive.duration_s
@@ -84,16 +85,30 @@ def _excerpt(signal: Signal, start_s: float) -> Floats:
     return signal.values[np.minimum((time_s * signal.rate_hz).astype(np.int64), len(signal.values) - 1)]
 
 
-def _check_unseen(drive: Drive, profile: Profile) -> list[str]:
+def _check_unseen(source: Source, drive: Drive, profile: Profile) -> list[str]:
+    """Refuse a drive that the model has learnt from. Returns what else a reader should know about who drove."""
     origin, training = drive.origin, profile.trained_on
-    if origin is None or origin.split != "train":
-        return []
-    if training and origin.seed == training.seed and origin.driver < training.drivers:
+    if training is None:
+        learnt = origin and origin.split == "train"
+        return ["these are training drivers: they flatter any detector that has learnt from them"] if learnt else []
+    known = origin is not None and (origin.split, origin.seed, origin.driver) in training.people
+    if origin and known and not training.personal:
         raise InputError(
-            f"{drive.name}: the model was trained on driver {origin.driver} of seed {origin.seed}; "
-            "score it on drives from `generate --split test`"
+            f"{drive.name}: the model was trained on driver {origin.driver} of seed {origin.seed} "
+            f"({origin.split} split); score it on other drivers"
         )
-    return [] if training else ["these are training drivers: the scores flatter any detector that has learnt from them"]
+    if training.recordings and isinstance(source, Recording):
+        hashes, start_s, end_s = source.fingerprint()
+        for seen in (each for each in training.recordings if set(each.hashes) & set(hashes)):
+            known = True
+            if start_s < seen.end_s - 0.1 and seen.start_s < end_s - 0.1:
+                raise InputError(
+                    f"{drive.name}: the model was trained on {seen.start_s:g} s to {seen.end_s:g} s of this recording; "
+                    f"score it on another, or on the rest with --span {seen.end_s:g}:"
+                )
+    if known:
+        return ["the model has learnt from this same driver, so the figures say nothing about others"]
+    return ["the model is personal, and may have been made for another driver"] if training.personal else []
 
 
 def _lost_share(signals: Mapping[str, Signal]) -> float:

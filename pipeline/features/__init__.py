@@ -4,11 +4,16 @@ from collections.abc import Mapping
 
 from numpy.typing import ArrayLike
 
+from .fusion import FusionStream
 from .physio import PhysioStream
 from .steering import SteeringStream
 from .table import FeatureStream, FeatureTable
 
-FEATURE_SETS: dict[str, type[FeatureStream]] = {"physio": PhysioStream, "steering": SteeringStream}
+FEATURE_SETS: dict[str, type[FeatureStream]] = {
+    "physio": PhysioStream,
+    "steering": SteeringStream,
+    "fusion": FusionStream,
+}
 
 __all__ = ["FEATURE_SETS", "FeatureStream", "FeatureTable", "extract", "feature_stream"]
 

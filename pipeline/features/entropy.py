@@ -1,11 +1,13 @@
 """Entropies of short windows. Each function takes one window a row: finite, not flat, with its mean removed."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..signals import Floats, vector_kernel
+from ..signals import Floats, kernel, vector_kernel
 
 TOLERANCE_SD = 0.2
 WAVELET_LEVELS = 4
+_ONE = np.uint64(1)
 DB4 = np.array(
     [
         *(0.2303778133088965, 0.7148465705529157, 0.6308807679298589, -0.027983769416859854),
@@ -14,23 +16,59 @@ DB4 = np.array(
 )
 
 
-@vector_kernel
-def sample_entropies(windows: Floats) -> Floats:
-    """With m = 2. Where no three samples match, it is the most that the length allows, not infinity."""
+@kernel
+def sample_entropies(windows: Floats, orders: NDArray[np.intp]) -> Floats:
+    """With m = 2. Where no three samples match, it is the most that the length allows, not infinity.
+
+    `orders` sorts each row. The samples near a given one are then a run of ranks, held as bits by their place in time;
+    shifting the next sample's bits by one place lines them up, so that 64 pairs are compared at once.
+    """
     out = np.empty(len(windows))
-    n = windows.shape[1] - 2
+    n = windows.shape[1]
+    words = (n + 63) // 64
+    below, near = np.zeros((n + 1, words), np.uint64), np.zeros((n, words + 1), np.uint64)
+    starts = np.zeros(words, np.uint64)  # the places at which a template can start
+    for i in range(n - 2):
+        starts[i >> 6] |= _ONE << np.uint64(i & 63)
     for row in range(len(windows)):
-        x = windows[row]
+        x, order = windows[row], orders[row]
         tolerance = TOLERANCE_SD * np.sqrt(np.mean(x * x))
-        pairs = triples = 0
-        for lag in range(1, n):
-            y = x[lag:]
-            for i in range(n - lag):
-                pair = (abs(x[i] - y[i]) < tolerance) & (abs(x[i + 1] - y[i + 1]) < tolerance)
-                pairs += pair
-                triples += pair & (abs(x[i + 2] - y[i + 2]) < tolerance)
-        out[row] = np.log(pairs / triples if triples else n * (n - 1) / 2)
+        ranked = x[order]
+        for rank in range(n):
+            for word in range(words):
+                below[rank + 1, word] = below[rank, word]
+            below[rank + 1, order[rank] >> 6] |= _ONE << np.uint64(order[rank] & 63)
+        low = high = 0
+        for rank in range(n):
+            while ranked[rank] - ranked[low] >= tolerance:
+                low += 1
+            while high < n and ranked[high] - ranked[rank] < tolerance:
+                high += 1
+            for word in range(words):
+                near[order[rank], word] = below[high, word] ^ below[low, word]
+        pairs = triples = 2 - n  # every template matches itself
+        for i in range(n - 2):
+            for word in range(words):
+                two = near[i, word] & starts[word] & (_shifted(near[i + 1, word], near[i + 1, word + 1], 1))
+                pairs += _bits(two)
+                triples += _bits(two & (_shifted(near[i + 2, word], near[i + 2, word + 1], 2)))
+        out[row] = np.log(pairs / triples if triples else (n - 2) * (n - 3) / 2)
     return out
+
+
+@kernel
+def _shifted(word: np.uint64, following: np.uint64, places: int) -> np.uint64:
+    return word >> np.uint64(places) | following << np.uint64(64 - places)
+
+
+@kernel
+def _bits(word: np.uint64) -> int:
+    """The compiler knows this loop, and makes it one instruction."""
+    count = 0
+    while word:
+        word &= word - _ONE
+        count += 1
+    return count
 
 
 @vector_kernel

@@ -1,8 +1,9 @@
 """Find pulses and breaths as they happen: each is a swing that is large for the signal's recent size."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..signals import BODY_HZ, Floats, kernel
 
@@ -50,7 +51,7 @@ class PeakFinder:
 
 
 @kernel
-def _find(samples: Floats, states: Floats, rhythm: Rhythm) -> Floats:
+def _find(samples: Floats, states: NDArray[Any], rhythm: Rhythm) -> Floats:
     s = states[0]
     found = np.empty((int(len(samples) / BODY_HZ / rhythm.shortest_s) + 2, 4))
     count = 0

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..signals import Floats
 from .entropy import fuzzy_entropies, wavelet_entropies
-from .peaks import BREATH, PULSE, TIME, PeakFinder
-from .rhythms import SPECTRUM_WINDOW_S, band_ratios, rates_and_heights
+from .peaks import BREATH, PULSE
+from .rhythms import Cycles, band_ratios, rates_and_heights
 from .table import FeatureStream, FeatureTable, no_signal
 
 
@@ -24,19 +24,15 @@ class PhysioStream(FeatureStream):
 
     def __init__(self) -> None:
         super().__init__()
-        self._finders = {"resp": PeakFinder(BREATH), "ppg": PeakFinder(PULSE)}
-        self._cycles = {name: np.empty((0, 4)) for name in self._finders}
+        self._breaths, self._pulses = Cycles(BREATH), Cycles(PULSE)
 
     def _rows(self, time_s: Floats, steps: dict[str, Floats]) -> FeatureTable:
-        for name, finder in self._finders.items():
-            old = self._cycles[name]
-            recent = old[old[:, TIME] >= time_s[0] - SPECTRUM_WINDOW_S]
-            self._cycles[name] = np.concatenate([recent, finder.push(steps[name].ravel())])
+        breaths, pulses = self._breaths.push(steps["resp"], time_s), self._pulses.push(steps["ppg"], time_s)
         values = [
             _skin(steps["eda"]),
-            rates_and_heights(self._cycles["resp"], time_s, BREATH.outlier_ratio),
-            rates_and_heights(self._cycles["ppg"], time_s, PULSE.outlier_ratio),
-            band_ratios(self._cycles["ppg"], time_s, PULSE.outlier_ratio),
+            rates_and_heights(breaths, time_s, BREATH.outlier_ratio),
+            rates_and_heights(pulses, time_s, PULSE.outlier_ratio),
+            band_ratios(pulses, time_s, PULSE.outlier_ratio),
         ]
         return FeatureTable(time_s, self.names, np.hstack(values), {name: no_signal(steps[name]) for name in steps})
 

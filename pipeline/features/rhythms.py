@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..signals import Floats, kernel
-from .peaks import HEIGHT, INTERVAL, KNOWN, TIME
+from .peaks import HEIGHT, INTERVAL, KNOWN, TIME, PeakFinder, Rhythm
 
 RATE_WINDOW_S = 60.0
 SPECTRUM_WINDOW_S = 120.0
@@ -11,6 +11,18 @@ RATE_COVERAGE = 0.5  # the least share of the window that sound intervals must f
 SPECTRUM_COVERAGE = 0.7
 SPECTRUM_HZ = 4
 BANDS_HZ = ((0.0, 0.04), (0.04, 0.15), (0.15, 0.4))  # very low, low and high frequency
+
+
+class Cycles:
+    """The cycles of one signal that are recent enough to fall in a window."""
+
+    def __init__(self, rhythm: Rhythm) -> None:
+        self._finder, self._recent = PeakFinder(rhythm), np.empty((0, 4))
+
+    def push(self, samples: Floats, ends_s: Floats) -> Floats:
+        kept = self._recent[self._recent[:, TIME] >= ends_s[0] - SPECTRUM_WINDOW_S]
+        self._recent = np.concatenate([kept, self._finder.push(samples.ravel())])
+        return self._recent
 
 
 def band_powers(beats_s: Floats) -> Floats:
@@ -49,19 +61,26 @@ def _sound(cycles: Floats, end_s: float, window_s: float, coverage: float, outli
     """The cycles known by `end_s` whose interval is plausible and in the window, a column each; none if too few."""
     first = np.searchsorted(cycles[:, TIME], end_s - window_s) + 1
     last = np.searchsorted(cycles[:, KNOWN], end_s, side="right")
-    intervals = cycles[first:last, INTERVAL]
-    chained = intervals[~np.isnan(intervals)]
-    if end_s < window_s or len(chained) < 3:
-        return np.empty((4, 0))
-    median = np.median(chained)
-    keep = np.flatnonzero((intervals < median * outlier_ratio) & (intervals > median / outlier_ratio))
-    if len(keep) < 3 or intervals[keep].sum() < coverage * window_s:
-        return np.empty((4, 0))
-    sound = np.empty((4, len(keep)))
-    for index in range(len(keep)):
-        for column in range(4):
-            sound[column, index] = cycles[first + keep[index], column]
-    return sound
+    sound, count, covered_s = np.empty((4, max(last - first, 0))), 0, 0.0
+    if end_s >= window_s:
+        usual_s = _usual_interval(cycles[first:last, INTERVAL], outlier_ratio)
+        for index in range(first, last):
+            if usual_s / outlier_ratio < cycles[index, INTERVAL] < usual_s * outlier_ratio:
+                for column in range(4):
+                    sound[column, count] = cycles[index, column]
+                covered_s += cycles[index, INTERVAL]
+                count += 1
+    return sound[:, : count if count >= 3 and covered_s >= coverage * window_s else 0]
+
+
+@kernel
+def _usual_interval(intervals_s: Floats, outlier_ratio: float) -> float:
+    """The median, unless the intervals lie so close together that any of them would let all the others pass."""
+    least_s, most_s = np.inf, 0.0
+    for interval_s in intervals_s:
+        if not np.isnan(interval_s):
+            least_s, most_s = min(least_s, interval_s), max(most_s, interval_s)
+    return least_s if most_s < least_s * outlier_ratio else float(np.nanmedian(intervals_s))
 
 
 @kernel
@@ -89,20 +108,23 @@ def _resample(times_s: Floats, intervals_s: Floats, even: Floats) -> None:
         carry[i], bend[i] = right / pivot, (6 * turn - left * bend[i - 1]) / pivot
     for i in range(n - 2, 0, -1):
         bend[i] -= carry[i] * bend[i + 1]
-    i, size, mean, slope = 0, len(even), 0.0, 0.0
+    i, size, total, moment = 0, len(even), 0.0, 0.0
+    middle, per_width = (size - 1) / 2, 1 / (times_s[1] - times_s[0])
     for k in range(size):
         time_s = max(times_s[-1] - (size - 1 - k) / SPECTRUM_HZ, times_s[0])
         while i < n - 2 and times_s[i + 1] < time_s:
             i += 1
+            per_width = 1 / (times_s[i + 1] - times_s[i])
         width = times_s[i + 1] - times_s[i]
-        b = (time_s - times_s[i]) / width
+        b = (time_s - times_s[i]) * per_width
         a = 1 - b
-        curve = ((a**3 - a) * bend[i] + (b**3 - b) * bend[i + 1]) * width**2 / 6 if width < 2.5 else 0.0
+        curve = a * b * ((1 + a) * bend[i] + (1 + b) * bend[i + 1]) * width * width * (-1 / 6) if width < 2.5 else 0.0
         even[k] = 1000 * (a * intervals_s[i] + b * intervals_s[i + 1] + curve)
-        mean += even[k] / size
-        slope += even[k] * (k - (size - 1) / 2) * 12 / (size * (size**2 - 1))
+        total += even[k]
+        moment += even[k] * (k - middle)
+    mean, slope = total / size, moment * 12 / (size * (size**2 - 1))
     for k in range(size):
-        even[k] -= mean + slope * (k - (size - 1) / 2)
+        even[k] -= mean + slope * (k - middle)
 
 
 def _powers(even: Floats) -> Floats:

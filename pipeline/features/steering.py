@@ -4,6 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from ..signals import VEHICLE_HZ, Floats, kernel
 from .entropy import sample_entropies
@@ -14,6 +15,7 @@ MEASURES = (
     *("sample_entropy", "shannon_entropy", "frequency_variability", "spectral_entropy", "spectral_flux"),
     *("spectral_centroid", "dominant_frequency", "mean_psd"),
 )
+Spectra = NDArray[np.complex128]
 STEP, WINDOW = 90, 180
 HISTOGRAM_BINS = 16
 STILL_RANGE = 1e-9  # less than this is rounding error
@@ -65,29 +67,30 @@ def measure(windows: Floats) -> Floats:
     x = windows[moves]
     x -= x.mean(axis=1, keepdims=True)
     half = x.shape[1] // 2
-    shape = _shape_measures(x, np.sort(x, axis=1))
+    orders = np.argsort(x, axis=1)
+    shape = _shape_measures(x, orders)
     spectral = _spectral_measures(np.fft.rfft(x), np.fft.rfft(x[:, :half]), np.fft.rfft(x[:, half:]))
-    values[moves] = np.column_stack([shape[:, :-1], sample_entropies(x), shape[:, -1], spectral])
+    values[moves] = np.column_stack([shape[:, :-1], sample_entropies(x, orders), shape[:, -1], spectral])
     return values
 
 
 @kernel
-def _shape_measures(windows: Floats, ordered: Floats) -> Floats:
+def _shape_measures(windows: Floats, orders: NDArray[np.intp]) -> Floats:
     """From range to kurtosis, then Shannon entropy."""
     out = np.empty((len(windows), 11))
     n = windows.shape[1]
     for row in range(len(windows)):
-        x, ranked = windows[row], ordered[row]
+        x, order = windows[row], orders[row]
         squares = cubes = fourths = path = reach = crossings = 0.0
         counts = np.zeros(HISTOGRAM_BINS)
-        span = ranked[-1] - ranked[0]
+        least, span = x[order[0]], x[order[-1]] - x[order[0]]
         for i in range(n):
             square = x[i] * x[i]
             squares += square
             cubes += square * x[i]
             fourths += square * square
             reach = max(reach, abs(x[i] - x[0]))
-            counts[min(int((x[i] - ranked[0]) / span * HISTOGRAM_BINS), HISTOGRAM_BINS - 1)] += 1
+            counts[min(int((x[i] - least) / span * HISTOGRAM_BINS), HISTOGRAM_BINS - 1)] += 1
             if i:
                 path += abs(x[i] - x[i - 1])
                 crossings += (x[i] < 0) != (x[i - 1] < 0)
@@ -96,7 +99,7 @@ def _shape_measures(windows: Floats, ordered: Floats) -> Floats:
         out[row, 3] = crossings * VEHICLE_HZ / n
         for quarter in range(1, 4):
             below, part = divmod(quarter * (n - 1), 4)
-            out[row, 3 + quarter] = ranked[below] + part / 4 * (ranked[below + 1] - ranked[below])
+            out[row, 3 + quarter] = x[order[below]] + part / 4 * (x[order[below + 1]] - x[order[below]])
         extent = np.log(reach * (n - 1) / path)
         out[row, 7] = np.log(n - 1) / extent if abs(extent) > 1e-9 else 1.0
         out[row, 8] = cubes / n / variance**1.5
@@ -106,7 +109,7 @@ def _shape_measures(windows: Floats, ordered: Floats) -> Floats:
 
 
 @kernel
-def _spectral_measures(spectra: Floats, first_halves: Floats, second_halves: Floats) -> Floats:
+def _spectral_measures(spectra: Spectra, first_halves: Spectra, second_halves: Spectra) -> Floats:
     """From frequency variability to mean PSD, given the plain Fourier transforms of each window and its halves."""
     out = np.empty((len(spectra), 6))
     bins = spectra.shape[1]
@@ -135,7 +138,7 @@ def _spectral_measures(spectra: Floats, first_halves: Floats, second_halves: Flo
 
 
 @kernel
-def _hann_power(spectrum: Floats, power: Floats) -> float:
+def _hann_power(spectrum: Spectra, power: Floats) -> float:
     """One-sided power with the mean removed and a Hann window, which blends neighbouring bins. Returns its sum."""
     last = len(spectrum) - 1
     total = 0.0

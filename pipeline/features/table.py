@@ -42,15 +42,19 @@ class FeatureStream(ABC):
     def __init__(self) -> None:
         self.names = tuple(name for names in self.names_by_channel.values() for name in names)
         self._waiting = {channel: np.empty(0) for channel in self.names_by_channel}
-        self._step = round(self.step_s * CHANNELS[next(iter(self._waiting))].rate_hz)
+        self._sizes = {channel: round(self.step_s * CHANNELS[channel].rate_hz) for channel in self._waiting}
         self._steps_done = 0
 
     def push(self, signals: Mapping[str, ArrayLike]) -> FeatureTable:
-        """Take new samples, as many for each channel. A channel that is absent counts as lost."""
-        samples = {name: np.concatenate([self._waiting[name], new]) for name, new in self._checked(signals).items()}
-        steps = len(next(iter(samples.values()))) // self._step
-        self._waiting = {name: values[steps * self._step :].copy() for name, values in samples.items()}
-        rows = {name: values[: steps * self._step].reshape(steps, self._step) for name, values in samples.items()}
+        """Take new samples, the same stretch of time for each channel. A channel that is absent counts as lost."""
+        samples = self._gathered(signals)
+        steps = min(len(values) // self._sizes[name] for name, values in samples.items())
+        rows = {}
+        for name, size in self._sizes.items():
+            values = samples.get(name, self._waiting[name])
+            if name not in samples:
+                values = np.append(values, np.full(max(self._due(samples, name) - len(values), 0), np.nan))
+            rows[name], self._waiting[name] = values[: steps * size].reshape(steps, size), values[steps * size :].copy()
         time_s = (self._steps_done + np.arange(1.0, steps + 1)) * self.step_s
         self._steps_done += steps
         if not steps:
@@ -58,17 +62,24 @@ class FeatureStream(ABC):
         spans = [slice(first, first + _ROWS_AT_ONCE) for first in range(0, steps, _ROWS_AT_ONCE)]
         return FeatureTable.joined([self._rows(time_s[s], {name: rows[name][s] for name in rows}) for s in spans])
 
-    def _checked(self, signals: Mapping[str, ArrayLike]) -> dict[str, Floats]:
+    def _gathered(self, signals: Mapping[str, ArrayLike]) -> dict[str, Floats]:
+        """The samples not yet used, of the channels that came."""
         if unknown := set(signals) - set(CHANNELS):
             raise ValueError(f"unknown channel {min(unknown)!r}; allowed: {', '.join(CHANNELS)}")
-        given = {name: np.asarray(signals[name], dtype=np.float64) for name in self._waiting if name in signals}
-        shapes = {name: values.shape for name, values in given.items()}
-        if len(set(shapes.values())) != 1 or len(shape := next(iter(shapes.values()))) != 1:
-            raise ValueError(f"needs flat arrays of one length for any of {', '.join(self._waiting)}; got {shapes}")
-        new = {name: given.get(name, np.nan) for name in self._waiting}
-        return {
-            name: np.broadcast_to(np.where(np.isinf(values), np.nan, values), shape) for name, values in new.items()
-        }
+        samples = {}
+        for name in (name for name in self._waiting if name in signals):
+            new = np.asarray(signals[name], dtype=np.float64)
+            if new.ndim != 1:
+                raise ValueError(f"{name}: got an array of shape {new.shape}; allowed: one row of samples")
+            new = np.where(np.isinf(new), np.nan, new) if np.isinf(new).any() else new
+            samples[name] = np.concatenate([self._waiting[name], new]) if len(self._waiting[name]) else new
+        lengths_s = {name: len(values) / CHANNELS[name].rate_hz for name, values in samples.items()}
+        if not samples or max(lengths_s.values()) - min(lengths_s.values()) > self.step_s:
+            raise ValueError(f"needs the same seconds of any of {', '.join(self._waiting)}; got {lengths_s}")
+        return samples
+
+    def _due(self, samples: dict[str, Floats], absent: str) -> int:
+        return min(len(values) * self._sizes[absent] // self._sizes[name] for name, values in samples.items())
 
     @abstractmethod
     def _rows(self, time_s: Floats, steps: dict[str, Floats]) -> FeatureTable:

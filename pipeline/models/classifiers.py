@@ -77,7 +77,26 @@ class Svm(Stored):
         return np.clip((self.margin(rows) + 1) / 2, 0, 1)
 
 
-Classifier = Annotated[Network | Svm, Field(discriminator="kind")]
+class Neighbours(Stored):
+    """The vote is the share of drowsy rows among the k nearest."""
+
+    kind: Literal["neighbours"] = "neighbours"
+    k: int = Field(ge=1)
+    rows: Matrix
+    drowsy: tuple[bool, ...]
+
+    @cached_property
+    def _arrays(self) -> tuple[Floats, Floats]:
+        return np.array(self.rows), np.array(self.drowsy, dtype=np.float64)
+
+    def vote(self, rows: Floats) -> Floats:
+        known, drowsy = self._arrays
+        if known.shape != (len(drowsy), rows.shape[1]) or self.k > len(known):
+            raise ValueError(f"needs {max(len(drowsy), self.k)} rows of {rows.shape[1]} numbers")
+        return _nearest_mean(np.ascontiguousarray(rows), np.ascontiguousarray(known.T), drowsy, self.k)
+
+
+Classifier = Annotated[Network | Svm | Neighbours, Field(discriminator="kind")]
 
 
 @kernel
@@ -103,3 +122,18 @@ def _gaussian_sums(rows: Floats, vectors: Floats, weights: Floats, gamma: float)
                 distance += (rows[row, k] - vectors[vector, k]) ** 2
             out[row] += weights[vector] * np.exp(-gamma * distance)
     return out
+
+
+@kernel
+def _nearest_mean(rows: Floats, columns: Floats, labels: Floats, k: int) -> Floats:
+    out, distances = np.zeros(len(rows)), np.empty(len(labels))
+    for row in range(len(rows)):
+        distances[:] = 0
+        for feature in range(len(columns)):
+            for other in range(len(labels)):
+                distances[other] += (rows[row, feature] - columns[feature, other]) ** 2
+        for _ in range(k):
+            nearest = np.argmin(distances)
+            out[row] += labels[nearest]
+            distances[nearest] = np.inf
+    return out / k

@@ -6,18 +6,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..signals import Flags, Floats
-from .classifiers import Layer, Network, Svm
+from .classifiers import Layer, Neighbours, Network, Svm
 
 if TYPE_CHECKING:
     import torch
 
 HIDDEN_UNITS = (20, 10)
 LEARNING_RATE = 0.01
-MAX_EPOCHS = 400
-PATIENCE_EPOCHS = 30
-WEIGHT_DECAY = 1e-3
+MAX_EPOCHS, CHECK_EVERY, PATIENCE_EPOCHS = 200, 5, 30
 KEPT_VARIANCE = 0.95
-SUPPORT_VECTORS = 200
+SMALL_SVM_VECTORS = 200
+NEIGHBOURS = 3
 
 
 def fit_scaling(rows: Floats) -> Layer:
@@ -34,35 +33,40 @@ def fit_pca(rows: Floats) -> Layer:
     return Layer(weights=(components @ scaling.weights).tolist(), bias=(components @ scaling.bias).tolist())
 
 
-def fit_network(rows: Floats, drowsy: Flags, validation: Flags, seed: int, cascade: bool = True) -> Network:
+def fit_network(
+    rows: Floats, drowsy: Flags, validation: Flags, seed: int, cascade: bool, decay: float = 0.0
+) -> Network:
     """Adam on whole batches, with both classes weighed alike. Keeps the epoch that did best on the validation rows."""
     import torch
+    from torch.nn.functional import binary_cross_entropy_with_logits
 
-    torch.manual_seed(seed)
-    layers, width = torch.nn.ModuleList(), rows.shape[1]
-    for units in (*HIDDEN_UNITS, 1):
-        layers.append(torch.nn.Linear(width, units))
-        width = width + units if cascade else units
-    x, y = torch.tensor(rows, dtype=torch.float32), torch.tensor(drowsy, dtype=torch.float32)
-    fit, check = ((x[part], y[part]) for part in map(torch.tensor, (~validation, validation)))
-    balance = torch.tensor((1 - drowsy.mean()) / drowsy.mean())
+    layers, width = [], rows.shape[1]
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        for units in (*HIDDEN_UNITS, 1):
+            layers.append(torch.nn.Linear(width, units))
+            width = width + units if cascade else units
+    parameters = [each for layer in layers for each in (layer.weight, layer.bias)]
+    fit, check = (
+        [torch.tensor(each[part], dtype=torch.float32) for each in (rows, drowsy)] for part in (~validation, validation)
+    )
+    balance = torch.tensor((1 - drowsy.mean()) / drowsy.mean(), dtype=torch.float32)
 
     def loss(x: "torch.Tensor", y: "torch.Tensor") -> "torch.Tensor":
-        return torch.nn.functional.binary_cross_entropy_with_logits(
-            forward(list(layers), x, cascade), y, pos_weight=balance
-        )
+        return binary_cross_entropy_with_logits(forward(layers, x, cascade), y, pos_weight=balance)
 
-    optimiser = torch.optim.Adam(layers.parameters(), lr=LEARNING_RATE, weight_decay=WEIGHT_DECAY)
+    optimiser = torch.optim.Adam(parameters, lr=LEARNING_RATE, weight_decay=decay, fused=True)
     least, best_epoch, best = np.inf, 0, []
-    for epoch in range(MAX_EPOCHS):
+    for epoch in range(1, MAX_EPOCHS + 1):
         optimiser.zero_grad()
         loss(*fit).backward()
         optimiser.step()
-        with torch.no_grad():
-            if (error := loss(*check).item()) < least:
-                least, best_epoch, best = error, epoch, [each.tolist() for each in layers.parameters()]
-        if epoch - best_epoch >= PATIENCE_EPOCHS:
-            break
+        if epoch % CHECK_EVERY == 0:
+            with torch.no_grad():
+                if (error := loss(*check).item()) < least:
+                    least, best_epoch, best = error, epoch, [each.tolist() for each in parameters]
+            if epoch - best_epoch >= PATIENCE_EPOCHS:
+                break
     stored = [Layer(weights=weights, bias=bias) for weights, bias in zip(best[::2], best[1::2], strict=True)]
     return Network(cascade=cascade, layers=tuple(stored))
 
@@ -78,19 +82,40 @@ def forward(layers: Sequence["torch.nn.Module"], x: "torch.Tensor", cascade: boo
     return odds
 
 
-def fit_svm(rows: Floats, drowsy: Flags, seed: int) -> Svm:
-    """A Gaussian SVM with C = 1 and both classes weighed alike, small enough for a microcontroller.
+def fit_svm(rows: Floats, drowsy: Flags, gamma: float) -> Svm:
+    """A Gaussian SVM with C = 1 and both classes weighed alike."""
+    from sklearn.svm import SVC
+
+    machine = SVC(C=1.0, gamma=gamma, class_weight="balanced").fit(rows, drowsy)
+    vectors, weights = machine.support_vectors_.tolist(), machine.dual_coef_[0].tolist()
+    return Svm(gamma=gamma, vectors=vectors, weights=weights, bias=machine.intercept_[0])
+
+
+def fit_small_svm(rows: Floats, drowsy: Flags, gamma: float, seed: int) -> Svm:
+    """The same, small enough for a microcontroller.
 
     The classes overlap so much that nearly every row would become a support vector. So the vectors are the centres of
-    clusters, and all rows decide their weights (a reduced SVM, solved through the Nyström map).
+    clusters, and all rows decide their weights (a reduced SVM with the squared hinge loss, through the Nyström map).
     """
     from sklearn.cluster import MiniBatchKMeans
-    from sklearn.kernel_approximation import Nystroem
+    from sklearn.metrics.pairwise import rbf_kernel
     from sklearn.svm import LinearSVC
 
-    gamma, size = 1 / rows.shape[1], min(SUPPORT_VECTORS, len(rows))
-    centres = MiniBatchKMeans(size, random_state=seed, n_init=1).fit(rows).cluster_centers_
-    mapping = Nystroem(gamma=gamma, n_components=size, random_state=seed).fit(centres)
-    machine = LinearSVC(C=1.0, class_weight="balanced", dual=False).fit(mapping.transform(rows), drowsy)
-    weights = mapping.normalization_.T @ machine.coef_[0]
-    return Svm(gamma=gamma, vectors=mapping.components_.tolist(), weights=weights.tolist(), bias=machine.intercept_[0])
+    size, state = min(SMALL_SVM_VECTORS, len(rows)), seed % 2**32
+    centres = MiniBatchKMeans(size, random_state=state, n_init=1).fit(rows).cluster_centers_
+    # The small ridge keeps the weights modest, so that single precision can sum them.
+    values, axes = np.linalg.eigh(rbf_kernel(centres, gamma=gamma))
+    whitening = axes / np.sqrt(np.maximum(values, 0) + 1e-3)
+    machine = LinearSVC(C=1.0, class_weight="balanced", dual=False).fit(
+        rbf_kernel(rows, centres, gamma) @ whitening, drowsy
+    )
+    return Svm(
+        gamma=gamma,
+        vectors=centres.tolist(),
+        weights=(whitening @ machine.coef_[0]).tolist(),
+        bias=machine.intercept_[0],
+    )
+
+
+def fit_neighbours(rows: Floats, drowsy: Flags) -> Neighbours:
+    return Neighbours(k=NEIGHBOURS, rows=rows.tolist(), drowsy=drowsy.tolist())

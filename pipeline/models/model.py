@@ -28,18 +28,30 @@ class Member(Stored):
 
 
 class AlarmRule(Stored):
-    smoothing_s: float = Field(120.0, ge=2)
+    smoothing_s: float = Field(120.0, ge=6)
     hysteresis: float = Field(0.05, ge=0)  # how far the mean vote falls below the threshold before the alarm ends
     give_up_s: float = Field(30.0, gt=0)  # with nothing usable for this long, the alarm ends
 
 
-class Training(Stored):
-    """Drivers 0 to `drivers` - 1 of the training split, under `seed`, drove `scenarios` (hashes, by name)."""
+class Stretch(Stored):
+    """The part of a recording that a model has seen. The recording is known by a hash of each channel."""
 
-    scenarios: dict[str, str]
-    drivers: int
+    name: str
+    hashes: tuple[str, ...]
+    start_s: float
+    end_s: float
+
+
+class Training(Stored):
+    scenarios: dict[str, str]  # hashes, by name
+    people: tuple[tuple[str, int, int], ...]  # synthetic ones, by split, seed and number
+    recordings: tuple[Stretch, ...]
+    personal: bool
     seed: int
     generator: int
+    drowsy_kss: int
+    alert_kss: int
+    hours: float
     false_alarms_per_hour: float  # what the thresholds were set for
 
 
@@ -48,8 +60,8 @@ class Model(Stored):
     made_by: str
     method: str
     trained_on: Training
-    feature_set: Literal["physio", "steering"]
-    baseline_s: float = Field(gt=0)
+    feature_set: Literal["physio", "steering", "fusion"]
+    baseline_s: float | None = Field(gt=0)  # None for a personal model, which knows its driver's levels
     alarm: AlarmRule
     members: tuple[Member, ...] = Field(min_length=1)  # the first whose channels are all usable votes
 

@@ -1,0 +1,74 @@
+"""Drives as a model sees them, with what the scoring rules ask at each moment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ....pipeline import feature_stream
+from ....pipeline.models.baseline import Baseline
+from ....pipeline.models.methods import MOST_ROWS, Labelled
+from ....pipeline.models.model import Stretch
+from ....pipeline.signals import Flags, Floats
+from ....scenarios import InputError, Scoring
+from ....synth import Origin
+from ...exports import feature_table
+from ...recordings import Recording
+from ...scoring.truth import Demands, demands, levels
+from ...targets import Source
+
+BLOCK_S = 120  # a lone driver's rows are grouped in blocks of time, to validate on
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    origin: Origin | None
+    stretch: Stretch | None
+    time_s: Floats
+    names: tuple[str, ...]
+    changes: NDArray[np.float32]
+    asked: Demands
+
+    @property
+    def person(self) -> object:
+        return (self.origin.split, self.origin.seed, self.origin.driver) if self.origin else self.stretch
+
+    def rows(self, names: Sequence[str]) -> Floats:
+        return self.changes[:, [self.names.index(name) for name in names]].astype(np.float64)
+
+    def labels(self) -> tuple[Flags, Flags]:
+        """For each row, whether it ends in a drowsy second, and whether in alert time."""
+        seconds = np.minimum(self.time_s.astype(np.int64), len(self.asked.alert) - 1)
+        return self.asked.drowsy[seconds], self.asked.alert[seconds]
+
+
+def example(feature_set: str, baseline_s: float | None, rules: Scoring, source: Source) -> Example:
+    table, drive = feature_table(feature_set, source)
+    if drive.kss is None:
+        raise InputError(f"{source.name}: has no KSS to learn from; add a kss column, or --kss FILE")
+    stretch = None
+    if isinstance(source, Recording):
+        hashes, start_s, end_s = source.fingerprint()
+        stretch = Stretch(name=source.name, hashes=tuple(hashes), start_s=start_s, end_s=end_s)
+    changes = Baseline(feature_stream(feature_set), baseline_s).push(table).astype(np.float32)
+    asked = demands(levels(drive.kss.values), drive.duration_s, rules)
+    return Example(drive.origin, stretch, table.time_s, table.names, changes, asked)
+
+
+def labelled(examples: Sequence[Example], names: tuple[str, ...], seed: int) -> Labelled:
+    """A random draw of the complete rows that are drowsy or alert, grouped by person."""
+    people = {person: index for index, person in enumerate(dict.fromkeys(each.person for each in examples))}
+    rng, share = (
+        np.random.default_rng(seed),
+        3 * max(MOST_ROWS.values()) / max(sum(len(each.time_s) for each in examples), 1),
+    )
+    parts = []
+    for each in examples:
+        rows, (drowsy, alert) = each.rows(names), each.labels()
+        keep = (drowsy | alert) & (rng.random(len(rows)) < share) & ~np.isnan(rows).any(axis=1)
+        groups = np.full(len(rows), people[each.person]) if len(people) > 1 else each.time_s.astype(np.int64) // BLOCK_S
+        parts.append((rows[keep], drowsy[keep], groups[keep]))
+    rows, drowsy, groups = (np.concatenate(each) for each in zip(*parts, strict=True))
+    order = rng.permutation(len(rows))
+    return Labelled(names, rows[order], drowsy[order], np.unique(groups, return_inverse=True)[1][order])

@@ -1,0 +1,113 @@
+"""From targets to a model file that says what it was trained on."""
+
+import importlib.util
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ....pipeline.models import Model
+from ....pipeline.models.methods import METHODS
+from ....pipeline.models.model import Training
+from ....scenarios import InputError
+from ....scenarios.files import choices
+from ....scenarios.suite import rescored
+from ....synth import GENERATOR_VERSION, Split
+from ...outputs import MADE_BY, claim, write_texts
+from ...recordings import Reading
+from ...targets import Generated, Source, Target, plan
+from ...workers import Progress, Workers
+from .examples import example
+from .tuning import fit_detector
+
+BASELINE_S = 300.0
+MIN_DRIVERS = 3
+PERSONAL_TAKES = (1, 2, 3)  # other days of the same driver; a run draws take 0
+
+
+def train(
+    method: str,
+    targets: Target | Sequence[Target] = "standard",
+    out: str | Path | None = None,
+    *,
+    drivers: int | None = None,
+    seed: int | None = None,
+    personal: bool = False,
+    driver: int | None = None,
+    false_alarms_per_hour: float = 1.0,
+    overrides: Sequence[str] = (),
+    scoring: Sequence[str] = (),
+    reading: Reading | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Model:
+    """The arguments are the options of `drowsebench train`."""
+    if method not in METHODS:
+        raise InputError(f"method: got {method!r}; {choices(method, METHODS)}")
+    if not 0 <= false_alarms_per_hour <= 12:
+        raise InputError(f"--false-alarms-per-hour: got {false_alarms_per_hour}; allowed: 0 to 12")
+    if (driver is not None and not personal) or (personal and drivers is not None):
+        raise InputError("--personal takes --driver N; without it, give --drivers N")
+    recipe = METHODS[method]
+    if recipe.needs_torch and not importlib.util.find_spec("torch"):
+        raise InputError(f"training {method} needs torch: install it, or drowsebench with the extra `train`")
+    if out is not None:
+        if Path(out).suffix.lower() != ".json":
+            raise InputError(f"{out}: a model file's name ends in .json")
+        claim(Path(out))
+
+    split: Split = "test" if personal else "train"
+    planned = plan(targets, 1 if personal else drivers, seed, split, overrides, default_drivers=30, reading=reading)
+    sources = _other_days(planned.sources, driver or 0) if personal else planned.sources
+    if (
+        not personal
+        and (count := len({each.name if each.driver is None else each.driver for each in sources})) < MIN_DRIVERS
+    ):
+        raise InputError(
+            f"got {count} driver(s); a model for others needs {MIN_DRIVERS} or more. For one, use --personal"
+        )
+    rules, baseline_s = rescored(planned.settings.scoring, scoring), None if personal else BASELINE_S
+    seed = planned.settings.seed
+    with Workers(jobs) as workers:
+        examples = workers.all(partial(example, recipe.feature_set, baseline_s, rules), sources, progress)
+        # In a worker too: with one thread, the sums and so the model do not depend on the number of cores.
+        fit = partial(fit_detector, recipe, rules=rules, false_alarms_per_hour=false_alarms_per_hour, seed=seed)
+        ((alarm, members),) = workers.all(fit, [examples])
+
+    origins = [each.origin for each in examples if each.origin]
+    trained_on = Training(
+        scenarios={each.name: each.digest for each in sources if each.driver is not None},
+        people=tuple(sorted({(each.split, each.seed, each.driver) for each in origins})),
+        recordings=tuple(each.stretch for each in examples if each.stretch),
+        personal=personal,
+        seed=seed,
+        generator=GENERATOR_VERSION,
+        drowsy_kss=rules.drowsy_kss,
+        alert_kss=rules.alert_kss,
+        hours=round(sum(len(each.asked.alert) for each in examples) / 3600, 2),
+        false_alarms_per_hour=false_alarms_per_hour,
+    )
+    model = Model(
+        made_by=MADE_BY,
+        method=method,
+        trained_on=trained_on,
+        feature_set=recipe.feature_set,
+        baseline_s=baseline_s,
+        alarm=alarm,
+        members=members,
+    )
+    if out is not None:
+        write_texts({Path(out): model.model_dump_json() + "\n"})
+    return model
+
+
+def _other_days(sources: Sequence[Source], driver: int) -> list[Source]:
+    days: list[Source] = []
+    for source in sources:
+        if isinstance(source, Generated):
+            days += [replace(source, driver=driver, take=take) for take in PERSONAL_TAKES]
+        elif source.driver is None:
+            days.append(source)
+        else:
+            raise InputError(f"{source.path}: a run can draw this very drive; for --personal, name its scenario")
+    return days

@@ -1,0 +1,132 @@
+"""The features of the `fusion` detector: body, wheel and lane, each as evidence gathered over minutes.
+
+A single window of three seconds says almost nothing, so every measure here is a running mean, over a short and a long
+memory. Those in units that hold for any driver and vehicle also come as levels, which need no alert start to compare with.
+"""
+
+from typing import ClassVar
+
+import numpy as np
+
+from ..signals import BODY_HZ, VEHICLE_HZ, Floats, kernel
+from .peaks import BREATH, PULSE
+from .rhythms import Cycles, rates_and_heights
+from .steering import VELOCITY_TAPS, velocity
+from .table import FeatureStream, FeatureTable, no_signal
+
+MEMORIES_S = {"short": 60.0, "long": 240.0}
+LEAST_S, FORGET_S = 18.0, 60.0  # a mean needs this much signal, and starts again after this much silence
+LANE_JUMP_M, LANE_CHANGE_STEPS, LANE_CENTRE_STEPS = 1.0, 3, 50
+MEASURES = {
+    "eda": ("eda_tonic", "eda_rise"),
+    "resp": ("breath_rate", "breath_variation", "breath_depth"),
+    "ppg": ("heart_rate", "heart_variation", "pulse_height"),
+    "steering": ("wheel_speed", "wheel_peak", "wheel_spread", "wheel_burstiness", "wheel_pause"),
+    "lane_offset": ("lane_stray", "lane_spread", "lane_speed"),
+}
+LEVELS = ("breath_variation", "wheel_burstiness", "wheel_pause", "lane_stray", "lane_spread", "lane_speed")
+_ENDINGS = {name: ("mean", "level") if name in LEVELS else ("mean",) for names in MEASURES.values() for name in names}
+
+
+class FusionStream(FeatureStream):
+    step_s = 6.0
+    names_by_channel: ClassVar = {
+        channel: tuple(
+            f"{name}_{memory}_{ending}" for name in names for memory in MEMORIES_S for ending in _ENDINGS[name]
+        )
+        for channel, names in MEASURES.items()
+    }
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._breaths, self._pulses = Cycles(BREATH), Cycles(PULSE)
+        self._past_angle, self._lane = np.full(len(VELOCITY_TAPS), np.nan), np.array([0.0, 0.0, 0.0, np.nan])
+        columns = [
+            (index, each) for index, name in enumerate(_ENDINGS) for each in MEMORIES_S.values() for _ in _ENDINGS[name]
+        ]
+        self._measure, self._memory_s = (np.array(each) for each in zip(*columns, strict=True))
+        self._means = np.zeros((len(columns), 3))
+
+    def _rows(self, time_s: Floats, steps: dict[str, Floats]) -> FeatureTable:
+        breath = rates_and_heights(self._breaths.push(steps["resp"], time_s), time_s, BREATH.outlier_ratio)
+        heart = rates_and_heights(self._pulses.push(steps["ppg"], time_s), time_s, PULSE.outlier_ratio)
+        angle = np.concatenate([self._past_angle, steps["steering"].ravel()])
+        self._past_angle = angle[-len(VELOCITY_TAPS) :]
+        turning = velocity(angle)[len(VELOCITY_TAPS) :].reshape(steps["steering"].shape)
+        found = {
+            "eda": _skin(np.array(steps["eda"])),
+            "resp": np.column_stack([breath[:, 0], breath[:, 1] / breath[:, 0], breath[:, 2]]),
+            "ppg": np.column_stack([heart[:, 0], heart[:, 1] / heart[:, 0], heart[:, 2]]),
+            "steering": _wheel(np.array(steps["steering"]), turning),
+            "lane_offset": _lane(np.array(steps["lane_offset"]), self._lane),
+        }
+        silent = {name: no_signal(samples) for name, samples in steps.items()}
+        measures = np.hstack([np.where(silent[name][:, None], np.nan, found[name]) for name in MEASURES])
+        means = _gather(np.ascontiguousarray(measures[:, self._measure]), self._memory_s, self.step_s, self._means)
+        return FeatureTable(time_s, self.names, means, silent)
+
+
+@kernel
+def _skin(windows: Floats) -> Floats:
+    """The level, and how far it climbs from one half second to the next, against that level."""
+    out = np.empty((len(windows), 2))
+    for row in range(len(windows)):
+        halves = np.array([np.nanmean(part) for part in windows[row].reshape(-1, BODY_HZ // 2)])
+        out[row, 0] = halves.mean()
+        out[row, 1] = np.sqrt(np.maximum(np.diff(halves), 0).sum() / max(out[row, 0], 1e-3) + 1e-4)
+    return out
+
+
+@kernel
+def _wheel(angles: Floats, velocities: Floats) -> Floats:
+    """A drowsy driver holds the wheel for longer, then moves it further and faster."""
+    out = np.full((len(angles), 5), np.nan)
+    for row in range(len(angles)):
+        speed = np.abs(velocities[row][~np.isnan(angles[row])])
+        if len(speed) >= 0.8 * angles.shape[1] and speed.max() > 0:
+            usual, peak = speed.mean(), speed.max()
+            pause = longest = 0
+            for each in speed:
+                pause = pause + 1 if each < usual else 0
+                longest = max(longest, pause)
+            out[row] = usual, peak, np.nanstd(angles[row]), peak / usual, longest / VEHICLE_HZ
+    return out
+
+
+@kernel
+def _lane(offsets: Floats, state: Floats) -> Floats:
+    """How far the vehicle is from its usual place, and how it moves. A lane change is left out."""
+    centre, age, changing, last = state
+    out = np.full((len(offsets), 3), np.nan)
+    for row in range(len(offsets)):
+        known = offsets[row][~np.isnan(offsets[row])]
+        if len(known) < 0.8 * offsets.shape[1]:
+            continue
+        jumped = np.abs(np.diff(known)).max() > LANE_JUMP_M or abs(known[0] - last) > LANE_JUMP_M
+        changing, last = LANE_CHANGE_STEPS if jumped else max(changing - 1, 0), known[-1]
+        if not changing:
+            age += 1
+            centre += (known.mean() - centre) / min(age, LANE_CENTRE_STEPS)
+            slide = np.abs(np.diff(known[:: VEHICLE_HZ // 2])).mean() * 2
+            out[row] = np.sqrt(np.mean((known - centre) ** 2)), known.std(), slide
+    state[:] = centre, age, changing, last
+    return out
+
+
+@kernel
+def _gather(measures: Floats, memories_s: Floats, step_s: float, state: Floats) -> Floats:
+    """Running means that pass over NaN. Each row of `state` is a mean, its age, and how long it has had nothing."""
+    out = np.full(measures.shape, np.nan)
+    for k in range(measures.shape[1]):
+        mean, age_s, silent_s = state[k]
+        for row in range(len(measures)):
+            if np.isnan(measures[row, k]):
+                silent_s += step_s
+                age_s = age_s if silent_s < FORGET_S else 0.0
+            else:
+                age_s, silent_s = age_s + step_s, 0.0
+                mean += (measures[row, k] - mean) * step_s / min(age_s, memories_s[k])
+                if age_s >= LEAST_S:
+                    out[row, k] = mean
+        state[k] = mean, age_s, silent_s
+    return out

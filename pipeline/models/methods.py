@@ -1,0 +1,102 @@
+"""Every way to make a classifier that `train` knows: the shipped three, and each model of the two papers."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..features import FEATURE_SETS
+from ..signals import Flags, Floats
+from . import fitting
+from .classifiers import Classifier
+from .model import Member
+
+PAPER_FIVE = (
+    *("angle_energy", "angle_sample_entropy"),
+    *("velocity_zero_crossing_rate", "velocity_kurtosis", "velocity_sample_entropy"),
+)
+HUANG_GAMMA = 0.01
+# Neighbouring windows say nearly the same, so more drivers help and more rows do not.
+MOST_ROWS = {"bpnn": 30_000, "cfnn": 30_000, "small-svm": 30_000, "svm": 6000, "knn": 6000}
+
+
+@dataclass(frozen=True)
+class Method:
+    feature_set: Literal["physio", "steering", "fusion"]
+    classifier: Literal["bpnn", "cfnn", "svm", "small-svm", "knn"]
+    pca: bool = False
+    selection: str = "all"
+    any_channels: bool = False  # a classifier for every combination of channels
+    decay: float = 0.0  # of a network's weights; the paper has none
+    smoothings_s: tuple[float, ...] = (60, 120, 240)  # to choose from
+
+    @property
+    def needs_torch(self) -> bool:
+        return self.classifier in ("bpnn", "cfnn")
+
+    @property
+    def channel_sets(self) -> list[tuple[str, ...]]:
+        channels = tuple(FEATURE_SETS[self.feature_set].names_by_channel)
+        sizes = range(len(channels), 0, -1) if self.any_channels else [len(channels)]
+        return [each for size in sizes for each in combinations(channels, size)]
+
+
+HUANG = {
+    f"{'pca-' * pca}{classifier}": Method("physio", classifier, pca)
+    for pca in (True, False)
+    for classifier in ("bpnn", "cfnn", "svm", "knn")
+}
+AREFNEZHAD = {
+    f"steering-{selection}": Method("steering", "small-svm", selection=selection)
+    for selection in ("all", "fisher", "t-test", "correlation", "mutual-information", "fuzzy")
+} | {"steering": Method("steering", "small-svm", selection="tuned")}
+METHODS = {
+    "physio": Method("physio", "cfnn", pca=True, any_channels=True, decay=0.002),
+    "steering": AREFNEZHAD["steering"],
+    "fusion": Method("fusion", "cfnn", any_channels=True, decay=0.001, smoothings_s=(18, 48, 96)),
+    **HUANG,
+    **AREFNEZHAD,
+    "steering-five": Method("steering", "small-svm", selection="five"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Labelled:
+    """Rows in random order, without NaN. Every fourth group is the networks' validation set."""
+
+    names: tuple[str, ...]
+    rows: Floats
+    drowsy: Flags
+    groups: NDArray[np.int64]
+
+
+def select(selection: str, data: Labelled, seed: int) -> Flags:
+    if selection in ("all", "five"):
+        return np.array([selection == "all" or name in PAPER_FIVE for name in data.names])
+    from .selection import INDEXES, NeuroFuzzySelector, filter_indexes, scaled, selected
+
+    if selection in INDEXES:
+        return selected(scaled(filter_indexes(data.rows, data.drowsy))[:, INDEXES.index(selection)])
+    selector = NeuroFuzzySelector(random_state=seed) if selection == "tuned" else NeuroFuzzySelector(iterations=0)
+    return np.asarray(selector.fit(data.rows, data.drowsy, data.groups).get_support())
+
+
+def fit_member(method: Method, channels: tuple[str, ...], data: Labelled, seed: int) -> Member:
+    keep, first = select(method.selection, data, seed), slice(MOST_ROWS[method.classifier])
+    rows, drowsy, validation = data.rows[first][:, keep], data.drowsy[first], data.groups[first] % 4 == 1
+    seen = rows[~validation] if method.needs_torch else rows
+    projection = fitting.fit_pca(seen) if method.pca else fitting.fit_scaling(seen)
+    rows, gamma = projection(rows), HUANG_GAMMA if method.feature_set == "physio" else 1 / int(keep.sum())
+    classifier: Classifier
+    if method.needs_torch:
+        classifier = fitting.fit_network(rows, drowsy, validation, seed, method.classifier == "cfnn", method.decay)
+    elif method.classifier == "svm":
+        classifier = fitting.fit_svm(rows, drowsy, gamma)
+    elif method.classifier == "small-svm":
+        classifier = fitting.fit_small_svm(rows, drowsy, gamma, seed)
+    else:
+        classifier = fitting.fit_neighbours(rows, drowsy)
+    features = tuple(name for name, kept in zip(data.names, keep, strict=True) if kept)
+    return Member(channels=channels, features=features, projection=projection, classifier=classifier)
