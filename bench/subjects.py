@@ -21,6 +21,7 @@ from ..synth import Drive
 from .targets import Source
 from .workers import watchdog
 
+USUAL_TIMEOUT_S = 30.0  # the default of --timeout, which leaves a unit file its own
 IMPORT_TIMEOUT_S = 120.0  # at least; a large library can take long to load
 
 
@@ -78,7 +79,7 @@ def choose_subject(
             raise InputError("--unit: takes the place of --detector, --param and --via")
         from .wired import Outside
 
-        return Outside.load(Path(unit), clock, time_scale)
+        return Outside.load(Path(unit), clock, time_scale, None if timeout_s == USUAL_TIMEOUT_S else timeout_s)
     if detector is None:
         raise InputError("nothing to test: give --detector or --unit")
     if isinstance(detector, str):

@@ -13,7 +13,7 @@ from loky import cpu_count
 
 from ..hil.samples import USUAL_LINES
 from ..hil.session import play
-from ..hil.units.answers import StatusFrames, decoder_for
+from ..hil.units.answers import Answer, Decoder, StatusFrames, decoder_for
 from ..hil.units.file import Unit, load_unit
 from ..hil.wires.links import OWN_PORT
 from ..pipeline import CHANNELS, Signal
@@ -25,6 +25,7 @@ from ..scenarios.quantities import bounds
 from ..synth import Drive
 from .subjects import IMPORT_TIMEOUT_S, Direct, Profile, digest, named_files
 from .targets import Generated, Source
+from .workers import watchdog
 
 _LONGEST_STEP_S = 2
 
@@ -37,8 +38,8 @@ class Outside:
     unit: Unit
 
     @classmethod
-    def load(cls, path: Path, clock: str | None, time_scale: float | None) -> Self:
-        changes: dict[str, object] = {"clock": clock} if clock else {}
+    def load(cls, path: Path, clock: str | None, time_scale: float | None, timeout_s: float | None = None) -> Self:
+        changes: dict[str, object] = {key: value for key, value in (("clock", clock), ("timeout", timeout_s)) if value}
         if time_scale is not None or clock == "lockstep":  # the file's time scale goes with the file's clock
             changes["time_scale"] = 1.0 if time_scale is None else time_scale
         unit = load_unit(path, changes)
@@ -76,7 +77,21 @@ class Outside:
         return Profile((*sent, *for_pedals), for_pedals, digest(files))
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
-        return play(self.unit, self.path.parent, drive.signals, drive.faults)
+        unit, folder = self.unit, self.path.parent
+        theirs = _Watched(decoder_for(unit.alarm, folder), unit.timeout) if unit.alarm.decoder else None
+        return play(unit, folder, drive.signals, drive.faults, decoder=theirs)
+
+
+@dataclass(frozen=True)
+class _Watched:
+    """A user's decoder, which may hang."""
+
+    decoder: Decoder
+    timeout_s: float
+
+    def feed(self, data: bytes) -> list[Answer]:
+        with watchdog(self.timeout_s):
+            return list(self.decoder.feed(data) or ())
 
 
 @dataclass(frozen=True)

@@ -45,13 +45,14 @@ class RealTime:
     def _transmit(self, line: Line, send: Callable[[Line, bytes], None]) -> ProcessGenerator:
         env, tick_s = self._env, TICK_S * self.time_scale
         byte_s = 0.0 if line.link.paced else line.byte_s
-        piece = max(int(tick_s / line.byte_s), line.device.frame_bytes) if byte_s else 2**30
         taken_s = -tick_s
         while True:
             # Never far, as a command may change the device's rate.
             yield env.timeout(max(min(line.next_s - env.now, 100 * tick_s), taken_s + tick_s - env.now, 0))
             taken_s = env.now
             data = line.take(taken_s + _NEAR_S)
+            size = line.device.frame_bytes  # whole frames, so that a reply to a command falls between two
+            piece = size * max(int(tick_s / byte_s / size), 1) if byte_s else len(data) + 1
             for start in range(0, len(data), piece):
                 yield env.timeout(len(data[start : start + piece]) * byte_s)
                 self.lateness_s.append((self.now_s - env.now) / self.time_scale)

@@ -38,8 +38,10 @@ def notices(
         harms = [line.damages[fault] for line in lines if fault in line.damages]
         if harms and not any(harm.hits for harm in harms) and fault.span_s[0] < duration_s:
             found.append(f"{fault.kind} tested nothing: it was too mild to touch a frame")
-    if not transcript.states and transcript.others:
-        found.append("nothing that the unit said matches [alarm] on or off; an alarm in other words was missed")
+    if True not in transcript.states and transcript.unmatched:
+        found.append("no alarm was heard, and some lines match nothing in [alarm]; one in other words was missed")
+    elif not transcript.states and len(transcript.response().score):
+        found.append("the unit gave scores, but nothing that matches [alarm] on or off")
     elif not transcript.states and unit.clock == "realtime" and not unit.command:
         found.append(
             "the unit gave no alarm state during the drive, and may have been dead; [alarm] silence checks that"

@@ -13,7 +13,7 @@ from ..scenarios.faults import Fault
 from . import health
 from .clocks import POLL_S, RealTime, lockstep
 from .samples import quantise
-from .units.answers import Lines, decoder_for
+from .units.answers import Decoder, Lines, decoder_for
 from .units.file import Unit
 from .units.program import Program, filled, under_launcher
 from .units.transcript import Transcript
@@ -26,18 +26,24 @@ _STATUS_BOOT_S = 0.5  # status frames from before a reset say "ready" too
 
 
 def play(
-    unit: Unit, folder: Path, signals: Mapping[str, Signal], faults: Sequence[Fault], start_timeout_s: float = 0.0
+    unit: Unit,
+    folder: Path,
+    signals: Mapping[str, Signal],
+    faults: Sequence[Fault],
+    start_timeout_s: float = 0.0,
+    decoder: Decoder | None = None,
 ) -> tuple[Response, dict[str, Signal]]:
     """What the unit said, and the signals as they reached it. Paths in `unit` start from `folder`."""
     duration_s = min(signal.duration_s for signal in signals.values())
     with ExitStack() as stack:
-        session = _Session(unit, folder, wire(unit, folder, signals, faults, stack), stack)
+        lines = wire(unit, folder, signals, faults, stack)
+        session = _Session(unit, folder, lines, decoder or decoder_for(unit.alarm, folder), stack)
         try:
             session.start(max(start_timeout_s, unit.timeout))
             session.drive(duration_s)
         except UnitError as error:
             raise UnitError(session.explain(error)) from None
-    lines, transcript = session.lines, session.transcript
+    transcript = session.transcript
     delivered = {name: signal for line in lines for name, signal in line.delivered().items()}
     received = quantise(delivered, [line.device for line in lines])
     diagnostics = {
@@ -52,7 +58,7 @@ def play(
 
 
 class _Session:
-    def __init__(self, unit: Unit, folder: Path, lines: list[Line], stack: ExitStack) -> None:
+    def __init__(self, unit: Unit, folder: Path, lines: list[Line], decoder: Decoder, stack: ExitStack) -> None:
         self.lines, self.clock = lines, RealTime(unit.time_scale)
         self.responses_s: list[float] = []
         self.guessed = False
@@ -60,7 +66,6 @@ class _Session:
         self._late_s = unit.max_lateness or min(LATE_WALL_S, LATE_DRIVE_S / unit.time_scale)
         self._since: dict[str, float] = {}  # when each trouble that still lasts began
         self._heard_at = self._sent_at = time.monotonic()
-        decoder = decoder_for(unit.alarm, folder)
         self._links = {line.link.name: line.link for line in lines}
         if "alarm" in unit.own_cables and unit.alarm.port != "stdout":
             self._links["alarm"] = connect("alarm", unit.alarm, folder, unit.timeout, stack)

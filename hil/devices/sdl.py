@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+import warnings
 from pathlib import Path
 from types import ModuleType
 
@@ -31,7 +32,8 @@ def import_pygame() -> ModuleType:
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     os.environ.setdefault("SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", "1")
     os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
-    import pygame
+    with warnings.catch_warnings(action="ignore"):  # its own use of pkg_resources
+        import pygame
 
     return pygame
 
@@ -42,7 +44,8 @@ class VirtualWheel:
     def __init__(self, report: Row = AT_REST) -> None:
         module = Path(import_pygame().joystick.__file__)
         # Except on Windows, a module's handle also finds the symbols of the libraries that it is linked to.
-        self._sdl = sdl = ctypes.CDLL(str(module.with_name("SDL2.dll") if sys.platform == "win32" else module))
+        # PyDLL keeps the interpreter's lock, so that another thread does not read the wheel before it is set.
+        self._sdl = sdl = ctypes.PyDLL(str(module.with_name("SDL2.dll") if sys.platform == "win32" else module))
         sdl.SDL_JoystickOpen.restype, sdl.SDL_GetError.restype = ctypes.c_void_p, ctypes.c_char_p
         sdl.SDL_JoystickSetVirtualAxis.argtypes = (ctypes.c_void_p, ctypes.c_int, ctypes.c_int16)
         description = _Description(1, _WHEEL_TYPE, len(AXES), _BUTTONS, _HATS, g29.VENDOR_ID, g29.PRODUCT_ID)

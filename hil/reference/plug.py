@@ -4,6 +4,7 @@ import time
 
 import serial
 
+from ...scenarios import InputError
 from ..wires.links import CHUNK_BYTES, no_delay
 
 _RETRY_S = 0.05
@@ -14,7 +15,10 @@ class Plug:
 
     def __init__(self, url: str, baud: int = 115200, greeting: bytes = b"", timeout_s: float = 10.0) -> None:
         self.url, self._greeting, self._timeout_s, self._retry_at = url, greeting, timeout_s, 0.0
-        self._serial = serial.serial_for_url(url, baud, timeout=0, write_timeout=timeout_s, do_not_open=True)
+        try:
+            self._serial = serial.serial_for_url(url, baud, timeout=0, write_timeout=timeout_s, do_not_open=True)
+        except ValueError:
+            raise InputError(f"port: got {url!r}; allowed: a device such as /dev/ttyUSB0, or a pyserial URL") from None
         self._open()
 
     @property

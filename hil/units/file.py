@@ -131,8 +131,8 @@ class Alarm(Cable):
                     f'{name}: got {pattern!r}; allowed: text with one {{value}}, such as "SCORE {{value}}"'
                 )
         for name in ("ready", "on", "off", "score", "time"):
-            if re.search(r"[\r\n]", getattr(self, name) or ""):
-                raise ValueError(f"{name}: got {getattr(self, name)!r}; allowed: text within one line, without its end")
+            if not (getattr(self, name) or "").replace("\t", " ").isprintable():
+                raise ValueError(f"{name}: got {getattr(self, name)!r}; allowed: plain text, without a line end")
         if self.decoder is not None and not self.decoder.rpartition(":")[0]:
             raise ValueError(f"decoder: got {self.decoder!r}; allowed: file.py:Class or module:Class")
         return self

@@ -20,7 +20,8 @@ class Transcript:
     def __init__(self, decoder: Decoder, hold_s: float | None, port: str) -> None:
         self.decoder, self.ready, self.tail = decoder, False, b""
         self.ack: int | None = None
-        self.states = self.others = 0  # messages since it was ready: with an alarm state, and with other news
+        self.states: set[bool] = set()  # the alarm states that it has given
+        self.unmatched = 0  # messages that meant nothing
         self.restarts = 0
         self._hold_s, self._port = hold_s, port
         self._rows: list[tuple[float, bool, float]] = []
@@ -45,8 +46,9 @@ class Transcript:
             if not self.ready:
                 continue
             self.ack = self.ack if message.ack is None else message.ack
-            self.states += message.alarm is not None
-            self.others += message == Answer(score=message.score)
+            self.unmatched += message == Answer()
+            if message.alarm is not None:
+                self.states.add(bool(message.alarm))
             if message.alarm is not None or message.score is not None:
                 self._note(message, time_s)
                 answers.append(message)

@@ -110,7 +110,7 @@ def test_a_direct_run_has_sample_faults_and_tells_of_one_after_a_recording(cli, 
 
 def test_the_reference_unit_in_real_time_through_an_unplug(write):
     write("gaps.py", GAPS)
-    scenario = load_scenario("hil-drowsy", ["duration=20", 'faults=[{ kind = "unplug", at = 2, duration = 3 }]'])
+    scenario = load_scenario("hil-drowsy", ["duration=32", 'faults=[{ kind = "unplug", at = 2, duration = 3 }]'])
     subject = wired.BehindWires(Direct("gaps.py:Gaps", {}, 60), {"time_scale": 8, "max_lateness": 600, "timeout": 60})
     response, _ = subject.respond(simulate(scenario))
     assert response.alarm.any()

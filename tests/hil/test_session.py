@@ -119,9 +119,10 @@ def test_lockstep_stamps_an_answer_with_the_end_of_its_step(drive, alarm, act, a
     assert response.diagnostics["notices"] == []
 
 
-def test_words_that_match_nothing_are_pointed_out(drive):
-    response, _ = drive(STEPS.format("print('Alarm on')"), clock="lockstep")
-    assert "matches [alarm] on or off" in response.diagnostics["notices"][0]
+@pytest.mark.parametrize("said", ["ALARM OFF\\nAlarm on", "Alarm on SCORE 1"])
+def test_words_that_match_nothing_are_pointed_out(drive, said):
+    response, _ = drive(STEPS.format(f"print('{said}')"), BODY + "score = 'SCORE {value}'", clock="lockstep")
+    assert "[alarm]" in response.diagnostics["notices"][0]
 
 
 @pytest.mark.parametrize("way", ["profile", "decoder"])
@@ -298,6 +299,7 @@ def test_an_unmodified_pygame_script_sees_a_g29_that_is_right_from_its_first_fra
         ('command = ["u"]\nreset = "DTR"\n' + BODY, "reset: got 'DTR'; allowed"),
         ('command = ["u"]\nclock = "lockstep"\ntime_scale = 2\n' + BODY, "time_scale: got 2"),
         ('command = ["u"]\n' + BODY + 'port = "bod"', "alarm.port: got 'bod'; allowed: 'stdout', 'body'"),
+        ('command = ["u"]\n' + BODY + 'on = "ALARM\N{NO-BREAK SPACE}ON"', "allowed: plain text"),
         ('command = ["u"]\n' + BODY + 'score = "SCORE"', "text with one {value}"),
         ('command = ["u"]\n' + BODY + 'on = "A"\ndecoder = "a.py:B"', "got on and decoder"),
         ('command = ["u"]\n[[sensor]]\nport = "pty"\nbaud = 9600\n[alarm]', "baud: got 9600; its frames need 17280"),
