@@ -7,16 +7,29 @@ if TYPE_CHECKING:
     from .exports import features, generate, windows
     from .recordings import read_recording
     from .runner import run
+    from .scoring.gates import compare
     from .scoring.outside import score
     from .scoring.results import Results, load_results
     from .studies.training import train
 
-__all__ = ["Results", "features", "generate", "load_results", "read_recording", "run", "score", "train", "windows"]
+__all__ = [
+    "Results",
+    "compare",
+    "features",
+    "generate",
+    "load_results",
+    "read_recording",
+    "run",
+    "score",
+    "train",
+    "windows",
+]
 
 _HOMES = {
     ".exports": ("features", "generate", "windows"),
     ".recordings": ("read_recording",),
     ".runner": ("run",),
+    ".scoring.gates": ("compare",),
     ".scoring.outside": ("score",),
     ".scoring.results": ("Results", "load_results"),
     ".studies.training": ("train",),

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
+    from rich.console import Console
+
     from ..recordings import Reading
     from ..scoring.results import Results
 
@@ -60,24 +62,29 @@ def reading(
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """On standard error, and only if that is a terminal."""
-    from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    console = Console(stderr=True)
+    screen = console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def show(results: "Results", out: Path) -> None:
+def console(stderr: bool = False) -> "Console":
     from rich.console import Console
 
+    stream = sys.stderr if stderr else sys.stdout
+    return Console(stderr=stderr, highlight=False, width=None if stream.isatty() else 120)
+
+
+def show(results: "Results", out: Path | None = None) -> None:
     from ..reports.terminal import print_errors, print_summary
 
-    print_errors(results, Console(stderr=True, highlight=False))
-    print_summary(results, Console(highlight=False, width=None if sys.stdout.isatty() else 120))
-    print(f"Wrote {out / 'results.json'}")
+    print_errors(results, console(stderr=True))
+    print_summary(results, console())
+    if out:
+        print(f"Wrote {out / 'report.html'}, with results.json, junit.xml and summary.md beside it")
 
 
 def time_option(name: str, text: str) -> float:

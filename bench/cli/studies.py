@@ -18,7 +18,9 @@ def train(
     ] = None,
     drivers: shell.Drivers = None,
     seed: shell.Seed = None,
-    personal: Annotated[bool, typer.Option("--personal", help="For one driver, from other drives or a --span.")] = False,
+    personal: Annotated[
+        bool, typer.Option("--personal", help="For one driver, from other drives or a --span.")
+    ] = False,
     driver: Annotated[int | None, typer.Option(metavar="N", help="Whose personal model; 0 unless given.")] = None,
     false_alarms_per_hour: Annotated[float, typer.Option(metavar="X", help="The most allowed in training.")] = 1.0,
     overrides: shell.Overrides = None,

@@ -1,6 +1,8 @@
 """The commands that test a detector."""
 
+import json
 import sys
+import textwrap
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -30,6 +32,7 @@ def demo(out: shell.Folder = Path("out/demo")) -> None:
 def list_shipped() -> None:
     """List the shipped scenarios, suites and detectors."""
     from ...pipeline.models import TrainedDetector, load_model, shipped_models
+    from ...pipeline.models.methods import METHODS
     from ...scenarios import load_scenario, load_suite, shipped_scenarios, shipped_suites
 
     detectors = {name: TrainedDetector(load_model(path)) for name, path in shipped_models().items()}
@@ -39,6 +42,11 @@ def list_shipped() -> None:
         "Detectors": {name: f"Reads {', '.join(each.channels)}" for name, each in detectors.items()},
     }.items():
         print(heading, *(f"  {name:22}{text}" for name, text in entries.items()), sep="\n")
+    print(
+        "Methods for train",
+        textwrap.indent(textwrap.fill(", ".join(METHODS), 100, break_on_hyphens=False), "  "),
+        sep="\n",
+    )
 
 
 @app.command()
@@ -124,11 +132,35 @@ def score(
     out: shell.Folder = Path("out"),
     duration: Annotated[str | None, typer.Option(metavar="TIME", help="Unless given, the last KSS row.")] = None,
     scoring: shell.Rules = None,
+    require: shell.Requirements = None,
 ) -> None:
     """Score alarms that were raised elsewhere."""
     from ..scoring import outside
 
     duration_s = None if duration is None else time_option("--duration", duration)
-    results = outside.score(kss, alarms, out, duration_s=duration_s, scoring=scoring or ())
+    results = outside.score(kss, alarms, out, duration_s=duration_s, scoring=scoring or (), require=require or ())
     show(results, out)
     raise typer.Exit(results.exit_status)
+
+
+@app.command()
+def compare(
+    baseline: Annotated[Path, typer.Argument(metavar="A", help="The earlier results.json, or its folder.")],
+    candidate: Annotated[Path, typer.Argument(metavar="B", help="The later one, on the same drives.")],
+    tolerances: shell.Tolerances = None,
+    exact: shell.Exact = False,
+) -> None:
+    """Say whether B is better than A, the same or worse, and on which drives."""
+    from ..scoring import gates
+
+    results = gates.compare(baseline, candidate, tolerances or (), exact)
+    show(results)
+    raise typer.Exit(results.exit_status)
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of scenario files, for editors."""
+    from ...scenarios import scenario_schema
+
+    print(json.dumps(scenario_schema(), indent=1))

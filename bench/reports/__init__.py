@@ -1,14 +1,23 @@
 """Results for people and programs to read."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..outputs import claim, write_texts
+from ..scoring.assessment import Driven
 from ..scoring.results import Results
+from .junit import junit
+from .markdown import summary
+from .page import page
+
+FILES = ("results.json", "junit.xml", "summary.md", "report.html")
 
 
 def claim_reports(folder: Path) -> None:
-    claim(folder / "results.json")
+    for name in FILES:
+        claim(folder / name)
 
 
-def write_reports(results: Results, folder: Path, driven: object = ()) -> None:
-    write_texts({folder / "results.json": results.model_dump_json(indent=1) + "\n"})
+def write_reports(results: Results, folder: Path, drives: Sequence[Driven]) -> None:
+    texts = results.model_dump_json(indent=1) + "\n", junit(results), summary(results), page(results, drives)
+    write_texts({folder / name: text for name, text in zip(FILES, texts, strict=True)})

@@ -2,53 +2,51 @@
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as Grid
 from rich.text import Text
 
 from ..scoring.results import Results
-from .hardware import hardware_tables
-from .wording import COLUMNS, blind_name, cells, figure, interval_cells, printable, remarks, verdict_line
+from .tables import MOST_DRIVES, ddaw_line, tables
+from .wording import Table, headline, printable, reasons, remarks
 
 _COLOURS = {"pass": "green", "fail": "red", "error": "red"}
-_MOST_ERRORS = 5
+_STYLES = {"All drives": "bold", "  95% interval": "dim"}
 
 
 def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def table(*headings: str) -> Table:
-    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for index, heading in enumerate(headings):
-        grid.add_column(heading, justify="right" if index else "left", overflow="fold")
-    return grid
+def print_table(table: Table, console: Console) -> None:
+    grid = Grid(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    for index, heading in enumerate(table.headings):
+        widest = max(len(row[index]) for row in [[""] * (index + 1), *table.rows])
+        # A long heading wraps, so that the figures need not.
+        grid.add_column(
+            plain(heading), justify="right" if index else "left", overflow="fold", max_width=max(widest, 12)
+        )
+    for row in table.rows:
+        grid.add_row(*map(plain, row), style=_STYLES.get(row[0]))
+    console.print(plain(f"\n{table.title}", "bold"), grid, *[plain(table.note, "dim")] * bool(table.note))
 
 
 def print_summary(results: Results, console: Console) -> None:
-    hours = sum(drive.duration_s or 0 for drive in results.drives) / 3600
-    cost = f", {results.cpu_ms_per_step:.2g} ms of CPU a step" if results.cpu_ms_per_step else ""
-    count = f"{len(results.drives)} drive" + "s" * (len(results.drives) != 1)
-    console.print(plain(f"{results.run.detector}: {count}, {hours:.1f} hours{cost}", "bold"))
-    if results.baselines:
-        console.print(_metrics(results))
-        console.print("Latency runs from the onset of drowsiness, so a negative one is an early warning.", style="dim")
-    if unrated := [drive for drive in results.drives if drive.status == "ok" and drive.tally is None]:
-        grid = table("Recording", "Minutes", "Alarms", "First at", "Signal lost")
-        for drive in unrated:
-            first = f"{drive.alarms[0][0]:.0f} s" if drive.alarms else "-"
-            lost = figure("signal_lost_share", drive.metrics["signal_lost_share"])
-            grid.add_row(plain(drive.label), f"{(drive.duration_s or 0) / 60:.1f}", str(len(drive.alarms)), first, lost)
-        console.print(grid)
-    for each in hardware_tables(results):
-        grid = table(*each.headings)
-        for row in each.rows:
-            grid.add_row(*map(plain, row))
-        console.print(plain(each.title, "bold"), grid, plain(each.note, "dim"))
+    console.print(plain(headline(results), "bold"))
+    for table in tables(results):
+        print_table(table, console)
+    if results.comparison and (worse := results.comparison.worse_drives):
+        console.print(f"\nDrives that got worse: {len(worse)}", style="bold")
+        for each in worse[:MOST_DRIVES]:
+            console.print(plain(f"{each.label}: {each.how}"), plain(f"\n  {each.replay}", "dim"), soft_wrap=True)
+    console.print()
+    if results.ddaw and results.ddaw.passed is not None:
+        console.print(plain(ddaw_line(results)))
     for remark in remarks(results):
-        console.print(plain(f"Note: {remark}", "yellow"))
-    console.print(
-        plain(f"{results.verdict.upper()}: ", f"bold {_COLOURS[results.verdict]}") + plain(verdict_line(results))
-    )
+        console.print(plain(f"Note: {remark}", "yellow"), soft_wrap=True)
+    for reason in reasons(results):
+        console.print(
+            plain(f"{results.verdict.upper()}:", f"bold {_COLOURS[results.verdict]}"), plain(reason), soft_wrap=True
+        )
 
 
 def print_errors(results: Results, console: Console) -> None:
@@ -56,23 +54,7 @@ def print_errors(results: Results, console: Console) -> None:
     broken = [drive for drive in results.drives if drive.status == "error"]
     if broken and broken[0].traceback:
         console.print(plain(broken[0].traceback.rstrip(), "dim"), soft_wrap=True)
-    for drive in broken[:_MOST_ERRORS]:
+    for drive in broken[:MOST_DRIVES]:
         console.print(plain(f"{drive.label}: {drive.error}", "red"), soft_wrap=True)
-    if len(broken) > _MOST_ERRORS:
-        console.print(f"and {len(broken) - _MOST_ERRORS} more, in results.json")
-
-
-def _metrics(results: Results) -> Table:
-    grid = table("", *(heading.replace(" ", "\n", 1) for heading in COLUMNS.values()))
-    if len(results.scenarios) > 1:
-        for name, group in results.scenarios.items():
-            grid.add_row(plain(name), *cells(group.summary))
-        grid.add_section()
-    grid.add_row("Detector", *cells(results.summary), style="bold")
-    if results.intervals:
-        grid.add_row("  95% interval", *interval_cells(results.intervals), style="dim")
-    grid.add_section()
-    grid.add_row("Blind baselines")
-    for key, blind in results.baselines.items():
-        grid.add_row(f"  {blind_name(key, blind)}", *cells(blind.metrics))
-    return grid
+    if len(broken) > MOST_DRIVES:
+        console.print(f"and {len(broken) - MOST_DRIVES} more, in results.json")

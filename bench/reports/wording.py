@@ -1,11 +1,14 @@
 """Metrics as words and table rows, the same in every report."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ...scenarios.limits import SHARES
+from ..replay import replay_command
 from ..scoring.metrics import Interval, Metrics
-from ..scoring.results import Blind, Results
+from ..scoring.results import Blind, DriveResult, Results
 
 
 @dataclass(frozen=True)
@@ -25,14 +28,13 @@ COLUMNS = {
     "balanced_accuracy": "Balanced accuracy",
     "auc": "AUC",
 }
-_SHARES = ("in_time_rate", "accuracy", "balanced_accuracy", "recall", "precision")
 
 
 def figure(metric: str, value: float | None, signed: bool = False) -> str:
     sign = "+" if signed else ""
     if value is None:
         return "-"
-    if metric in _SHARES or "share" in metric:
+    if metric in SHARES and metric != "auc":
         return f"{value:{sign}.0%}"
     if metric.endswith("_s"):
         return f"{value:+.0f} s"
@@ -63,8 +65,62 @@ def blind_name(key: str, blind: Blind) -> str:
     return f"{key} warn"
 
 
-def verdict_line(results: Results) -> str:
-    return "; ".join(results.reasons) or "no drive broke, and no limit or baseline was set"
+def headline(results: Results) -> str:
+    hours = sum(drive.duration_s or 0 for drive in results.drives) / 3600
+    cost = f", {results.cpu_ms_per_step:.2g} ms of CPU a step" if results.cpu_ms_per_step else ""
+    return f"{results.run.detector}: {len(results.drives)} drive{'s' * (len(results.drives) != 1)}, {hours:.1f} hours{cost}"
+
+
+def reasons(results: Results) -> list[str]:
+    """Why the verdict is what it is."""
+    if results.reasons:
+        return results.reasons
+    if results.checks:
+        return [f"no drive broke, and every check holds ({len(results.checks)})"]
+    return ["no drive broke. No limit or baseline was set, so this says nothing of how good the detector is"]
+
+
+def badness(drive: DriveResult) -> float:
+    """A miss is worst, then lateness, then false alarms."""
+    if drive.tally is None:
+        return len(drive.alarms) if drive.status == "ok" else math.inf
+    late = [each.latency_s for each in drive.tally.episodes if not each.in_time]
+    return (
+        sum(10 if latency_s is None else 5 + min(latency_s / 600, 4) for latency_s in late)
+        + 2 * drive.tally.false_alarms
+    )
+
+
+def story(drive: DriveResult) -> str:
+    if drive.tally is None:
+        return drive.error or f"alarms: {len(drive.alarms)}"
+    episodes = [
+        f"onset at {each.onset_s / 60:.0f} min, "
+        + ("missed" if each.latency_s is None else f"latency {each.latency_s:+.0f} s")
+        for each in drive.tally.episodes[:5]
+    ]
+    return "; ".join([*episodes, f"false alarms: {drive.tally.false_alarms}"])
+
+
+def worst_drives(results: Results, count: int) -> list[tuple[int, str]]:
+    """Their places and what went wrong: first those that fell behind the baseline, then those that did worst."""
+    places = {drive.key[:2]: place for place, drive in enumerate(results.drives)}
+    setbacks = results.comparison.worse_drives if results.comparison else []
+    found = {places[each.scenario, each.driver]: f"against the baseline: {each.how}" for each in setbacks[:count]}
+    for place in sorted(places.values(), key=lambda place: -badness(results.drives[place]))[:count]:
+        found.setdefault(place, story(results.drives[place]))
+    return list(found.items())[:count]
+
+
+def failure_story(results: Results) -> str:
+    lines = list(reasons(results))
+    for place, what in worst_drives(results, 5):
+        drive = results.drives[place]
+        replay = replay_command(results.run, drive)
+        lines += [f"{drive.label}: {what}", *[f"  {replay}"] * bool(replay)]
+    return printable(
+        "\n".join([*lines, next((each.traceback for each in results.drives if each.traceback), "")]).rstrip()
+    )
 
 
 def remarks(results: Results) -> list[str]:

@@ -12,6 +12,7 @@ from ..reports import write_reports
 from ..subjects import digest
 from ..trial import Outcome
 from .assessment import Driven, assess
+from .gates import Gates
 from .results import Results, Run, versions
 from .spans import joined, overlap
 from .truth import levels
@@ -24,8 +25,9 @@ def score(
     *,
     duration_s: float | None = None,
     scoring: Sequence[str] = (),
+    require: Sequence[str] = (),
 ) -> Results:
-    """`kss` has `time_s,kss` and `alarms` has `start_s,end_s`. The drive ends at the last rating, or at `duration_s`."""
+    """`kss` has `time_s,kss` and `alarms` has `start_s,end_s`. The drive ends at `duration_s` or the last rating."""
     kss, alarms = Path(kss), Path(alarms)
     time_s, ratings = read_kss(kss)
     end_s = float(time_s[-1]) if duration_s is None else duration_s
@@ -42,10 +44,19 @@ def score(
         f"{late} of {len(starts_s)} alarms start after the drive ends at {end_s:g} s, and are not scored"
     ] * bool(late)
 
-    outcome = Outcome(end_s, spans, levels(np.interp(np.arange(np.ceil(end_s)), time_s, ratings)), notices=notices)
+    outcome = Outcome(
+        end_s,
+        spans,
+        levels(np.interp(np.arange(np.ceil(end_s)), time_s, ratings)),
+        reports=np.column_stack([time_s, ratings]),
+        notices=notices,
+    )
     rules = rescored(Scoring(), scoring)
     record = Run(detector=alarms.name, detector_hash=digest([alarms]), seed=None, scoring=rules, versions=versions())
-    results = assess([Driven(kss.stem, None, digest([kss]), outcome)], record)
+    driven = [Driven(kss.stem, None, digest([kss]), outcome)]
+    gates = Gates.of(require=require)
+    gates.check(record, [(kss.stem, None, "")], out)
+    results = gates.judge(assess(driven, record))
     if out is not None:
-        write_reports(results, Path(out))
+        write_reports(results, Path(out), driven)
     return results

@@ -46,9 +46,16 @@ class Group(Record):
     without_faults: Metrics | None = None  # the same drives again, over sound wires
 
 
-class DriveResult(Record):
+class Named(Record):
     scenario: str
     driver: int | None  # None for a recording
+
+    @property
+    def label(self) -> str:
+        return self.scenario if self.driver is None else f"{self.scenario}, driver {self.driver}"
+
+
+class DriveResult(Named):
     hash: str  # of the scenario or the recording
     status: Literal["ok", "error"]
     error: str | None = None
@@ -69,10 +76,6 @@ class DriveResult(Record):
     @property
     def person(self) -> str | int:
         return self.scenario if self.driver is None else self.driver
-
-    @property
-    def label(self) -> str:
-        return self.scenario if self.driver is None else f"{self.scenario}, driver {self.driver}"
 
 
 class Run(Record):
@@ -100,9 +103,7 @@ class Difference(Record):
     interval: tuple[float, float]
 
 
-class Setback(Record):
-    scenario: str
-    driver: int | None
+class Setback(Named):
     how: str
     replay: str
 

@@ -107,7 +107,7 @@ def _lane(offsets: Floats, state: Floats) -> Floats:
         if not changing:
             age += 1
             centre += (known.mean() - centre) / min(age, LANE_CENTRE_STEPS)
-            slide = np.abs(np.diff(known[:: VEHICLE_HZ // 2])).mean() * 2
+            slide = np.abs(np.diff(known[:: VEHICLE_HZ // 2].copy())).mean() * 2
             out[row] = np.sqrt(np.mean((known - centre) ** 2)), known.std(), slide
     state[:] = centre, age, changing, last
     return out

@@ -1,0 +1,50 @@
+"""summary.md, for a pull request."""
+
+import re
+
+from ..scoring.results import Results
+from .tables import MOST_DRIVES, ddaw_line, tables
+from .wording import Table, headline, printable, reasons, remarks
+
+_MOST_ROWS = 60  # a comment on GitHub holds 65,536 characters
+_ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "@&#8203;"}  # the last keeps a name from calling someone
+
+
+def summary(results: Results) -> str:
+    blocks = [
+        f"<!-- made by {results.made_by} -->",
+        f"## drowsebench: {results.verdict.upper()}",
+        text(headline(results)),
+    ]
+    blocks.append(_bullets([*reasons(results), *remarks(results)]))
+    blocks += map(table, tables(results))
+    if broken := [f"{drive.label}: {drive.error}" for drive in results.drives if drive.status == "error"]:
+        blocks += ["### Drives that broke", _bullets(broken[:MOST_DRIVES])]
+    if results.comparison and (worse := results.comparison.worse_drives):
+        blocks.append(f"### Drives that got worse: {len(worse)}")
+        for each in worse[:MOST_DRIVES]:
+            # An indented block has no fence that its content could close.
+            blocks += [
+                f"Drive {text(f'{each.label}: {each.how}')}",
+                "    " + " ".join(printable(each.replay).splitlines()),
+            ]
+    return "\n\n".join(filter(str.strip, [*blocks, text(ddaw_line(results))])) + "\n"
+
+
+def table(content: Table) -> str:
+    rows = [content.headings, *content.rows[:_MOST_ROWS]]
+    lines = ["| " + " | ".join(map(text, row)) + " |" for row in rows]
+    lines.insert(1, "|---|" + "--:|" * (len(content.headings) - 1))
+    more = f" {len(content.rows) - _MOST_ROWS} more rows are left out." * (len(content.rows) > _MOST_ROWS)
+    return "\n\n".join(filter(None, [f"### {text(content.title)}", "\n".join(lines), text(content.note + more)]))
+
+
+def text(words: str) -> str:
+    """On one line, with nothing left that Markdown or HTML would act on."""
+    line = " ".join(printable(words).split())
+    escaped = re.sub(r"[\\`*\[\]|~#$!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", r"\\\g<0>", line)
+    return "".join(_ENTITIES.get(char, char) for char in escaped)
+
+
+def _bullets(lines: list[str]) -> str:
+    return "\n".join(f"- {text(line)}" for line in lines[:_MOST_ROWS])

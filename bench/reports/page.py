@@ -1,0 +1,112 @@
+"""report.html: one file that opens offline. Its script draws the charts from the data that this module picks."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..replay import replay_command
+from ..scoring.assessment import Driven
+from ..scoring.results import DriveResult, Results
+from ..trial import EXCERPT_HZ, Outcome
+from .tables import ddaw_line, tables
+from .wording import Table, blind_name, figure, headline, reasons, remarks, worst_drives
+
+WORST_DRIVES, MOST_POINTS, MOST_MARKS = 12, 3600, 600
+
+
+def page(results: Results, drives: Sequence[Driven]) -> str:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
+    worst = []
+    for place, what in worst_drives(results, WORST_DRIVES):
+        if isinstance(outcome := drives[place].outcome, Outcome):
+            drive = results.drives[place]
+            replay = replay_command(results.run, drive)
+            worst.append({"label": drive.label, "how": what, "replay": replay, "chart": _timeline(drive, outcome)})
+    tallies = [drive.tally for drive in results.drives if drive.tally]
+    return templates.get_template("page.html").render(
+        results=results,
+        headline=headline(results),
+        reasons=reasons(results),
+        remarks=remarks(results),
+        ddaw=ddaw_line(results),
+        tables=[*tables(results), *filter(lambda table: table.rows, [_beside_blind(results)])],
+        confusion=_confusion(results) if tallies else None,
+        broken=[drive for drive in results.drives if drive.status == "error"][:WORST_DRIVES],
+        worst=worst,
+        data={
+            "latencies": [answer.latency_s for each in tallies for answer in each.episodes],
+            "scoring": dict(results.run.scoring),
+            "curve": [[point.false_alarms_per_hour, point.in_time_rate] for point in results.trade_off],
+            "points": [
+                [name, metrics["false_alarms_per_hour"], metrics["in_time_rate"]]
+                for name, metrics in [
+                    ("detector", results.summary),
+                    *((key, each.metrics) for key, each in results.baselines.items()),
+                ]
+            ],
+            "drives": [each["chart"] for each in worst],
+        },
+    )
+
+
+def _beside_blind(results: Results) -> Table:
+    def cell(metrics: dict[str, Any]) -> str:
+        return " / ".join(figure(name, metrics[name]) for name in ("in_time_rate", "false_alarms_per_hour"))
+
+    rows = [
+        [
+            name,
+            cell(group.summary),
+            *(cell(blind.metrics) for blind in group.baselines.values()),
+            blind_name("clock", group.baselines["clock"]),
+        ]
+        for name, group in results.scenarios.items()
+        if group.baselines and len(results.scenarios) > 1
+    ]
+    headings = ["Scenario", "Detector", "Never", "Always", "Best clock", "Regular", "The clock"]
+    note = "Warned in time / false alarms an hour. Here each clock is fitted to its one scenario, so it does better than over the suite."
+    return Table("Each scenario beside its blind baselines", headings, rows, note)
+
+
+def _confusion(results: Results) -> Table:
+    tallies = [drive.tally for drive in results.drives if drive.tally]
+    rows = []
+    for name, on, total in (("Drowsy", "true_positive_s", "drowsy_s"), ("Alert", "false_positive_s", "alert_s")):
+        on_s, total_s = (sum(getattr(each, field) for each in tallies) for field in (on, total))
+        rows.append(
+            [
+                name,
+                *(
+                    f"{part / 60:,.0f} min ({part / total_s:.0%})" if total_s else "-"
+                    for part in (on_s, total_s - on_s)
+                ),
+            ]
+        )
+    return Table("Second by second", ["Driver", "Alarm on", "Alarm off"], rows)
+
+
+def _timeline(drive: DriveResult, outcome: Outcome) -> dict[str, Any]:
+    step_s = int(outcome.duration_s // MOST_POINTS) + 1
+    excerpts = () if outcome.excerpts is None else zip(outcome.excerpt_channels, outcome.excerpts, strict=True)
+    return {
+        "duration": outcome.duration_s,
+        "step": step_s,
+        "kss": [] if outcome.levels is None else outcome.levels[::step_s].tolist(),
+        "score": [] if outcome.scores is None else _short(outcome.scores[::step_s]),
+        "alarms": outcome.alarms.round(2).tolist(),
+        "onsets": [each.onset_s for each in drive.tally.episodes] if drive.tally else [],
+        "marks": sorted(outcome.marks, key=lambda mark: mark[1] - mark[2])[:MOST_MARKS],
+        "excerpts": [[name, _short(values)] for name, values in excerpts],
+        "excerptFrom": outcome.excerpt_s,
+        "excerptHz": EXCERPT_HZ,
+    }
+
+
+def _short(values: NDArray[np.float32]) -> list[float | None]:
+    return [float(f"{value:.5g}") if math.isfinite(value) else None for value in values.tolist()]

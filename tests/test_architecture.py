@@ -1,0 +1,59 @@
+import ast
+import shutil
+import subprocess
+import sys
+import zipfile
+from importlib.util import resolve_name
+
+import pytest
+
+MAY_IMPORT = {
+    "scenarios": ["scenarios"],
+    "pipeline": ["pipeline"],
+    "synth": ["synth", "scenarios", "pipeline.signals"],
+    "hil": ["hil", "pipeline", "scenarios"],
+    "bench": ["bench", "hil", "synth", "pipeline", "scenarios"],
+}
+
+
+def python(*words, cwd=None):
+    return subprocess.run([sys.executable, *map(str, words)], cwd=cwd, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("layer", MAY_IMPORT)
+def test_a_layer_imports_only_what_lies_below_it(root, layer):
+    ours = 0
+    for path in (root / layer).rglob("*.py"):
+        package = ".".join(["drowsebench", *path.relative_to(root).parts[:-1]])
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import | ast.ImportFrom) else []
+            if isinstance(node, ast.ImportFrom):
+                names = [f"{resolve_name('.' * node.level + (node.module or ''), package)}.{name}" for name in names]
+            for name in (name for name in names if name.startswith("drowsebench.")):
+                ours += 1
+                assert any(f"{name}.".startswith(f"drowsebench.{each}.") for each in MAY_IMPORT[layer]), (path, name)
+    assert ours
+
+
+@pytest.mark.parametrize("layer", ["synth", "pipeline"])
+def test_the_bare_name_is_refused(root, layer):
+    assert f"import this package as drowsebench.{layer}" in python("-c", f"import {layer}", cwd=root).stderr
+
+
+@pytest.mark.parametrize("module", ["pytest_plugin", "cli"])
+def test_starting_up_imports_nothing_heavy(module):
+    loaded = python("-c", f"import sys, drowsebench.bench.{module}; print(*sys.modules)").stdout.split()
+    assert f"drowsebench.bench.{module}" in loaded
+    assert not {"numpy", "numba", "pydantic", "torch"} & set(loaded)
+
+
+def test_the_wheel_holds_every_module_and_data_file(root, tmp_path):
+    for layer in MAY_IMPORT:
+        shutil.copytree(root / layer, tmp_path / layer, ignore=shutil.ignore_patterns("__pycache__", "build"))
+    files = {f"drowsebench/{path.relative_to(tmp_path).as_posix()}" for path in tmp_path.rglob("*") if path.is_file()}
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(root / name, tmp_path)
+    built = python("-m", "build", "--wheel", "--no-isolation", cwd=tmp_path)
+    assert built.returncode == 0, built.stderr
+    with zipfile.ZipFile(next((tmp_path / "dist").glob("*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if name.startswith("drowsebench/")} == files

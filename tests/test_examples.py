@@ -1,0 +1,53 @@
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.mark.parametrize("name", ["lane_wander", "sklearn_detector", "torch_detector"])
+def test_an_example_runs_as_its_docstring_says_and_has_learnt_something(root, cli, monkeypatch, name):
+    shutil.copytree(root / "examples", "examples")
+    for line in (root / "examples" / f"{name}.py").read_text().split('"""')[1].strip().splitlines()[2:]:
+        program, *words = shlex.split(line)
+        if program == "python":
+            monkeypatch.setattr(sys, "argv", words)
+            runpy.run_path(words[0], run_name="__main__")
+        else:
+            done = cli(*words, "--only", "ring-gradual", "--drivers", 3, "--jobs", 1)
+    assert done.returncode == 0, done.stderr
+    assert done.results["summary"]["auc"] > 0.7
+
+
+@pytest.fixture
+def project(root, write, tmp_path):
+    shutil.copytree(root / "examples" / "ci", tmp_path, dirs_exist_ok=True)
+    return tmp_path
+
+
+def test_the_workflow_of_the_example_project_passes_with_the_same_alarms(project, cli):
+    workflow = (project / ".github/workflows/drowsebench.yml").read_text()
+    command = next(line for line in workflow.splitlines() if "run: drowsebench" in line).partition("drowsebench")[2]
+    done = cli(*shlex.split(command), "--exact", "--jobs", 1)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_pytest_fixture_passes_and_on_failure_names_the_drive_and_its_replay(project, write, cli):
+    write(
+        "test_strict.py",
+        """
+        from detector import BigCorrections
+
+        def test_strict(drowsebench):
+            drowsebench("sudden-onset", BigCorrections, drivers=1, params={"on": 9}, require=["in_time_rate>=1"])
+        """,
+    )
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "-k", "strict or sudden"], capture_output=True, text=True
+    )
+    assert "1 failed, 1 passed" in done.stdout
+    assert "sudden-onset, driver 0: onset at" in done.stdout
+    replay = next(line for line in done.stdout.splitlines() if line.strip().startswith("drowsebench run"))
+    assert "0% (0/1)" in cli(*shlex.split(replay)[1:]).stdout.partition("All drives")[2].splitlines()[0]
