@@ -49,7 +49,8 @@ def draw_road(canvas: Canvas, box: pygame.Rect, course: Course, time_s: float) -
     if course.track:
         _draw_lap(canvas, pygame.Rect(box.left + 12, box.top + 12, 72, 72), course, here_m / course.track.length_m)
     unknown = ["road"] * (course.track is None) + ["place in lane"] * bool(np.isnan(across_m))
-    canvas.text(f"not known: {', '.join(unknown)}" * bool(unknown), AMBER, bottomleft=(box.left + 8, box.bottom - 6))
+    for row, text in enumerate(["not known:", *unknown] if unknown else []):
+        canvas.text(text, AMBER, topleft=(box.left + 10, box.top + 10 + 18 * row))
 
 
 def _draw_lap(canvas: Canvas, box: pygame.Rect, course: Course, laps: float) -> None:

@@ -191,7 +191,7 @@ def _below(path: Path, file: IO[str], head: list[str], header: _Header) -> Sheet
     for _ in range(line):
         file.readline()
     # Before 3.1, pandas gets the last digit wrong unless asked.
-    exactly = {"float_precision": "round_trip"} if [*map(int, pd.__version__.split(".")[:2])] < [3, 1] else {}
+    exactly: Any = {"float_precision": "round_trip"} if [*map(int, pd.__version__.split(".")[:2])] < [3, 1] else {}
     spare = len(headings)  # catches cells past the header, which a decimal comma among commas would make
     too_many = InputError(
         f"{path}: rows have more cells than the {spare} headings on line {header.line}; "

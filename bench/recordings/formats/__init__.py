@@ -6,6 +6,7 @@ from pathlib import Path
 from ....pipeline import CHANNELS
 from ....scenarios import InputError
 from ....scenarios.tables.sheets import check_size
+from ..columns import Mapped
 from ..reading import Reading
 from . import devices
 from .edf import read_edf
@@ -33,8 +34,13 @@ def read_part(path: Path, reading: Reading) -> Part:
 
 
 def read_log(path: Path, reading: Reading) -> Part:
-    """Only the ratings of a table."""
-    part = read_table_part(path, replace(reading, columns=(*reading.columns, *(f"{name}=" for name in CHANNELS))))
+    """Only the ratings of a table. Columns that are given by number are the recording's."""
+    named = [
+        text
+        for text in reading.columns
+        if (mapped := Mapped.parse(text)).quantity not in CHANNELS and mapped.label and not mapped.label.isdecimal()
+    ]
+    part = read_table_part(path, replace(reading, columns=(*named, *(f"{name}=" for name in CHANNELS))))
     if "kss" not in part.traces:
         raise InputError(f"{path}: --kss needs a column called kss")
     return replace(part, traces={"kss": part.traces["kss"]}, notices=())

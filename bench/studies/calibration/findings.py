@@ -10,7 +10,9 @@ from .measures import GROUPS, summarise
 from .traits import TRAITS, Trait
 
 LOOSEST = 0.75  # of the default population's SD: a larger error leaves a trait undetermined
+SURE_REACH = 0.7  # with less, an estimate leans on the default, however many people there are
 SPREAD_WEIGHT = 2  # the default spread counts as this many people, so that a few do not make a narrow population
+_FAINT = "the signals say too little of it"
 
 Written = float | dict[str, list[float]]
 
@@ -29,7 +31,7 @@ def of_participant(person: Observed, estimates: Mapping[str, Estimate]) -> list[
     findings = []
     for name, trait in TRAITS.items():
         if estimate := estimates.get(name):
-            drawn = trait.is_effect and estimate.error > LOOSEST
+            drawn = trait.is_effect and (estimate.error > LOOSEST or estimate.reach < SURE_REACH)
             written = trait.draw(estimate.score, estimate.error) if drawn else trait.value(estimate.score)
             findings.append(_found(trait, estimate, written))
         else:
@@ -49,7 +51,7 @@ def of_population(people: Sequence[Observed], estimates: Sequence[Mapping[str, E
         variance = (excess + SPREAD_WEIGHT) / (len(known) - 1 + SPREAD_WEIGHT)
         weights = 1 / (variance + noise)
         mean = float(np.average(scores, weights=weights))
-        usual = Estimate(mean, float(weights.sum() ** -0.5))
+        usual = Estimate(mean, float(weights.sum() ** -0.5), float(np.mean([each.reach for each in known])))
         doubt = f"too few people ({len(known)})" if usual.error > LOOSEST * max(variance**0.5, 1) else ""
         findings.append(_found(trait, usual, trait.draw(mean, float(variance**0.5)), doubt))
     return findings
@@ -58,6 +60,8 @@ def of_population(people: Sequence[Observed], estimates: Sequence[Mapping[str, E
 def _found(trait: Trait, estimate: Estimate, written: Written, doubt: str | None = None) -> Finding:
     if doubt is None:
         doubt = "drift and chance are about as large" if estimate.error > LOOSEST else ""
+    if estimate.reach < SURE_REACH:
+        doubt = _FAINT
     if min(abs(estimate.score - limit) for limit in trait.limits) < 1e-6:
         doubt = "at the limit of what the generator can do"
     return Finding(trait.name, trait.value(estimate.score), trait.width(estimate.score, estimate.error), written, doubt)
@@ -72,4 +76,4 @@ def _why_not(trait: Trait, people: Sequence[Observed]) -> str:
         return "no usable signal"
     if trait.is_effect and all(np.isnan(each.rise.get(name, np.nan)) for each in summaries for name in group.measures):
         return "too little time both alert and sleepy" if any(each.rated for each in people) else "no ratings"
-    return "the signals say too little of it"
+    return _FAINT

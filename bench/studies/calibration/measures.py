@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import median_filter
-from scipy.stats import theilslopes, trim_mean
 
 from ....pipeline.features.peaks import BREATH, HEIGHT, PULSE, TIME, PeakFinder
 from ....pipeline.signals import BODY_HZ, VEHICLE_HZ, Floats, Signal
@@ -56,7 +55,7 @@ GROUPS = (
     Group(("breath_depth",), (), ("breath_depth_change",)),
     Group(("eda_us",), ("eda_level_us",), ("eda_level_change",)),
     Group(
-        ("responses_per_min", "small_responses_per_min", "steepest_response"),
+        ("responses_per_min", "steepest_rise", "usual_rise"),
         ("responses_per_min", "response_size"),
         ("responses_change",),
     ),
@@ -66,7 +65,7 @@ GROUPS = (
     Group(("lane_mean_m",), ("lane_bias_m",), ()),
     Group(("speed_mps",), ("pace",), ()),
 )
-_COUNTS = ("responses_per_min", "small_responses_per_min", "reversals_1", "reversals_3")
+_COUNTS = ("responses_per_min", "reversals_1", "reversals_3")
 _LINEAR = (*_SHAPE, "still_share", "lane_mean_m")
 
 
@@ -109,11 +108,23 @@ def summarise(windows: Windows, kss: Floats) -> Summary:
             values = np.log(values + 0.5 if name in _COUNTS else np.where(values > 0, values, np.nan))
         known = np.isfinite(values)
         at, values = _rows(signs, window_s(name)).mean(axis=1)[known], values[known]
-        summary.level[name], summary.rise[name] = trim_mean(values, 0.2) if known.any() else np.nan, np.nan
+        summary.level[name], summary.rise[name] = _middle(values) if known.any() else np.nan, np.nan
         if len(at) >= LEAST_WINDOWS and np.ptp(at) >= LEAST_SIGNS:
-            summary.rise[name] = theilslopes(values, at.round(2)).slope
-            summary.level[name] = trim_mean(values - summary.rise[name] * at, 0.2)
+            summary.rise[name] = _median_slope(at, values)
+            summary.level[name] = _middle(values - summary.rise[name] * at)
     return summary
+
+
+def _middle(values: Floats) -> float:
+    """The mean without the highest and lowest fifth. Here and below, scipy's would cost more than the simulations."""
+    return float(np.sort(values)[len(values) // 5 : len(values) - len(values) // 5].mean())
+
+
+def _median_slope(signs: Floats, values: Floats) -> float:
+    """Theil and Sen's, which a spoilt window does not move, over the pairs that differ enough in sleepiness."""
+    apart = signs[:, None] - signs
+    pairs = apart >= np.ptp(signs) / 3
+    return float(np.median((values[:, None] - values)[pairs] / apart[pairs]))
 
 
 def _rows(values: Floats, size: int) -> Floats:
@@ -153,9 +164,11 @@ def _skin(windows_us: Floats) -> Windows:
     alive = (np.ptp(windows_us, axis=1) > 0) & (windows_us.min(axis=1) > 0)
     level_us = np.where(alive, np.median(windows_us, axis=1), np.nan)
     relative = windows_us / level_us[:, None]
-    rises = np.diff(relative.reshape(-1, BODY_WINDOW_S, BODY_HZ).mean(axis=2), axis=1)
     counts = statistics.skin(USUAL_SKIN_US * relative.ravel()) if alive.any() else {}
-    return counts | {"eda_us": level_us, "steepest_response": np.quantile(rises, 0.98, axis=1)}
+    rises = np.diff(relative.reshape(len(relative), BODY_WINDOW_S, BODY_HZ).mean(axis=2), axis=1)
+    # Frequent responses raise the usual change in a second, and large ones the steepest.
+    usual, steepest = np.median(np.abs(rises), axis=1), np.quantile(rises, 0.98, axis=1)
+    return counts | {"eda_us": level_us, "usual_rise": usual, "steepest_rise": steepest}
 
 
 def _road(minutes: Mapping[str, Floats]) -> Windows:

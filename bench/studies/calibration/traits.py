@@ -32,7 +32,7 @@ class Trait:
         """To four digits, and within what a scenario allows."""
         scaled = self._centre + score * self._spread
         value = math.exp(scaled) if self._logarithmic else math.expm1(scaled) if self._change else scaled
-        return min(max(float(f"{value:.4g}"), self.allowed.low), self.allowed.high)
+        return min(max(round(float(f"{value:.4g}"), 9), self.allowed.low), self.allowed.high)
 
     def width(self, score: float, sd: float) -> float:
         """An SD on this scale, in the trait's own unit."""

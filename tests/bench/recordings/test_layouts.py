@@ -158,7 +158,7 @@ def test_files_and_ratings_are_lined_up_by_their_clocks(write):
 def test_clocks_in_different_zones_are_not_lined_up(write):
     write("wheel.csv", table("time,steering", lambda t, v: f"{at(t, '%Y-%m-%d %H:%M:%S.%f')},{v}"))
     write("body.csv", table("time,eda", lambda t, v: f"{at(t, '%Y-%m-%d %H:%M:%S.%fZ')},5"))
-    with pytest.raises(InputError, match="UTC times and wheel.csv has local times"):
+    with pytest.raises(InputError, match=r"UTC times and wheel\.csv has local times"):
         read("wheel.csv+body.csv")
 
 
@@ -170,6 +170,12 @@ def test_ratings_for_a_recording_whose_seconds_start_late(write):
     for log, message in (("0,3\n1030,6", "different zeros"), ("5000,3", "ratings are from 4000")):
         with pytest.raises(InputError, match=message):
             read("drive.csv", kss=write("log.csv", f"time_s,kss\n{log}"))
+
+
+def test_columns_by_number_leave_the_log_alone(write):
+    write("drive.txt", table("", "{1} {0}".format))
+    drive = read("drive.txt", "steering=1:deg", "time=2:s", kss=write("log.csv", "time_s,kss\n0,3\n30,6"))
+    assert drive.kss.values[10] == 4
 
 
 def test_a_kss_in_every_row_is_truth_but_no_self_report(write):

@@ -8,6 +8,7 @@ import pandas as pd
 import pyedflib
 import pytest
 import wfdb
+from scipy.ndimage import uniform_filter1d
 
 from drowsebench.bench.recordings import Reading, find_recordings, read_recording
 from drowsebench.bench.recordings.formats import read_part
@@ -25,6 +26,7 @@ def assert_reads(path, channel, expected, rate_hz, /, *columns, time_s=None, **o
     np.testing.assert_allclose(read_part(path, reading).traces[channel].values, expected, rtol=1e-9)
     signal = read_recording(path, reading).signals[channel]
     assert signal.duration_s == pytest.approx(len(expected) / rate_hz, abs=2)
+    expected = uniform_filter1d(np.asarray(expected, float), int(rate_hz / 64) | 1)  # or noise would fold down
     theirs = np.interp(signal.time_s, np.arange(len(expected)) / rate_hz if time_s is None else time_s, expected)
     eighths = (signal.values - theirs)[: len(theirs) // 8 * 8].reshape(-1, 8).mean(axis=1)  # noise is filtered out
     assert np.nanmedian(np.abs(eighths)) < 0.05 * np.nanstd(theirs[:-64])
@@ -76,13 +78,13 @@ def test_shimmer(samples):
 def test_physiokit_has_no_times_and_no_microsiemens(samples):
     (path,) = (samples / "physiokit").iterdir()
     assert_reads(path, "ppg", pd.read_csv(path)["PPG Ear"], 256, "ppg=PPG Ear", "eda=", rate_hz=256)
-    with pytest.raises(InputError, match="EDA: reaches .* raw counts"):
+    with pytest.raises(InputError, match=r"EDA: reaches .* raw counts"):
         read_recording(path, Reading(rate_hz=256))
 
 
 def test_edf_with_only_an_ecg(samples):
     path = samples / "edf" / "supine_1min.edf"
-    with pytest.raises(InputError, match="has no channel .* it has ECG"):
+    with pytest.raises(InputError, match=r"has no channel .* it has ECG"):
         read_recording(path)
     with pyedflib.EdfReader(str(path)) as file:
         np.testing.assert_allclose(read_part(path, Reading(("ppg=ECG",))).traces["ppg"].values, file.readSignal(0))

@@ -1,0 +1,106 @@
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from drowsebench.bench.recordings import Reading, find_recordings
+from drowsebench.bench.recordings.folders import write_folder
+from drowsebench.bench.studies.calibration import calibrate
+from drowsebench.bench.studies.calibration.findings import of_population
+from drowsebench.bench.studies.calibration.fitting import Estimate
+from drowsebench.bench.studies.calibration.traits import TRAITS
+from drowsebench.bench.studies.realism import realism
+from drowsebench.bench.workers import Workers
+from drowsebench.scenarios import Scenario, load_scenario
+from drowsebench.synth import simulate
+
+# Far from the default population, and with effects against its signs. Beside each, how close a fit must come.
+KNOWN = {
+    "heart_rate_bpm": (55, 3),
+    "heart_rate_change": (0.2, 0.08),
+    "pulse_rise_s": (0.16, 0.015),
+    "pulse_reflection": (0.4, 0.05),
+    "breath_rate_per_min": (20, 1.8),
+    "breath_rate_change": (0.25, 0.17),
+    "eda_level_us": (18, 5),
+    "eda_level_change": (0.8, 0.5),
+}
+RATINGS = [[0, 3], [900, 3], [1200, 9], [2400, 9], [2700, 3], [3600, 3]]
+
+
+@pytest.fixture(autouse=True)
+def in_this_process(monkeypatch):
+    """Starting workers would take as long as the fits."""
+    monkeypatch.setattr(Workers, "map", lambda self, task, items: enumerate(map(task, items)))
+
+
+def test_a_participant_is_recovered_as_a_scenario(cli, write):
+    traits = {name: value for name, (value, _) in KNOWN.items()} | {"body_signs": 1}
+    truth = Scenario.model_validate({"name": "x", "duration": 3600, "sleepiness": {"kss": RATINGS}, "driver": traits})
+    drive = simulate(truth, channels=("eda", "resp", "ppg"))
+    write_folder(replace(drive, kss=None), Path("d"), "edf")
+    name = Path("d/drive.edf").rename('$p_"07$.edf')
+    write("log.csv", "time_s,kss\n" + "".join(f"{at},{kss}\n" for at, kss in RATINGS))
+
+    done = cli("calibrate", name, "--kss", "log.csv", "--scenario", "p07.toml", "--jobs", 1)
+    twins = [simulate(load_scenario("p07.toml"), driver, channels=("resp",)) for driver in range(9)]
+    np.testing.assert_allclose(twins[0].kss.values, drive.kss.values)
+    for trait, (value, within) in KNOWN.items():
+        assert np.median([twin.truth.traits[trait] for twin in twins]) == pytest.approx(value, abs=within), trait
+    assert "Not determined (no usable signal): attention" in done.stdout
+    assert "attention" not in tomllib.loads(Path("p07.toml").read_text())["driver"]
+    assert Path("p07.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_steering_style_is_recovered_but_no_effect_without_ratings(write):
+    style = ["duration=30min", "driver.creep=2.4", "driver.lane_bias_m=-0.3", "driver.pace=0.9"]
+    drive = simulate(load_scenario("ring-alert", style), channels=("steering", "lane_offset", "speed"))
+    write_folder(replace(drive, kss=None), Path("d"), "mdf")
+    found = {each.name: each for each in calibrate("d", "style.toml", jobs=1).findings}
+    for trait, within in {"creep": 0.7, "lane_bias_m": 0.1, "pace": 0.15}.items():
+        assert found[trait].value == pytest.approx(drive.truth.traits[trait], abs=within), trait
+    assert (found["steering_signs"].written, found["steering_signs"].doubt) == (None, "no ratings")
+
+
+def test_realism_is_closer_on_the_halves_that_were_not_seen(write, data):
+    patients = [each for each in find_recordings(data / "physio" / "signals") if each.name.startswith("bidmc")][::4]
+    first, second = ([replace(each, reading=Reading(span=span)) for each in patients] for span in (":4min", "4min:"))
+    calibrate(first, "ward.toml", jobs=1)
+
+    def distance(*overrides):
+        study = realism(second, load_scenario("ring-alert", ["duration=4min", *overrides]), drivers=12, jobs=1)
+        pairs = [(match, name) for match in study.matches for name in match.real.people[0].statistics]
+        return np.mean(
+            [abs(np.log(each.synthetic.spread(name)[1] / each.real.spread(name)[1])) for each, name in pairs]
+        )
+
+    assert distance("population=ward.toml") < 0.7 * distance()
+
+
+def test_the_noise_of_estimates_is_not_taken_for_differences_between_people():
+    rng, trait = np.random.default_rng(0), TRAITS["heart_rate_bpm"]
+    true_bpm = rng.lognormal(np.log(80), 0.1, 2000)
+    estimates = [{trait.name: Estimate(trait.score(bpm) + rng.normal(), 1, 1)} for bpm in true_bpm]
+    (found,) = (each for each in of_population([], estimates) if each.written)
+    assert found.written["lognormal"] == pytest.approx([80, 0.1], rel=0.06) and not found.doubt
+    (alone,) = (each for each in of_population([], estimates[:1]) if each.written)
+    assert "too few people" in alone.doubt
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["ring-alert"], "takes recordings"),
+        (["a.csv", "b.csv", "--scenario", "p.toml"], "one participant"),
+        (["a.csv", "b.csv", "--kss", "a.csv"], "rates one drive"),
+        (["a.csv", "--out", "mine.toml"], "did not write it"),
+        (["a.csv", "--jobs", 1], "nothing to fit"),
+    ],
+)
+def test_what_cannot_be_fitted_is_refused(cli, write, words, message):
+    for name in ("a.csv", "b.csv", "mine.toml"):
+        write(name, "time_s,eda\n" + "".join(f"{at},5\n" for at in range(300)))
+    done = cli("calibrate", *words)
+    assert done.returncode == 2 and message in done.stderr and not Path("population.toml").exists()
