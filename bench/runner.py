@@ -20,6 +20,7 @@ from .subjects import choose_subject
 from .targets import Target, listed, plan
 from .trial import Outcome, trial
 from .workers import Broken, Progress, Workers
+from .workers.cluster import Cluster
 
 
 def run(
@@ -41,13 +42,14 @@ def run(
     quantise: bool = False,
     clock: Literal["lockstep", "realtime"] | None = None,
     time_scale: float | None = None,
-    timeout_s: float = 30.0,
+    timeout_s: float | None = None,
     scoring: Sequence[str] = (),
     require: Iterable[str] = (),
     baseline: str | Path | None = None,
     tolerances: Iterable[str] = (),
     exact: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
     resume: bool = False,
     progress: Progress = lambda done, total: None,
     announce: Callable[[str], None] = lambda message: None,
@@ -85,7 +87,7 @@ def run(
 
     outcomes: dict[int, Outcome | Broken] = {}
     journal = None
-    with Workers(jobs) as workers:
+    with Cluster(scheduler, subject, sources, jobs) if scheduler else Workers(jobs) as workers:
         progress(0, len(sources))
         ((_, profile),) = workers.map(type(subject).profile, [subject])
         if isinstance(profile, Broken):

@@ -48,6 +48,8 @@ Requirements = Annotated[
 Tolerances = Annotated[
     list[str] | None, typer.Option("--tolerance", metavar="METRIC=X", help="How much worse than the baseline may pass.")
 ]
+Params = Annotated[list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="For the detector's class.")]
+Timeout = Annotated[str | None, typer.Option(metavar="TIME", help="A longer wait is a hang; 30s unless given.")]
 Exact = Annotated[bool, typer.Option("--exact", help="Fail on any alarm that differs from the baseline.")]
 
 
@@ -87,10 +89,10 @@ def show(results: "Results", out: Path | None = None) -> None:
         print(f"Wrote {out / 'report.html'}, with results.json, junit.xml and summary.md beside it")
 
 
-def time_option(name: str, text: str) -> float:
+def time_option(name: str, text: str | None) -> float | None:
     from ...scenarios import InputError, seconds
 
     try:
-        return seconds(text)
+        return None if text is None else seconds(text)
     except ValueError as error:
         raise InputError(f"{name}: {error}") from None

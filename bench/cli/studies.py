@@ -1,12 +1,16 @@
 """The commands that train and study."""
 
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from . import shell
 from .shell import app, progress_bar
+
+if TYPE_CHECKING:
+    from ..reports.wording import Table
 
 
 @app.command()
@@ -53,3 +57,109 @@ def train(
         )
     print(f"Trained on {model.trained_on.hours:g} hours, with {len(model.members[0].features)} features.")
     print(f"Wrote {out}. Score it with: drowsebench run TARGET --detector {out}")
+
+
+@app.command()
+def papers(
+    out: shell.Folder = Path("out/papers"),
+    quick: Annotated[bool, typer.Option("--quick", help="Fewer drivers and repeats: a first look.")] = False,
+    seed: shell.Seed = 0,
+    jobs: shell.Jobs = None,
+) -> None:
+    """Rebuild the results of both papers, beside honest ones on unseen drivers."""
+    from ..reports.study import claim_study, write_study
+    from ..studies.papers import report, study
+
+    drawers = {"roc.png": report.roc_picture, "memberships.png": report.membership_picture}
+    claim_study(out, "papers", drawers)
+    with progress_bar("Experiments, in four rounds") as progress:
+        found = study.papers(quick, seed or 0, jobs, progress)
+    tables = report.tables(found)
+    _show(tables, write_study(out, "papers", tables, {file: draw(found) for file, draw in drawers.items()}))
+
+
+@app.command()
+def realism(
+    recordings: Annotated[list[str], typer.Argument(metavar="RECORDINGS...", help="Of healthy, alert people.")],
+    scenario: Annotated[str, typer.Option(metavar="S", help="What to set beside them.")] = "ring-alert",
+    out: shell.Folder = Path("out/realism"),
+    index: Annotated[Path | None, typer.Option(metavar="FILE", help="CSV of record, set, person.")] = None,
+    wrist: Annotated[list[str] | None, typer.Option(metavar="PATTERN", help='From a wristband: "e4_*".')] = None,
+    drivers: shell.Drivers = 40,
+    seed: shell.Seed = 0,
+    overrides: shell.Overrides = None,
+    columns: shell.Columns = None,
+    rate: shell.Rate = None,
+    encoding: shell.Encoding = "utf-8-sig",
+    span: shell.Span = None,
+    jobs: shell.Jobs = None,
+) -> None:
+    """Set synthetic signals beside real ones, and try to tell them apart."""
+    from ...scenarios import load_scenario
+    from ..reports.study import claim_study, write_study
+    from ..studies.realism import report, study
+
+    claim_study(out, "realism", ["realism.png"])
+    with progress_bar("Measuring") as progress:
+        found = study.realism(
+            recordings,
+            load_scenario(scenario, overrides or ()),
+            index=index,
+            wrist=wrist or (),
+            drivers=drivers or 0,
+            seed=seed or 0,
+            reading=shell.reading(columns, rate, None, encoding, span),
+            jobs=jobs,
+            progress=progress,
+        )
+    tables = report.tables(found)
+    _show(tables, write_study(out, "realism", tables, {"realism.png": report.picture(found)}))
+
+
+@app.command()
+def search(
+    scenario: Annotated[str, typer.Argument(help="Its draws are the ranges to search.")],
+    detector: Annotated[str, typer.Option(metavar="D", help="As for run.")],
+    goal: Annotated[Literal["latency", "false-alarms"], typer.Option(help="What to make worst.")] = "latency",
+    out: shell.Folder = Path("out/search"),
+    drives: Annotated[int, typer.Option(metavar="N", help="How many to try.")] = 120,
+    all_traits: Annotated[bool, typer.Option("--all-traits", help="Search every trait of the driver too.")] = False,
+    seed: shell.Seed = 0,
+    params: shell.Params = None,
+    overrides: shell.Overrides = None,
+    scoring: shell.Rules = None,
+    timeout: shell.Timeout = None,
+    jobs: shell.Jobs = None,
+) -> None:
+    """Search a scenario's ranges for the latest warnings or the most false alarms."""
+    from ...scenarios.files import assignment
+    from ..studies.search import report, study
+
+    report.claim_search(out)
+    with progress_bar("Searching") as progress:
+        found = study.search(
+            scenario,
+            detector,
+            goal,
+            drives=drives,
+            seed=seed or 0,
+            all_traits=all_traits,
+            overrides=overrides or (),
+            scoring=scoring or (),
+            params=dict(map(assignment, params or ())),
+            timeout_s=shell.time_option("--timeout", timeout),
+            jobs=jobs,
+            progress=progress,
+        )
+    _show(report.write_search(found, out), out / "search.md")
+    if any(each.failure for each in found.attempts):
+        print(f"Drive the failures again with: drowsebench run {out / 'failures.toml'} --detector D")
+    raise typer.Exit(3 if any(each.broke for each in found.attempts) else 0)
+
+
+def _show(tables: Iterable["Table"], written: Path) -> None:
+    from ..reports.terminal import print_table
+
+    for table in tables:
+        print_table(table, shell.console())
+    print(f"\nWrote {written}, with its pictures beside it")

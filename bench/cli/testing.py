@@ -59,9 +59,7 @@ def run(
     drivers: shell.Drivers = None,
     seed: shell.Seed = None,
     jobs: shell.Jobs = None,
-    params: Annotated[
-        list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="For the detector's constructor.")
-    ] = None,
+    params: shell.Params = None,
     overrides: shell.Overrides = None,
     only: Annotated[str | None, typer.Option(metavar="SCENARIO", help="Drive only this one of the targets.")] = None,
     driver: Annotated[int | None, typer.Option(metavar="N", help="Drive only this driver.")] = None,
@@ -84,7 +82,8 @@ def run(
     kss: shell.Ratings = None,
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
-    timeout: Annotated[str, typer.Option(metavar="TIME", help="A detector's call that takes longer has hung.")] = "30s",
+    timeout: shell.Timeout = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Drive on this Dask cluster.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the unfinished run in --out.")] = False,
 ) -> None:
     """Drive scenarios, suites or recordings past a detector or unit, and score it."""
@@ -117,6 +116,7 @@ def run(
             tolerances=tolerances or (),
             exact=exact,
             jobs=jobs,
+            scheduler=scheduler,
             resume=resume,
             progress=progress,
             announce=lambda message: print(message, file=sys.stderr, flush=True),
@@ -137,7 +137,7 @@ def score(
     """Score alarms that were raised elsewhere."""
     from ..scoring import outside
 
-    duration_s = None if duration is None else time_option("--duration", duration)
+    duration_s = time_option("--duration", duration)
     results = outside.score(kss, alarms, out, duration_s=duration_s, scoring=scoring or (), require=require or ())
     show(results, out)
     raise typer.Exit(results.exit_status)

@@ -16,8 +16,7 @@ import numpy as np
 import pytest
 import serial
 
-from drowsebench.bench import wired
-from drowsebench.bench.subjects import Direct, choose_subject
+from drowsebench.bench.subjects import Direct, choose_subject, wired
 from drowsebench.bench.targets import plan
 from drowsebench.hil.devices.profile import load_profile
 from drowsebench.hil.devices.recorders import Recorders

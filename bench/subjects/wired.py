@@ -11,21 +11,22 @@ from typing import Any, Self
 import cloudpickle  # type: ignore[import-untyped]
 from loky import cpu_count
 
-from ..hil.samples import USUAL_LINES
-from ..hil.session import play
-from ..hil.units.answers import Answer, Decoder, StatusFrames, decoder_for
-from ..hil.units.file import Unit, load_unit
-from ..hil.wires.links import OWN_PORT
-from ..pipeline import CHANNELS, Signal
-from ..pipeline.detector import Needs
-from ..pipeline.stepping import Response
-from ..scenarios import InputError
-from ..scenarios.files import check
-from ..scenarios.quantities import bounds
-from ..synth import Drive
-from .subjects import IMPORT_TIMEOUT_S, Direct, Profile, digest, named_files
-from .targets import Generated, Source
-from .workers import watchdog
+from ...hil.samples import USUAL_LINES
+from ...hil.session import play
+from ...hil.units.answers import Answer, Decoder, StatusFrames, decoder_for
+from ...hil.units.file import Unit, load_unit
+from ...hil.wires.links import OWN_PORT
+from ...pipeline import CHANNELS, Signal
+from ...pipeline.detector import Needs
+from ...pipeline.stepping import Response
+from ...scenarios import InputError
+from ...scenarios.files import check
+from ...scenarios.quantities import bounds
+from ...synth import Drive
+from .direct import IMPORT_TIMEOUT_S, Direct
+from .subject import Profile, digest, named_files
+from ..targets import Generated, Source
+from ..workers import watchdog
 
 _LONGEST_STEP_S = 2
 

@@ -16,8 +16,8 @@ from typing import Any, Self, TypeVar
 
 from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 
-from ..pipeline import DetectorInputError
-from ..scenarios import InputError
+from ...pipeline import DetectorInputError
+from ...scenarios import InputError
 
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")} | {
     "VECLIB_MAXIMUM_THREADS": "1"

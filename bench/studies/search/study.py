@@ -1,0 +1,113 @@
+"""The search: Optuna's tree-structured Parzen estimator proposes drives and each is scored like any other."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from ....pipeline import Detector
+from ....scenarios import InputError, Scenario, Scoring, load_scenario
+from ....scenarios.files import check
+from ....scenarios.suite import Settings, rescored
+from ...scoring.tally import tally
+from ...scoring.truth import demands
+from ...subjects import choose_subject
+from ...targets import Generated
+from ...trial import Outcome, trial
+from ...workers import BenchError, Broken, Progress, Workers
+from .space import Space
+
+Goal = Literal["latency", "false-alarms"]
+
+BATCH = 4  # drives proposed at a time; fixed, so that the result does not depend on the number of workers
+RANDOM_DRIVES = 12
+MOST_DRIVES = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    shares: dict[str, float]
+    values: dict[str, float]
+    harm: float  # what the search makes as large as it can; NaN where the drive asks nothing of the detector
+    failure: str  # in words; empty if the detector did well
+    broke: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    space: Space
+    goal: Goal
+    seed: int
+    scoring: Scoring
+    attempts: list[Attempt]
+
+
+def search(
+    scenario: str | Path | Scenario,
+    detector: str | Callable[..., Detector],
+    goal: Goal = "latency",
+    *,
+    drives: int = 120,
+    seed: int = 0,
+    all_traits: bool = False,
+    sampler: Literal["tpe", "random"] = "tpe",
+    stop_at_first: bool = False,
+    overrides: Sequence[str] = (),
+    scoring: Sequence[str] = (),
+    params: Mapping[str, Any] | None = None,
+    timeout_s: float | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Search:
+    """Driver 0 of `seed` takes every drive, changed by whichever traits are searched."""
+    import optuna
+
+    if not 1 <= drives <= MOST_DRIVES or goal not in ("latency", "false-alarms"):
+        raise InputError(f"got {drives} drives, and goal {goal!r}; allowed: 1 to {MOST_DRIVES}, and latency or false-alarms")
+    rules = rescored(check(Settings, {"seed": seed}, "").scoring, scoring)
+    space = Space.of(scenario if isinstance(scenario, Scenario) else load_scenario(scenario, overrides), all_traits)
+    subject = choose_subject(detector, params or {}, timeout_s)
+    subject.prepare([Generated(space.scenario, 0, seed, "test")], jobs, lambda message: None)
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    startup = RANDOM_DRIVES if sampler == "tpe" else drives
+    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(n_startup_trials=startup, seed=seed % 2**32, constant_liar=True))
+    ranges = {key: optuna.distributions.FloatDistribution(0, 1) for key in space.draws}
+    attempts: list[Attempt] = []
+    with Workers(jobs) as workers:
+        (profile,) = workers.all(type(subject).profile, [subject])
+        while len(attempts) < drives and not (stop_at_first and any(each.failure for each in attempts)):
+            asked = [study.ask(dict(ranges)) for _ in range(min(BATCH, drives - len(attempts)))]
+            points = [space.values(each.params) for each in asked]
+            sources = [Generated(check(Scenario, space.written(point), "search"), 0, seed, "test") for point in points]
+            outcomes = dict(workers.map(partial(trial, subject, profile, rules), sources))
+            for index, each in enumerate(asked):
+                outcome = outcomes[index]
+                harm, failure = (np.nan, f"broke: {outcome.cause}") if isinstance(outcome, Broken) else _judge(outcome, goal, rules)
+                attempts.append(Attempt(each.params, points[index], harm, failure, isinstance(outcome, Broken)))
+                study.tell(each, -np.inf if np.isnan(harm) else harm)
+            if progress:
+                progress(len(attempts), drives)
+    if all(each.broke for each in attempts):
+        raise BenchError(f"every drive {attempts[0].failure}")
+    if all(np.isnan(each.harm) for each in attempts):
+        lacking = "an episode that counts" if goal == "latency" else "alert time"
+        raise InputError(f"{space.scenario.name}: no drive had {lacking}, so there is nothing to search for with --goal {goal}")
+    return Search(space, goal, seed, rules, attempts)
+
+
+def _judge(outcome: Outcome, goal: Goal, rules: Scoring) -> tuple[float, str]:
+    assert outcome.levels is not None
+    found = tally(demands(outcome.levels, outcome.duration_s, rules), outcome.alarms, rules)
+    if goal == "false-alarms":
+        # The share of time in alarm tells apart drives with the same count.
+        harm = (found.false_alarms * 3600 + found.alert_alarm_s) / found.alert_s if found.alert_s else np.nan
+        return harm, f"false alarms: {found.false_alarms}" * bool(found.false_alarms)
+    if not found.episodes:
+        return np.nan, ""
+    # A miss is later than any warning in this drive could be.
+    worst_s = max(outcome.duration_s if each.latency_s is None else each.latency_s for each in found.episodes)
+    failure = "missed" if worst_s == outcome.duration_s else f"warned {worst_s:.0f} s after onset"
+    return worst_s, failure * any(not each.in_time for each in found.episodes)

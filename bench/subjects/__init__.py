@@ -1,0 +1,7 @@
+"""What is under test: a detector that is stepped, or a unit on wires."""
+
+from .choosing import choose_subject
+from .direct import Direct
+from .subject import Profile, Subject, digest
+
+__all__ = ["Direct", "Profile", "Subject", "choose_subject", "digest"]

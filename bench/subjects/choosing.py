@@ -1,0 +1,55 @@
+"""From the options of a run to its subject."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ...pipeline import Detector
+from ...pipeline.loading import model_file
+from ...scenarios import InputError
+from .direct import Direct
+from .subject import Subject
+
+USUAL_TIMEOUT_S = 30.0  # for a detector; a unit file has its own
+
+
+def choose_subject(
+    detector: str | Callable[..., Detector] | None,
+    params: Mapping[str, Any],
+    timeout_s: float | None = None,
+    *,
+    unit: str | Path | None = None,
+    via: str = "direct",
+    against: str | None = None,
+    quantise: bool = False,
+    clock: str | None = None,
+    time_scale: float | None = None,
+) -> Subject:
+    if timeout_s is not None and not 0 < timeout_s < 1e6:
+        raise InputError(f"--timeout: got {timeout_s}; allowed: more than 0 seconds")
+    for name, value, allowed in (("via", via, ("direct", "hil")), ("clock", clock, ("lockstep", "realtime"))):
+        if value is not None and value not in allowed:
+            raise InputError(f"--{name}: got {value!r}; allowed: {', '.join(allowed)}")
+    if against is not None:
+        raise InputError("--against: not available in this version; run the unit and the detector, and `compare` them")
+    wired = unit is not None or via == "hil"
+    if quantise and wired:
+        raise InputError("--quantise: is for a direct run; on wires, the devices quantise")
+    if not wired and (clock is not None or time_scale is not None):
+        raise InputError("--clock and --time-scale: are for a run with --via hil or --unit")
+    if unit is not None:
+        if detector is not None or params or via == "hil":
+            raise InputError("--unit: takes the place of --detector, --param and --via")
+        from .wired import Outside
+
+        return Outside.load(Path(unit), clock, time_scale, timeout_s)
+    if detector is None:
+        raise InputError("nothing to test: give --detector or --unit")
+    if isinstance(detector, str):
+        model_file(detector)
+    direct = Direct(detector, params, timeout_s or USUAL_TIMEOUT_S, quantise)
+    if wired:
+        from .wired import BehindWires
+
+        return BehindWires.around(direct, clock or "lockstep", time_scale)
+    return direct
