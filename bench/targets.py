@@ -96,6 +96,10 @@ def plan(
     recordings = _told_apart([replace(each, faults=faults) for each in found if isinstance(each, Recording)])
     if reading and reading != Reading() and not recordings:
         raise InputError("--column, --rate, --kss, --encoding and --span are for recordings, and none is named")
+    if reading and reading.kss and len(recordings) > 1:
+        raise InputError(
+            f"--kss rates one drive, and got {len(recordings)}; a plus joins the files of each: drive.csv+ratings.csv"
+        )
     sources += [each for each in recordings if driver in (None, each.driver)]
     if only is not None and only not in (names := dict.fromkeys(each.name for each in sources)):
         raise InputError(f"--only: got {only!r}; {choices(only, names)}")

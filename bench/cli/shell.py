@@ -22,7 +22,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Targets = Annotated[list[str], typer.Argument(metavar="TARGET...", help="Scenarios, suites or recordings.")]
+Targets = Annotated[
+    list[str], typer.Argument(metavar="TARGET...", help="Scenarios, suites or recordings; a.csv+b.csv is one drive.")
+]
 Drivers = Annotated[int | None, typer.Option(metavar="N", help="Drivers for each scenario.")]
 Seed = Annotated[int | None, typer.Option(metavar="S", help="Another seed gives other drivers.")]
 Jobs = Annotated[int | None, typer.Option(metavar="J", help="Worker processes; all cores unless given.")]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ...pipeline import CHANNELS, Signal
 from ...pipeline.signals import BODY, VEHICLE, Floats
@@ -30,6 +30,8 @@ _FileName = Literal["body.csv", "vehicle.csv", "kss.csv", "drive.edf", "drive.mf
 
 
 class Manifest(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
     format: Literal[1] = 1
     made_by: str = MADE_BY
     name: str

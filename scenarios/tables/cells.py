@@ -44,6 +44,7 @@ class Column:
     heading: str
     cells: Any
     separator: str
+    decimal_commas: bool  # seen in any column of its sheet
 
     def require(self, valid: Any, allowed: str) -> None:
         """Refuse the column at the first row that is not valid."""
@@ -122,9 +123,12 @@ class Column:
                 grouped = text.str.fullmatch(rf"[-+]?\d{{1,3}}([{thousands}]\d{{3}})*([{decimal}]\d+)?")
                 self.require(grouped.fillna(True), "a number written like the others in its column")
                 return text.str.replace(thousands, "").str.replace(",", ".")
-        for mark in ",." if self.separator == ";" else ",":  # among semicolons, only whole numbers raise the doubt
-            doubtful = 0 < whole.count(mark) < (text.count() if self.separator == ";" else np.inf)
-            if doubtful and len(re.findall(rf"(?m)^-?[1-9]\d{{0,2}}[{mark}]\d{{3}}$", whole)) == whole.count(mark):
+        for mark in ",.":
+            marks = whole.count(mark)
+            # A mark is doubted where the sheet suggests the other; among semicolons, also beside whole numbers.
+            foreign = self.decimal_commas if mark == "." else self.separator != ";"
+            doubtful = marks and (foreign or (self.separator == ";" and marks < text.count()))
+            if doubtful and len(re.findall(rf"(?m)^-?[1-9]\d{{0,2}}[{mark}]\d{{3}}$", whole)) == marks:
                 allowed = f"no thousands separator; if {mark!r} marks decimals, add a last 0"
                 self.require(~text.str.contains(mark, regex=False).fillna(False), allowed)
         return text.str.replace(",", ".") if "," in whole else text

@@ -22,6 +22,7 @@ MAX_VALUES = 200_000_000
 _HEAD_LINES, _LINE_CHARS = 200, 100_000
 _SEPARATORS = ";\t|,"
 _NUMERIC = r"\s*[-+\N{MINUS SIGN}]?[.,]?\d"
+_DECIMAL_COMMA = r"-?(0,\d+|\d+,(\d\d?|\d{4,}))\s*"  # which no thousands separator could be
 
 Known = Callable[[str], bool]
 
@@ -33,11 +34,15 @@ class Sheet:
     units: list[str]  # from a row of its own; "" where there is none
     frame: Any
     separator: str
+    decimal_commas: bool
 
     def columns(self, indexes: list[int]) -> list[Column]:
         """Without the rows in which all of them are empty."""
         frame = self.frame[list(dict.fromkeys(indexes))].dropna(how="all")
-        return [Column(str(self.path), self.headings[at].strip(), frame[at], self.separator) for at in indexes]
+        return [
+            Column(str(self.path), self.headings[at].strip(), frame[at], self.separator, self.decimal_commas)
+            for at in indexes
+        ]
 
 
 class _Header(NamedTuple):
@@ -108,7 +113,7 @@ def _worksheet(path: Path, known: Known) -> IO[str]:
             for name in book.sheet_names:
                 texts[name] = io.StringIO()
                 rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-                csv.writer(texts[name], delimiter="\t", lineterminator="\n").writerows(rows)
+                csv.writer(texts[name], delimiter="\t", lineterminator="\n").writerows(map(_as_shown, rows))
     except CalamineError as error:
         raise InputError(f"{path}: damaged or cut short: {error}") from None
     hits = {name: _header(_head(text), known).hits for name, text in texts.items()}
@@ -116,6 +121,11 @@ def _worksheet(path: Path, known: Known) -> IO[str]:
     if len(best) > 1 and hits[best[0]]:
         raise InputError(f"{path}: the sheets {best[0]!r} and {best[1]!r} both hold such a table; keep one")
     return texts[best[0]]
+
+
+def _as_shown(row: list[Any]) -> list[Any]:
+    """A whole number gets no decimal point, which would vouch for the points in the text cells of its column."""
+    return [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
 
 
 def _head(file: IO[str]) -> list[str]:
@@ -187,6 +197,7 @@ def _below(path: Path, file: IO[str], head: list[str], header: _Header) -> Sheet
     at, cells = next(((at, cells) for at, cells in rows if {cell.strip() for cell in cells} - set(EMPTY)), (line, []))
     if not any(re.match(_NUMERIC, cell) and not re.fullmatch(r"\s*1 ?(-|to) ?9\s*", cell) for cell in cells):
         line, units = at, ["" if cell.strip() in EMPTY else cell for cell in cells + units][: len(units)]
+    commas = any(re.fullmatch(_DECIMAL_COMMA, cell) for text in head[line:] for cell in _cells(text, separator))
     file.seek(0)
     for _ in range(line):
         file.readline()
@@ -202,7 +213,7 @@ def _below(path: Path, file: IO[str], head: list[str], header: _Header) -> Sheet
             file,
             sep=r"\s+" if separator == " " else separator,
             names=range(spare + 1),
-            dtype=str if separator == ";" else None,
+            dtype=str if separator == ";" or commas else None,
             skip_blank_lines=False,
             skipinitialspace=True,
             keep_default_na=False,
@@ -215,4 +226,4 @@ def _below(path: Path, file: IO[str], head: list[str], header: _Header) -> Sheet
     if not isinstance(frame.index, pd.RangeIndex) or frame[spare].notna().any():
         raise too_many
     frame.index += line + 1
-    return Sheet(path, headings, units, frame, separator)
+    return Sheet(path, headings, units, frame, separator, commas)

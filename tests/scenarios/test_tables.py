@@ -44,6 +44,8 @@ def test_a_log_reads_the_same_however_it_was_saved(tmp_path, text):
         ("time_s,kss\n0,3\n60,4,5\n", "decimal commas"),
         ('time_s,kss\n0,3\n"1,200",4\n', "line 3: time_s: got '1,200'; allowed: no thousands"),
         ("time_s;kss\n0;3\n1.200;4\n", "line 3: time_s: got '1.200'; allowed: no thousands"),
+        ("time_s\tkss\n0\t3,5\n1.200\t4\n", "line 3: time_s: got '1.200'; allowed: no thousands"),
+        ("time_s;kss\n1.200;3,5\n1.500;4\n", "line 2: time_s: got '1.200'; allowed: no thousands"),
         ("time,kss\n14:30:00,3\n14:35:00,4\n", "not a time of day"),
         ("time,kss\n00:00,3\n00:05,4\n", "hours and minutes, or minutes and seconds"),
         ("time_s,kss,KSS\n0,3,4\n", "two columns give kss"),
@@ -70,6 +72,15 @@ def test_a_workbook_is_searched_for_its_one_table(tmp_path):
     book.copy_worksheet(book["log"])
     book.save(tmp_path / "log.xlsx")
     with pytest.raises(InputError, match="both hold such a table"):
+        read_kss(tmp_path / "log.xlsx")
+
+
+def test_thousands_typed_as_text_in_a_workbook_are_not_read_as_decimals(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["time_s", "kss"], [0, "3,5"], ["1.200", 4]]:
+        book.active.append(row)
+    book.save(tmp_path / "log.xlsx")
+    with pytest.raises(InputError, match="no thousands separator"):
         read_kss(tmp_path / "log.xlsx")
 
 

@@ -57,8 +57,6 @@ def calibrate(
         raise InputError("calibrate takes recordings; to try it on a scenario, `generate` its drives first")
     if participant and len(real) > 1:
         raise InputError(f"--scenario reproduces one participant, and got {len(real)} recordings; --out fits them all")
-    if reading and reading.kss and len(real) > 1:
-        raise InputError(f"--kss rates one drive, and got {len(real)}; name each as drive.csv+ratings.csv")
     if out.suffix.lower() != ".toml":
         raise InputError(f"{out}: allowed: a name that ends in .toml")
     files = [out, out.with_suffix(".png")] if participant else [out]

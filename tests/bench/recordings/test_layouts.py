@@ -207,6 +207,12 @@ def test_the_digest_follows_every_file_and_option(write):
     assert len(set(seen)) == 6
 
 
+def test_one_log_is_not_laid_over_two_recordings(cli, write):
+    write("wheel.csv", CLEAN), write("body.csv", SKIN), write("log.csv", "time_s,kss\n0,3\n")
+    done = cli("run", "wheel.csv", "body.csv", "--kss", "log.csv", "--detector", "steering")
+    assert done.returncode == 2 and "--kss rates one drive, and got 2" in done.stderr
+
+
 def test_a_folder_gives_its_drives_and_one_log_cannot_rate_them_all(write):
     for name in ("c++/a.csv", "c++/b.CSV", "c++/notes.txt", "c++/.hidden.csv"):
         write(name, CLEAN)
