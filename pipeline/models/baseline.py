@@ -9,7 +9,7 @@ SETTLE_S = 60.0  # of usable rows, before a baseline is trusted
 
 # Sizes are compared as ratios, which also cancels the gain of a sensor. A size of zero has no ratio.
 _SIZES = ("_mean", "_sd", "_ratio", "_energy", "_range", "_psd", "_level")
-_FLOOR = 1e-12
+SIZE_FLOOR = 1e-12
 
 
 class Baseline:
@@ -26,7 +26,7 @@ class Baseline:
     def push(self, table: FeatureTable) -> Floats:
         """The table's values less their baselines. NaN where the channel has no signal, or no baseline yet."""
         values = np.where(np.column_stack([table.no_signal[name] for name in self._channels]), np.nan, table.values)
-        values[:, self.sizes] = np.log(np.where(values[:, self.sizes] > _FLOOR, values[:, self.sizes], np.nan))
+        values[:, self.sizes] = np.log(np.where(values[:, self.sizes] > SIZE_FLOOR, values[:, self.sizes], np.nan))
         values[:, self.kurtoses] = np.log(values[:, self.kurtoses] + 3)
         centred = _centre(np.ascontiguousarray(values), self._sums, self._counts, *self.rows)
         return np.where(self._centred, centred, values)
