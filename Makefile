@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 LAYERS := scenarios pipeline synth hil bench
 
-.PHONY: demo test lint benchmark models
+.PHONY: firmware demo test lint benchmark models
 
 demo: $(READY)
 	$(BIN)/drowsebench demo
@@ -26,6 +26,11 @@ benchmark: $(READY)-dev
 models: $(READY)-dev
 	for name in physio steering fusion; do \
 		$(BIN)/drowsebench train $$name --drivers 60 --seed 2022 --out pipeline/models/shipped/$$name.json || exit; done
+
+firmware: $(READY)
+	for name in physio steering; do \
+		$(BIN)/drowsebench export $$name --out build/firmware/$$name/model.h && \
+		$(MAKE) -s -C hil/firmware BUILD=../../build/firmware/$$name MODEL=../../build/firmware/$$name/model.h || exit; done
 
 $(READY): pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

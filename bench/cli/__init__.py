@@ -2,7 +2,7 @@
 
 import sys
 
-from . import data, hardware, recordings, studies, testing  # noqa: F401 (they add their commands)
+from . import data, firmware, hardware, recordings, studies, testing  # noqa: F401 (they add their commands)
 from .shell import app
 
 

@@ -1,0 +1,64 @@
+"""The device that a firmware image reads, in the terms of core/frames.c."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ...pipeline.features.physio import PhysioStream
+from ...pipeline.signals import BODY_HZ, VEHICLE_HZ
+from ..devices import g29
+from ..devices.codec import codec_for
+from ..devices.layout import Layout
+from ..devices.profile import load_profile
+
+
+class Stream(NamedTuple):
+    id: int
+    phase: float
+    scale: float
+    offset: float
+
+
+@dataclass(frozen=True)
+class Device:
+    """Its fields are unsigned, little-endian and of 16 bits at most, and its checksum is a CRC-16 or none."""
+
+    layout: Layout
+    value: str  # the field that holds the reading
+    greeting: bytes
+    rate_hz: int
+    streams: tuple[Stream, ...]  # in the order of the feature set's channels
+
+    @property
+    def frame_bytes(self) -> int:
+        return len(codec_for(self.layout).encode([0] * len(self.layout.fields)))
+
+    @property
+    def fields(self) -> dict[str, tuple[int, int]]:
+        """The place and size of those that the firmware reads."""
+        found, at = {}, len(self.layout.sync)
+        for slot in self.layout.fields:
+            if slot.name in ("id", "counter", self.value):
+                found["value" if slot.name == self.value else slot.name] = at, slot.size
+            at += slot.size
+        return found | ({"crc": (at, self.layout.checksum.bits // 8)} if self.layout.checksum else {})
+
+
+def recorders() -> Device:
+    profile = load_profile("kingfar")
+    streams = {
+        name: Stream(recorder.id or 0, recorder.phase, scale.scale, scale.offset)
+        for recorder in profile.recorder
+        for name, scale in recorder.channels.items()
+    }
+    return Device(
+        profile.frame, "value", profile.start, BODY_HZ, tuple(map(streams.__getitem__, PhysioStream.names_by_channel))
+    )
+
+
+def wheel() -> Device:
+    per_count_deg = g29.FULL_RANGE_DEG / (2 * g29.CENTRE)
+    stream = Stream(0, 0.0, -per_count_deg, g29.CENTRE * per_count_deg)
+    return Device(g29.REPORT, "wheel", g29.range_command(g29.FULL_RANGE_DEG), VEHICLE_HZ, (stream,))
+
+
+DEVICES = {"physio": recorders, "steering": wheel}  # by feature set

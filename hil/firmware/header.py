@@ -1,0 +1,99 @@
+"""A trained model as a C header."""
+
+import hashlib
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from numpy.typing import ArrayLike
+
+from ...pipeline import signals
+from ...pipeline.features import entropy, feature_stream, peaks, rhythms, steering
+from ...pipeline.models import Model
+from ...pipeline.models.baseline import SIZE_FLOOR, Baseline
+from ...pipeline.models.classifiers import Network
+from ...scenarios import InputError
+from ..reference import track
+from ..reference.unit import PATIENCE_WALL_S
+from .device import DEVICES
+
+WIDEST_LAYER = 1024  # three arrays of this many floats are on the stack
+_LONGEST_TEXT_BYTES = 200
+
+
+def header(model: Model, name: str, made_by: str) -> str:
+    """The text of model.h. A model that the firmware cannot run is refused, under its `name`."""
+    if model.feature_set not in DEVICES:
+        raise InputError(f"{name}: feature_set: got {model.feature_set!r}; the firmware has: {', '.join(DEVICES)}")
+    if (widest := _widest(model)) > WIDEST_LAYER:
+        raise InputError(f"{name}: has a layer {widest} wide; the firmware's stack holds up to {WIDEST_LAYER}")
+    stream = feature_stream(model.feature_set)
+    baseline = Baseline(stream, model.baseline_s)
+    settle_rows, baseline_rows = (min(rows, 2**32 - 1) for rows in baseline.rows)
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters |= {"single": _single, "singles": _singles, "braced": _braced, "wrapped": _wrapped}
+    templates.filters |= {"bytes": _bytes, "string_literal": _string_literal, "place": stream.names.index}
+    try:
+        return templates.get_template("model.jinja.h").render(
+            made_by=made_by,
+            name=Path(name).name,
+            model=model,
+            hash=hashlib.sha256(model.model_dump_json().encode()).hexdigest()[:12],
+            device=DEVICES[model.feature_set](),
+            stream=stream,
+            baseline=baseline,
+            settle_rows=settle_rows,
+            baseline_rows=baseline_rows,
+            widest=widest,
+            size_floor=SIZE_FLOOR,
+            patience_s=PATIENCE_WALL_S,
+            physio=feature_stream("physio"),
+            **{each.__name__.rpartition(".")[2]: each for each in (signals, entropy, peaks, rhythms, steering, track)},
+        )
+    except OverflowError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _widest(model: Model) -> int:
+    layers = [member.projection for member in model.members]
+    layers += [
+        layer for each in model.members if isinstance(each.classifier, Network) for layer in each.classifier.layers
+    ]
+    return max(max(len(layer.bias), len(layer.weights[0])) for layer in layers)
+
+
+def _single(value: float) -> str:
+    if abs(value) > float(np.finfo(np.float32).max):
+        raise OverflowError(f"holds the number {value:g}, which the firmware's single precision cannot")
+    return f"{np.float32(value)!s}f"
+
+
+def _singles(values: ArrayLike) -> str:
+    return _braced(map(_single, np.ravel(values).tolist()))
+
+
+def _braced(items: Iterable[object]) -> str:
+    text = ", ".join(map(str, items))
+    return f"{{{text}}}" if len(text) < 70 else f"{{\n    {_wrapped(text)}\n}}"
+
+
+def _wrapped(text: str) -> str:
+    return "\n    ".join(textwrap.wrap(text, 115, break_on_hyphens=False))
+
+
+def _bytes(data: bytes) -> str:
+    escaped = "".join(f"\\x{byte:02X}" for byte in data)
+    return f'{{"{escaped}", {len(data)}}}'
+
+
+def _string_literal(text: str) -> str:
+    """Whatever could end the string, start a comment or form a trigraph is written as an octal escape."""
+    data = text.encode(errors="replace")[:_LONGEST_TEXT_BYTES]
+    return '"' + "".join(chr(b) if bytes([b]).isalnum() or b in b" ._-" else f"\\{b:03o}" for b in data) + '"'
