@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..scoring.metrics import Metrics
 from ..scoring.results import DriveResult, Results
+from .parity import parity_tables
 from .wording import COLUMNS, Table, cells
 
 _COSTS = ("in_time_rate", "latency_median_s", "false_alarms_per_hour")
@@ -14,7 +15,13 @@ def hardware_tables(results: Results) -> list[Table]:
     scenarios = defaultdict(list)
     for drive in results.drives:
         scenarios[drive.scenario].append(drive)
-    tables = (_links(scenarios), _costs(results, scenarios), _notices(scenarios))
+    tables = (
+        *parity_tables(scenarios),
+        _links(scenarios),
+        _used(results),
+        _costs(results, scenarios),
+        _notices(scenarios),
+    )
     return [table for table in tables if table.rows]
 
 
@@ -39,6 +46,15 @@ def _links(scenarios: dict[str, list[DriveResult]]) -> Table:
 def _worst(spreads: Sequence[dict[str, float] | None]) -> str:
     known = [each for each in spreads if each]
     return " / ".join(f"{max(each[key] for each in known):.1f}" for key in ("median", "p99", "worst")) if known else "-"
+
+
+def _used(results: Results) -> Table:
+    most: dict[str, float] = {}
+    for drive in results.drives:
+        for name, value in drive.diagnostics.get("used", {}).items():
+            most[name] = max(value, most.get(name, value))
+    rows = [[name, f"{value:,}"] for name, value in most.items()]
+    return Table("What the unit uses", ["", "Most"], rows, "By its own account, over all drives.")
 
 
 def _costs(results: Results, scenarios: dict[str, list[DriveResult]]) -> Table:

@@ -13,6 +13,7 @@ from ..workers import Broken
 from . import ddaw
 from .baselines import blind_baselines
 from .metrics import Metrics, Pool, Scored
+from .parity import emptiness
 from .results import Check, Ddaw, DriveResult, Group, OperatingPoint, Results, Run
 from .spans import spans_of
 from .tally import tally
@@ -77,7 +78,8 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
             Check(name=f"{name} in {drive.label}", passed=passed, detail=f"{drive.label}: {detail}")
             for drive in results
             for name, passed, detail in drive.diagnostics.get("checks", ())
-        ],
+        ]
+        + emptiness(results),
         ddaw=_ddaw(members),
         trade_off=_trade_off(members, run.scoring) if gives_scores else [],
         run=run,

@@ -182,7 +182,7 @@ def test_the_unit_command_serves_drive_after_drive_as_a_board(write):
         ("hil-smoke --detector steering --via hil --clock realtime --time-scale 0", "time_scale: got 0"),
         ("hil-smoke --detector steering --via hil --quantise", "--quantise: is for a direct run"),
         ("hil-smoke --detector steering --unit board.toml", "--unit: takes the place of --detector"),
-        ("hil-smoke --unit board.toml --against steering", "--against: not available"),
+        ("hil-smoke --detector physio --against steering", "give --unit too"),
         ("hil-smoke --unit board.toml --jobs 2", "takes one drive at a time"),
         ("fault-unplug --drivers 1 --unit board.toml", "reset: is missing"),
     ],

@@ -1,0 +1,173 @@
+"""Where and when a unit parts from the detector that it should implement."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from ...pipeline.signals import Floats
+from ...pipeline.stepping import Response
+from .results import Check, DriveResult, Record
+from .spans import joined, spans_of
+
+LEAST_AGREEMENT = 0.99
+TOLERANCE_OF_RANGE = 0.002  # of the detector's scores in the drive, as a score has no scale of its own
+SAME_ALARM_S = 60.0  # alarms that do not overlap are still one and the same if they start this close
+SAME_PARTING_S = 10.0
+MOST_PARTINGS = 100
+
+
+class Parting(Record):
+    what: Literal["alarm only in the unit", "alarm only in the detector", "scores differ"]
+    start_s: float
+    end_s: float
+
+
+class Start(Record):
+    """When one alarm came on in each. None for the one that never gave it."""
+
+    detector_s: float | None
+    unit_s: float | None
+
+    @property
+    def delay_s(self) -> float | None:
+        return None if self.detector_s is None or self.unit_s is None else self.unit_s - self.detector_s
+
+    def __str__(self) -> str:
+        if self.delay_s is not None:
+            return f"the alarm at {self.detector_s:g} s comes {self.delay_s:+g} s later in the unit"
+        if self.unit_s is None:
+            return f"the unit lacks the alarm at {self.detector_s:g} s"
+        return f"the unit adds an alarm at {self.unit_s:g} s"
+
+
+class Scores(Record):
+    seconds: int  # those in which the detector has a score
+    agreement: float
+    tolerance: float
+    largest_difference: float | None  # None if the unit had a score in none of them
+
+
+class Parity(Record):
+    """One drive. It is kept in the drive's diagnostics."""
+
+    against: str
+    step_s: float
+    alarm_agreement: float  # the share of the drive with the same alarm state
+    starts: list[Start]
+    scores: Scores | None
+    partings: list[Parting]  # the earliest
+
+    @classmethod
+    def of(cls, drive: DriveResult) -> "Parity | None":
+        return cls.model_validate(drive.diagnostics["parity"]) if "parity" in drive.diagnostics else None
+
+    @property
+    def stray_starts(self) -> list[Start]:
+        return [each for each in self.starts if each.delay_s is None or abs(each.delay_s) > self.step_s + 1e-9]
+
+    def checks(self) -> list[tuple[str, bool, str]]:
+        stray, scores = self.stray_starts, self.scores
+        needed = f"required: {LEAST_AGREEMENT:.0%}"
+        found = [
+            (
+                "the same alarms",
+                self.alarm_agreement >= LEAST_AGREEMENT,
+                f"the alarm agrees with {self.against} for {percent(self.alarm_agreement)} of the time; {needed}",
+            ),
+            (
+                "alarms start within one step",
+                not stray,
+                f"{len(stray)} of {len(self.starts)} alarms do not start within {self.step_s:g} s of {self.against}'s"
+                + (f"; first, {stray[0]}" if stray else ""),
+            ),
+        ]
+        if scores:
+            detail = f"the score is within {scores.tolerance:.2g} of {self.against}'s in {percent(scores.agreement)}"
+            found.append(("the same scores", scores.agreement >= LEAST_AGREEMENT, f"{detail} of seconds; {needed}"))
+        return found
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{np.floor(share * 10_000 + 1e-9) / 100:g}%"
+
+
+def compare_responses(
+    unit: Response,
+    detector: Response,
+    duration_s: float,
+    *,
+    against: str,
+    step_s: float,
+    with_scores: bool = True,
+    tolerance: float | None = None,
+) -> Parity:
+    theirs, ours = unit.alarms(duration_s), detector.alarms(duration_s)
+    extra, lacking = _without(theirs, ours), _without(ours, theirs)
+    scores, apart = _scores(unit, detector, duration_s, step_s, tolerance) if with_scores else (None, np.empty((0, 2)))
+    spans = {"alarm only in the unit": extra, "alarm only in the detector": lacking, "scores differ": apart}
+    partings = sorted((start_s, end_s, what) for what, rows in spans.items() for start_s, end_s in rows.tolist())
+    return Parity(
+        against=against,
+        step_s=step_s,
+        alarm_agreement=1 - float(np.diff(extra).sum() + np.diff(lacking).sum()) / duration_s,
+        starts=_starts(theirs, ours),
+        scores=scores,
+        partings=[Parting(what=what, start_s=start, end_s=end) for start, end, what in partings[:MOST_PARTINGS]],
+    )
+
+
+def emptiness(drives: Sequence[DriveResult]) -> list[Check]:
+    """A unit that never says a thing would otherwise equal a detector that had no cause to warn."""
+    found = [parity for drive in drives if (parity := Parity.of(drive))]
+    if not found or any(each.starts or each.scores for each in found):
+        return []
+    detail = f"nothing was compared: {found[0].against} raised no alarm and there were no scores; use drowsier drives"
+    return [Check(name="something was compared", passed=False, detail=detail)]
+
+
+def _without(spans: Floats, others: Floats) -> Floats:
+    edges = np.unique([*spans.ravel(), *others.ravel()])
+    in_spans, in_others = (np.searchsorted(each.ravel(), edges[:-1], side="right") % 2 == 1 for each in (spans, others))
+    return np.column_stack([edges[:-1], edges[1:]])[in_spans & ~in_others]
+
+
+def _starts(unit: Floats, detector: Floats) -> list[Start]:
+    """Two alarms are paired if each starts nearest to the other."""
+    starts, paired = [], set()
+    for index, (start_s, end_s) in enumerate(detector.tolist()):
+        unit_s = None
+        if len(unit):
+            nearest = int(np.abs(unit[:, 0] - start_s).argmin())
+            from_s, to_s = unit[nearest].tolist()
+            related = abs(from_s - start_s) <= SAME_ALARM_S or (from_s < end_s and start_s < to_s)
+            if related and np.abs(detector[:, 0] - from_s).argmin() == index:
+                unit_s = from_s
+                paired.add(nearest)
+        starts.append(Start(detector_s=start_s, unit_s=unit_s))
+    starts += [Start(detector_s=None, unit_s=at_s) for i, at_s in enumerate(unit[:, 0].tolist()) if i not in paired]
+    return sorted(starts, key=lambda each: each.detector_s or each.unit_s or 0)
+
+
+def _scores(
+    unit: Response, detector: Response, duration_s: float, step_s: float, tolerance: float | None
+) -> tuple[Scores | None, Floats]:
+    """Each second, and the spans in which they differ. Like an alarm, a score may come one step late."""
+    time_s = np.arange(int(duration_s), dtype=np.float64)
+    given, now, before = unit.score_at(time_s), detector.score_at(time_s), detector.score_at(time_s - step_s)
+    if not (scored := np.isfinite(now)).any():
+        return None, np.empty((0, 2))
+    if tolerance is None:
+        tolerance = TOLERANCE_OF_RANGE * float(np.ptp(now[scored]))
+    with np.errstate(invalid="ignore"):
+        difference = np.fmin(np.abs(given - now), np.abs(given - before))
+    apart = scored & ~(difference <= tolerance) & ~(np.isnan(given) & np.isnan(before))
+    known = difference[scored & np.isfinite(difference)]
+    scores = Scores(
+        seconds=int(scored.sum()),
+        agreement=float(1 - apart.sum() / scored.sum()) if len(known) else 0.0,
+        tolerance=tolerance,
+        largest_difference=float(known.max()) if len(known) else None,
+    )
+    return scores, joined(spans_of(apart), SAME_PARTING_S)

@@ -1,0 +1,67 @@
+"""A unit, with the detector that it should implement beside it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...pipeline import Signal
+from ...pipeline.detector import Needs
+from ...pipeline.stepping import Response
+from ...scenarios import InputError
+from ...synth import Drive
+from ..scoring.parity import compare_responses
+from ..targets import Source
+from .direct import Direct
+from .subject import Profile, digest
+from .wired import Outside
+
+_MOVE_FRAMES = ("delay", "bursts", "clock-drift")
+
+
+@dataclass(frozen=True)
+class Against:
+    """The unit is what is scored. The detector gets the samples that reached it: rounded, and with the same gaps."""
+
+    unit: Outside
+    detector: Direct
+    score_tolerance: float | None = None
+
+    @property
+    def name(self) -> str:
+        return self.unit.name
+
+    def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
+        return self.unit.prepare(sources, jobs, announce)
+
+    def profile(self) -> Profile:
+        unit, detector = self.unit.profile(), self.detector.profile()
+        unsent = [name for name in detector.channels if name not in unit.channels or name in unit.optional_channels]
+        if len(unsent) == len(detector.channels) or set(unsent) - set(detector.optional_channels):
+            raise InputError(
+                f"--against: {self.detector.name} needs {', '.join(unsent)}, which no device of {self.name} sends"
+            )
+        return replace(unit, digest=digest([], unit.digest + detector.digest), trained_on=detector.trained_on)
+
+    def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
+        said, received = self.unit.respond(drive)
+        expected, _ = self.detector.respond(replace(drive, signals=received, faults=()))
+        parity = compare_responses(
+            said,
+            expected,
+            drive.duration_s,
+            against=self.detector.name,
+            step_s=Needs.of(self.detector.make()).step_s,
+            with_scores=bool(self.unit.unit.alarm.score) or not np.isnan(said.score).all(),
+            tolerance=self.score_tolerance,
+        )
+        notices = list(said.diagnostics["notices"])
+        if parity.scores is None:
+            notices.append("only alarms were compared, as the unit or the detector gave no scores")
+        if parity.partings and (moved := sorted({fault.kind for fault in drive.faults} & set(_MOVE_FRAMES))):
+            notices.append(
+                f"{self.detector.name} got on time the samples that {' and '.join(moved)} moved for the unit, "
+                "so they may part without a bug"
+            )
+        found = {"parity": parity.model_dump(), "checks": parity.checks(), "notices": notices}
+        return replace(said, diagnostics=said.diagnostics | found), received
