@@ -49,7 +49,9 @@ def emulate(
             time.sleep(POLL_S)
         clock = RealTime(rig.time_scale)
         clock.play(lines, duration_s, _offer, serve)
-    return {"lines": health.traffic(lines), "lateness_ms": health.spread_ms(clock.lateness_s)}
+    for notice in health.line_notices(lines):
+        announce(f"Note: {notice}")
+    return {"lines": health.traffic(lines), "lateness_ms": health.spread_ms(clock.lateness_s), **health.wheel(lines)}
 
 
 def _offer(line: Line, data: bytes) -> None:

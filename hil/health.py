@@ -6,6 +6,7 @@ import numpy as np
 
 from ..pipeline.signals import Signal
 from ..scenarios.faults import Fault
+from .devices.g29 import G29
 from .samples import idle_faults, misfits
 from .units.file import Unit
 from .units.transcript import Transcript
@@ -21,6 +22,27 @@ def spread_ms(times_s: Sequence[float]) -> dict[str, float] | None:
 
 def traffic(lines: Sequence[Line]) -> dict[str, dict[str, int]]:
     return {line.link.name: {"sent_bytes": line.sent_bytes, "dropped_bytes": line.dropped_bytes} for line in lines}
+
+
+def wheel(lines: Sequence[Line]) -> dict[str, dict[str, object]]:
+    return {line.link.name: line.device.state for line in lines if isinstance(line.device, G29)}
+
+
+def line_notices(lines: Sequence[Line]) -> list[str]:
+    """Where a line did something other than the files or the unit asked for."""
+    found = []
+    for line in lines:
+        device, name = line.device, line.link.name
+        for kind in dict.fromkeys(fault.kind for fault in line.spared):
+            found.append(f"{kind} tested nothing on {name}: it is a fault of serial lines")
+        if isinstance(device, G29) and device.range_deg != device.first_range_deg:
+            found.append(
+                f"the unit set the wheel's range to {device.range_deg} degrees, but each drive starts at range_deg = "
+                f"{device.first_range_deg}; unless it does so in every drive, make them agree"
+            )
+        if isinstance(device, G29) and device.pushed:
+            found.append("the unit asked the wheel for a force, which does not change the driver's steering here")
+    return found
 
 
 def notices(
@@ -48,4 +70,4 @@ def notices(
         )
     if transcript.restarts:
         found.append("the unit said that it was ready again during the drive, so it may have restarted")
-    return found + misfits(delivered, received)
+    return found + line_notices(lines) + misfits(delivered, received)

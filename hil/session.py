@@ -11,6 +11,8 @@ from ..pipeline.signals import Signal
 from ..pipeline.stepping import Response
 from ..scenarios.faults import Fault
 from . import health
+from .canbus.answers import CanAnswers
+from .canbus.bus import Bus
 from .clocks import POLL_S, RealTime, lockstep
 from .samples import quantise
 from .units.answers import Decoder, Lines, decoder_for
@@ -37,7 +39,7 @@ def play(
     duration_s = min(signal.duration_s for signal in signals.values())
     with ExitStack() as stack:
         lines = wire(unit, folder, signals, faults, stack)
-        session = _Session(unit, folder, lines, decoder or decoder_for(unit.alarm, folder), stack)
+        session = _Session(unit, folder, lines, decoder or decoder_for(unit.alarm, folder, unit.can), stack)
         try:
             session.start(max(start_timeout_s, unit.timeout))
             session.drive(duration_s)
@@ -49,9 +51,11 @@ def play(
     diagnostics = {
         "clock": unit.clock,
         "lines": health.traffic(lines),
+        **health.wheel(lines),
         "lateness_ms": health.spread_ms(session.clock.lateness_s),
         "response_ms": health.spread_ms(session.responses_s),
         "response_is_lower_bound": session.guessed,
+        "used": transcript.used,
         "notices": health.notices(unit, lines, transcript, faults, delivered, received, duration_s),
     }
     return replace(transcript.response(), diagnostics=diagnostics), received
@@ -74,6 +78,12 @@ class _Session:
             self._links["alarm"] = self._program
         self._alarm = self._links.get("alarm") or self._links[unit.alarm.port]
         self.transcript = Transcript(decoder, unit.alarm.hold, str(self._alarm))
+        self._silence_s = unit.alarm.silence
+        if isinstance(decoder, CanAnswers):
+            if decoder.cycle_s and not self._silence_s:
+                self._silence_s = unit.timeout + decoder.cycle_s / unit.time_scale
+            if isinstance(self._alarm, Bus):
+                self._alarm.wanted = decoder.messages
 
     def start(self, timeout_s: float) -> None:
         unit = self._unit
@@ -83,7 +93,7 @@ class _Session:
                     raise UnitError(f"cannot open {link}: {link.refusal}")
                 self._wait(link.connect, f"cannot open {link}", timeout_s, self._idle)
         self._reset()
-        boot_s = unit.alarm.boot or (_STATUS_BOOT_S if unit.alarm.profile and unit.reset else 0)
+        boot_s = unit.alarm.boot or (_STATUS_BOOT_S if (unit.alarm.profile or unit.alarm.signals) and unit.reset else 0)
         booted_at = time.monotonic() + boot_s
         while time.monotonic() < booted_at:
             self._serve(POLL_S)
@@ -191,16 +201,20 @@ class _Session:
     def _poll(self) -> None:
         unit, data = self._unit, self._serve()
         if data:
-            self._heard_at, now_s = time.monotonic(), self.clock.now_s
+            arrived_at, now_s = time.monotonic(), self.clock.now_s
             answers = self.transcript.hear(data, now_s)
+            if not unit.alarm.signals or any(each.alarm is not None for each in answers):  # no other frame will do
+                self._heard_at = arrived_at
             timed = [each.time_s for each in answers if each.time_s is not None and math.isfinite(each.time_s)]
             self.responses_s += [(now_s - time_s) / unit.time_scale for time_s in timed]
             if answers and not timed and not unit.alarm.time:
                 self.guessed = True
-                self.responses_s.append(self._heard_at - self._sent_at)
-        if unit.alarm.silence and time.monotonic() - self._heard_at > unit.alarm.silence:
-            raise UnitError(f"the unit said nothing on {self._alarm} for {unit.alarm.silence:g} s")
+                self.responses_s.append(arrived_at - self._sent_at)
         decoder, away = self.transcript.decoder, [line.link for line in self.lines if not line.plugged]
+        if self._alarm in away:
+            self._heard_at = time.monotonic()
+        if self._silence_s and time.monotonic() - self._heard_at > self._silence_s:
+            raise UnitError(f"the unit said nothing on {self._alarm} for {self._silence_s:g} s")
         self._bear(f"a line on {self._alarm} did not end", isinstance(decoder, Lines) and decoder.unfinished)
         for link in self._links.values():
             self._bear(f"the unit did not come back to {link}", link not in away and not link.connect())

@@ -8,11 +8,15 @@ import numpy as np
 
 from ..pipeline.signals import Signal
 from ..scenarios.faults import Fault
+from .canbus.bus import Bus
+from .canbus.sender import Sender
 from .devices.g29 import FULL_RANGE_DEG, pedals
 from .samples import distort
-from .units.file import Cable, Rig
+from .units.file import Cable, Can, Rig, Wheel
+from .wires.gadget import Gadget
 from .wires.line import Line
 from .wires.links import Link, open_link
+from .wires.uinput import Uinput
 
 
 def wire(
@@ -20,6 +24,9 @@ def wire(
 ) -> list[Line]:
     """A line for each device. `stack` closes their ports."""
     devices = rig.devices(folder)
+    for device in devices:
+        if isinstance(device, Sender):
+            device.require_room(signals)
     carried = [[name for stream in device.streams for name in stream.channels] for device in devices]
     duration_s = min(signal.duration_s for signal in signals.values())
     sent = distort(signals, faults, carried, rig.wheel.range_deg if rig.wheel else FULL_RANGE_DEG)
@@ -32,9 +39,19 @@ def wire(
 
 
 def connect(name: str, cable: Cable, folder: Path, timeout_s: float, stack: ExitStack) -> Link:
+    return stack.enter_context(closing(_open(name, cable, folder, timeout_s)))
+
+
+def _open(name: str, cable: Cable, folder: Path, timeout_s: float) -> Link:
     is_path = "/" in cable.port and "://" not in cable.port
     port = str((folder / cable.port).absolute()) if is_path else cable.port
-    return stack.enter_context(closing(open_link(name, port, cable.baud, cable.parity, timeout_s)))
+    if isinstance(cable, Can) and cable.interface:
+        return Bus(name, cable.interface, port, cable.bitrate, cable.options)
+    if isinstance(cable, Wheel) and cable.is_gadget:
+        return Gadget(name, port)
+    if isinstance(cable, Wheel) and port == "uinput":
+        return Uinput(name)
+    return open_link(name, port, cable.baud, cable.parity, timeout_s)
 
 
 def _pedals(signals: Mapping[str, Signal], faults: Sequence[Fault]) -> dict[str, Signal]:

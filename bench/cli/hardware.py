@@ -19,7 +19,9 @@ TimeScale = Annotated[float | None, typer.Option(metavar="X", min=0.01, max=1000
 def emulate(
     scenario: Annotated[str, typer.Argument(metavar="SCENARIO", help="A scenario or a recording.")],
     sensors: Sensors = None,
-    wheel: Annotated[str | None, typer.Option(metavar="PORT", help="For the wheel's raw reports.")] = None,
+    wheel: Annotated[
+        str | None, typer.Option(metavar="PORT", help='For its raw reports; or "uinput", or a gadget: /dev/hidg0.')
+    ] = None,
     baud: Baud = None,
     unit: Annotated[Path | None, typer.Option(metavar="FILE", help="Take the devices from this unit file.")] = None,
     driver: Annotated[int | None, typer.Option(metavar="N", help="0 unless given.")] = None,
@@ -31,7 +33,7 @@ def emulate(
 ) -> None:
     """Only play the devices, and say where to connect. Unless told: kingfar, vehicle and the wheel."""
     from ...hil import emulation
-    from ...hil.units.file import Rig, load_unit
+    from ...hil.units.file import Rig, Wheel, load_unit
     from ...hil.wires.links import OWN_PORT
     from ...scenarios import InputError
     from ...scenarios.faults import load_faults
@@ -50,7 +52,10 @@ def emulate(
         changes["sensor"] = [
             {"name": Path(device).stem, "device": device, "port": port, **speed} for device, port in _pairs(sensors)
         ]
-        rig = check(Rig, changes | ({"wheel": {"port": wheel, **speed}} if wheel else {}), "emulate")
+        if wheel:
+            is_joystick = check(Wheel, {"port": wheel}, "--wheel").is_joystick
+            changes["wheel"] = {"port": wheel, **({} if is_joystick else speed)}
+        rig = check(Rig, changes, "emulate")
         rig.require_bandwidth(Path())
     laid_over = load_faults(faults) if faults else ()
     sources = plan(scenario, 1, seed, overrides=overrides or (), faults=laid_over, driver=driver).sources
@@ -60,8 +65,25 @@ def emulate(
     report = emulation.emulate(rig, folder, drive.signals, drive.faults, _say, time_option("--wait", wait))
     for name, line in report["lines"].items():
         print(f"{name:10}{line['sent_bytes']:,} bytes sent, {line['dropped_bytes']:,} dropped")
+    if (state := report.get("wheel")) and state["commands"]:
+        left_at = "range {range_deg} degrees, LEDs {leds:05b}, autocentre {autocentre:.0%}, force {force:.0%}"
+        print(f"The unit left the wheel at: {left_at.format(**state)}")
     if lateness := report["lateness_ms"]:
         print("Lateness: median {median:.1f} ms, p99 {p99:.1f} ms, worst {worst:.1f} ms".format(**lateness))
+
+
+@app.command()
+def gadget(
+    action: Annotated[Literal["up", "down"], typer.Argument(metavar="up|down")],
+    controller: Annotated[str | None, typer.Option(metavar="NAME", help="If /sys/class/udc has several.")] = None,
+) -> None:
+    """Make this Linux board a G29 on its USB device port, or take that down. Needs root."""
+    from ...hil.wires.gadget import set_up, take_down
+
+    if action == "up":
+        print(f'The wheel is up. In the unit file: [wheel] port = "{set_up(controller)}"')
+    else:
+        print("The wheel is down." if take_down() else "No wheel was up.")
 
 
 @app.command("with-wheel", context_settings={"allow_interspersed_args": False})

@@ -23,10 +23,10 @@ from ...scenarios import InputError
 from ...scenarios.files import check
 from ...scenarios.quantities import bounds
 from ...synth import Drive
-from .direct import IMPORT_TIMEOUT_S, Direct
-from .subject import Profile, digest, named_files
 from ..targets import Generated, Source
 from ..workers import watchdog
+from .direct import IMPORT_TIMEOUT_S, Direct
+from .subject import Profile, digest, named_files
 
 _LONGEST_STEP_S = 2
 
@@ -44,7 +44,10 @@ class Outside:
         if time_scale is not None or clock == "lockstep":  # the file's time scale goes with the file's clock
             changes["time_scale"] = 1.0 if time_scale is None else time_scale
         unit = load_unit(path, changes)
-        frames = decoder_for(unit.alarm, path.parent) if unit.alarm.profile else None
+        try:
+            frames = None if unit.alarm.decoder else decoder_for(unit.alarm, path.parent, unit.can)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
         if isinstance(frames, StatusFrames) and unit.clock == "lockstep" and not frames.profile.ack:
             raise InputError(f"{path}: alarm.profile: {unit.alarm.profile} has no ack, which lockstep needs")
         return cls(path, unit)
@@ -69,11 +72,12 @@ class Outside:
 
     def profile(self) -> Profile:
         unit, folder = self.unit, self.path.parent
-        decoder_for(unit.alarm, folder)
+        decoder_for(unit.alarm, folder, unit.can)
         sent = [name for device in unit.devices(folder) for stream in device.streams for name in stream.channels]
         for_pedals = ("speed",) if unit.wheel and "speed" not in sent else ()
         named = [*(unit.command or ()), *(sensor.device for sensor in unit.sensor), unit.alarm.profile or ""]
         named += [(unit.alarm.decoder or "").rpartition(":")[0], *(unit.reset if isinstance(unit.reset, tuple) else ())]
+        named += [unit.can.dbc] if unit.can else []
         files = [self.path, *named_files([folder / name for name in named])]
         return Profile((*sent, *for_pedals), for_pedals, digest(files))
 

@@ -22,6 +22,7 @@ class Stream:
     clock_ppm: float = 0.0
     counted: bool = True  # its frames carry a counter
     marks_lost: bool = False  # a frame can say that one of its channels has no reading
+    packets: bool = False  # its frames arrive whole or not at all, so the faults of bytes cannot befall them
     extras: tuple[str, ...] = ()  # further signals that shape its frames, where the drive has them
 
 

@@ -1,6 +1,7 @@
 """The Logitech G29 in its native mode: 12-byte input reports and 7-byte commands."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping
 
 import numpy as np
@@ -20,8 +21,26 @@ REPORT = Layout(
     fields=(Slot(name="wheel", type="u16"), *(Slot(name=name, type="u8") for name in ("throttle", "brake", "clutch"))),
     end=bytes.fromhex("80 80 00"),
 )
+# It behaves as the real one does under Linux, but is not byte for byte the same.
+DESCRIPTOR = bytes.fromhex(
+    "05 01 09 04 a1 01"  # a joystick
+    "09 39 15 00 25 07 35 00 46 3b 01 65 14 75 04 95 01 81 42"  # the hat
+    "05 09 19 01 29 19 65 00 25 01 45 01 75 01 95 19 81 02 75 01 95 03 81 03"  # 25 buttons, and padding
+    "05 01 09 30 27 ff ff 00 00 47 ff ff 00 00 75 10 95 01 81 02"  # the wheel
+    "09 32 09 35 09 31 26 ff 00 46 ff 00 75 08 95 03 81 02"  # the pedals
+    "06 00 ff 09 01 95 02 81 02 06 00 ff 09 01 95 01 81 02"  # the shifter, and flags
+    "06 00 ff 09 02 26 ff 00 46 ff 00 95 10 75 08 91 02 c0"  # commands, of 16 bytes
+)
 LEDS_OFF = bytes.fromhex("f8 12 00 00 00 00 00")
-_SET_RANGE = re.compile(rb"\xf8\x81(..)\x00\x00\x00", re.DOTALL)
+_COMMAND = re.compile(
+    rb"""\xf8\x81 (?P<range>..) \0{3}
+       | \xf8\x12 (?P<leds>.) \0{3} [\0\1]
+       | \xfe\x0d .. (?P<autocentre_strength>.) \0{2}
+       | (?P<autocentre>[\x14\xf4\x15\xf5]) \0{6}
+       | \x11 [\0\x08] (?P<force>.) [\0\x80] \0{3}
+       | (?P<force_off>[\x13\xf3]) \0{6}""",
+    re.DOTALL | re.VERBOSE,
+)
 _FULL_THROTTLE_MPS2, _FULL_BRAKE_MPS2 = 2.5, 8.0  # assumed, as is the drag
 
 
@@ -41,10 +60,15 @@ def pedals(speed: Signal) -> dict[str, Signal]:
 
 
 class G29:
+    """The range changes its reports. Lights and forces are only kept: they do not move the driver's hands."""
+
     streaming, frame_bytes = True, 12
 
     def __init__(self, range_deg: int = FULL_RANGE_DEG, report_hz: float = 60) -> None:
-        self.range_deg = range_deg
+        self.range_deg = self.first_range_deg = range_deg
+        self.commands: Counter[str] = Counter()
+        self.pushed = False  # whether it was ever asked for a force
+        self._leds, self._force, self._centring, self._strength = 0, 0.0, False, 1.0
         self.streams = (Stream(("steering",), report_hz, counted=False, extras=("throttle", "brake")),)
         self._codec: Codec = codec_for(REPORT)
         self._heard = b""
@@ -56,14 +80,39 @@ class G29:
         return list(map(self._codec.encode, rows.tolist()))
 
     def hear(self, data: bytes) -> bytes:
-        heard = self._heard + data
-        for argument in _SET_RANGE.findall(heard):
-            self.range_deg = min(max(int.from_bytes(argument, "little"), LEAST_RANGE_DEG), FULL_RANGE_DEG)
-        self._heard = heard[-6:]
+        heard, done = self._heard + data, 0
+        for command in _COMMAND.finditer(heard):
+            name, done = str(command.lastgroup), command.end()
+            self._obey(name, int.from_bytes(command[name], "little"))
+        self._heard = heard[done:][-6:]
         return b""
+
+    @property
+    def state(self) -> dict[str, object]:
+        """What the commands have set, with forces as shares of the greatest, and how many there were."""
+        autocentre = self._strength if self._centring else 0.0
+        settings = {"range_deg": self.range_deg, "leds": self._leds, "autocentre": autocentre, "force": self._force}
+        return settings | {"commands": dict(self.commands)}
 
     def quantise(self, channel: str, values: Floats) -> Floats:
         return (CENTRE - self._counts(values)) * self.range_deg / 65536
+
+    def _obey(self, name: str, argument: int) -> None:
+        match name:
+            case "range":
+                self.range_deg = min(max(argument, LEAST_RANGE_DEG), FULL_RANGE_DEG)
+            case "leds":
+                self._leds = argument & 0b11111
+            case "autocentre_strength":
+                self._strength = argument / 255
+            case "autocentre":
+                self._centring = argument & 0x0F == 4
+            case "force":
+                self._force = (argument - 128) / 128
+            case "force_off":
+                self._force = 0.0
+        self.commands[name.partition("_")[0]] += 1
+        self.pushed |= bool(self._force or (self._centring and self._strength))
 
     def _counts(self, angle_deg: Floats) -> Floats:
         """0 is full left, where the angle is positive."""

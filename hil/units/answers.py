@@ -11,12 +11,14 @@ from pydantic import Field, model_validator
 from ...pipeline.loading import load_class
 from ...scenarios import InputError
 from ...scenarios.files import Section, check, read_toml
+from ..canbus.dbc import Dbc
 from ..devices.codec import MAX_LINE_BYTES, Row, codec_for
 from ..devices.layout import Layout
-from .file import Alarm
+from .file import Alarm, Can
 
 _NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?![\d.]|,\d)|[-+]?(?i:nan|inf))"
 _ACK = re.compile(r"\bACK (\d{1,18})\b")
+_USED = re.compile(r"\bUSED (\w{1,40}) (\d{1,18})\s*$")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Answer:
     score: float | None = None
     time_s: float | None = None  # the drive time that it is about
     ack: int | None = None  # in lockstep, the step that is done, or its lowest byte
+    used: tuple[str, int] | None = None  # a resource, and how much of it
 
 
 class Decoder(Protocol):
@@ -68,6 +71,7 @@ class Lines:
             score=float(score[1]) if score else None,
             time_s=float(time[1]) if time else None,
             ack=int(ack[1]) if ack else None,
+            used=(used[1], int(used[2])) if (used := _USED.search(line)) else None,
         )
 
 
@@ -126,7 +130,11 @@ class StatusFrames:
         return Answer(ready, flag(profile.alarm), number(profile.score), time_s, None if ack is None else round(ack))
 
 
-def decoder_for(alarm: Alarm, folder: Path) -> Decoder:
+def decoder_for(alarm: Alarm, folder: Path, can: Can | None = None) -> Decoder:
+    if alarm.signals and can:
+        from ..canbus.answers import CanAnswers  # which needs this module
+
+        return CanAnswers(Dbc(folder / can.dbc), alarm.signals, can.build(folder).identifiers, ready=not alarm.ready)
     if alarm.profile:
         path = folder / alarm.profile
         return StatusFrames(check(StatusProfile, read_toml(path), path))

@@ -23,6 +23,7 @@ class Transcript:
         self.states: set[bool] = set()  # the alarm states that it has given
         self.unmatched = 0  # messages that meant nothing
         self.restarts = 0
+        self.used: dict[str, int] = {}  # the most of each resource, by its own account
         self._hold_s, self._port = hold_s, port
         self._rows: list[tuple[float, bool, float]] = []
         self._alarm, self._score, self._held_until_s = False, math.nan, math.inf
@@ -47,6 +48,9 @@ class Transcript:
                 continue
             self.ack = self.ack if message.ack is None else message.ack
             self.unmatched += message == Answer()
+            if message.used:
+                name, amount = message.used
+                self.used[name] = max(amount, self.used.get(name, 0))
             if message.alarm is not None:
                 self.states.add(bool(message.alarm))
             if message.alarm is not None or message.score is not None:

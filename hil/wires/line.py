@@ -28,7 +28,9 @@ class Line:
         self.device, self.link, self.byte_s = device, link, byte_s
         self.channels = tuple(name for stream in device.streams for name in stream.channels)
         self.faults = [fault for fault in faults if set(fault.channels) & set(self.channels)]
-        self.damages = {each: damage.Damage(each, self.channels) for each in self.faults if each.kind in damage.KINDS}
+        of_bytes = [fault for fault in self.faults if fault.kind in damage.KINDS]
+        self.spared = of_bytes if any(stream.packets for stream in device.streams) else []
+        self.damages = {fault: damage.Damage(fault, self.channels) for fault in of_bytes if fault not in self.spared}
         self.sent_bytes = self.dropped_bytes = self.heard_bytes = 0
         self.plugged = True
         self._signals, self._duration_s, self._now_s = signals, duration_s, 0.0

@@ -24,6 +24,7 @@ class UnitError(OSError):
 class Link(ABC):
     address: str  # where the unit connects
     paced = False  # hardware keeps its baud rate
+    stall_hint = ""  # ends the message when nothing can be written
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -50,7 +51,7 @@ class Link(ABC):
         deadline = time.monotonic() + timeout_s
         while data := data[self.offer(data, timeout_s) :]:
             if time.monotonic() >= deadline:
-                raise UnitError(f"the unit stopped reading {self}: no room for {timeout_s:g} s")
+                raise UnitError(f"the unit stopped reading {self}: no room for {timeout_s:g} s{self.stall_hint}")
 
     def unread_bytes(self) -> int:
         """Written, and known not to have been read yet."""

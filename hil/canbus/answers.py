@@ -1,0 +1,91 @@
+"""A unit's answers, read from the CAN signals that its DBC file names."""
+
+import math
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from ...scenarios import InputError
+from ..units.answers import Answer
+from ..wires.links import UnitError
+from .dbc import Dbc, Identifier, Slot
+from .settings import Said, Score, State
+from .slcan import Frame, Reader
+
+_KEY = "alarm.signals"
+
+
+class CanAnswers:
+    """A decoder of frames. Those of other messages mean nothing to it."""
+
+    def __init__(self, dbc: Dbc, said: Said, sent: Collection[Identifier], ready: bool) -> None:
+        """`sent` are the bench's own messages. A unit that is `ready` need not say so."""
+        self._alarm = _Flag(dbc, said.alarm, f"{_KEY}.alarm")
+        self._ready = said.ready and _Flag(dbc, said.ready, f"{_KEY}.ready")
+        self._score = said.score and _Number(dbc, said.score, f"{_KEY}.score")
+        slots = [part.slot for part in (self._alarm, self._ready, self._score) if part]
+        if own := [slot for slot in slots if slot.identifier in sent]:
+            raise InputError(f"{_KEY}: got {own[0]}, in a message that the bench sends; allowed: one of the unit's")
+        self.messages = {slot.identifier: slot.message for slot in slots}
+        self.cycle_s = (self._alarm.slot.message.cycle_time or 0) / 1000  # of the alarm; 0 if it comes only on events
+        self._reader, self._was_ready = Reader(), ready
+
+    def feed(self, data: bytes) -> list[Answer]:
+        return [answer for frame in self._reader.feed(data) for answer in self._read(frame)]
+
+    def _read(self, frame: Frame) -> Iterator[Answer]:
+        raw = self._decode(frame)
+        alarm = self._alarm.read(raw)
+        score = self._score.read(raw) if self._score else None
+        ready = self._ready.read(raw) if self._ready else (None if alarm is None else True)
+        if ready and not self._was_ready:  # only the change, which during a drive tells of a restart
+            yield Answer(ready=True)
+        self._was_ready = self._was_ready if ready is None else ready
+        if alarm is not None or score is not None:
+            yield Answer(alarm=alarm, score=score)
+
+    def _decode(self, frame: Frame) -> dict[str, Any]:
+        """Raw values, by Message.Signal."""
+        from cantools.database import DecodeError
+
+        if not (message := self.messages.get((frame.identifier, frame.extended))):
+            return {}
+        if len(frame.data) < message.length:
+            raise UnitError(f"the unit sent {message.name} with {len(frame.data)} bytes; the DBC says {message.length}")
+        try:
+            raw = message.decode_simple(frame.data, decode_choices=False, scaling=False)
+        except DecodeError:  # a page of a multiplexed message that the DBC leaves out
+            return {}
+        return {f"{message.name}.{name}": value for name, value in raw.items()}
+
+
+class _Flag:
+    def __init__(self, dbc: Dbc, state: State, key: str) -> None:
+        self.slot = slot = dbc.find(state.signal, key)
+        if state.values is None and slot.signal.length > 1:  # one of them often means "fault" or "not available"
+            raise InputError(f"{key}.values: is needed, as {slot} has more than one bit; say which mean yes{_of(slot)}")
+        self._yes = {slot.raw(each, f"{key}.values") for each in state.values} if state.values else None
+
+    def read(self, raw: dict[str, Any]) -> bool | None:
+        if (value := raw.get(str(self.slot))) is None:
+            return None
+        return bool(value) if self._yes is None else value in self._yes
+
+
+class _Number:
+    def __init__(self, dbc: Dbc, score: Score, key: str) -> None:
+        self.slot = slot = dbc.find(score.signal, key)
+        self._sign, (self._low, self._high) = -1 if score.invert else 1, slot.limits
+        if score.lost is None and any(self._low <= raw <= self._high for raw in slot.names):
+            raise InputError(f"{key}.lost: is needed, as {slot} names values; say which are no score, or []{_of(slot)}")
+        self._lost = {slot.raw(each, f"{key}.lost") for each in score.lost or ()}
+
+    def read(self, raw: dict[str, Any]) -> float | None:
+        if (value := raw.get(str(self.slot))) is None:
+            return None
+        if value in self._lost or not self._low <= value <= self._high:
+            return math.nan
+        return float(self._sign * (value * self.slot.signal.scale + self.slot.signal.offset))
+
+
+def _of(slot: Slot) -> str:
+    return f": {', '.join(slot.names.values())}" if slot.names else ""

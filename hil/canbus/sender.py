@@ -1,0 +1,163 @@
+"""The vehicle's side of the bus: steering, speed and lane offset as the signals that a DBC file names."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...pipeline.signals import VEHICLE_HZ, Floats, Signal
+from ...scenarios import InputError
+from ...scenarios.files import choices
+from ..devices.device import Integers, Stream
+from .dbc import Dbc, Slot
+from .settings import Sent
+from .slcan import Frame
+
+# How many of each unit make one of the bench's.
+UNITS: dict[str, dict[str, float]] = {
+    "steering": {"deg": 1, "degree": 1, "degrees": 1, "°": 1, "rad": math.pi / 180},
+    "speed": {"m/s": 1, "km/h": 3.6, "kph": 3.6, "kmh": 3.6, "mph": 3600 / 1609.344},
+    "lane_offset": {"m": 1, "cm": 100, "mm": 1000},
+}
+
+
+@dataclass(frozen=True)
+class _Carrier:
+    """A channel in its signal."""
+
+    slot: Slot
+    factor: float
+
+    def to_raw(self, values: Floats) -> Floats:
+        signal = self.slot.signal
+        raw = np.clip((values * self.factor - signal.offset) / signal.scale, *self.slot.limits)
+        return raw.astype(f"f{signal.length // 8}").astype(np.float64) if signal.is_float else np.rint(raw)
+
+    def to_values(self, raw: Floats) -> Floats:
+        return (raw * self.slot.signal.scale + self.slot.signal.offset) / self.factor
+
+
+@dataclass
+class _Message:
+    slot: Slot  # any of its signals
+    rate_hz: float | None = None
+    carriers: dict[str, _Carrier] = field(default_factory=dict)
+    constants: dict[str, float] = field(default_factory=dict)  # raw
+    counters: list[Slot] = field(default_factory=list)
+
+    @property
+    def stream(self) -> Stream:
+        cycle_ms = self.slot.message.cycle_time
+        rate_hz = self.rate_hz or (1000 / cycle_ms if cycle_ms else VEHICLE_HZ)
+        return Stream(tuple(self.carriers), rate_hz, counted=False, packets=True)
+
+    def frame(self, raw: Mapping[str, float]) -> bytes:
+        """Signals that nothing fills have their start value."""
+        message = self.slot.message
+        start = {signal.name: signal.raw_initial or 0 for signal in message.signals}
+        data = message.encode({**start, **self.constants, **raw}, scaling=False, strict=False)
+        return Frame(*self.slot.identifier, data, message.is_fd or len(data) > 8).text
+
+
+class Sender:
+    """A stream for each message that carries a channel."""
+
+    streaming = True
+
+    def __init__(
+        self, dbc: Dbc, send: Mapping[str, Sent], constants: Mapping[str, float | str], counters: Sequence[str]
+    ) -> None:
+        self._dbc, self._filled = dbc, set[Slot]()
+        self._messages: list[_Message] = []
+        self._carriers = {channel: self._carry(channel, sent) for channel, sent in send.items()}
+        for name, value in constants.items():
+            message, slot = self._claim(name, "constants")
+            message.constants[slot.signal.name] = _constant(slot, value)
+        for name in counters:
+            message, slot = self._claim(name, "counters")
+            if slot.signal.is_float:
+                raise InputError(f"counters: got {slot}, a float; allowed: a signal of whole numbers")
+            message.counters.append(slot)
+        self.streams = tuple(message.stream for message in self._messages)
+        self.identifiers = {message.slot.identifier for message in self._messages}
+        self.frame_bytes = max(map(_frame_bytes, self._messages), default=1)
+
+    def frames(self, stream: int, numbers: Integers, samples: Mapping[str, Floats]) -> list[bytes]:
+        message = self._messages[stream]
+        columns = {
+            carrier.slot.signal.name: carrier.to_raw(samples[name]).tolist()
+            for name, carrier in message.carriers.items()
+            if name in samples
+        }
+        for slot in message.counters:
+            low, high = map(int, slot.limits)
+            columns[slot.signal.name] = [low + number % (high - low + 1) for number in numbers.tolist()]
+        return [message.frame(dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
+
+    def hear(self, data: bytes) -> bytes:
+        return b""
+
+    def quantise(self, channel: str, values: Floats) -> Floats:
+        return self._carriers[channel].to_values(self._carriers[channel].to_raw(values))
+
+    def require_room(self, signals: Mapping[str, Signal]) -> None:
+        """Refuse a drive that a signal would cut off. Most often its sign or its unit is wrong."""
+        for channel in self._carriers.keys() & signals.keys():
+            carrier, values = self._carriers[channel], signals[channel].values
+            low, high = np.sort(carrier.to_values(np.array(carrier.slot.limits, np.float64)))
+            slack = 0 if carrier.slot.signal.is_float else abs(carrier.slot.signal.scale / carrier.factor) / 2
+            if np.any((values < low - slack) | (values > high + slack)):
+                raise InputError(
+                    f"can.send.{channel}: the drive goes from {np.nanmin(values):.4g} to {np.nanmax(values):.4g} "
+                    f"{next(iter(UNITS[channel]))}, and {carrier.slot} holds only {low:.4g} to {high:.4g}"
+                )
+
+    def _carry(self, channel: str, sent: Sent) -> _Carrier:
+        if channel not in UNITS:
+            raise InputError(f"send: got {channel!r}; {choices(channel, UNITS)}")
+        key, units = f"send.{channel}", UNITS[channel]
+        message, slot = self._claim(sent.signal, key, may_be_new=True)
+        if (unit := (sent.unit or slot.signal.unit or "").strip().lower()) not in units:
+            given = f"got {sent.unit!r}" if sent.unit else f"is needed, as the DBC gives {unit!r} for {slot}"
+            raise InputError(f"{key}.unit: {given}; {choices(unit, units)}")
+        if sent.rate_hz and message.rate_hz not in (None, sent.rate_hz):
+            raise InputError(
+                f"{key}.rate_hz: got {sent.rate_hz:g}; {slot.message.name} has {message.rate_hz:g} already"
+            )
+        message.rate_hz = message.rate_hz or sent.rate_hz
+        message.carriers[channel] = _Carrier(slot, -units[unit] if sent.invert else units[unit])
+        return message.carriers[channel]
+
+    def _claim(self, name: str, key: str, may_be_new: bool = False) -> tuple[_Message, Slot]:
+        slot = self._dbc.find(name, key)
+        if slot in self._filled:
+            raise InputError(f"{key}: got {slot}, which holds something else already")
+        if slot.message.is_multiplexed():
+            raise InputError(f"{key}: got {slot}, in a multiplexed message; the bench reads those, but sends none")
+        self._filled.add(slot)
+        for message in self._messages:
+            if message.slot.message is slot.message:
+                return message, slot
+        if not may_be_new:
+            raise InputError(f"{key}: got {slot}; allowed: a signal of a message that carries a channel")
+        self._messages.append(_Message(slot))
+        return self._messages[-1], slot
+
+
+def _frame_bytes(message: _Message) -> int:
+    for signal in message.slot.message.signals:
+        low, high = Slot(message.slot.message, signal).bit_limits
+        if not low <= (signal.raw_initial or 0) <= high:
+            raise InputError(f"dbc: the start value of {signal.name}, {signal.raw_initial}, does not fit its bits")
+    return len(message.frame({}))
+
+
+def _constant(slot: Slot, value: float | str) -> float:
+    if isinstance(value, str):
+        return slot.raw(value, "constants")
+    signal, (low, high) = slot.signal, slot.limits
+    if not low - 1e-6 <= (raw := (value - signal.offset) / signal.scale) <= high + 1e-6:
+        ends = sorted(end * signal.scale + signal.offset for end in (low, high))
+        raise InputError(f"constants: got {value:g} for {slot}; it holds {ends[0]:g} to {ends[1]:g}")
+    return raw

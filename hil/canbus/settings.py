@@ -1,0 +1,41 @@
+"""How a unit file names CAN signals."""
+
+from typing import Annotated, Any
+
+from pydantic import Field, StrictInt, StrictStr, model_validator
+
+from ...scenarios.files import Section
+
+Choice = Annotated[StrictInt | StrictStr, Field(description="A raw value, or its name in the DBC's value table")]
+
+
+class Named(Section):
+    signal: str = Field(description='"Signal", or "Message.Signal"; it may stand in place of the table')
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_a_name(cls, data: Any) -> Any:
+        return {"signal": data} if isinstance(data, str) else data
+
+
+class Sent(Named):
+    unit: str | None = Field(None, description="The DBC's, unless given")
+    invert: bool = Field(False, description="For a signal that is positive to the right")
+    rate_hz: float | None = Field(None, ge=0.1, le=1000, description="By the message's cycle time, unless given")
+
+
+class State(Named):
+    values: tuple[Choice, ...] | None = Field(None, min_length=1, description="Which mean yes; 1 for a single bit")
+
+
+class Score(Named):
+    invert: bool = Field(False, description="For a signal that is higher when the driver is more alert")
+    lost: tuple[Choice, ...] | None = Field(None, description="Which mean that there is no score")
+
+
+class Said(Section):
+    """The signals in which a unit answers."""
+
+    alarm: State
+    ready: State | None = Field(None, description="The first frame with the alarm's signal says so, unless given")
+    score: Score | None = None

@@ -1,0 +1,45 @@
+"""CAN frames as the text of slcan. That is how they travel on a line, so that a line of bytes can carry them."""
+
+import re
+from typing import NamedTuple
+
+_SIZES = (*range(9), 12, 16, 20, 24, 32, 48, 64)  # for each length code
+_FRAME = re.compile(rb"(?:([tdb])([0-9A-Fa-f]{3})|([TDB])([0-9A-Fa-f]{8}))([0-9A-Fa-f])((?:[0-9A-Fa-f]{2})*)")
+_LONGEST = 150
+_STAMP_BYTES = 2  # some adapters add the time
+
+
+class Frame(NamedTuple):
+    identifier: int
+    extended: bool
+    data: bytes
+    fd: bool = False
+
+    @property
+    def text(self) -> bytes:
+        code = next(code for code, size in enumerate(_SIZES) if size >= len(self.data))
+        kind, digits = (("T", "D")[self.fd], 8) if self.extended else (("t", "d")[self.fd], 3)
+        return f"{kind}{self.identifier:0{digits}X}{code:X}{self.data.hex().upper():0<{2 * _SIZES[code]}}\r".encode()
+
+
+def parse(line: bytes) -> Frame | None:
+    """None for anything but a data frame, such as a command to the adapter."""
+    if not (found := _FRAME.fullmatch(line.strip())):
+        return None
+    size, data = _SIZES[int(found[5], 16)], bytes.fromhex(found[6].decode())
+    if len(data) not in (size, size + _STAMP_BYTES):
+        return None
+    fd = (found[1] or found[3]).lower() != b"t"
+    return Frame(int(found[2] or found[4], 16), found[3] is not None, data[:size], fd)
+
+
+class Reader:
+    """Takes text however it is cut."""
+
+    def __init__(self) -> None:
+        self.pending = b""
+
+    def feed(self, data: bytes) -> list[Frame]:
+        *lines, rest = re.split(rb"[\r\n\a]", self.pending + data)
+        self.pending = rest[:_LONGEST]
+        return [frame for frame in map(parse, lines) if frame]
