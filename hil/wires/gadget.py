@@ -77,6 +77,9 @@ class Gadget(Link):
             time.sleep(min(wait_s, 0.01))
         return 0
 
+    def unread_bytes(self) -> int:
+        return 0 if select.select([], [self._device], [], 0)[1] else g29.G29.frame_bytes
+
     def close(self) -> None:
         os.close(self._device)
 
