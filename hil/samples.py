@@ -82,7 +82,8 @@ def misfits(signals: Mapping[str, Signal], quantised: Mapping[str, Signal]) -> l
         known = ~np.isnan(after.values)
         given, error = signals[name].values[known], (after.values - signals[name].values)[known]
         if len(given) and np.ptp(given) > 0 and np.sqrt(np.mean(error**2)) > 0.1 * given.std():
-            notices.append(f"{name} does not fit its device's range or resolution, and arrives distorted")
+            fix = f"; for a recording, give --column {name}=NAME:scaled" * (name in ("resp", "ppg"))
+            notices.append(f"{name} does not fit its device's range or resolution, and arrives distorted{fix}")
     return notices
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -25,6 +25,7 @@ _SIEMENS = dict.fromkeys(("us", "microsiemens", "microsiemen", "umho"), 1.0) | {
 _ANGLES = dict.fromkeys(("deg", "degree", "degrees"), 1.0) | dict.fromkeys(("rad", "radians"), 180 / math.pi)
 _SPEEDS = {"mps": 1.0, "m_s": 1.0, "mph": 0.44704, "ft_s": 0.3048} | dict.fromkeys(("km_h", "kmh", "kph"), 1 / 3.6)
 _RATES = ("bpm", "rpm", "1_min", "per_min", "breaths_min")
+SCALED_PEAK = 7.0  # within the range of every shipped device
 
 SYMBOLS = {"eda": "uS", "resp": "", "ppg": "", "steering": "deg", "lane_offset": "m", "speed": "m/s"}
 QUANTITIES = {
@@ -54,16 +55,20 @@ QUANTITIES = {
 class Unit:
     factor: float = 1.0
     inverse: bool = False
+    fitted: bool = False  # centred and scaled, as by the knobs of an amplifier
 
     def convert(self, values: Floats) -> Floats:
         scaled = values * self.factor
+        if self.fitted and not np.isnan(scaled).all():
+            centred: Floats = scaled - np.nanmedian(scaled)
+            return centred * (SCALED_PEAK / float(np.nanmax(np.abs(centred)) or 1))
         return 1 / np.where(scaled > 0, scaled, np.nan) if self.inverse else scaled
 
 
 def find_unit(quantity: str, name: str) -> Unit | None:
     units, name = QUANTITIES[quantity].units, plain(name)
     if not units:
-        return None if name in _RATES else Unit()
+        return None if name in _RATES else Unit(fitted=name == "scaled" and quantity != "kss")
     return Unit(units[name], name in _OHMS) if name in units else None
 
 
@@ -71,7 +76,7 @@ def typed_unit(quantity: str, text: str) -> Unit | None:
     """On the command line a sign or a factor may come first: `-deg`, or `450deg` for an axis from -1 to 1."""
     sign, number, name = re.split(r"^\s*(-?)(\d*\.?\d+(?:e-?\d+)?)?", text, maxsplit=1)[1:]
     unit, factor = find_unit(quantity, name), float(sign + (number or "1"))
-    return Unit(unit.factor * factor, unit.inverse) if unit and factor and math.isfinite(factor) else None
+    return replace(unit, factor=unit.factor * factor) if unit and factor and math.isfinite(factor) else None
 
 
 def implausible(channel: str, signal: Signal) -> tuple[str, str] | None:

@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 from drowsebench.bench.recordings import Reading, find_recordings, read_recording
+from drowsebench.hil.samples import quantise
 from drowsebench.scenarios import InputError
 
 TIME_S = np.arange(30 * 60) / 60
@@ -74,6 +75,13 @@ def test_an_export_in_gbk_needs_its_encoding(tmp_path):
 def test_resistance_becomes_conductance(write):
     drive = read(write("skin.csv", table("time_s,GSR (kΩ)", lambda t, v: f"{t},200")))
     np.testing.assert_allclose(drive.signals["eda"].values, 5)
+
+
+def test_raw_counts_can_be_scaled_to_fit_the_emulated_devices(write):
+    counts = (2000 + 100 * ANGLE).round()
+    path = write("pulse.csv", table("time_s,ppg", "{},{}".format, np.arange(len(counts)) / 64, counts))
+    raw, scaled = (quantise(read(path, *columns).signals)["ppg"].values for columns in ((), ("ppg=ppg:scaled",)))
+    assert np.ptp(raw) == 0 and np.corrcoef(scaled, counts)[0, 1] > 0.999999
 
 
 def test_without_times_an_empty_row_is_a_lost_sample(write):
