@@ -56,7 +56,8 @@ def calibrate(
             print(f"{each.name:26}{each.value:10.3g}{each.error:16.2g}{'  not determined' * bool(each.doubt)}")
     for doubt in filter(None, doubts):
         print(f"\nNot determined ({doubt}): {', '.join(doubts[doubt])}")
-    use = f"{scenario}" if scenario else f"standard --set population={done.files[0]}"
+    worn = f" --set sensors.placement={placement}" * (placement != "finger")
+    use = scenario or f"standard --set population={done.files[0]}{worn}"
     print(f"\nWrote {' and '.join(map(str, done.files))}. Use it with: drowsebench run {use} --detector D")
 
 

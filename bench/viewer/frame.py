@@ -16,7 +16,7 @@ SIZE = (1200, 760)
 SCROLL_S = 20
 ROAD, SIGNALS = pygame.Rect(12, 48, 380, 370), pygame.Rect(404, 48, 784, 518)
 WHEEL, STATE = pygame.Rect(12, 426, 150, 140), pygame.Rect(170, 426, 222, 140)
-TIMELINE = pygame.Rect(70, 596, 1118, 116)
+TIMELINE = pygame.Rect(70, 596, 1054, 116)
 
 
 def draw(canvas: Canvas, player: Player) -> None:
@@ -108,7 +108,10 @@ def _draw_timeline(canvas: Canvas, showing: Showing, time_s: float) -> None:
             pygame.draw.line(surface, FAINT, (plot.left, height), (plot.right, height))
             canvas.text(f"KSS {level}", midright=(box.left - 8, height))
         canvas.curve(plot, showing.drive.kss.values[picked], INK, (1, 9))
-    canvas.curve(plot, showing.scores[picked], BLUE)
+    if not np.isnan(scores := showing.scores[picked]).all():  # on a scale of its own, or it would pass for a KSS
+        canvas.curve(plot, scores, BLUE)
+        canvas.text(f"{np.nanmax(scores):.3g}", BLUE, midleft=(box.right + 8, plot.top))
+        canvas.text(f"{np.nanmin(scores):.3g}", BLUE, midleft=(box.right + 8, plot.bottom))
     for onset_s in showing.onsets_s.tolist():
         pygame.draw.line(surface, AMBER, (x(onset_s), box.top), (x(onset_s), box.bottom), 2)
     pygame.draw.line(surface, GREEN, (x(time_s), box.top - 4), (x(time_s), box.bottom + 4), 2)

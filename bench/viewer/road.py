@@ -9,6 +9,7 @@ from .canvas import AMBER, BLUE, DIM, FAINT, INK, PANEL, Canvas
 from .course import Course
 
 PIXELS_PER_M = 17
+FINE = 3  # the road is drawn this much larger and then shrunk, or its lines would bend in steps
 DASH_EVERY_M, DASH_M = 12, 4
 WHEEL_GAIN = 5  # at speed a wheel turns by a degree or two, which would not show
 _GRASS, _TARMAC = "#1f3026", "#3a3f47"
@@ -22,30 +23,29 @@ def draw_road(canvas: Canvas, box: pygame.Rect, course: Course, time_s: float) -
     centre, left = course.centre_line(along_m, here_m)
 
     def pixels(points_m: Floats) -> list[list[float]]:
-        return list(((box.centerx, box.top + 0.66 * box.height) - points_m[:, ::-1] * PIXELS_PER_M).tolist())
+        return list((FINE * ((box.width / 2, 0.66 * box.height) - points_m[:, ::-1] * PIXELS_PER_M)).tolist())
 
-    surface = canvas.surface
-    surface.set_clip(box)
-    canvas.panel(box, _GRASS)
+    surface = pygame.Surface((FINE * box.width, FINE * box.height), depth=32)
+    surface.fill(_GRASS)
     lines = [centre + left * LANE_WIDTH_M * (line - lanes / 2) for line in range(lanes + 1)]
     pygame.draw.polygon(surface, _TARMAC, pixels(np.vstack([lines[0], lines[-1][::-1]])))
     for edge in (lines[0], lines[-1]):
-        pygame.draw.lines(surface, INK, False, pixels(edge), 2)
+        pygame.draw.lines(surface, INK, False, pixels(edge), 2 * FINE)
     painted = along_m % DASH_EVERY_M < DASH_M
     for first, last in np.flatnonzero(np.diff(painted, prepend=False, append=False)).reshape(-1, 2):
         for line in lines[1:-1] if last - first > 1 else []:
-            pygame.draw.lines(surface, INK, False, pixels(line[first:last]), 2)
+            pygame.draw.lines(surface, INK, False, pixels(line[first:last]), 2 * FINE)
         for post in (lines[0] - left, lines[-1] + left) if first else ():
-            pygame.draw.circle(surface, DIM, pixels(post[[first]])[0], 3)
+            pygame.draw.circle(surface, DIM, pixels(post[[first]])[0], 3 * FINE)
 
     size_m = np.array((12, 2.55) if course.track and course.track.vehicle == BUS else (4.5, 1.8))
     corners = np.array([[1, 1], [1, -1], [-1, -1], [-1, 1]]) * size_m / 2
     place = np.array([0, np.nan_to_num(across_m)])
-    pygame.draw.polygon(surface, BLUE, pixels(corners + place), int(np.isnan(across_m)))
+    pygame.draw.polygon(surface, BLUE, pixels(corners + place), FINE * int(np.isnan(across_m)))
     pygame.draw.polygon(
         surface, PANEL, pixels(corners / size_m * (0.8, size_m[1] - 0.3) + place + (size_m[0] / 2 - 1.3, 0))
     )
-    surface.set_clip(None)
+    canvas.surface.blit(pygame.transform.smoothscale(surface, box.size), box)
     if course.track:
         _draw_lap(canvas, pygame.Rect(box.left + 12, box.top + 12, 72, 72), course, here_m / course.track.length_m)
     unknown = ["road"] * (course.track is None) + ["place in lane"] * bool(np.isnan(across_m))
@@ -57,6 +57,7 @@ def _draw_lap(canvas: Canvas, box: pygame.Rect, course: Course, laps: float) -> 
     assert course.track
     points = course.centre_line(np.linspace(0, course.track.length_m, 600, endpoint=False), 0)[0][:, ::-1]
     points = box.center - (points - points.mean(axis=0)) / np.ptp(points, axis=0).max() * box.width
+    canvas.panel(box.inflate(16, 16))
     pygame.draw.aalines(canvas.surface, DIM, True, points.tolist())
     pygame.draw.circle(canvas.surface, BLUE, points[int(laps % 1 * len(points))].tolist(), 4)
 

@@ -54,8 +54,7 @@ def view(
         claim(Path(screenshot))
     subject = None
     if detector is not None:
-        direct: dict[str, Any] = {"unit": None, "against": None, "quantise": False, "clock": None, "time_scale": None}
-        subject = choose_subject(detector, params or {}, timeout_s, via="direct", **direct)
+        subject = choose_subject(detector, params or {}, timeout_s)
         subject.prepare(sources, 1, announce)
     with Workers(1) as workers:
         (showing,) = workers.all(partial(prepare, subject, rescored(planned.settings.scoring, scoring)), sources)

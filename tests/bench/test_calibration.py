@@ -12,7 +12,6 @@ from drowsebench.bench.studies.calibration.findings import of_population
 from drowsebench.bench.studies.calibration.fitting import Estimate
 from drowsebench.bench.studies.calibration.traits import TRAITS
 from drowsebench.bench.studies.realism import realism
-from drowsebench.bench.workers import Workers
 from drowsebench.scenarios import Scenario, load_scenario
 from drowsebench.synth import simulate
 
@@ -29,11 +28,7 @@ KNOWN = {
 }
 RATINGS = [[0, 3], [900, 3], [1200, 9], [2400, 9], [2700, 3], [3600, 3]]
 
-
-@pytest.fixture(autouse=True)
-def in_this_process(monkeypatch):
-    """Starting workers would take as long as the fits."""
-    monkeypatch.setattr(Workers, "map", lambda self, task, items: enumerate(map(task, items)))
+pytestmark = pytest.mark.usefixtures("in_this_process")
 
 
 def test_a_participant_is_recovered_as_a_scenario(cli, write):

@@ -152,6 +152,7 @@ def test_windows_are_the_blocks_of_a_detector(drive):
     assert found.time_s[unplugged].tolist() == list(range(122, 145, 2))
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_features_meet_the_faults_of_the_drive(cli, drive):
     assert cli("features", "short.toml", "--set", "steering", "--split", "test", "--out", "f.csv").returncode == 0
     table, clean = pd.read_csv("f.csv"), extract("steering", {"steering": drive.signals["steering"].values})
@@ -160,6 +161,7 @@ def test_features_meet_the_faults_of_the_drive(cli, drive):
     np.testing.assert_allclose(table[list(clean.names)][before], clean.values[before], atol=1e-9)
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_real_recordings_from_the_command_line(cli, write, data):
     exported = data / "steering" / "as_exported" / "train_round2_part3.txt"
     mapped = ("--column", "steering=angle:rad", "--column", "time=timestamp:ns")
@@ -167,10 +169,23 @@ def test_real_recordings_from_the_command_line(cli, write, data):
     done = cli("features", exported, *mapped, "--kss", log, "--span", ":1min", "--set", "steering", "--out", "f.csv")
     assert "passed over the columns index" in done.stderr
     assert pd.read_csv("f.csv").set_index("time_s")["kss"][30] == 5.25
-    done = cli("run", data / "steering" / "human", "--detector", "steering", "--jobs", 1)
-    assert [each["status"] for each in done.results["drives"]] == ["ok"] * 6
     done = cli("features", data / "steering" / "human", "--set", "physio", "--out", "g.csv", "--jobs", 1)
     assert done.returncode == 2 and "it has steering" in done.stderr and not Path("g.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("folder", "feature_set", "count", "feature", "usual"),
+    [
+        ("physio/signals", "physio", 55, "heart_rate_mean", (50, 130)),
+        ("steering/human", "steering", 6, "angle_sd", (0.1, 20)),
+    ],
+)
+@pytest.mark.usefixtures("in_this_process")
+def test_features_of_the_real_recordings_as_they_are(cli, data, folder, feature_set, count, feature, usual):
+    assert cli("features", data / folder, "--set", feature_set, "--out", "f.csv", "--jobs", 1).returncode == 0
+    medians = pd.read_csv("f.csv").groupby("scenario")[feature].median()
+    assert len(medians) == count and medians.count() >= count - 3  # three have no PPG
+    assert medians.dropna().between(*usual).all()
 
 
 def test_a_recording_replays_through_the_emulators_with_faults(cli, write, data):

@@ -42,10 +42,10 @@ def screen(monkeypatch):
 
 
 def places(screen, showing, time_s, box, colour):
-    """The columns in a box that have this colour."""
+    """The columns in a box that have this colour. Shrinking the road rounds its colours down by up to 2."""
     frame.draw(canvas.Canvas(screen), Player(showing, time_s))
     pixels = pygame.surfarray.array3d(screen.subsurface(box))
-    return np.nonzero((pixels == pygame.Color(colour)[:3]).all(axis=2))[0]
+    return np.nonzero((np.abs(pixels.astype(int) - pygame.Color(colour)[:3]) <= 2).all(axis=2))[0]
 
 
 def test_keys_jump_to_what_scoring_counts(showing):
@@ -101,6 +101,7 @@ def test_the_drawn_bends_are_those_that_the_bus_steers_through():
         assert np.corrcoef(*(each.reshape(-1, 600).mean(axis=1) for each in (bends, turns)))[0, 1] > 0.9
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_screenshot_of_a_bare_recording_never_replaces_a_picture_of_the_user(cli, write):
     write("skin.csv", "time_s,eda\n" + "".join(f"{at},5\n" for at in range(60)))
     for _ in range(2):

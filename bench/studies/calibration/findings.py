@@ -52,7 +52,7 @@ def of_population(people: Sequence[Observed], estimates: Sequence[Mapping[str, E
         weights = 1 / (variance + noise)
         mean = float(np.average(scores, weights=weights))
         usual = Estimate(mean, float(weights.sum() ** -0.5), float(np.mean([each.reach for each in known])))
-        doubt = f"too few people ({len(known)})" if usual.error > LOOSEST * max(variance**0.5, 1) else ""
+        doubt = f"too few people: {len(known)}" if usual.error > LOOSEST * max(variance**0.5, 1) else ""
         findings.append(_found(trait, usual, trait.draw(mean, float(variance**0.5)), doubt))
     return findings
 

@@ -63,7 +63,7 @@ def calibrate(
     for file in files:
         claim(file)
     with Workers(jobs) as workers:
-        everyone = workers.all(partial(_observe, track, placement), real)
+        everyone = workers.all(partial(observe, track, placement), real)
         people, notices = _usable(everyone, participant)
         estimates = fit(people, workers, progress)
         if not participant:
@@ -82,7 +82,7 @@ def calibrate(
     return Calibration(findings, notices, files)
 
 
-def _observe(track: str | None, placement: str, recording: Recording) -> Observed:
+def observe(track: str | None, placement: str, recording: Recording) -> Observed:
     drive = recording.load()
     kss = drive.kss.values if drive.kss else np.full(int(drive.duration_s), ALERT_KSS)
     scenario = {
@@ -108,7 +108,7 @@ def _usable(everyone: Sequence[Observed], participant: bool) -> tuple[list[Obser
     if len(tracks := {each.scenario.track for each in people}) > 1:
         raise InputError(f"the drives are on {' and '.join(sorted(tracks))}; calibrate each track by itself")
     notices = [f"{each.name}: {notice}" for each in people for notice in each.notices]
-    notices += [f"{each.name}: left out, as it has not {needs}" for each in everyone if each not in people]
+    notices += [f"{each.name}: left out, as it lacks {needs}" for each in everyone if each not in people]
     if unrated := sum(not each.rated for each in people):
         notices.append(f"{unrated} of {len(people)} recordings have no ratings, and are taken as alert")
     return people, notices
