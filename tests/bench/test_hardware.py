@@ -47,7 +47,7 @@ def both_ways(detector, drive):
     return direct.respond(drive)[0], wired.BehindWires.around(direct, "lockstep", None).respond(drive)[0]
 
 
-@pytest.mark.parametrize("detector", ["physio", "steering"])
+@pytest.mark.parametrize("detector", ["physio", "steering", "fusion"])
 def test_lockstep_equals_a_direct_run_on_quantised_samples(detector):
     drive = short_drive(900)
     direct, behind_wires = both_ways(detector, drive)
@@ -207,6 +207,30 @@ def test_a_board_that_is_not_plugged_in_is_named(write):
         wired.Outside.load(path, None, None).respond(short_drive(2))
     with pytest.raises(InputError, match="lockstep needs an alarm port of its own"):
         wired.Outside.load(path, "lockstep", None)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="a gadget needs Linux")
+@pytest.mark.parametrize(
+    ("wiring", "words", "complaint"),
+    [
+        ('port = "./hidg0"', "", "hidg0 is no device; `sudo drowsebench gadget up`"),
+        ('port = "./hidg0"', "--clock lockstep", "raw reports, not a joystick"),
+        ('port = "./hidg0"\nbaud = 9600', "", "baud: is for a serial port"),
+        ('port = "./hidg0"', "--jobs 2", "takes one drive at a time"),
+    ],
+)
+def test_a_gadget_that_cannot_work_gives_exit_2(cli, write, wiring, words, complaint):
+    write("unit.toml", f'command = ["true"]\n[wheel]\n{wiring}\n[alarm]')
+    done = cli("run", *SHORT, "--unit", "unit.toml", *words.split())
+    assert done.returncode == 2
+    assert complaint in done.stderr
+
+
+def test_uinput_without_its_extra_says_how_to_get_it(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "evdev", None)
+    done = cli("emulate", "hil-drowsy", "--set", "duration=8", "--wheel", "uinput")
+    assert done.returncode == 2
+    assert 'pip install "drowsebench[uinput]"' in done.stderr
 
 
 def bench(*words, **options):

@@ -155,6 +155,28 @@ def test_the_wheel_reports_half_a_degree_and_obeys_its_range():
     assert [frame(wheel, steering=angle)[4:6].hex() for angle in (135.0, 300.0, -300.0)] == ["0040", "0000", "ffff"]
 
 
+@pytest.mark.parametrize("padding", [b"", bytes(9)])
+@pytest.mark.parametrize(
+    ("commands", "state", "pushed"),
+    [
+        (["f5", "f8 81 84 03", "f8 12"], {"range_deg": 900, "leds": 0, "autocentre": 0, "force": 0}, False),
+        (["f8 81 14", "f8 12 13"], {"range_deg": 40, "leds": 0b10011}, False),
+        (["f8 12 1f 00 00 00 01", "fe 0d 04 04 66"], {"leds": 31, "autocentre": 0}, False),
+        (["fe 0d 04 04 66", "14"], {"autocentre": 0.4}, True),
+        (["14", "fe 0d 04 04 66", "f5"], {"autocentre": 0}, True),
+        (["11 08 c0 80"], {"force": 0.5}, True),
+        (["11 00 40"], {"force": -0.5}, True),
+        (["11 08 13 80", "13"], {"force": 0}, True),
+    ],
+)
+def test_the_wheel_keeps_what_it_is_told_however_that_is_cut(commands, state, pushed, padding):
+    wheel = g29.G29(540)
+    for byte in b"".join(bytes.fromhex(each).ljust(7, b"\0") + padding for each in commands):
+        wheel.hear(bytes([byte]))
+    assert {name: wheel.state[name] for name in state} == state
+    assert (wheel.commands.total(), wheel.pushed) == (len(commands), pushed)
+
+
 def test_the_pedals_follow_the_speed():
     pressed = g29.pedals(Signal(np.interp(np.arange(600) / 60, [0, 3, 6, 9], [20, 20, 26, 14]), 60))
     throttle, brake = (pressed[name].values[[120, 300, 480]] for name in ("throttle", "brake"))
