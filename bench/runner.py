@@ -1,12 +1,13 @@
 """The main job: targets in, a scored subject out."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
 from ..pipeline import Detector
-from ..scenarios import InputError
+from ..scenarios import InputError, Scoring
 from ..scenarios.faults import load_faults
 from ..scenarios.suite import rescored
 from .journal import Journal
@@ -16,11 +17,10 @@ from .reports import claim_reports, write_reports
 from .scoring.assessment import Driven, assess
 from .scoring.gates import Gates
 from .scoring.results import Results, Run, versions
-from .subjects import choose_subject
-from .targets import Target, listed, plan
+from .subjects import Direct, Profile, Subject, choose_subject
+from .targets import Generated, Source, Target, listed, plan
 from .trial import Outcome, trial
 from .workers import Broken, Progress, Workers
-from .workers.cluster import Cluster
 
 
 def run(
@@ -39,6 +39,7 @@ def run(
     unit: str | Path | None = None,
     via: Literal["direct", "hil"] = "direct",
     against: str | None = None,
+    score_tolerance: float | None = None,
     quantise: bool = False,
     clock: Literal["lockstep", "realtime"] | None = None,
     time_scale: float | None = None,
@@ -60,8 +61,12 @@ def run(
     """
     detector = str(detector) if isinstance(detector, Path) else detector
     hardware: dict[str, Any] = {"unit": unit, "via": via, "against": against, "quantise": quantise}
-    hardware |= {"clock": clock, "time_scale": time_scale}
+    hardware |= {"clock": clock, "time_scale": time_scale, "score_tolerance": score_tolerance}
     subject = choose_subject(detector, params or {}, timeout_s, **hardware)
+    if scheduler and not isinstance(subject, Direct):
+        raise InputError("--scheduler: is for direct runs; wires and units stay on this machine")
+    if scheduler and not find_spec("distributed"):
+        raise InputError("--scheduler: needs Dask; install drowsebench with the extra `cluster`")
     laid_over = load_faults(Path(faults)) if faults else ()
     planned = plan(
         targets, drivers, seed, overrides=overrides, reading=reading, faults=laid_over, only=only, driver=driver
@@ -87,7 +92,7 @@ def run(
 
     outcomes: dict[int, Outcome | Broken] = {}
     journal = None
-    with Cluster(scheduler, subject, sources, jobs) if scheduler else Workers(jobs) as workers:
+    with Workers(jobs) as workers:
         progress(0, len(sources))
         ((_, profile),) = workers.map(type(subject).profile, [subject])
         if isinstance(profile, Broken):
@@ -103,12 +108,11 @@ def run(
                     outcomes |= journal.resume()
                 else:
                     journal.start()
-            todo = [index for index in range(len(sources)) if index not in outcomes]
-            task = partial(trial, subject, profile, record.scoring)
-            for place, outcome in workers.map(task, (sources[index] for index in todo)):
-                outcomes[todo[place]] = outcome
+            todo = {index: source for index, source in enumerate(sources) if index not in outcomes}
+            for index, outcome in _trials(workers, scheduler, subject, profile, record.scoring, todo):
+                outcomes[index] = outcome
                 if journal and isinstance(outcome, Outcome):
-                    journal.add(todo[place], outcome)
+                    journal.add(index, outcome)
                 progress(len(outcomes), len(sources))
 
     driven = [Driven(*key, outcomes[index]) for index, key in enumerate(keys)]
@@ -118,3 +122,24 @@ def run(
     if journal and results.verdict != "error":  # after an error, --resume drives only what broke
         journal.finish()
     return results
+
+
+def _trials(
+    workers: Workers,
+    scheduler: str | None,
+    subject: Subject,
+    profile: Profile,
+    rules: Scoring,
+    sources: Mapping[int, Source],
+) -> Iterator[tuple[int, Outcome | Broken]]:
+    """Outcomes by their sources' keys, as they finish. Recordings of people never leave this machine."""
+    here = list(sources)
+    if scheduler and isinstance(subject, Direct):
+        from .workers import cluster
+
+        away = [key for key in sources if isinstance(sources[key], Generated)]
+        here = [key for key in sources if not isinstance(sources[key], Generated)]
+        for place, outcome in cluster.trials(scheduler, subject, profile, rules, [sources[key] for key in away]):
+            yield away[place], outcome
+    for place, outcome in workers.map(partial(trial, subject, profile, rules), (sources[key] for key in here)):
+        yield here[place], outcome

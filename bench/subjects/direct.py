@@ -42,9 +42,8 @@ class Direct:
         needs = Needs.of(detector)
         trained_on = detector.model.trained_on if isinstance(detector, TrainedDetector) else None
         files = [*self._files(detector), *named_files(list(self.params.values()))]
-        return Profile(
-            needs.channels, needs.optional_channels, digest(files, repr(sorted(self.params.items()))), trained_on
-        )
+        settings = repr(sorted(self.params.items()))
+        return Profile(needs.channels, needs.optional_channels, digest(files, settings), trained_on, tuple(files))
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         detector = self.make()

@@ -22,6 +22,7 @@ class Profile:
     optional_channels: tuple[str, ...]
     digest: str
     trained_on: Training | None = None
+    files: tuple[Path, ...] = ()  # those that the digest covers
 
 
 class Subject(Protocol):

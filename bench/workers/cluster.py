@@ -1,1 +1,133 @@
-Cluster = None
+"""Drives on a Dask cluster. Each runs in a child of the Dask worker, so a crash takes only its own drive."""
+
+import multiprocessing
+import os
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, cast
+from uuid import uuid4
+
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker, wait
+
+from ...scenarios import Scoring
+from ..scoring.results import versions
+from ..subjects import Direct, Profile, digest
+from ..targets import Source
+from ..trial import Outcome, trial
+from .local import BenchError, Broken, Workers
+
+PATIENCE_S = 60  # for the scheduler, and for a cluster without workers
+IN_FLIGHT = 2000
+
+
+def trials(
+    address: str, subject: Direct, profile: Profile, rules: Scoring, sources: Sequence[Source]
+) -> Iterator[tuple[int, Outcome | Broken]]:
+    """Each source's index and outcome, as they finish. Dask drives again what a lost worker held."""
+    try:
+        client = Client(address, timeout=PATIENCE_S / 6, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise BenchError(f"--scheduler {address}: {error}") from None
+    with client:
+        name, waiting = f"drowsebench-{uuid4().hex}", enumerate(sources)
+        running: dict[Any, int] = {}
+        client.register_plugin(Kit(subject, profile, rules), name)
+        try:
+            while True:
+                for index, source in islice(waiting, IN_FLIGHT - len(running)):
+                    running[client.submit(_drive, name, source, key=f"{name}-{index}")] = index
+                if not running:
+                    return
+                for future in _finished(client, list(running)):
+                    try:
+                        yield running[future], future.result()
+                    except KilledWorker:
+                        yield running[future], Broken("every Dask worker that took this drive died")
+                    del running[future]
+        finally:
+            with suppress(OSError):
+                client.unregister_worker_plugin(name)
+
+
+def _finished(client: Client, futures: list[Any]) -> Any:
+    while True:
+        with client.as_current(), suppress(TimeoutError):
+            return wait(futures, PATIENCE_S, "FIRST_COMPLETED").done
+        if not client.nthreads():
+            raise BenchError(f"--scheduler: the cluster has had no workers for {PATIENCE_S} s; go on with --resume")
+
+
+class Kit(WorkerPlugin):
+    """What every Dask worker gets once, late ones too: the detector's files, laid out as they are here."""
+
+    def __init__(self, subject: Direct, profile: Profile, rules: Scoring) -> None:
+        self.subject, self.profile, self.rules, self.versions = subject, profile, rules, _ours()
+        self.files = {path: path.read_bytes() for file in profile.files for path in (file.absolute(), file.resolve())}
+        self.digest, self.cwd = digest(profile.files), Path.cwd()
+
+    def setup(self, worker: Any) -> None:
+        multiprocessing.current_process().daemon = False  # as Dask starts its workers, they may have no children
+        self.root, self.exits, self.thread = (
+            Path(tempfile.mkdtemp(prefix="drowsebench-")),
+            ExitStack(),
+            threading.local(),
+        )
+        self.exits.callback(shutil.rmtree, self.root, ignore_errors=True)
+        self.moved(self.cwd).mkdir(parents=True, exist_ok=True)
+        for path, content in self.files.items():
+            self.moved(path).parent.mkdir(parents=True, exist_ok=True)
+            self.moved(path).write_bytes(content)
+
+    def teardown(self, worker: Any) -> None:
+        self.exits.close()
+
+    def moved(self, path: Path) -> Path:
+        return self.root.joinpath(*Path(os.path.normpath(path)).parts[1:])
+
+    def drive(self, source: Source) -> Outcome | Broken:
+        subject = replace(
+            self.subject,
+            detector=self._renamed(self.subject.detector),
+            params={key: self._renamed(value) for key, value in self.subject.params.items()},
+        )
+        if not hasattr(self.thread, "workers"):
+            workers = self.exits.enter_context(Workers(1))
+            found = workers.all(partial(_inside, self.moved(self.cwd), _identity), [subject])
+            if found != [(self.digest, self.versions)]:
+                raise BenchError(f"a Dask worker has other detector files, or not {self.versions}")
+            self.thread.workers = workers
+        task = partial(_inside, self.moved(self.cwd), partial(trial, subject, self.profile, self.rules))
+        outcome: Outcome | Broken = next(self.thread.workers.map(task, [source]))[1]
+        return outcome
+
+    def _renamed(self, value: Any) -> Any:
+        """A relative path finds its copy as it is; an absolute one must be pointed at it."""
+        if isinstance(value, list | tuple):
+            return type(value)(map(self._renamed, value))
+        if isinstance(value, str | Path) and {Path(value), Path(str(value).rpartition(":")[0])} & self.files.keys():
+            return type(value)(self.moved(Path(value)))
+        return value
+
+
+def _drive(kit: str, source: Source) -> Outcome | Broken:
+    return cast(Kit, get_worker().plugins[kit]).drive(source)
+
+
+def _inside(folder: Path, task: Any, item: object) -> Any:
+    os.chdir(folder)
+    return task(item)
+
+
+def _identity(subject: Direct) -> tuple[str, dict[str, str]]:
+    return digest(subject.profile().files), _ours()
+
+
+def _ours() -> dict[str, str]:
+    return {name: versions()[name] for name in ("drowsebench", "generator")}

@@ -22,6 +22,7 @@ from ...scenarios import InputError
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")} | {
     "VECLIB_MAXIMUM_THREADS": "1"
 }
+_NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}  # loky would take the import of torch for a leak
 _IDLE_S = 30  # a worker whose parent was killed leaves by itself
 _last_words = 2  # the file descriptor for the traceback of a dying process
 
@@ -99,7 +100,7 @@ class Workers:
         if slot not in self._pools:
             log = Path(self._folder.name, str(slot))
             self._pools[slot] = ProcessPoolExecutor(
-                1, timeout=_IDLE_S, initializer=_start, initargs=(log,), env=_ONE_THREAD
+                1, timeout=_IDLE_S, initializer=_start, initargs=(log,), env=_ONE_THREAD | _NO_RESTARTS
             )
         return self._pools[slot]
 
