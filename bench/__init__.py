@@ -10,17 +10,25 @@ if TYPE_CHECKING:
     from .scoring.gates import compare
     from .scoring.outside import score
     from .scoring.results import Results, load_results
+    from .studies.calibration import calibrate
+    from .studies.papers import papers
+    from .studies.realism import realism
+    from .studies.search import search
     from .studies.training import train
 
 __all__ = [
     "Results",
+    "calibrate",
     "compare",
     "features",
     "generate",
     "load_results",
+    "papers",
     "read_recording",
+    "realism",
     "run",
     "score",
+    "search",
     "train",
     "windows",
 ]
@@ -32,6 +40,10 @@ _HOMES = {
     ".scoring.gates": ("compare",),
     ".scoring.outside": ("score",),
     ".scoring.results": ("Results", "load_results"),
+    ".studies.calibration": ("calibrate",),
+    ".studies.papers": ("papers",),
+    ".studies.realism": ("realism",),
+    ".studies.search": ("search",),
     ".studies.training": ("train",),
 }
 

@@ -118,7 +118,8 @@ def test_the_published_schema_is_current_and_rejects_mistakes(root):
 
 def test_a_suite_finds_its_files_from_its_own_folder_and_reads_limits(write):
     write("team/mine.toml", PLAIN)
-    text = 'scenarios = ["mine.toml", "ring-alert"]\n[scoring]\nin_time = "2min"\n[limits]\nrecall = ">=80%"\nmine.latency_p90_s = "<2min"'
+    text = 'scenarios = ["mine.toml", "ring-alert"]\n[scoring]\nin_time = "2min"\n'
+    text += '[limits]\nrecall = ">=80%"\nmine.latency_p90_s = "<2min"'
     suite = load_suite(write("team/suite.toml", text))
     assert ([each.name for each in suite.scenarios], suite.scoring.in_time) == (["mine", "ring-alert"], 120)
     assert list(map(str, suite.limits)) == ["recall>=0.8", "mine:latency_p90_s<120"]

@@ -40,7 +40,13 @@ class Windows:
         said = votes > 0.5
         hits = np.count_nonzero(said & drowsy)
         roc = np.interp(FALSE_SHARES, *roc_curve(drowsy, votes)[:2])
-        return cls(float(np.mean(said == drowsy)), hits / drowsy.sum(), hits / max(said.sum(), 1), auc(votes[drowsy], votes[~drowsy]), roc)
+        return cls(
+            float(np.mean(said == drowsy)),
+            hits / drowsy.sum(),
+            hits / max(said.sum(), 1),
+            auc(votes[drowsy], votes[~drowsy]),
+            roc,
+        )
 
 
 def rated_rows(feature_set: str, rules: Scoring, source: Source) -> Labelled:

@@ -20,27 +20,53 @@ _WARNINGS = ["Warned in time", "Median latency", "False alarms an hour"]
 
 def tables(study: Papers) -> list[Table]:
     huang = [
-        [name if not index else "", measure, f"{published.HUANG[name][index]:.3f}", _own(model, measure), _spread(_by_driver(model.unseen, measure))]
+        [
+            name if not index else "",
+            measure,
+            f"{published.HUANG[name][index]:.3f}",
+            _own(model, measure),
+            _spread(_by_driver(model.unseen, measure)),
+        ]
         for name, model in study.huang.items()
         for index, measure in enumerate(_MEASURES)
     ]
-    timing = [[name, f"{published.HUANG[name][4]:.3f}", _own(model, "training_s"), *cells(model.warnings)[:3]] for name, model in study.huang.items()]
+    timing = [
+        [name, f"{published.HUANG[name][4]:.3f}", _own(model, "training_s"), *cells(model.warnings)[:3]]
+        for name, model in study.huang.items()
+    ]
     steering = []
     for name, model in study.arefnezhad.items():
         accuracy, auc, count = published.AREFNEZHAD[name]
-        sides = [(accuracy, auc, count), *([_by_driver(side, m).mean() for m in ("accuracy", "auc", "features")] for side in (model.own[0], model.unseen))]
-        steering.append([name, *("{:.3f} / {:.2f} / {:.0f}".format(*side) for side in sides), *cells(model.warnings)[:3]])
+        sides = [
+            (accuracy, auc, count),
+            *(
+                [_by_driver(side, m).mean() for m in ("accuracy", "auc", "features")]
+                for side in (model.own[0], model.unseen)
+            ),
+        ]
+        steering.append(
+            [name, *("{:.3f} / {:.2f} / {:.0f}".format(*side) for side in sides), *cells(model.warnings)[:3]]
+        )
     first = next(iter(study.huang.values()))
     return [
         Table(
             "Huang and Deng: single windows",
             ["Model", "", *_SIDES],
             huang,
-            f"Their protocol: a model for each of {len(first.own)} drivers, random splits, ± the SD over {len(first.own[0])} repeats. "
-            f"Unseen: ± the SD over {len(first.unseen)} drivers.",
+            f"Their protocol: a model for each of {len(first.own)} drivers, random splits, "
+            f"± the SD over {len(first.own[0])} repeats. Unseen: ± the SD over {len(first.unseen)} drivers.",
         ),
-        Table("Huang and Deng: training time, and warnings to unseen drivers", ["Model", "Published, s", "Here, s", *_WARNINGS], timing, "Drowsy is KSS 6 or more."),
-        Table("KSS and the observer's rating", ["KSS", "Observer", "Drowsy"], [[kss, rating, "yes" if drowsy else "no"] for kss, (rating, drowsy) in published.OBSERVER_RATINGS.items()]),
+        Table(
+            "Huang and Deng: training time, and warnings to unseen drivers",
+            ["Model", "Published, s", "Here, s", *_WARNINGS],
+            timing,
+            "Drowsy is KSS 6 or more.",
+        ),
+        Table(
+            "KSS and the observer's rating",
+            ["KSS", "Observer", "Drowsy"],
+            [[kss, rating, "yes" if drowsy else "no"] for kss, (rating, drowsy) in published.OBSERVER_RATINGS.items()],
+        ),
         Table(
             "Arefnezhad et al.: accuracy / AUC / features",
             ["Selection", *_SIDES, *_WARNINGS],
@@ -54,13 +80,23 @@ def tables(study: Papers) -> list[Table]:
 
 def roc_picture(study: Papers) -> Figure:
     figure = Figure(figsize=(10, 9.5), layout="constrained")
-    for row, (paper, models) in zip(figure.subplots(2, 2), (("Huang and Deng", study.huang), ("Arefnezhad et al.", study.arefnezhad)), strict=True):
+    for row, (paper, models) in zip(
+        figure.subplots(2, 2), (("Huang and Deng", study.huang), ("Arefnezhad et al.", study.arefnezhad)), strict=True
+    ):
         for axes, side in zip(row, _SIDES[1:], strict=True):
             for name, model in models.items():
                 windows = model.unseen if side == _SIDES[2] else [each for repeats in model.own for each in repeats]
-                axes.plot(FALSE_SHARES, np.mean([each.roc for each in windows], axis=0), label=f"{name}: {_by_driver(windows, 'auc').mean():.2f}")
+                axes.plot(
+                    FALSE_SHARES,
+                    np.mean([each.roc for each in windows], axis=0),
+                    label=f"{name}: {_by_driver(windows, 'auc').mean():.2f}",
+                )
             axes.plot([0, 1], [0, 1], ":", color="grey")
-            axes.set(title=f"{paper}: {side.lower()}", xlabel="share of alert windows flagged", ylabel="share of drowsy windows flagged")
+            axes.set(
+                title=f"{paper}: {side.lower()}",
+                xlabel="share of alert windows flagged",
+                ylabel="share of drowsy windows flagged",
+            )
             axes.legend(title="AUC", loc="lower right", frameon=False, fontsize="small")
     return figure
 
@@ -68,7 +104,9 @@ def roc_picture(study: Papers) -> Figure:
 def membership_picture(study: Papers) -> Figure:
     figure = Figure(figsize=(12, 3.2), layout="constrained")
     x = np.linspace(0, 1, 200)[:, None]
-    for axes, name, before, after in zip(figure.subplots(1, 4, sharey=True), INDEXES, UNTUNED, study.fuzzy_sets, strict=True):
+    for axes, name, before, after in zip(
+        figure.subplots(1, 4, sharey=True), INDEXES, UNTUNED, study.fuzzy_sets, strict=True
+    ):
         for (centres, widths), style in ((before, ":"), (after, "-")):
             axes.set_prop_cycle(None)
             lines = axes.plot(x, np.exp(-((x - centres) ** 2) / (2 * widths**2)), style)
@@ -84,11 +122,22 @@ def _claims(study: Papers) -> Table:
     claims = [
         ("PCA helps", study.huang, [f"pca-{name}" for name in plain], plain),
         ("Networks beat SVM and KNN", study.huang, networks, [name for name in study.huang if name not in networks]),
-        *((f"Tuned selection beats {name.removeprefix('steering-')}", study.arefnezhad, ["steering"], [name]) for name in study.arefnezhad if name != "steering"),
+        *(
+            (f"Tuned selection beats {name.removeprefix('steering-')}", study.arefnezhad, ["steering"], [name])
+            for name in study.arefnezhad
+            if name != "steering"
+        ),
     ]
-    rows = [[claim, *(_verdict(_gain(models, better, worse, own)) for own in (True, False))] for claim, models, better, worse in claims]
-    note = "The gain in accuracy under their protocol, and in AUC on unseen drivers, with its 95% interval over drivers."
-    return Table("Do the claims hold here?", ["Claim", *_SIDES[1:]], rows, note + " A quick run settles nothing." * study.quick)
+    rows = [
+        [claim, *(_verdict(_gain(models, better, worse, own)) for own in (True, False))]
+        for claim, models, better, worse in claims
+    ]
+    note = (
+        "The gain in accuracy under their protocol, and in AUC on unseen drivers, with its 95% interval over drivers."
+    )
+    return Table(
+        "Do the claims hold here?", ["Claim", *_SIDES[1:]], rows, note + " A quick run settles nothing." * study.quick
+    )
 
 
 def _gain(models: Mapping[str, Model], better: Sequence[str], worse: Sequence[str], own: bool) -> Floats:

@@ -42,14 +42,24 @@ def papers(quick: bool = False, seed: int = 0, jobs: int | None = None, progress
         raise InputError("the papers' networks need torch: install it, or drowsebench with the extra `train`")
     with Workers(jobs) as workers:
         rules = Scoring(drowsy_kss=6, alert_kss=5)
-        rated, held_out = _prepare(workers, "huang-deng", "physio", HUANG, rules, seed, *((4, 2) if quick else (9, 9)), progress)
+        rated, held_out = _prepare(
+            workers, "huang-deng", "physio", HUANG, rules, seed, *((4, 2) if quick else (9, 9)), progress
+        )
         usable = [each for each in rated if min(each.drowsy.sum(), (~each.drowsy).sum()) >= MIN_CLASS_ROWS]
-        own = iter(workers.all(huang_protocol, [(name, each, 2 if quick else 100) for name in HUANG for each in usable], progress))
+        own = iter(
+            workers.all(
+                huang_protocol, [(name, each, 2 if quick else 100) for name in HUANG for each in usable], progress
+            )
+        )
         huang = {name: Model([next(own) for _ in usable], *held_out[name]) for name in HUANG}
 
-        rated, held_out = _prepare(workers, "arefnezhad", "steering", AREFNEZHAD, Scoring(), seed, *((4, 2) if quick else (15, 5)), progress)
+        rated, held_out = _prepare(
+            workers, "arefnezhad", "steering", AREFNEZHAD, Scoring(), seed, *((4, 2) if quick else (15, 5)), progress
+        )
         every = 8 if quick else 1
-        rows, drowsy, groups = (np.concatenate([getattr(each, part)[::every] for each in rated]) for part in ("rows", "drowsy", "groups"))
+        rows, drowsy, groups = (
+            np.concatenate([getattr(each, part)[::every] for each in rated]) for part in ("rows", "drowsy", "groups")
+        )
         pooled = Labelled(rated[0].names, rows, drowsy, groups)
         found = workers.all(arefnezhad_protocol, [(name, pooled) for name in AREFNEZHAD], progress)
         arefnezhad = {name: Model([[each]], *held_out[name]) for name, each in zip(AREFNEZHAD, found, strict=True)}
@@ -72,7 +82,9 @@ def _prepare(
     sources = plan(scenario, drivers, seed, "train").sources
     rated = workers.all(partial(rated_rows, feature_set, rules), sources)
     examples = workers.all(partial(example, feature_set, BASELINE_S, rules), sources)
-    splits = [([each for n, each in enumerate(examples) if n % folds != fold], examples[fold::folds]) for fold in range(folds)]
+    splits = [
+        ([each for n, each in enumerate(examples) if n % folds != fold], examples[fold::folds]) for fold in range(folds)
+    ]
     results = iter(workers.all(unseen, [(name, *split, rules) for name in methods for split in splits], progress))
     held_out = {}
     for name in methods:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 import numpy as np
-
 from scipy.interpolate import CubicSpline
 from scipy.ndimage import median_filter
 from scipy.signal import butter, filtfilt, welch
@@ -90,7 +89,7 @@ def skin(eda_us: Floats) -> Statistics:
         troughs, peaks = np.flatnonzero(np.diff(np.diff(smooth) > 0, prepend=False, append=False)).reshape(-1, 2).T
         rises = (smooth[peaks] - smooth[troughs])[(peaks - troughs >= 0.5 * BODY_HZ) & (peaks - troughs <= 6 * BODY_HZ)]
         counts = [np.count_nonzero(rises >= least_us) * 60 / BODY_WINDOW_S for least_us in (0.05, 0.01)]
-        rows.append([np.nan] * 3 if np.isnan(window).any() else [np.median(window), *counts])
+        rows.append([np.nan] * 3 if np.isnan(window).any() else [float(each) for each in (np.median(window), *counts)])
     return _named(rows, "eda_us", "responses_per_min", "small_responses_per_min")
 
 
@@ -114,7 +113,7 @@ def steering(angle_deg: Floats, speed_mps: Floats | None = None, offset_m: Float
             [
                 high[at].std(),
                 *(reversals(slow[at], gap_deg) for gap_deg in (0.5, 1, 3)),
-                np.mean(np.abs(velocity[at]) < 1),
+                float(np.mean(np.abs(velocity[at]) < 1)),
                 np.mean(squares**2) / squares.mean() ** 2,
                 np.sqrt(np.mean(velocity[at] ** 2)),
                 np.average(hz[band], weights=power[band]),

@@ -19,8 +19,14 @@ class Space:
     @classmethod
     def of(cls, scenario: Scenario, all_traits: bool) -> "Space":
         """The ranges that the scenario states; with `all_traits`, or if it states none, those of the population too."""
-        every = {".".join(map(str, place)): (place, draw) for place, draw in _draws(scenario, ()) if draw.low < draw.high}
-        stated = {key: each for key, each in every.items() if each[0][0] != "driver" or each[0][1] in scenario.driver.model_fields_set}
+        every = {
+            ".".join(map(str, place)): (place, draw) for place, draw in _draws(scenario, ()) if draw.low < draw.high
+        }
+        stated = {
+            key: each
+            for key, each in every.items()
+            if each[0][0] != "driver" or each[0][1] in scenario.driver.model_fields_set
+        }
         if not every:
             raise InputError(f"{scenario.name}: has no ranges to search; write some as {{ uniform = [low, high] }}")
         return cls(scenario, every if all_traits or not stated else stated)
@@ -36,7 +42,9 @@ class Space:
     def written(self, values: Mapping[str, float]) -> dict[str, Any]:
         """The scenario at this point, as the content of a file."""
         data = self.scenario.model_dump(mode="json", exclude_defaults=True, exclude_none=True)
-        data["driver"] = {key: value for key, value in data.get("driver", {}).items() if key in self.scenario.driver.model_fields_set}
+        data["driver"] = {
+            key: value for key, value in data.get("driver", {}).items() if key in self.scenario.driver.model_fields_set
+        }
         for key, value in values.items():
             *parents, last = self.draws[key][0]
             holder: Any = data

@@ -66,14 +66,19 @@ def search(
     import optuna
 
     if not 1 <= drives <= MOST_DRIVES or goal not in ("latency", "false-alarms"):
-        raise InputError(f"got {drives} drives, and goal {goal!r}; allowed: 1 to {MOST_DRIVES}, and latency or false-alarms")
+        raise InputError(
+            f"got {drives} drives, and goal {goal!r}; allowed: 1 to {MOST_DRIVES}, and latency or false-alarms"
+        )
     rules = rescored(check(Settings, {"seed": seed}, "").scoring, scoring)
     space = Space.of(scenario if isinstance(scenario, Scenario) else load_scenario(scenario, overrides), all_traits)
     subject = choose_subject(detector, params or {}, timeout_s)
     subject.prepare([Generated(space.scenario, 0, seed, "test")], jobs, lambda message: None)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     startup = RANDOM_DRIVES if sampler == "tpe" else drives
-    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(n_startup_trials=startup, seed=seed % 2**32, constant_liar=True))
+    study = optuna.create_study(
+        direction="maximize",
+        sampler=optuna.samplers.TPESampler(n_startup_trials=startup, seed=seed % 2**32, constant_liar=True),
+    )
     ranges = {key: optuna.distributions.FloatDistribution(0, 1) for key in space.draws}
     attempts: list[Attempt] = []
     with Workers(jobs) as workers:
@@ -85,7 +90,9 @@ def search(
             outcomes = dict(workers.map(partial(trial, subject, profile, rules), sources))
             for index, each in enumerate(asked):
                 outcome = outcomes[index]
-                harm, failure = (np.nan, f"broke: {outcome.cause}") if isinstance(outcome, Broken) else _judge(outcome, goal, rules)
+                harm, failure = (
+                    (np.nan, f"broke: {outcome.cause}") if isinstance(outcome, Broken) else _judge(outcome, goal, rules)
+                )
                 attempts.append(Attempt(each.params, points[index], harm, failure, isinstance(outcome, Broken)))
                 study.tell(each, -np.inf if np.isnan(harm) else harm)
             if progress:
@@ -94,7 +101,9 @@ def search(
         raise BenchError(f"every drive {attempts[0].failure}")
     if all(np.isnan(each.harm) for each in attempts):
         lacking = "an episode that counts" if goal == "latency" else "alert time"
-        raise InputError(f"{space.scenario.name}: no drive had {lacking}, so there is nothing to search for with --goal {goal}")
+        raise InputError(
+            f"{space.scenario.name}: no drive had {lacking}, so there is nothing to search for with --goal {goal}"
+        )
     return Search(space, goal, seed, rules, attempts)
 
 

@@ -9,43 +9,17 @@ import pytest
 from drowsebench import bench
 from drowsebench.scenarios import InputError
 
-PLANTED = '''
-from collections import deque
-import numpy as np
-from drowsebench.pipeline import Decision, load_detector
-
-make = load_detector("fusion")
-
-class Planted:
-    """Gives the detector a minute at a time, which is quick, and can do it one harm."""
-    channels, step_s = ("eda", "resp", "ppg", "steering", "lane_offset", "speed"), 60.0
-
-    def __init__(self, harm="none", pace=None):
-        self.harm, self.inner, self.late = harm, make(), deque([False])
-
-    def update(self, block):
-        signals = dict(block)
-        if self.harm == "dead":
-            signals["lane_offset"][:] = signals["steering"][:] = 0
-        _, alarm, score = self.inner.push(signals)
-        alarm = bool(alarm[-1] or (self.harm == "jumpy" and score[-1] > -0.25))
-        if self.harm == "slow":
-            self.late.append(alarm)
-            return self.late.popleft()
-        return alarm and not (self.harm == "bus" and block["speed"].max() < 26)
-'''
 SUITE = 'scenarios = ["sudden-onset", "bus.toml", "alert-confounders"]\ndrivers = 10'
 
 
 @pytest.fixture(scope="module")
-def planted(tmp_path_factory):
+def planted(tmp_path_factory, root):
     folder = tmp_path_factory.mktemp("planted")
-    (folder / "planted.py").write_text(PLANTED)
     (folder / "suite.toml").write_text(SUITE)
     (folder / "bus.toml").write_text('extends = "sudden-onset"\ntrack = "bus-track"')
 
     def planted(harm, **options):
-        detector = f"{folder / 'planted.py'}:Planted"
+        detector = f"{root / 'tests/planted/regressions.py'}:Planted"
         return bench.run(folder / "suite.toml", detector, params={"harm": harm}, out=folder / harm, jobs=1, **options)
 
     planted("none")
@@ -66,7 +40,8 @@ def test_a_minute_slower_is_caught_and_its_replay_command_drives_that_one_drive(
     results = planted("slow", baseline=planted.baseline)
     assert "delay_s" in failed(results)
     worst = results.comparison.worse_drives[0]
-    (replayed,) = cli(*shlex.split(worst.replay)[1:]).results["drives"]
+    assert cli(*shlex.split(worst.replay)[1:]).returncode == 0
+    (replayed,) = json.loads(Path("out/replay/results.json").read_text())["drives"]
     assert replayed == next(
         each
         for each in results.model_dump(mode="json")["drives"]

@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from drowsebench.bench.studies.papers import published, report
+from drowsebench.bench.studies.papers.protocols import Windows
+
+
+def test_the_figures_of_a_hand_worked_case():
+    found = Windows.of(np.array([1, 1, 1, 0, 0], bool), np.array([0.9, 0.6, 0.2, 0.7, 0.1]))
+    assert (found.accuracy, found.recall, found.precision, found.auc) == pytest.approx((3 / 5, 2 / 3, 2 / 3, 4 / 6))
+
+
+@pytest.mark.parametrize(
+    ("gains", "word"),
+    [([0.02, 0.03, 0.025], "holds"), ([0.05, -0.03, 0.02], "not shown"), ([-1, -1.1], "the opposite")],
+)
+def test_a_claim_holds_only_beyond_chance(gains, word):
+    assert report._verdict(np.array(gains)).startswith(word)
+
+
+def test_a_quick_run_has_every_model_and_shows_what_random_splits_hide(cli):
+    assert cli("papers", "--quick").returncode == 0
+    lines = Path("out/papers/papers.md").read_text(encoding="utf-8").replace("\\", "").splitlines()
+    rows = [[cell.strip() for cell in line.strip("|").split("|")] for line in lines if line.startswith("|")]
+    assert {row[0] for row in rows} >= {*published.HUANG, *published.AREFNEZHAD, "PCA helps"}
+    accuracies = np.array([[float(cell.split()[0]) for cell in row[3:]] for row in rows if row[1] == "accuracy"])
+    assert len(accuracies) == 8 and (accuracies[:, 0] > 0.9).all() and (accuracies[:, 1] < 0.85).all()
+    assert all(Path("out/papers", name).stat().st_size > 10_000 for name in ("roc.png", "memberships.png"))

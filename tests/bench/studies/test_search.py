@@ -1,0 +1,42 @@
+from pathlib import Path
+from statistics import mean
+
+import pytest
+
+from drowsebench import bench
+from drowsebench.bench.studies.search import report
+from drowsebench.scenarios import InputError, load_scenario
+
+
+@pytest.fixture
+def files(root):
+    return root / "tests/planted/ranges.toml", f"{root / 'tests/planted/blind_spot.py'}:Blind"
+
+
+def test_failures_are_written_as_a_suite_that_fails_again_and_the_right_parameters_matter(files, cli):
+    done = cli("search", files[0], "--detector", files[1], "--jobs", 1)
+    assert done.returncode == 0, done.stderr
+    assert len(Path("out/search/failure-1.toml").read_text().splitlines()) < 25
+    assert Path("out/search/search.png").stat().st_size > 10_000
+    shares = dict(line.split() for line in done.stdout.partition("What matters")[2].splitlines() if "driver." in line)
+    assert list(shares)[-1] == "driver.report_bias" and int(shares["driver.report_bias"][:-1]) < 3
+    summary = cli("run", "out/search/failures.toml", "--detector", files[1], "--jobs", 1).results["summary"]
+    assert summary["episodes"] >= 1 and summary["in_time"] == 0
+
+
+def test_the_search_repeats_by_seed_with_any_number_of_workers(files):
+    one, two = (bench.search(*files, drives=20, seed=3, jobs=jobs).attempts for jobs in (1, 2))
+    assert [(each.values, each.harm) for each in one] == [(each.values, each.harm) for each in two]
+
+
+def test_false_alarms_are_sought_too(write):
+    write(
+        "fast.py",
+        "class Fast:\n  channels, step_s = ['speed'], 60\n  def update(self, b): return bool(b['speed'][0] > 32.5)",
+    )
+    scenario = load_scenario("ring-alert", ["duration=10min", "driver.pace={ uniform = [0, 1] }"])
+    found = bench.search(scenario, "fast.py:Fast", "false-alarms", drives=32, jobs=1)
+    assert mean(each.values["driver.pace"] for each in found.attempts if each.failure) > 0.7
+    assert next(iter(report.importances(found))) == "driver.pace"
+    with pytest.raises(InputError, match="no drive had an episode"):
+        bench.search(scenario, "fast.py:Fast", drives=2, jobs=1)
