@@ -2,14 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 LAYERS := scenarios pipeline synth hil bench
+BENCHMARKS ?= speed scale reading
 
-.PHONY: firmware demo test lint benchmark models
+.PHONY: demo test test-emulated lint benchmark models firmware
 
 demo: $(READY)
 	$(BIN)/drowsebench demo
 
 test: $(READY)-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
+
+# These need QEMU and a cross compiler. Without them they skip and say why, unless CI is set.
+test-emulated: $(READY)-dev
+	$(BIN)/pytest -n auto --dist loadfile -m emulated
 
 # mypy cannot follow the editable install, so it sees the package through a folder of links.
 lint: $(READY)-dev
@@ -20,7 +25,7 @@ lint: $(READY)-dev
 	cd build/types && MYPYPATH=. ../../$(BIN)/mypy --config-file ../../pyproject.toml $(LAYERS:%=-p drowsebench.%)
 
 benchmark: $(READY)-dev
-	$(BIN)/python tests/benchmarks/speed.py
+	missed=0; for name in $(BENCHMARKS); do $(BIN)/python tests/benchmarks/$$name.py || missed=1; done; exit $$missed
 
 # The shipped detectors have a seed of their own, so that drives from `generate` are new to them too.
 models: $(READY)-dev

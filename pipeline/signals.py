@@ -1,6 +1,7 @@
 """The channels, and the one type that carries their samples."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
@@ -54,9 +55,17 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def kernel(function: F) -> F:
     """Compile a loop over samples. It may call kernels of its own file only: numba's cache misses edits to others."""
-    return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+    return _compiled(function, fastmath=False)
 
 
 def vector_kernel(function: F) -> F:
     """A kernel for finite numbers only, whose sums the compiler may reorder so that they use vector instructions."""
-    return cast(F, numba.njit(cache=True, error_model="numpy", fastmath=True)(function))
+    return _compiled(function, fastmath=True)
+
+
+def _compiled(function: F, fastmath: bool) -> F:
+    """In a read-only install numba keeps its cache in the user's home, or where NUMBA_CACHE_DIR says."""
+    compiled = numba.njit(error_model="numpy", fastmath=fastmath)(function)
+    with suppress(RuntimeError):  # nowhere to write, as in some containers: compile in each process
+        compiled.enable_caching()
+    return cast(F, compiled)

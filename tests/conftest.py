@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -13,6 +15,11 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parents[1]
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("emulated") and "emulated" not in item.config.option.markexpr:
+        pytest.skip("needs QEMU and a cross compiler, and minutes: `make test-emulated` runs it")
+
+
 @pytest.fixture(scope="session")
 def root():
     return ROOT
@@ -25,6 +32,20 @@ def data():
     if not folder.is_dir():
         pytest.skip(f"the real recordings are not at {folder}")
     return folder
+
+
+@pytest.fixture(scope="session")
+def needs():
+    """Skips the test without these programs or absolute paths. CI installs them, so there it fails."""
+
+    def needs(*tools):
+        missing = [
+            each for each in tools if not ((Path(each).is_absolute() and Path(each).exists()) or shutil.which(each))
+        ]
+        if missing:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"not installed: {', '.join(map(str, missing))}")
+
+    return needs
 
 
 @pytest.fixture

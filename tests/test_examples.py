@@ -38,10 +38,10 @@ def test_the_pytest_fixture_passes_and_on_failure_names_the_drive_and_its_replay
     write(
         "test_strict.py",
         """
-        from detector import BigCorrections
+        from detector import Weaving
 
         def test_strict(drowsebench):
-            drowsebench("sudden-onset", BigCorrections, drivers=1, params={"on": 9}, require=["in_time_rate>=1"])
+            drowsebench("sudden-onset", Weaving, drivers=1, params={"on": 9}, require=["in_time_rate>=1"])
         """,
     )
     done = subprocess.run(

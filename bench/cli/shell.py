@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, overload
 
 import typer
 
@@ -91,6 +91,10 @@ def show(results: "Results", out: Path | None = None) -> None:
         print(f"Wrote {out / 'report.html'}, with results.json, junit.xml and summary.md beside it")
 
 
+@overload
+def time_option(name: str, text: str) -> float: ...
+@overload
+def time_option(name: str, text: str | None) -> float | None: ...
 def time_option(name: str, text: str | None) -> float | None:
     from ...scenarios import InputError, seconds
 

@@ -11,21 +11,28 @@ import typer
 from . import shell
 from .shell import app, progress_bar, show, time_option
 
+DEMO: tuple[tuple[str, str, int, Literal["direct", "hil"]], ...] = (
+    ("standard", "fusion", 10, "direct"),
+    ("hil-smoke", "physio", 2, "hil"),
+)
+
 
 @app.command()
 def demo(out: shell.Folder = Path("out/demo")) -> None:
     """Show the whole product in about a minute."""
     from .. import runner
 
-    print("The two shipped detectors, on drivers that they have never seen. The first run also compiles.")
-    for detector in ("physio", "steering"):
-        print(f"\n$ drowsebench run standard --detector {detector} --drivers 8 --out {out / detector}\n")
+    print("The shipped detectors, on drivers that they have never seen. The first run also compiles.")
+    for target, detector, drivers, via in DEMO:
+        folder = out / via
+        print(f"\n$ drowsebench run {target} --detector {detector} --drivers {drivers} --via {via} --out {folder}\n")
         with progress_bar("Driving") as progress:
-            results = runner.run("standard", detector, drivers=8, out=out / detector, progress=progress)
-        show(results, out / detector)
+            results = runner.run(target, detector, drivers=drivers, via=via, out=folder, progress=progress)
+        show(results, folder)
         if results.exit_status:
             raise typer.Exit(results.exit_status)
-    print("\nNow yours: drowsebench run standard --detector my_file.py:MyDetector --out out/mine")
+    print(f"\nOpen the report: {(out / 'direct' / 'report.html').absolute().as_uri()}")
+    print("Now yours: drowsebench run standard --detector my_file.py:MyDetector --out out/mine")
 
 
 @app.command("list")
@@ -73,6 +80,9 @@ def run(
     ] = None,
     via: Annotated[Literal["direct", "hil"], typer.Option(help="hil: behind the emulated hardware.")] = "direct",
     against: Annotated[str | None, typer.Option(metavar="D", help="The detector that the unit should equal.")] = None,
+    score_tolerance: Annotated[
+        float | None, typer.Option(metavar="X", help="For --against; 0.2% of the scores' range unless given.")
+    ] = None,
     quantise: Annotated[bool, typer.Option("--quantise", help="Round samples as the devices would.")] = False,
     clock: Annotated[Literal["lockstep", "realtime"] | None, typer.Option(help="Of a hardware run.")] = None,
     time_scale: Annotated[float | None, typer.Option(metavar="X", help="Run real time this much faster.")] = None,
@@ -106,6 +116,7 @@ def run(
             unit=unit,
             via=via,
             against=against,
+            score_tolerance=score_tolerance,
             quantise=quantise,
             clock=clock,
             time_scale=time_scale,

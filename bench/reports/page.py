@@ -70,7 +70,7 @@ def _beside_blind(results: Results) -> Table:
         if group.baselines and len(results.scenarios) > 1
     ]
     headings = ["Scenario", "Detector", "Never", "Always", "Best clock", "Regular", "The clock"]
-    note = "Warned in time / false alarms an hour. Here each clock is fitted to its one scenario, so it does better than over the suite."
+    note = "Warned in time / false alarms an hour. A clock fitted to one scenario does better than over the suite."
     return Table("Each scenario beside its blind baselines", headings, rows, note)
 
 

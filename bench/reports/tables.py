@@ -86,8 +86,9 @@ def _ddaw_line(ddaw: Ddaw, false_alarms_per_hour: float | None) -> str:
         found = f"no verdict, as it needs 10 drivers with an event and has {ddaw.people}"
     else:
         found = (
-            f"{'pass' if ddaw.passed else 'fail'}, with mean sensitivity {ddaw.mean:.0f}% (over {ddaw.mean_limit:g}% passes) "
-            f"and lower bound {ddaw.bound:.0f}% (over {ddaw.bound_limit:g}% passes; {ddaw.bound_of_mean:.0f}% for the mean)"
+            f"{'pass' if ddaw.passed else 'fail'}, with mean sensitivity {ddaw.mean:.0f}% "
+            f"(over {ddaw.mean_limit:g}% passes) and lower bound {ddaw.bound:.0f}% "
+            f"(over {ddaw.bound_limit:g}% passes; {ddaw.bound_of_mean:.0f}% for the mean)"
         )
     return (
         f"In the style of EU 2021/1341: {found}. False alarms an hour: "

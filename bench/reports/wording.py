@@ -68,7 +68,8 @@ def blind_name(key: str, blind: Blind) -> str:
 def headline(results: Results) -> str:
     hours = sum(drive.duration_s or 0 for drive in results.drives) / 3600
     cost = f", {results.cpu_ms_per_step:.2g} ms of CPU a step" if results.cpu_ms_per_step else ""
-    return f"{results.run.detector}: {len(results.drives)} drive{'s' * (len(results.drives) != 1)}, {hours:.1f} hours{cost}"
+    count = len(results.drives)
+    return f"{results.run.detector}: {count} drive{'s' * (count != 1)}, {hours:.1f} hours{cost}"
 
 
 def reasons(results: Results) -> list[str]:

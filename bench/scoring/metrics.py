@@ -165,7 +165,7 @@ def _binned_auc(weights: Floats, bins: Floats) -> Floats:
 
 
 def _independent_intervals(point: Metrics) -> dict[str, tuple[float, float]]:
-    """Exact binomial and Poisson intervals. Resampling alone would be sure of "no false alarms" after one quiet hour."""
+    """Exact binomial and Poisson intervals. Resampling alone is sure of "no false alarms" after a quiet hour."""
     from scipy.special import betaincinv, gammaincinv
 
     tail, ends = (1 - CONFIDENCE) / 2, {}

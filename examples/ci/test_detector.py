@@ -1,13 +1,13 @@
 from pathlib import Path
 
-from detector import BigCorrections
+from detector import Weaving
 
 HERE = Path(__file__).parent
 
 
 def test_it_notices_a_sudden_onset(drowsebench):
-    drowsebench("sudden-onset", BigCorrections, drivers=4, require=["in_time_rate>=0.5"])
+    drowsebench("sudden-onset", Weaving, drivers=4, require=["in_time_rate>=0.5"])
 
 
 def test_it_is_no_worse_than_the_last_release(drowsebench):
-    drowsebench(HERE / "suite.toml", BigCorrections, baseline=HERE / "baseline.json")
+    drowsebench(HERE / "suite.toml", Weaving, baseline=HERE / "baseline.json")

@@ -1,7 +1,7 @@
 """The features of the `fusion` detector: body, wheel and lane, each as evidence gathered over minutes.
 
 A single window of three seconds says almost nothing, so every measure here is a running mean, over a short and a long
-memory. Those in units that hold for any driver and vehicle also come as levels, which need no alert start to compare with.
+memory. Those in units that hold for any driver and vehicle also come as levels, which need no alert start.
 """
 
 from typing import ClassVar

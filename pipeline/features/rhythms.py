@@ -61,7 +61,7 @@ def _sound(cycles: Floats, end_s: float, window_s: float, coverage: float, outli
     """The cycles known by `end_s` whose interval is plausible and in the window, a column each; none if too few."""
     first = np.searchsorted(cycles[:, TIME], end_s - window_s) + 1
     last = np.searchsorted(cycles[:, KNOWN], end_s, side="right")
-    sound, count, covered_s = np.empty((4, max(last - first, 0))), 0, 0.0
+    sound, count, covered_s = np.empty((4, max(int(last - first), 0))), 0, 0.0
     if end_s >= window_s:
         usual_s = _usual_interval(cycles[first:last, INTERVAL], outlier_ratio)
         for index in range(first, last):

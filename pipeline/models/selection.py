@@ -38,17 +38,13 @@ def filter_indexes(rows: Floats, positive: Flags) -> Floats:
     gap = np.abs(one.mean(axis=0) - other.mean(axis=0))
     floor = 1e-12 * rows.var(axis=0) + 1e-300
     spreads = [side.var(axis=0, ddof=min(len(side) - 1, 1)) + floor for side in (one, other)]
-    return (
-        np.column_stack(
-            [
-                gap**2 / (spreads[0] + spreads[1]),
-                gap * positive.std() / np.sqrt(rows.var(axis=0) + floor),
-                gap / np.sqrt(spreads[0] / len(one) + spreads[1] / len(other)),
-                [_mutual_information(column, positive) for column in rows.T],
-            ]
-        )
-        * (np.ptp(rows, axis=0) > 0)[:, None]
-    )
+    indexes = [
+        gap**2 / (spreads[0] + spreads[1]),
+        gap * positive.std() / np.sqrt(rows.var(axis=0) + floor),
+        gap / np.sqrt(spreads[0] / len(one) + spreads[1] / len(other)),
+        [_mutual_information(column, positive) for column in rows.T],
+    ]
+    return np.where((np.ptp(rows, axis=0) > 0)[:, None], np.column_stack(indexes), 0.0)
 
 
 def scaled(indexes: Floats) -> Floats:
@@ -68,7 +64,7 @@ def importance(indexes: Floats, sets: Floats) -> Floats:
 
 def selected(degrees: Floats) -> Flags:
     """Those over the threshold, or else the best one."""
-    return (degrees > THRESHOLD) | (np.arange(len(degrees)) == np.argmax(degrees))
+    return np.asarray((degrees > THRESHOLD) | (np.arange(len(degrees)) == np.argmax(degrees)))
 
 
 class NeuroFuzzySelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]

@@ -37,10 +37,9 @@ def out(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(needs):
+    needs("chromium", "chromedriver")
     paths = [shutil.which(name) for name in ("chromium", "chromedriver")]
-    if not all(paths):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium and chromedriver on PATH")
     from selenium import webdriver
 
     options = webdriver.ChromeOptions()

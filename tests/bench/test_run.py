@@ -191,7 +191,8 @@ def test_a_full_disk_leaves_the_earlier_results_whole(run, monkeypatch):
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_a_killed_run_resumes_to_the_results_of_an_unbroken_one(run, cli, how):
     count = "def __init__(self): open('made', 'a').write('x')"
-    body = "time.sleep(99) if os.path.exists('stall') and os.path.getsize('made') > 3 else 0; return bool(block['speed'][0] > 30)"
+    body = "time.sleep(99) if os.path.exists('stall') and os.path.getsize('made') > 3 else 0; "
+    body += "return bool(block['speed'][0] > 30)"
     unbroken = run(body, fields=count, drivers=5).results
     Path("made").unlink(), Path("stall").touch()
     words = ["run", "short.toml", "--detector", "mine.py:Mine", "--drivers", "5", "--jobs", "1"]

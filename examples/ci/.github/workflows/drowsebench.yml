@@ -15,7 +15,7 @@ jobs:
       - run: pip install "$DROWSEBENCH"
         env:
           DROWSEBENCH: ${{ vars.DROWSEBENCH }}
-      - run: drowsebench run suite.toml --detector detector.py:BigCorrections --baseline baseline.json --out out
+      - run: drowsebench run suite.toml --detector detector.py:Weaving --baseline baseline.json --out out
       - if: always()
         run: cat out/summary.md >> "$GITHUB_STEP_SUMMARY"
       - if: always()
