@@ -28,7 +28,7 @@ command = [
     "-icount", "shift=0",   # counts instructions; leave it out for real time
     "-chardev", "stdio,id=console,signal=off", "-serial", "chardev:console",
     # The multiplexer only serves as a buffer, which is quicker. 256 is no byte, so none escapes.
-    "-chardev", "socket,id=device,host=127.0.0.1,port={{{name}.port}},reconnect=1,mux=on", "-echr", "256",
+    "-chardev", "socket,id=device,host=127.0.0.1,port={{{name}.port}},mux=on", "-echr", "256",
     "-serial", "chardev:device",
 ]
 """

@@ -13,7 +13,7 @@ static Usage most;
 
 void drive_restart(void)
 {
-    scanner.count = 0;
+    scanner = (Scanner){0};
     for (size_t channel = 0; channel < CHANNELS; channel++)
         track_restart(&tracks[channel], &STREAMS[channel]);
     detector_restart();

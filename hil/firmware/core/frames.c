@@ -48,13 +48,9 @@ static bool decode(const uint8_t *frame, Reading *reading)
 
 bool scan(Scanner *scanner, uint8_t byte, Reading *reading)
 {
-    scanner->bytes[scanner->count++] = byte;
-    if (scanner->count < FRAME_BYTES)
-        return false;
-    if (!is_framed(scanner->bytes) || !is_intact(scanner->bytes)) {
-        memmove(scanner->bytes, scanner->bytes + 1, --scanner->count);
-        return false;
-    }
-    scanner->count = 0;
-    return decode(scanner->bytes, reading);
+    uint8_t *frame = scanner->bytes;
+    for (size_t i = 0; i < FRAME_BYTES - 1; i++)
+        frame[i] = frame[i + 1];
+    frame[FRAME_BYTES - 1] = byte;
+    return is_framed(frame) && is_intact(frame) && decode(frame, reading);
 }

@@ -4,8 +4,7 @@
 #include "model.h"
 
 typedef struct {
-    uint8_t bytes[FRAME_BYTES];
-    size_t count;
+    uint8_t bytes[FRAME_BYTES]; /* the latest */
 } Scanner;
 
 typedef struct {
@@ -14,5 +13,6 @@ typedef struct {
     float value;
 } Reading;
 
-/* Whether this byte completes a good frame. After anything else, the search goes on from the very next byte. */
+/* Whether this byte completes a good frame. Every byte is tried as a frame's last, so damage costs no later frame: not
+ * even where one that was cut short is made whole by the first byte of the next. */
 bool scan(Scanner *scanner, uint8_t byte, Reading *reading);

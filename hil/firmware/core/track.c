@@ -42,8 +42,10 @@ void track_place(Track *track, double now_s, double patience_s)
         return;
     size_t newest = track->arrivals - 1, oldest = newest < TRACK_FRAMES ? 0 : track->arrivals - TRACK_FRAMES;
     int64_t count = (int64_t)track->arrivals, due = (int64_t)ceil(now_s * RATE_HZ - track->stream->phase - 1e-6);
-    if (!track->has_offset)
-        track->offset = (due > count ? due : count) - 1 - track->numbers[newest % TRACK_FRAMES];
+    if (!track->has_offset) { /* a stream starts with the drive, unless it is further behind than can be on its way */
+        bool starts_late = (double)(due - count) > patience_s * RATE_HZ;
+        track->offset = (starts_late ? due : count) - 1 - track->numbers[newest % TRACK_FRAMES];
+    }
     int64_t last = place_of(track, newest, due);
     int64_t slip = slip_for(track, place_of(track, oldest, due), last, due, patience_s);
     for (size_t arrival = oldest; arrival <= newest; arrival++) {

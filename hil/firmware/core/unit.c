@@ -6,8 +6,8 @@
 #include "model.h"
 #include "text.h"
 
-/* The first STEP and its bytes come on different ports, so either may be first. No model warns this early. */
-#define FIRST_STEP_S 5.0
+/* The first STEP and its bytes come on different ports, so either may be first. No block ends this early. */
+#define FIRST_STEP_S 1.4
 #define LONGEST_STEP_S 2.001
 
 static struct {

@@ -1,0 +1,65 @@
+"""The firmware on a Cortex-M4F under QEMU: an hour of drives in all, as its UART carries some 40 kB a second."""
+
+import shutil
+
+import pytest
+
+from drowsebench.bench.subjects import choose_subject
+from drowsebench.hil.wires.links import UnitError
+
+pytestmark = pytest.mark.emulated
+
+DAMAGE = [
+    ("unplug", 200, 20),
+    ("lost-frames", 320, 20),
+    ("bit-flips", 360, 20),
+    ("garbage", 400, 20),
+    ("overrun", 440, 20),
+]
+
+
+@pytest.fixture
+def unit(firmware, needs):
+    needs("qemu-system-arm", "arm-none-eabi-gcc")
+    return lambda name: firmware(name, "cortex-m4") / "cortex-m4.toml"
+
+
+@pytest.mark.parametrize(("name", "driver"), [("physio", 1), ("steering", 0), ("steering", 1)])
+def test_it_equals_its_model_and_fits_a_small_part(unit, drive, validate, name, driver):
+    parity, failed, found = validate(unit(name), name, drive(1200, *DAMAGE, driver=driver), timeout_s=60)
+    assert not failed and parity.starts and parity.scores.largest_difference < 1e-4
+    used = found["used"]
+    assert 10_000 < used["flash_bytes"] <= 256_000 and 10_000 < used["ram_bytes"] <= 64_000
+    assert 1000 < used["stack_bytes"] < 12_000
+    assert 1e6 < used["instructions_per_step"] < 80e6 * parity.step_s / 2
+
+
+def test_instructions_are_counted_rightly(unit, make, drive, validate, tmp_path):
+    folder = shutil.copytree(unit("steering").parent, tmp_path / "firmware")
+    before = validate(folder / "cortex-m4.toml", "steering", drive(6))[2]["used"]["instructions_per_step"]
+    source, line = folder / "core/detector.c", "    FEATURE_SET.step(blocks, row);"
+    loop = 'unsigned turns = 5000000; __asm volatile("1: subs %0, #1\\n bne 1b" : "+r"(turns) : : "cc");'
+    source.write_text(source.read_text().replace(line, line + loop))
+    make(folder, "cortex-m4")
+    after = validate(folder / "cortex-m4.toml", "steering", drive(6))[2]["used"]["instructions_per_step"]
+    assert after - before == pytest.approx(10_000_000, rel=0.03)
+
+
+def test_a_stack_overflow_is_an_error_and_says_so(unit, make, drive, tmp_path):
+    folder = shutil.copytree(unit("steering").parent, tmp_path / "firmware")
+    script = folder / "ports/mps2/link.ld"
+    script.write_text(script.read_text().replace("+= 16K", "+= 2K"))
+    make(folder, "cortex-m4")
+    with pytest.raises(UnitError, match="FAULT the processor faulted"):
+        choose_subject(None, {}, unit=folder / "cortex-m4.toml").respond(drive(6))
+
+
+def test_real_time_needs_a_true_clock(unit, drive):
+    counting, plain = unit("steering"), unit("steering").with_name("plain.toml")
+    with pytest.raises(UnitError, match="without -icount"):
+        choose_subject(None, {}, unit=counting, clock="realtime").respond(drive(15))
+
+    plain.write_text("max_lateness = 600\n" + counting.read_text().replace('"-icount", "shift=0",', ""))
+    said, _ = choose_subject(None, {}, unit=plain, clock="realtime").respond(drive(7))
+    assert said.time_s[-2:] == pytest.approx([4.5, 6], abs=0.6)
+    assert "instructions_per_step" not in said.diagnostics["used"]

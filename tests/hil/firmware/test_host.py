@@ -1,0 +1,175 @@
+"""The firmware as a process, under the address and undefined-behaviour sanitizers."""
+
+import json
+import shutil
+import socket
+import subprocess
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from drowsebench.bench.firmware import export_firmware
+from drowsebench.bench.subjects import choose_subject
+from drowsebench.hil.samples import quantise
+from drowsebench.pipeline.features import feature_stream
+from drowsebench.pipeline.models import shipped_models
+
+LOSSES = [
+    ("lost-frames", 200, 30),
+    ("unplug", 250, 45),
+    ("bit-flips", 430, 20),
+    ("garbage", 450, 30, {"share": 0.2}),
+    ("overrun", 480, 100),
+    ("stuck-axis", 480, 40),
+    ("wrong-range", 540, 30),
+    ("dead-zone", 580, 30, {"width_deg": 2}),
+    ("dropout", 600, 40, {"channel": "ppg"}),
+    ("jitter-filter", 620, 30),
+]
+
+
+@pytest.mark.parametrize("name", ["physio", "steering"])
+def test_it_equals_its_model_through_damage_wraps_and_an_onset(firmware, drive, validate, name):
+    parity, failed, _ = validate(firmware(name) / "host.toml", name, drive(1200, *LOSSES))
+    assert not failed and not parity.partings
+    assert parity.starts and all(start.delay_s == 0 for start in parity.starts)
+    assert parity.scores.seconds > 900 and parity.scores.largest_difference < 1e-4
+
+
+@pytest.mark.parametrize("name", ["physio", "steering"])
+def test_every_feature_equals_pythons(firmware, drive, name, tmp_path):
+    folder, stream = firmware(name), feature_stream(name)
+    signals = {
+        key: each.values for key, each in quantise(drive(1200).signals).items() if key in stream.names_by_channel
+    }
+    for values in signals.values():
+        values[9000:9003], values[15000:15400], values[30000:31000] = np.nan, np.nan, values[30000]
+    sources = [Path(__file__).with_name("rows.c"), *folder.glob("build/objects/host/features/*.o")]
+    flags = ["-fsanitize=address,undefined", f"-I{folder}", f"-I{folder}/features"]
+    subprocess.run(["cc", *flags, *sources, "-lm", "-o", tmp_path / "rows"], check=True)
+    blocks = np.hstack([values.reshape(round(1200 / stream.step_s), -1) for values in signals.values()])
+    done = subprocess.run(
+        [tmp_path / "rows"], input=blocks.astype(np.float32).tobytes(), capture_output=True, check=True
+    )
+
+    table = stream.push(signals)
+    rows = np.frombuffer(done.stdout, np.float32).reshape(len(blocks), -1)[-len(table.time_s) :]
+    for channel, features in stream.names_by_channel.items():
+        for feature in features:
+            expected = np.where(table.no_signal[channel], np.nan, table[feature])
+            assert np.isfinite(expected).mean() > 0.8
+            close = pytest.approx(expected, rel=1e-3, abs=1e-4 * np.nanstd(expected), nan_ok=True)
+            assert rows[:, table.names.index(feature)] == close, feature
+
+
+@pytest.mark.parametrize("name", ["physio", "steering"])
+def test_late_and_drifting_frames_are_placed_as_the_reference_unit_places_them(firmware, drive, name):
+    late = [("delay", 70, 20, {"by": 10}), ("bursts", 110, 30), ("delay", 160, 15, {"by": 0.5})]
+    drifts = [("clock-drift", 0, 240, {"channel": key, "ppm": ppm}) for key, ppm in (("ppg", -5000), ("resp", 9000))]
+    played, time_s = drive(240, *late, *drifts), np.arange(240.0)
+    ours = choose_subject(None, {}, unit=firmware(name) / "host.toml").respond(played)[0].score_at(time_s)
+    reference = choose_subject(name, {}, via="hil").respond(played)[0].score_at(time_s)
+    assert np.isfinite(reference).sum() > 100
+    assert ours == pytest.approx(reference, abs=2e-5, nan_ok=True)
+
+
+def test_the_same_image_runs_in_real_time(firmware, drive, validate):
+    unit = firmware("steering") / "fast.toml"
+    unit.write_text(
+        "max_lateness = 600\n" + unit.with_name("host.toml").read_text().replace('.port}"', '.port}", "50"')
+    )
+    parity, _, _ = validate(unit, "steering", drive(100), clock="realtime", time_scale=50, score_tolerance=0.1)
+    # A stall of the machine moves the wheel's reports, which have no counter; so this asks only for like scores.
+    assert parity.scores.agreement > 0.5
+
+
+def test_other_classifiers_and_a_personal_model(firmware, make, drive, validate, tmp_path):
+    luck, model = np.random.default_rng(0), json.loads(shipped_models()["physio"].read_text())
+
+    def layer(outputs, inputs):
+        return {"weights": luck.normal(0, 0.4, (outputs, inputs)).tolist(), "bias": luck.normal(0, 1, outputs).tolist()}
+
+    rows = np.repeat(luck.normal(0, 1.5, (40, 3)), 2, axis=0).tolist()  # each twice, so that distances tie
+    neighbours = {"kind": "neighbours", "k": 5, "rows": rows, "drowsy": (luck.random(80) < 0.5).tolist()}
+    network = {"kind": "network", "cascade": False, "layers": [layer(6, 3), layer(4, 6), layer(1, 4)]}
+    pulse = {"channels": ["ppg"], "features": ["vagal_ratio", "heart_rate_sd"], "classifier": neighbours}
+    skin = {"channels": ["eda"], "features": ["eda_sd", "eda_mean"], "classifier": network}
+    members = [member | {"projection": layer(3, 2)} for member in (pulse, skin)]
+    (path := tmp_path / "mine.json").write_text(json.dumps(model | {"baseline_s": None, "members": members}))
+    folder = shutil.copytree(firmware("physio"), tmp_path / "firmware")
+    export_firmware(path, folder / "model.h")
+    make(folder, "host")
+    parity, failed, _ = validate(folder / "host.toml", path, drive(240))
+    assert not failed and parity.scores.seconds > 230 and parity.scores.largest_difference < 1e-4
+
+
+BUGS = {
+    "swapped bytes": ("frames.c", "field(frame, FRAME.value)", "__builtin_bswap16(field(frame, FRAME.value))", 240, []),
+    "a counter that wraps wrongly": (
+        "track.c",
+        "latest - (uint16_t)(latest - track->numbers[arrival % TRACK_FRAMES] - track->offset)",
+        "latest - (latest - track->numbers[arrival % TRACK_FRAMES] - track->offset) % UINT16_MAX",
+        1200,
+        [],
+    ),
+    "no recovery after a bad checksum": (
+        "frames.c",
+        "return is_framed(frame) && is_intact(frame) &&",
+        "static unsigned n, bad; return ++n % FRAME_BYTES == 0 && is_framed(frame) && !(bad += !is_intact(frame)) &&",
+        240,
+        [("bit-flips", 150, 5)],
+    ),
+}
+
+
+@pytest.mark.parametrize("bug", BUGS)
+def test_a_planted_bug_is_caught(firmware, make, drive, validate, tmp_path, bug):
+    file, right, wrong, duration_s, faults = BUGS[bug]
+    folder = shutil.copytree(firmware("physio"), tmp_path / "firmware")
+    source = (folder / "core" / file).read_text()
+    assert source.count(right) == 1
+    (folder / "core" / file).write_text(source.replace(right, wrong))
+    make(folder, "host")
+    parity, failed, _ = validate(folder / "host.toml", "physio", drive(duration_s, *faults))
+    assert "the same scores" in failed
+    if faults:
+        assert 150 <= parity.partings[0].start_s <= 160
+
+
+@pytest.fixture
+def converse(firmware):
+    """Give the running firmware bytes on its console and from its device, and hear so many lines."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(30)
+        command = [firmware("physio") / "build/host", str(server.getsockname()[1])]
+        with (
+            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as unit,
+            server.accept()[0] as cable,
+        ):
+            watchdog = threading.Timer(30, unit.kill)
+
+            def converse(lines, console=b"", device=b""):
+                unit.stdin.write(console)
+                unit.stdin.flush()
+                cable.sendall(device)
+                return [unit.stdout.readline().decode().strip() for _ in range(lines)]
+
+            watchdog.start()
+            assert converse(2)[-1] == "READY"
+            yield converse
+            watchdog.cancel()
+
+
+def test_noise_is_passed_over_and_reset_starts_anew(converse):
+    noise, first = np.random.default_rng(0).bytes(20_000), ["ALARM OFF SCORE nan TIME 2.0", "ACK 1"]
+    assert converse(2, noise + b"\nSTEP 1 2 20000\r\n", noise) == first
+    assert converse(2, b"STEP " * 100 + b"\nRESET\n")[-1] == "READY"
+    assert converse(2, b"STEP 1 2.0 0\n") == first
+
+
+@pytest.mark.parametrize("step", ["1 2 0 0", "1 2", "1 x 0", "1 -2 0", "1 9 0", "1 2 " + "9" * 40, "1 2 9\nSTEP 2 4 0"])
+def test_a_step_that_it_cannot_follow_stops_it(converse, step):
+    said, after = converse(2, f"STEP {step}\n".encode())
+    assert said.startswith("FAULT a STEP") and not after
