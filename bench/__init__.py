@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .exports import features, generate, windows
+    from .firmware import export_firmware
     from .recordings import read_recording
     from .runner import run
     from .scoring.gates import compare
@@ -20,6 +21,7 @@ __all__ = [
     "Results",
     "calibrate",
     "compare",
+    "export_firmware",
     "features",
     "generate",
     "load_results",
@@ -35,6 +37,7 @@ __all__ = [
 
 _HOMES = {
     ".exports": ("features", "generate", "windows"),
+    ".firmware": ("export_firmware",),
     ".recordings": ("read_recording",),
     ".runner": ("run",),
     ".scoring.gates": ("compare",),

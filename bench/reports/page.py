@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..replay import replay_command
 from ..scoring.assessment import Driven
+from ..scoring.parity import Parity
 from ..scoring.results import DriveResult, Results
 from ..trial import EXCERPT_HZ, Outcome
 from .tables import ddaw_line, tables
@@ -94,6 +95,8 @@ def _confusion(results: Results) -> Table:
 def _timeline(drive: DriveResult, outcome: Outcome) -> dict[str, Any]:
     step_s = int(outcome.duration_s // MOST_POINTS) + 1
     excerpts = () if outcome.excerpts is None else zip(outcome.excerpt_channels, outcome.excerpts, strict=True)
+    parity = Parity.of(drive)
+    partings = [(each.what, each.start_s, each.end_s) for each in parity.partings] if parity else []
     return {
         "duration": outcome.duration_s,
         "step": step_s,
@@ -101,7 +104,7 @@ def _timeline(drive: DriveResult, outcome: Outcome) -> dict[str, Any]:
         "score": [] if outcome.scores is None else _short(outcome.scores[::step_s]),
         "alarms": outcome.alarms.round(2).tolist(),
         "onsets": [each.onset_s for each in drive.tally.episodes] if drive.tally else [],
-        "marks": sorted(outcome.marks, key=lambda mark: mark[1] - mark[2])[:MOST_MARKS],
+        "marks": sorted([*outcome.marks, *partings], key=lambda mark: mark[1] - mark[2])[:MOST_MARKS],
         "excerpts": [[name, _short(values)] for name, values in excerpts],
         "excerptFrom": outcome.excerpt_s,
         "excerptHz": EXCERPT_HZ,

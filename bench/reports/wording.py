@@ -104,10 +104,13 @@ def story(drive: DriveResult) -> str:
 
 
 def worst_drives(results: Results, count: int) -> list[tuple[int, str]]:
-    """Their places and what went wrong: first those that fell behind the baseline, then those that did worst."""
+    """Their places and what went wrong: first those behind the baseline or failing a check, then the worst."""
     places = {drive.key[:2]: place for place, drive in enumerate(results.drives)}
     setbacks = results.comparison.worse_drives if results.comparison else []
     found = {places[each.scenario, each.driver]: f"against the baseline: {each.how}" for each in setbacks[:count]}
+    for place, drive in enumerate(results.drives):
+        if failed := [detail for _, passed, detail in drive.diagnostics.get("checks", ()) if not passed]:
+            found.setdefault(place, failed[0])
     for place in sorted(places.values(), key=lambda place: -badness(results.drives[place]))[:count]:
         found.setdefault(place, story(results.drives[place]))
     return list(found.items())[:count]

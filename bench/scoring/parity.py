@@ -130,7 +130,8 @@ def emptiness(drives: Sequence[DriveResult]) -> list[Check]:
 def _without(spans: Floats, others: Floats) -> Floats:
     edges = np.unique([*spans.ravel(), *others.ravel()])
     in_spans, in_others = (np.searchsorted(each.ravel(), edges[:-1], side="right") % 2 == 1 for each in (spans, others))
-    return np.column_stack([edges[:-1], edges[1:]])[in_spans & ~in_others]
+    pieces: Floats = np.column_stack([edges[:-1], edges[1:]])[in_spans & ~in_others]
+    return pieces
 
 
 def _starts(unit: Floats, detector: Floats) -> list[Start]:

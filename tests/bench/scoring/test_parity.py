@@ -124,6 +124,7 @@ def test_every_report_says_where_they_part(run):
     for text in (done.stdout, Path("out/summary.md").read_text(), Path("out/report.html").read_text()):
         for part in ("91.66%", "+5.00 / +5.00 s", "alarm only in the detector", "15.00 s", "only alarms were", "1,999"):
             assert part in text
+    assert '["alarm only in the detector", 15.0, 20.0]' in Path("out/report.html").read_text()  # on the timeline
 
 
 def test_equal_alarms_pass_but_no_alarms_at_all_do_not(run):
