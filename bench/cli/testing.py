@@ -81,7 +81,7 @@ def run(
     via: Annotated[Literal["direct", "hil"], typer.Option(help="hil: behind the emulated hardware.")] = "direct",
     against: Annotated[str | None, typer.Option(metavar="D", help="The detector that the unit should equal.")] = None,
     score_tolerance: Annotated[
-        float | None, typer.Option(metavar="X", help="For --against; 0.2% of the scores' range unless given.")
+        float | None, typer.Option(metavar="X", help="For --against; 0.05% of the scores' range unless given.")
     ] = None,
     quantise: Annotated[bool, typer.Option("--quantise", help="Round samples as the devices would.")] = False,
     clock: Annotated[Literal["lockstep", "realtime"] | None, typer.Option(help="Of a hardware run.")] = None,

@@ -11,7 +11,7 @@ from .results import Check, DriveResult, Record
 from .spans import joined, spans_of
 
 LEAST_AGREEMENT = 0.99
-TOLERANCE_OF_RANGE = 0.002  # of the detector's scores in the drive, as a score has no scale of its own
+TOLERANCE_OF_RANGE = 0.0005  # of the detector's scores in the drive, as a score has no scale of its own
 SAME_ALARM_S = 60.0  # alarms that do not overlap are still one and the same if they start this close
 SAME_PARTING_S = 10.0
 MOST_PARTINGS = 100
