@@ -10,7 +10,7 @@ from ...pipeline.signals import Floats
 from ...scenarios import MAX_DURATION_S, InputError
 from ...scenarios.tables.cells import DAY_S
 from ...synth import Drive
-from .formats.part import Part, Trace
+from .formats.part import Part
 from .resampling import resample, usual_step_s
 from .units import QUANTITIES, implausible
 
@@ -105,16 +105,17 @@ def _shared_time(parts: Sequence[Part], notices: list[str]) -> tuple[float, floa
 def _judged(part: Part, channel: str, signal: Signal, judge_units: bool) -> list[str]:
     """Refuse what no sensor gives, and tell of what is only poor."""
     trace = part.traces[channel]
-    where, values = f"{part.path}: {trace.label}", trace.values[~np.isnan(trace.values)]
+    known = ~lost if (lost := np.isnan(trace.values)).any() else slice(None)
+    where, values, step_s = f"{part.path}: {trace.label}", trace.values[known], usual_step_s(trace.time_s[known])
     if len(values) < 2:
         return [f"{trace.label} is empty"]
     slowest_hz, fastest_hz = QUANTITIES[channel].rates_hz
-    if not slowest_hz <= (rate_hz := _rate_hz(trace)) <= fastest_hz:
+    if not slowest_hz <= (rate_hz := 1 / step_s if step_s else 0.0) <= fastest_hz:
         raise InputError(
             f"{where}: has {rate_hz:.3g} samples a second; allowed: {slowest_hz:.0g} to {fastest_hz:g}. "
             "If its times are not seconds, give their unit: --column time=NAME:ms"
         )
-    if (largest := np.abs(values).max()) > 1e12:
+    if (largest := max(values.max(), -values.min())) > 1e12:
         raise InputError(f"{where}: holds {largest:.3g}, which is no measurement; leave such cells empty")
     if judge_units and (problem := implausible(channel, signal)):
         raise InputError(
@@ -125,11 +126,6 @@ def _judged(part: Part, channel: str, signal: Signal, judge_units: bool) -> list
     return ["eda is mostly negative, so it is not a level of conductance"] * int(
         channel == "eda" and np.median(values) < 0
     )
-
-
-def _rate_hz(trace: Trace) -> float:
-    step_s = usual_step_s(trace.time_s[~np.isnan(trace.values)])
-    return 1 / step_s if step_s else 0.0
 
 
 def _with_ratings(drive: Drive, part: Part, start_s: float, notices: list[str]) -> Drive:

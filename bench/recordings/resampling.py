@@ -17,6 +17,8 @@ UNEVEN_STEPS, UNEVEN_S = 3.5, 0.04  # a longer step between stamps than both of 
 def usual_step_s(time_s: Floats) -> float:
     """The time between samples. The mean of the ordinary steps undoes the rounding of the stamps."""
     steps = np.diff(time_s)
+    if len(steps) and steps.max() < 1.75 * steps.min():
+        return float(steps.mean())
     steps = steps[steps > 0]
     return float(steps[steps < 1.75 * np.median(steps)].mean()) if len(steps) else 0.0
 
@@ -46,6 +48,9 @@ def spread(time_s: Floats, channels: Sequence[Floats]) -> Floats:
 def resample(time_s: Floats, values: Floats, rate_hz: int, duration_s: float) -> Signal:
     """Straight lines between samples, after a low-pass if they come faster than `rate_hz`."""
     out = np.full(round(duration_s * rate_hz), np.nan)
+    if not np.isnan(values).any() and _in_step(time_s, rate_hz):  # spares a long recording the copies below
+        out[: len(values)] = values[: len(out)]
+        return Signal(out, rate_hz)
     rows = np.flatnonzero(~np.isnan(values))
     places = np.rint(time_s[rows] * rate_hz)
     on_grid = np.abs(time_s[rows] * rate_hz - places) < ROUNDED_STAMP
@@ -72,6 +77,13 @@ def resample(time_s: Floats, values: Floats, rate_hz: int, duration_s: float) ->
         )
         out[span] = np.interp(np.arange(*span.indices(len(out))) / rate_hz, piece_s, piece)
     return Signal(out, rate_hz)
+
+
+def _in_step(time_s: Floats, rate_hz: int) -> bool:
+    early_s = np.arange(len(time_s), dtype=np.float64)
+    early_s /= rate_hz
+    early_s -= time_s
+    return len(time_s) > 1 and bool(max(early_s.max(), -early_s.min()) < ROUNDED_STAMP / rate_hz)
 
 
 def _low_passed(time_s: Floats, values: Floats, step_s: float, rate_hz: int) -> tuple[Floats, Floats]:

@@ -58,7 +58,7 @@ class Unit:
     fitted: bool = False  # centred and scaled, as by the knobs of an amplifier
 
     def convert(self, values: Floats) -> Floats:
-        scaled = values * self.factor
+        scaled = values if self.factor == 1 else values * self.factor
         if self.fitted and not np.isnan(scaled).all():
             centred: Floats = scaled - np.nanmedian(scaled)
             return centred * (SCALED_PEAK / float(np.nanmax(np.abs(centred)) or 1))

@@ -28,11 +28,11 @@ def read_mdf(path: Path, reading: Reading) -> Part:
             raise ValueError(f"{signal.name} has {len(values)} of its {count} samples")
         if signal.invalidation_bits is not None:
             values[np.asarray(signal.invalidation_bits)] = np.nan
-        if not (ordered := np.diff(signal.timestamps) >= 0).all():
+        if not (ordered := signal.timestamps[1:] >= signal.timestamps[:-1]).all():
             raise InputError(
                 f"{path}: {signal.name}: time runs backwards after {signal.timestamps[ordered.argmin()]:g} s"
             )
-        return np.array(signal.timestamps, dtype=np.float64), values
+        return np.asarray(signal.timestamps, dtype=np.float64), values
 
     with foreign(path, "an MDF file"), path.open("rb") as file, _opened(asammdf, file) as mdf:
         check_values(path, max(group.channel_group.cycles_nr for group in mdf.groups))

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -42,7 +43,7 @@ class Part:
     def start_s(self) -> float:
         return self.zero_s + min(float(trace.time_s[0]) for trace in self._leading())
 
-    @property
+    @cached_property
     def duration_s(self) -> float:
         ends_s = [float(trace.time_s[-1]) + usual_step_s(trace.time_s) for trace in self._leading()]
         return max(ends_s) - min(float(trace.time_s[0]) for trace in self._leading())
