@@ -95,12 +95,12 @@ def _wheel(angles: Floats, velocities: Floats) -> Floats:
 
 @kernel
 def _lane(offsets: Floats, state: Floats) -> Floats:
-    """How far the vehicle is from its usual place, and how it moves. A lane change is left out."""
+    """How far the vehicle is from its usual place, and how it moves. Lane changes and stops are left out."""
     centre, age, changing, last = state
     out = np.full((len(offsets), 3), np.nan)
     for row in range(len(offsets)):
         known = offsets[row][~np.isnan(offsets[row])]
-        if len(known) < 0.8 * offsets.shape[1]:
+        if len(known) < 0.8 * offsets.shape[1] or known.min() == known.max():
             continue
         jumped = np.abs(np.diff(known)).max() > LANE_JUMP_M or abs(known[0] - last) > LANE_JUMP_M
         changing, last = LANE_CHANGE_STEPS if jumped else max(changing - 1, 0), known[-1]

@@ -104,3 +104,9 @@ def test_the_gain_of_a_sensor_changes_nothing(signals):
     louder = signals | {"ppg": 4096 * signals["ppg"] + 2000, "resp": 0.01 * signals["resp"]}
     one, other = (load_detector("physio")().push(each)[2] for each in (signals, louder))
     assert other == pytest.approx(one, abs=1e-6, nan_ok=True)
+
+
+def test_where_the_vehicle_parked_does_not_count_as_its_usual_place():
+    weaving = 0.1 * np.sin(np.arange(60 * 300) / 60)
+    stray = extract("fusion", {"lane_offset": np.concatenate([weaving, np.full(60 * 600, 0.8), weaving])})
+    assert stray["lane_stray_short_level"][-40:] == pytest.approx(0.1 / np.sqrt(2), rel=0.1)
