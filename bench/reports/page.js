@@ -93,7 +93,7 @@ function timeline(article, drive) {
   if (y) band(from, to, y(9), y(data.scoring.drowsy_kss - 0.5) - y(9), AMBER, "drowsy", 0.15);
   trace(svg, "score", drive.score, at, 82, 140, BLUE);
   label(svg, LEFT - 6, 160, "alarm");
-  label(svg, LEFT - 6, 180, "events, faults");
+  label(svg, LEFT - 6, 180, "events");
   for (const [start, end] of drive.alarms) band(start, end, 150, 12, BAD, "alarm");
   for (const [name, start, end] of drive.marks) {
     const fault = name.startsWith("fault"), room = x(Math.min(end, to)) - x(Math.max(start, from));
