@@ -6,6 +6,7 @@ from pathlib import Path
 
 from drowsebench.bench import read_recording
 from drowsebench.bench.recordings.folders import write_folder
+from drowsebench.bench.workers import Workers
 from drowsebench.scenarios import load_scenario
 from drowsebench.synth import simulate
 
@@ -13,20 +14,27 @@ MOST_RATIO = 15
 
 
 def reading_s(folder: Path) -> float:
-    started_s = time.process_time()
-    read_recording(folder)
-    return time.process_time() - started_s
+    """CPU time in a new process, as in a run. An old one would read the short drive into memory that it has already."""
+
+    def timed(folder: Path) -> float:
+        read_recording(folder.with_name("1min"))  # imports the format's library
+        started_s = time.process_time()
+        read_recording(folder)
+        return time.process_time() - started_s
+
+    with Workers(1) as workers:
+        return workers.all(timed, [folder])[0]
 
 
 def main() -> None:
-    drives = [simulate(load_scenario("ring-alert", [f"duration={hours}h"])) for hours in (1, 10)]
+    drives = {span: simulate(load_scenario("ring-alert", [f"duration={span}"])) for span in ("1min", "1h", "10h")}
     ratios = []
     for format in ("csv", "edf", "mdf"):
         with tempfile.TemporaryDirectory() as scratch:
-            short, long = Path(scratch, "short"), Path(scratch, "long")
-            write_folder(drives[0], short, format)
-            write_folder(drives[1], long, format)
-            one_s, ten_s = (min(reading_s(folder) for _ in range(3)) for folder in (short, long))
+            for span, drive in drives.items():
+                write_folder(drive, Path(scratch, span), format)
+            rounds = [[reading_s(Path(scratch, span)) for span in ("1h", "10h")] for _ in range(3)]
+        one_s, ten_s = map(min, zip(*rounds, strict=True))
         ratios.append(ten_s / one_s)
         print(f"{format}: one hour {one_s:.2f} s, ten hours {ten_s:.2f} s, ratio {ratios[-1]:.1f}")
     if max(ratios) > MOST_RATIO:
