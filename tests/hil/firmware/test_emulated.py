@@ -1,11 +1,14 @@
 """The firmware on a Cortex-M4F under QEMU: an hour of drives in all, as its UART carries some 40 kB a second."""
 
 import shutil
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from drowsebench.bench.subjects import choose_subject
 from drowsebench.hil.wires.links import UnitError
+from drowsebench.pipeline import Signal
 
 pytestmark = pytest.mark.emulated
 
@@ -32,6 +35,15 @@ def test_it_equals_its_model_and_fits_a_small_part(unit, drive, validate, name, 
     assert 10_000 < used["flash_bytes"] <= 256_000 and 10_000 < used["ram_bytes"] <= 64_000
     assert 1000 < used["stack_bytes"] < 12_000
     assert 1e6 < used["instructions_per_step"] < 80e6 * parity.step_s / 2
+
+
+def test_the_fastest_pulse_that_it_follows_fits_too(unit, drive, validate):
+    calm = drive(130)
+    time_s = calm.signals["ppg"].time_s
+    racing = Signal(np.sin(2 * np.pi * (3.3 * time_s + time_s**2 / 1000)), 64)  # rising, which is slowest to sort
+    _, failed, found = validate(unit("physio"), "physio", replace(calm, signals=calm.signals | {"ppg": racing}))
+    assert not failed
+    assert found["used"]["stack_bytes"] < 12_000 and found["used"]["instructions_per_step"] < 80e6
 
 
 def test_instructions_are_counted_rightly(unit, make, drive, validate, tmp_path):
