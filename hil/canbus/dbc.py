@@ -83,7 +83,7 @@ class Dbc:
             from cantools.database import can, load_string
             from cantools.database.errors import UnsupportedDatabaseFormatError
         try:
-            database = load_string(_text(path), "dbc")
+            database = load_string(_text(path), "dbc", strict=False)  # only the messages in use must be sound
         except OSError as error:
             raise InputError(f"dbc: {path}: {error.strerror}") from None
         except UnsupportedDatabaseFormatError as error:
@@ -101,9 +101,18 @@ class Dbc:
             raise InputError(f"{key}: got {name!r}, which several messages have; allowed: {', '.join(map(str, found))}")
         if not found:
             raise InputError(f"{key}: got {name!r}, which {self._path} lacks; {self._nearest(name)}")
-        if not found[0].signal.scale:
-            raise InputError(f"{key}: {found[0]} has the factor 0 in {self._path}")
+        self._require_sound(found[0], key)
         return found[0]
+
+    def _require_sound(self, slot: Slot, key: str) -> None:
+        from cantools.database.errors import Error
+
+        if not slot.signal.scale:
+            raise InputError(f"{key}: {slot} has the factor 0 in {self._path}")
+        try:
+            slot.message.refresh(strict=True)
+        except Error as error:
+            raise InputError(f"{key}: {self._path}: {error}") from None
 
     def _nearest(self, name: str) -> str:
         uses = Counter(slot.signal.name for slot in self._slots)

@@ -157,7 +157,10 @@ class Can(Cable):
             raise ValueError(f"{given[0]}: is for a serial port; a bus has a bitrate, and an adapter takes options")
         is_stream = self.port == "pty" or self.port.startswith(("listen://", "socket://"))
         if self.interface is None and not is_stream:
-            raise ValueError(f'interface: is missing, and {self.port!r} needs one, such as "socketcan" or "slcan"')
+            raise ValueError(
+                f'port: got {self.port!r}; allowed: "pty", "listen://127.0.0.1:0", or an adapter\'s channel with an '
+                'interface such as "socketcan" or "slcan"'
+            )
         if self.interface is None and self.options:
             raise ValueError("options: are for python-can, and need an interface")
         if self.interface is not None and (self.port == "pty" or self.port.startswith("listen://")):

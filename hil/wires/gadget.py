@@ -53,7 +53,7 @@ class Gadget(Link):
             fcntl.flock(self._device, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             self.close()
-            raise InputError(f"wheel.port: another run is playing to {path}") from None
+            raise InputError(f"{path}: another run is playing to it") from None
 
     def read(self, wait_s: float = 0.0) -> bytes:
         commands = b""
@@ -104,9 +104,8 @@ def set_up(controller: str | None = None) -> Path:
         take_down()
         why = "another gadget has it, such as g_ether" if error.errno == errno.EBUSY else str(error)
         raise InputError(f"gadget: cannot set it up on {controller}: {why}") from None
-    port = Path("/dev", Path("/sys/dev/char", (GADGET / _FUNCTION / "dev").read_text().strip()).resolve().name)
-    os.chown(port, int(os.environ.get("SUDO_UID", -1)), -1)
-    return port
+    os.chown(_port(), int(os.environ.get("SUDO_UID", -1)), -1)
+    return _port()
 
 
 def take_down() -> bool:
@@ -115,12 +114,17 @@ def take_down() -> bool:
         return False
     _require_root()
     if (GADGET / "UDC").read_text().strip():
+        Gadget("wheel", str(_port())).close()  # which refuses while a run has it
         (GADGET / "UDC").write_text("\n")
     (GADGET / _CONFIGURATION / "wheel").unlink(missing_ok=True)
     for folder in (_CONFIGURATION, _FUNCTION, "strings/0x409", "."):
         with suppress(FileNotFoundError):
             (GADGET / folder).rmdir()
     return True
+
+
+def _port() -> Path:
+    return Path("/dev", Path("/sys/dev/char", (GADGET / _FUNCTION / "dev").read_text().strip()).resolve().name)
 
 
 def _choose(controller: str | None) -> str:

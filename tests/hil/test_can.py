@@ -120,6 +120,16 @@ def test_other_units_floats_start_values_and_long_frames(example):
     assert [stream.rate_hz for stream in load_unit(path).can.build(Path()).streams] == [50, 25]
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig"])
+def test_a_dbc_is_read_as_windows_saves_it_and_with_flaws_in_other_messages(example, encoding):
+    path, dbc = example(), Path("car.dbc")
+    expected = frames(path, steering=1.0, speed=2.0)
+    flawed = 'BO_ 5 Door: 1 A\n SG_ B : 0|8@1+ (1,0) [0|0] "" A\n SG_ C : 4|8@1+ (1,0) [0|0] "" A\n\nBO_ 416'
+    text = dbc.read_text().replace('"deg"', '"°"').replace("the left", "Fahrertür").replace("\nBO_ 416", f"\n{flawed}")
+    dbc.write_text(text, encoding, newline="\r\n")
+    assert frames(path, steering=1.0, speed=2.0) == expected
+
+
 @pytest.mark.parametrize("bench", ["is the adapter", "has an adapter"])
 def test_a_unit_reads_the_drive_and_its_alarm_and_score_come_back(example, write, waves, bench):
     signals = waves(4, ["steering", "lane_offset"]) | {"speed": Signal(np.repeat([20.0, 30, 20, 20], 60), 60)}
@@ -255,7 +265,8 @@ def test_no_bytes_crash_the_reader_or_fill_it(chunks):
         ("SteeringValid : 16", 'SteeringValid M : 16|1@1+ (1,0) [0|1] "" A\n SG_ B m0 : 17', "multiplexed"),
         ("BO_ 416 Motion: 4", "BO_ 416 Motion 4", "car.dbc: not a valid DBC file.*line 14"),
         ('"car.dbc"', '"bus.dbc"', "dbc: bus.dbc: No such file"),
-        ('port = "pty" ', 'port = "can0" ', "interface: is missing"),
+        ('port = "pty" ', 'port = "can0" ', "port: got 'can0'; .* with an interface"),
+        ("SteeringValid : 16", "SteeringValid : 15", "SteeringValid and SteeringAngle are overlapping"),
         ('port = "pty" ', 'port = "can0"\ninterface = "socketkan" ', "did you mean 'socketcan'"),
         (
             'port = "pty" ',

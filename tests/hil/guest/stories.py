@@ -16,8 +16,9 @@ from drowsebench.bench.cli import main
 from drowsebench.hil.devices.codec import codec_for
 from drowsebench.hil.devices.g29 import REPORT
 from drowsebench.hil.devices.sdl import import_pygame
+from drowsebench.hil.emulation import emulate
 from drowsebench.hil.session import play
-from drowsebench.hil.units.file import Unit
+from drowsebench.hil.units.file import Rig, Unit
 from drowsebench.hil.wires.gadget import Gadget
 from drowsebench.hil.wires.uinput import Uinput
 from drowsebench.pipeline import Signal
@@ -25,6 +26,7 @@ from drowsebench.scenarios.faults import Fault
 
 SIGNALS = {name: Signal(values, 60) for name, values in np.load("signals.npz").items()}
 EVENTS, USER, PORT = Path("/tmp/events"), 1000, "/dev/hidg0"
+UNIT = [sys.executable, "-S", str(Path(__file__).with_name("unit.py")), str(EVENTS)]
 seen = {}
 
 
@@ -38,11 +40,23 @@ def cli(*words):
 
 
 def drive(port, *words, command=None, faults=(), timeout=60):
-    command = command or [sys.executable, "-S", str(Path(__file__).with_name("unit.py")), str(EVENTS), *words]
+    command = command or [*UNIT, *words]
     unit = Unit(command=command, wheel={"port": port}, alarm={}, max_lateness=600, timeout=timeout)
     response, _ = play(unit, Path(), SIGNALS, faults, 60)
-    events = [list(map(int, line.split())) for line in EVENTS.read_text().splitlines()]
-    return {"events": events, "alarm": response.alarm.tolist(), **response.diagnostics}
+    return {"events": events(), "alarm": response.alarm.tolist(), **response.diagnostics}
+
+
+def emulated():
+    """The unit gives its commands before the bench is there to hear them."""
+    with subprocess.Popen([*UNIT, "commands"], stdout=subprocess.PIPE) as unit:
+        unit.stdout.readline()
+        report = emulate(Rig(wheel={"port": PORT}), Path(), SIGNALS, (), print, wait_s=2)
+        unit.kill()
+    return report | {"events": events()}
+
+
+def events():
+    return [list(map(int, line.split())) for line in EVENTS.read_text().splitlines()]
 
 
 def refusal(function, *arguments, **options):
@@ -125,8 +139,10 @@ def gadget():
         link = Gadget("wheel", PORT)
     with closing(link):
         seen["gadget taken"] = refusal(Gadget, "wheel", PORT)
+        seen["down during a run"] = cli("gadget", "down")
         seen["gadget looks"] = look(link)
     seen["gadget commanded"] = drive(PORT, "commands")
+    seen["gadget emulated"] = emulated()
     seen["gadget unread"] = refusal(drive, PORT, command=["sh", "-c", "echo READY; sleep 600"], timeout=1)
     seen["down"], seen["down again"] = cli("gadget", "down"), cli("gadget", "down")
     until(lambda: not wheels())

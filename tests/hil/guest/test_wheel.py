@@ -68,6 +68,15 @@ def test_the_gadget_obeys_the_driver_and_the_run_says_what_that_means(seen):
     assert "does not change the driver's steering" in drive["notices"][1]
 
 
+def test_emulate_hears_earlier_commands_and_drops_what_is_not_fetched_in_time(seen, signals):
+    story = seen["gadget emulated"]
+    assert (story["wheel"]["range_deg"], story["wheel"]["force"]) == (540, pytest.approx(0.5, abs=0.01))
+    assert sum(story["lines"]["wheel"].values()) == SECONDS * 60 * 12
+    read = axis(story, ABS_X)
+    assert len(read) > 5
+    assert np.isin(read, np.rint(32768 - signals["steering"] * 65536 / 540)).all()
+
+
 def test_uinput_looks_as_the_real_driver_makes_the_gadget_look(seen):
     looks = seen["uinput looks"]
     assert looks == seen["gadget looks"]
@@ -100,6 +109,7 @@ def test_up_and_down_can_be_repeated_and_leave_nothing(seen):
         ("up on a wrong controller", r"\[2, .*allowed: dummy_udc.0"),
         ("gadget without permission", "InputError: .*Permission denied"),
         ("gadget taken", "InputError: .*another run"),
+        ("down during a run", r"\[2, .*another run"),
         ("gadget gone", "InputError: .*gadget up"),
         ("gadget unread", "UnitError: the unit stopped reading wheel.*holds the wheel open"),
     ],
