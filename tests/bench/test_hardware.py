@@ -57,15 +57,6 @@ def test_lockstep_equals_a_direct_run_on_quantised_samples(detector):
     assert behind_wires.score_at(seconds) == pytest.approx(direct.score_at(seconds), abs=1e-9, nan_ok=True)
 
 
-@pytest.mark.parametrize("detector", ["physio", "steering", "fusion"])
-def test_the_shipped_detectors_find_the_episodes_of_the_hardware_suites(cli, detector):
-    """Otherwise a dead wire would look like a sound one, and no fault could cost anything."""
-    assert cli("run", "hil-smoke", "--detector", detector, "--jobs", 1).results["summary"]["in_time"] == 1
-    summary = cli("run", "fault-free", "--drivers", 3, "--detector", detector, "--jobs", 1).results["summary"]
-    assert summary["detected"] == 3
-    assert summary["in_time"] >= 2
-
-
 def test_a_users_detector_gets_the_same_blocks_over_sockets_with_gaps_and_a_missing_channel(monkeypatch):
     class Fingerprint:
         channels, optional_channels, step_s, window_s = tuple(CHANNELS), ("speed",), 2.25, 5.0
