@@ -20,7 +20,8 @@ $(BUILD)/host: $(patsubst %.c,$(BUILD)/objects/host/%.o,$(PORTABLE) $(wildcard p
 	$(CC) $(HOST) $^ -lm -o $@
 
 # Nothing provides _sbrk, so code that needs a heap fails to link.
-$(BUILD)/cortex-m4.elf: $(patsubst %.c,$(BUILD)/objects/m4/%.o,$(PORTABLE) $(wildcard ports/mps2/*.c)) ports/mps2/link.ld
+$(BUILD)/cortex-m4.elf: $(patsubst %.c,$(BUILD)/objects/m4/%.o,$(PORTABLE) $(wildcard ports/mps2/*.c)) \
+		ports/mps2/link.ld
 	$(CROSS)gcc $(M4) -nostartfiles --specs=nano.specs -T ports/mps2/link.ld -Wl,--gc-sections,--print-memory-usage \
 		$(filter %.o,$^) -lm -o $@
 

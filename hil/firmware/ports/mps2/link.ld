@@ -1,4 +1,4 @@
-/* The board has more memory than this. These are the sizes of a small part, and an image that exceeds them fails to link. */
+/* The sizes of a small part; the board has more. An image that exceeds them fails to link. */
 MEMORY
 {
     FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 256K
