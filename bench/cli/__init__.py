@@ -2,8 +2,11 @@
 
 import sys
 
-from . import data, firmware, hardware, recordings, studies, testing  # noqa: F401 (they add their commands)
+from . import data, firmware, hardware, recordings, studies, testing
 from .shell import app
+
+_HELP_ORDER = [each.__name__ for each in (testing, data, studies, recordings, hardware, firmware)]
+app.registered_commands.sort(key=lambda command: _HELP_ORDER.index(command.callback.__module__))
 
 
 def main() -> None:

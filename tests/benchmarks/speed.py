@@ -8,8 +8,8 @@ import warnings
 import antropy
 import neurokit2 as nk
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 import torch
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import signal, stats
 from targets import judge
 from threadpoolctl import threadpool_limits

@@ -94,15 +94,17 @@ def realism(
             raise InputError(f"--wrist: {pattern!r} matches no recording; their names are such as {real[0].name!r}")
     base = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
     who = _read_index(Path(index), real) if index else [(each.path.absolute().parent.name, each.name) for each in real]
-    worn: list[str] = ["wrist" if any(fnmatchcase(each.name, p) for p in wrist) else base.sensors.placement for each in real]
+    worn: list[str] = [
+        "wrist" if any(fnmatchcase(each.name, p) for p in wrist) else base.sensors.placement for each in real
+    ]
     places = sorted(set(worn))
     twins = [
         base.model_copy(update={"sensors": base.sensors.model_copy(update={"placement": place})}) for place in places
     ]
     synthetic = [Generated(twin, driver, seed, "train") for twin in twins for driver in range(drivers)]
-    sources: list[Source] = [*real, *synthetic]
+    everyone: list[Source] = [*real, *synthetic]
     with Workers(jobs) as workers:
-        samples = workers.all(_sample, sources, progress)
+        samples = workers.all(_sample, everyone, progress)
 
     by_place: dict[tuple[str, str], dict[tuple[str, str], list[Sample]]] = defaultdict(lambda: defaultdict(list))
     by_source: dict[tuple[str, str], dict[tuple[str, str], list[Sample]]] = defaultdict(lambda: defaultdict(list))

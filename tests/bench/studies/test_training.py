@@ -61,7 +61,7 @@ def test_what_cannot_be_learnt_is_named(cli, words, message):
 
 def test_a_network_without_torch_says_what_to_install(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match="needs torch.*`train`"):
+    with pytest.raises(InputError, match=r"needs torch.*`train`"):
         bench.train("physio")
 
 

@@ -1,0 +1,93 @@
+"""The manual's examples run, its commands parse, its links lead somewhere, and its tables keep up with the code."""
+
+import ast
+import re
+import shlex
+import subprocess
+import sys
+import tomllib
+from itertools import takewhile
+from pathlib import Path
+
+import pytest
+import typer
+from markdown_it import MarkdownIt
+
+from drowsebench.bench.cli.shell import app
+from drowsebench.scenarios import KINDS, Draw
+from drowsebench.scenarios.driver import Driver
+from drowsebench.scenarios.limits import METRICS
+
+ROOT = Path(__file__).parents[1]
+PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted((ROOT / "docs").glob("*.md")))]
+
+
+def text(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+def blocks(page):
+    return [
+        (each.info.split() or [""], each.content) for each in MarkdownIt().parse(text(page)) if each.type == "fence"
+    ]
+
+
+def commands(content):
+    lines = content.replace("\\\n", " ").splitlines()
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("drowsebench ")]
+
+
+@pytest.mark.parametrize("page", ["test-your-detector", "ci", "script-a-scenario"])
+def test_a_guide_can_be_followed_from_top_to_bottom(page, cli, write):
+    """A block that starts with a file's name is saved; the others are run. `smoke` stands in for `standard`."""
+    ran = 0
+    for (language, *named), content in blocks(f"docs/{page}.md"):
+        if name := next(iter(named or re.findall(r"\A# (\S+\.\w+)\n", content)), None):
+            write(name, content)
+            if name.startswith("test_"):
+                assert subprocess.run([sys.executable, "-m", "pytest", "-q", name]).returncode == 0
+        elif language == "python":
+            exec(content, {})
+        else:
+            for words in commands(content):
+                one_worker = ["--jobs", 1] * (words[0] in ("run", "search", "features", "generate"))
+                done = cli(*("smoke" if word == "standard" else word for word in words), *one_worker)
+                assert done.returncode == 0, (words, done.stdout, done.stderr)
+                ran += 1
+    assert ran
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_command_parses_and_every_link_leads_somewhere(page):
+    group = typer.main.get_command(app)
+    for (language, *_), content in blocks(page):
+        if language == "toml":
+            tomllib.loads(content)
+        for name, *words in commands(content) if language == "sh" else ():
+            group.commands[name].make_context(name, list(takewhile(lambda word: word not in (">", "&"), words)))
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page)):
+        path = (ROOT / page).parent / target if target else ROOT / page
+        assert path.exists(), target
+        headings = re.findall(r"(?m)^#+ (.*)", text(path)) if anchor else []
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_the_model_page_has_every_trait_and_constant():
+    page = text("docs/model.md")
+    for name, value in Driver():
+        if isinstance(value, Draw):
+            standing = Driver.model_fields[name].json_schema_extra["standing"]
+            assert "| `{}` | {} {:g}, {:g} | {} |".format(name, value.kind, *value.parameters, standing) in page
+    constants = {
+        node.id
+        for path in (ROOT / "synth").rglob("*.py")
+        for node in ast.walk(ast.parse(text(path)))
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and re.fullmatch(r"[A-Z][A-Z_]+", node.id)
+    }
+    no_parameters = {"GENERATOR_VERSION", "GRID_HZ", "RELIEFS", "LOOKING_AWAY", "DOZING", "SCRIPTED_SLEEP"}
+    assert {name for name in constants if f"`{name}`" not in page} == no_parameters
+
+
+def test_the_reference_has_every_event_and_metric():
+    assert all(f"`{kind}`" in text("docs/scenarios.md") for kind in KINDS)
+    assert all(f"`{metric}`" in text("docs/scoring.md") for metric in METRICS)
