@@ -10,6 +10,7 @@ demo: $(READY)
 	$(BIN)/drowsebench demo
 
 test: $(READY)-dev
+	$(BIN)/python -m compileall -q $(LAYERS)
 	$(BIN)/pytest -n auto --dist worksteal
 
 # These need QEMU and a cross compiler. Without them they skip and say why, unless CI is set.

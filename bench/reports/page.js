@@ -71,10 +71,14 @@ function tradeOff(holder) {
   for (const rate of [0, 0.25, 1, 2, 5, 10, 20, 50].filter(each => each <= most)) label(svg, x(rate), 200, rate, "middle");
   label(svg, width / 2, 216, "false alarms an hour", "middle");
   line(svg, data.curve.map(([rate, share]) => [x(rate), y(share)]), BLUE);
+  const written = [];
   for (const [name, rate, share] of points) {
-    const ours = name === "detector", right = x(rate) > width - 80;
+    const ours = name === "detector", right = x(rate) > width - 80, down = share > 0.5;
     add(svg, "circle", { cx: x(rate), cy: y(share), r: ours ? 6 : 3.5, fill: ours ? BLUE : INK });
-    label(svg, x(rate) + (right ? -8 : 9), y(share) + (share > 0.1 ? 14 : ours ? -18 : -5), name, right ? "end" : "start");
+    let top = y(share) + (down ? 14 : -5);
+    while (written.some(([left, other]) => Math.abs(left - x(rate)) < 55 && Math.abs(other - top) < 12)) top += down ? 12 : -12;
+    written.push([x(rate), top]);
+    label(svg, x(rate) + (right ? -8 : 9), top, name, right ? "end" : "start");
   }
 }
 

@@ -11,7 +11,7 @@ from drowsebench.scenarios import InputError
 def test_a_model_repeats_by_seed_says_what_it_learnt_from_and_works_on_others(cli):
     for name, seed, jobs in (("a", 1, 1), ("b", 1, 2), ("c", 2, 1)):
         words = ["--drivers", 6, "--seed", seed, "--jobs", jobs, "--out", f"{name}.json"]
-        assert cli("train", "pca-cfnn", "sudden-onset", *words).returncode == 0
+        assert cli("train", "pca-svm", "sudden-onset", *words).returncode == 0
     assert Path("a.json").read_bytes() == Path("b.json").read_bytes() != Path("c.json").read_bytes()
     trained_on = load_model(Path("a.json")).trained_on
     assert (list(trained_on.scenarios), trained_on.hours) == (["sudden-onset"], 4.5)
