@@ -25,11 +25,10 @@ def replay_words(
         detector = f"{getsourcefile(detector)}:{detector.__name__}"
     if not all(isinstance(each, str | Path) for each in [*targets, detector or ""]):
         return []
-    options = {
-        "detector": detector,
-        "param": [f"{key}={json.dumps(value, default=str)}" for key, value in params.items()],
-        **options,
-    }
+    try:
+        options = {"detector": detector, "param": [f"{key}={_toml(each)}" for key, each in params.items()], **options}
+    except TypeError:
+        return []
     if reading and reading != Reading():
         options |= {"column": reading.columns, "rate": reading.rate_hz, "kss": reading.kss}
         options |= {"encoding": reading.encoding, "span": reading.span}
@@ -42,6 +41,19 @@ def replay_words(
             elif value is not None and value is not False and (name, value) != ("via", "direct"):
                 words += [flag, str(value)]
     return words
+
+
+def _toml(value: object) -> str:
+    """As --param reads it."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_toml, value)) + "]"
+    if isinstance(value, str | Path):
+        return json.dumps(str(value), ensure_ascii=False)
+    if isinstance(value, int | float):
+        return str(value).lower()
+    raise TypeError(f"{value!r} cannot be typed on a command line")
 
 
 def replay_command(run: Run, drive: DriveResult) -> str:

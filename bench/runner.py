@@ -17,7 +17,7 @@ from .reports import claim_reports, write_reports
 from .scoring.assessment import Driven, assess
 from .scoring.gates import Gates
 from .scoring.results import Results, Run, versions
-from .subjects import Direct, Profile, Subject, choose_subject
+from .subjects import Direct, Profile, Subject, choose_subject, digest
 from .targets import Generated, Source, Target, listed, plan
 from .trial import Outcome, trial
 from .workers import Broken, Progress, Workers
@@ -72,16 +72,19 @@ def run(
         targets, drivers, seed, overrides=overrides, reading=reading, faults=laid_over, only=only, driver=driver
     )
     sources = planned.sources
+    if len(listed(targets)) > 1 and (pooled := [limit for limit in planned.limits if limit.scenario is None]):
+        raise InputError(f"a suite's limit {pooled[0]} is about its own drives: run that suite without other targets")
     options = {"set": overrides, "faults": faults, "scoring": scoring, "seed": planned.settings.seed} | hardware
     record = Run(
         detector=subject.name,
         params=dict(params or {}),
+        overrides=list(overrides),
         seed=planned.settings.seed,
         scoring=rescored(planned.settings.scoring, scoring),
         versions=versions(),
         replay=replay_words(listed(targets), detector, params or {}, reading, options),
     )
-    keys = [(each.name, each.driver, each.digest) for each in sources]
+    keys = [(each.name, each.driver, _drive_hash(each)) for each in sources]
     gates = Gates.of(planned.limits, require, baseline, tolerances, exact)
     gates.check(record, keys, out)
     if out is not None:
@@ -122,6 +125,12 @@ def run(
     if journal and results.verdict != "error":  # after an error, --resume drives only what broke
         journal.finish()
     return results
+
+
+def _drive_hash(source: Source) -> str:
+    """A scenario's hash covers its faults; those laid over a recording are added."""
+    plain = isinstance(source, Generated) or not source.faults
+    return source.digest if plain else digest([], f"{source.digest} {source.faults}")
 
 
 def _trials(

@@ -68,7 +68,7 @@ def plan(
 ) -> Plan:
     """Every driver in every scenario, then the recordings. `drivers` and `seed` take the place of a suite's.
 
-    `only` and `driver` pick drives out. A suite's limits are about all of its drives, so they then fall away.
+    `only` and `driver` pick drives out. A limit falls away unless all the drives that it is about remain.
     """
     if split not in ("test", "train"):
         raise InputError(f"split: got {split!r}; allowed: test, train")
@@ -109,8 +109,8 @@ def plan(
     for (name, _), count in Counter((source.name, source.driver) for source in sources).items():
         if count > 1:
             raise InputError(f"{name!r} is named twice, or two drives share that name; each counts once")
-    whole = only is None and driver is None
-    return Plan(tuple(sources), settings, tuple(limit for suite in suites for limit in suite.limits if whole))
+    limits = [limit for suite in suites for limit in suite.limits if driver is None and only in (None, limit.scenario)]
+    return Plan(tuple(sources), settings, tuple(limits))
 
 
 def listed(targets: Target | Sequence[Target]) -> Sequence[Target]:

@@ -23,5 +23,5 @@ def main() -> None:
 
         if not isinstance(error, InputError | DetectorInputError | BenchError | OSError):
             traceback.print_exc()
-        print(f"error: {printable(str(error))}", file=sys.stderr)
+        print(printable("\n".join([f"error: {error}", *getattr(error, "__notes__", ())])), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError | DetectorInputError) else 3)

@@ -3,6 +3,8 @@
 import json
 import sys
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -100,7 +102,7 @@ def run(
     from ...scenarios.files import assignment
     from .. import runner
 
-    with progress_bar("Driving") as progress:
+    with progress_bar("Driving") as progress, _earlier_reports(out):
         results = runner.run(
             targets,
             detector,
@@ -175,3 +177,14 @@ def schema() -> None:
     from ...scenarios import scenario_schema
 
     print(json.dumps(scenario_schema(), indent=1))
+
+
+@contextmanager
+def _earlier_reports(out: Path) -> Iterator[None]:
+    """A run that stops leaves earlier reports whole, and they must not pass for its own."""
+    try:
+        yield
+    except Exception as error:
+        if (out / "results.json").exists():
+            error.add_note(f"The reports in {out} are those of an earlier run.")
+        raise

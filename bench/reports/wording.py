@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ...scenarios import Scoring
 from ...scenarios.limits import SHARES
 from ..replay import replay_command
+from ..scoring.comparison import UNSETTLED
 from ..scoring.metrics import Interval, Metrics
 from ..scoring.results import Blind, DriveResult, Results
 
@@ -78,7 +80,7 @@ def reasons(results: Results) -> list[str]:
         return results.reasons
     if results.checks:
         return [f"no drive broke, and every check holds ({len(results.checks)})"]
-    return ["no drive broke. No limit or baseline was set, so this says nothing of how good the detector is"]
+    return ["no drive broke. No limit or baseline applied, so this says nothing of how good the detector is"]
 
 
 def badness(drive: DriveResult) -> float:
@@ -136,6 +138,11 @@ def remarks(results: Results) -> list[str]:
         for remark in [*drive.notices, *lacking, *unrated]:
             concerned[remark].append(drive.label)
     lines = [f"{who[0] if len(who) == 1 else f'{len(who)} drives'}: {what}" for what, who in concerned.items()]
+    if rules := [f"{name} = {value:g}" for name, value in results.run.scoring if value != getattr(Scoring(), name)]:
+        lines.append(f"scored by other rules than the usual: {', '.join(rules)}")
+    if results.run.overrides:
+        lines.append(f"the scenarios were changed: {', '.join(results.run.overrides)}")
+    lines += [check.detail for check in results.checks if check.detail.endswith(UNSETTLED)][:3]
     if censored := results.summary["censored"]:
         lines.append(f"episodes that began too near the end of their drive to count: {censored}")
     if (lost := results.summary["signal_lost_share"]) and lost >= 0.001:

@@ -66,7 +66,8 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
     members = [each for group in groups.values() for each in group]
     overall = next(iter(scenarios.values())) if len(scenarios) == 1 else _group(members, run.scoring)
     errors = len(drives) - len(outcomes)
-    cpu_s, steps = (sum(each.diagnostics.get(key, 0) for each in outcomes) for key in _TIMING)
+    timed = [each.diagnostics for each in outcomes if "cpu_s" in each.diagnostics]
+    costs_ms = [1000 * each["cpu_s"] / each["steps"] for each in timed]
     return Results(
         verdict="error" if errors else "pass",
         reasons=[f"{errors} of {len(drives)} drives broke; the metrics leave them out"] if errors else [],
@@ -83,7 +84,7 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
         ddaw=_ddaw(members),
         trade_off=_trade_off(members, run.scoring) if gives_scores else [],
         run=run,
-        cpu_ms_per_step=1000 * cpu_s / steps if steps else None,
+        cpu_ms_per_step=float(np.median(costs_ms)) if costs_ms else None,  # a first drive may also compile
         drives=results,
     )
 

@@ -19,6 +19,7 @@ Pair = tuple[DriveResult, DriveResult]
 
 DELAY = "delay_s"  # the median change of latency, over the episodes that both runs detect
 TOLERANCES = {"in_time_rate": 0.05, "false_alarms_per_hour": 0.25, DELAY: 30.0}
+UNSETTLED = ". That is worse, but within chance: more drivers would settle it"
 # For each metric that has a direction: +1 if more is worse.
 WORSE = dict.fromkeys(("in_time_rate", "accuracy", "balanced_accuracy", "recall", "precision"), -1) | dict.fromkeys(
     (
@@ -82,14 +83,16 @@ def compare_results(
     checks = [_check(each, tolerances[each.metric]) for each in gated]
     checks.append(_nobody_lost(pairs))
 
+    strict = [pair for pair in pairs if exact or pair[1].tally is None]  # without a KSS, only alarms can be compared
+    if strict:
+        count = sum(old.alarms != new.alarms for old, new in strict)
+        detail = f"the alarms changed in {count} of {len(strict)} drives"
+        checks.append(Check(name="same alarms", passed=not count, detail=detail))
     changed = sum(old.alarms != new.alarms for old, new in pairs)
-    if exact or not gated:  # without a true KSS, the alarms are all there is to compare
-        detail = f"the alarms changed in {changed} of {len(pairs)} drives"
-        checks.append(Check(name="same alarms", passed=not changed, detail=detail))
     setbacks = [
         Setback(scenario=new.scenario, driver=new.driver, how=how, replay=replay_command(results.run, new))
         for _, how, new in sorted(
-            ((*_setback(old, new, tolerances[DELAY], exact or not gated), new) for old, new in pairs),
+            ((*_setback(old, new, tolerances[DELAY], exact or new.tally is None), new) for old, new in pairs),
             key=lambda each: -each[0],
         )
         if how
@@ -171,7 +174,10 @@ def _check(difference: Difference, tolerance: float) -> Check:
     name = difference.metric + (f" in {difference.scenario}" if difference.scenario else "")
     low, high = difference.interval
     detail = f"{name} changed by {difference.change:+.3g} ({low:+.3g} to {high:+.3g}); tolerance: {tolerance:g}"
-    return Check(name=f"{name} against the baseline", passed=not _moved(difference, tolerance, 1), detail=detail)
+    passed = not _moved(difference, tolerance, 1)
+    if passed and WORSE[difference.metric] * difference.change > tolerance + 1e-9:
+        detail += UNSETTLED
+    return Check(name=f"{name} against the baseline", passed=passed, detail=detail)
 
 
 def _nobody_lost(pairs: Sequence[Pair]) -> Check:

@@ -81,6 +81,7 @@ class DriveResult(Named):
 class Run(Record):
     detector: str
     detector_hash: str | None = None
+    overrides: list[str] = []
     params: dict[str, Any] = {}
     seed: int | None
     scoring: Scoring

@@ -42,7 +42,7 @@ class Direct:
         needs = Needs.of(detector)
         trained_on = detector.model.trained_on if isinstance(detector, TrainedDetector) else None
         files = [*self._files(detector), *named_files(list(self.params.values()))]
-        settings = repr(sorted(self.params.items()))
+        settings = repr((Path(self.name).name, sorted(self.params.items())))
         return Profile(needs.channels, needs.optional_channels, digest(files, settings), trained_on, tuple(files))
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
@@ -55,6 +55,8 @@ class Direct:
             response = respond(detector, signals, tick)
         steps = max(int(drive.duration_s / needs.step_s), 1)
         timing = {"cpu_s": time.process_time() - started_s, "steps": steps}
+        if not len(response.time_s):
+            notices.append("the detector never gave a decision: update returned None, or its window never filled")
         return replace(response, diagnostics=timing | ({"notices": notices} if notices else {})), signals
 
     @property

@@ -44,8 +44,8 @@ def named_files(values: Iterable[object]) -> list[Path]:
     """The files that these values name, such as weights."""
     files = []
     for value in values:
-        if isinstance(value, list | tuple):
-            files += named_files(value)
+        if isinstance(value, list | tuple | dict):
+            files += named_files(value.values() if isinstance(value, dict) else value)
         elif isinstance(value, str | Path) and os.path.isfile(value):  # noqa: PTH113 (Path raises on a long text)
             files.append(Path(value))
     return files

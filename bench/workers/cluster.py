@@ -95,7 +95,7 @@ class Kit(WorkerPlugin):
         subject = replace(
             self.subject,
             detector=self._renamed(self.subject.detector),
-            params={key: self._renamed(value) for key, value in self.subject.params.items()},
+            params=self._renamed(dict(self.subject.params)),
         )
         if not hasattr(self.thread, "workers"):
             workers = self.exits.enter_context(Workers(1))
@@ -109,6 +109,8 @@ class Kit(WorkerPlugin):
 
     def _renamed(self, value: Any) -> Any:
         """A relative path finds its copy as it is; an absolute one must be pointed at it."""
+        if isinstance(value, dict):
+            return {key: self._renamed(each) for key, each in value.items()}
         if isinstance(value, list | tuple):
             return type(value)(map(self._renamed, value))
         if isinstance(value, str | Path) and {Path(value), Path(str(value).rpartition(":")[0])} & self.files.keys():

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from drowsebench import bench
+from drowsebench.bench.reports.wording import remarks
 from drowsebench.scenarios import InputError
 
 SUITE = 'scenarios = ["sudden-onset", "bus.toml", "alert-confounders"]\ndrivers = 10'
@@ -90,6 +91,7 @@ def test_silence_for_one_driver_in_ten_is_caught(planted, tmp_path):
     results = bench.compare(planted.baseline, edited(planted, tmp_path, silence))
     assert failed(results) == ["no driver lost"]
     assert {each.driver for each in results.comparison.worse_drives} == {victim}
+    assert any("worse, but within chance" in remark for remark in remarks(results))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,87 @@
+"""Ways in which a run could flatter without a word."""
+
+import shlex
+from pathlib import Path
+
+import pytest
+
+from drowsebench import bench
+from drowsebench.bench.replay import replay_command
+from drowsebench.pipeline.loading import with_params
+from drowsebench.scenarios import InputError
+
+DETECTORS = """
+import os
+calls = []
+
+class After:
+    channels, step_s = ("speed",), 60
+    def __init__(self, at={"s": 600}): self.at = at
+    def update(self, block):
+        assert not os.path.exists("break") or block.time_s < 1300
+        return block.time_s > self.at["s"]
+
+class Silent(After):
+    def update(self, block): pass
+
+class Shared(After):
+    seen = []
+    def update(self, block):
+        self.seen.append(1), calls.append(1)
+        return max(len(self.seen), len(calls)) > 10
+"""
+
+
+@pytest.fixture
+def run(write):
+    write("d.py", DETECTORS)
+    write("a.toml", 'duration = "20min"\n[sleepiness]\nkss = [[600, 3], [600, 9]]')
+    write("b.toml", 'extends = "a.toml"\nduration = "25min"')
+    write("r.csv", "time_s,speed\n" + "".join(f"{n},{30 + n % 7 / 10}\n" for n in range(900)))
+    return lambda targets, name, **more: bench.run(targets, f"d.py:{name}", **{"drivers": 1, "jobs": 1} | more)
+
+
+def test_one_class_cannot_resume_the_run_of_another_in_the_same_file(run):
+    Path("break").touch()
+    assert run(["a.toml", "b.toml"], "After", out="out").verdict == "error"
+    with pytest.raises(InputError, match="detector"):
+        run(["a.toml", "b.toml"], "Silent", out="out", resume=True)
+
+
+def test_nothing_is_carried_from_one_drive_to_the_next(run):
+    assert [each.alarms for each in run("a.toml", "Shared", drivers=2).drives] == [[(660, 1200)]] * 2
+
+    class Kept:
+        seen = [0]  # noqa: RUF012
+
+    for _ in range(2):
+        (seen := with_params(Kept, {}, "Kept")().seen).append(1)
+        assert seen == [0, 1]
+
+
+def test_other_targets_cannot_dilute_a_limit_and_only_keeps_its_scenarios(run, write):
+    write("s.toml", 'scenarios = ["a.toml"]\n[limits]\nrecall = ">=0"\na.in_time = ">=5"')
+    with pytest.raises(InputError, match="about its own drives"):
+        run(["s.toml", "b.toml"], "After")
+    assert [(each.name, each.passed) for each in run("s.toml", "After", only="a").checks] == [("a:in_time>=5", False)]
+
+
+def test_a_baseline_covers_an_unrated_recording_and_its_faults(run, write):
+    run(["a.toml", "r.csv"], "After", out="old")
+    results = run(["a.toml", "r.csv"], "After", params={"at": {"s": 660}}, baseline="old", tolerances=["delay_s=99"])
+    assert results.reasons == ["the alarms changed in 1 of 1 drives"]
+    replay = replay_command(results.run, results.drives[0])
+    assert 'at={"s" = 660}' in shlex.split(replay)
+
+    write("f.toml", '[[faults]]\nat = 60\nkind = "unplug"\nduration = 60')
+    run("r.csv", "After", faults="f.toml", out="faulty")
+    with pytest.raises(InputError, match="has changed"):
+        run("r.csv", "After", baseline="faulty")
+
+
+def test_the_summary_tells_of_eased_rules_and_a_refused_run_disowns_it(run, cli):
+    run("a.toml", "Silent", scoring=["in_time=9min"], overrides=["driver.effect=2"], out="out")
+    summary = Path("out/summary.md").read_text().replace("\\", "")
+    assert all(words in summary for words in ("in_time = 540", "driver.effect=2", "never gave a decision"))
+    done = cli("run", "a.toml", "--detector", "nobody")
+    assert done.returncode == 2 and "are those of an earlier run" in done.stderr
