@@ -68,6 +68,10 @@ def notices(
         found.append(
             "the unit gave no alarm state during the drive, and may have been dead; [alarm] silence checks that"
         )
+    elif transcript.states == {True} and transcript.unmatched and not unit.alarm.hold:
+        found.append("the alarm never went off, and some lines match nothing in [alarm]; check the text of off")
     if transcript.restarts:
-        found.append("the unit said that it was ready again during the drive, so it may have restarted")
+        found.append("the unit said that it was ready again, so it may have restarted; any alarm was ended there")
+    if transcript.lapses:
+        found.append("the unit said that it was not ready for part of the drive")
     return found + line_notices(lines) + misfits(delivered, received)

@@ -116,12 +116,15 @@ class _Session:
             self.clock.play(self.lines, duration_s, self._send_on_time, self._poll)
             self._poll()
             self._check_lateness((health.spread_ms(self.clock.lateness_s) or {"p99": 0})["p99"] / 1000, "p99 ", 5)
+            for line in (line for line in self.lines if line.plugged):
+                self._wait(line.link.connect, f"the unit did not come back to {line.link}", unit.timeout, self._linger)
             for line in self.lines:  # a short drive fits in the port's buffer
                 self._wait(_emptied(line), f"the unit stopped reading {line.link}", unit.timeout, self._linger)
         decoder = self.transcript.decoder
         if isinstance(decoder, Lines) and decoder.unfinished:
             trouble = f"a line on {self._alarm} did not end"
             self._wait(lambda: not decoder.unfinished, trouble, unit.timeout, lambda: self._listen(duration_s, POLL_S))
+        self.transcript.check(duration_s)
 
     def explain(self, error: UnitError) -> str:
         """With the unit's last output. If its program has ended, that is the cause, whatever showed first."""
@@ -206,6 +209,10 @@ class _Session:
             if not unit.alarm.signals or any(each.alarm is not None for each in answers):  # no other frame will do
                 self._heard_at = arrived_at
             timed = [each.time_s for each in answers if each.time_s is not None and math.isfinite(each.time_s)]
+            if max(timed, default=0) > now_s + LATE_DRIVE_S:
+                raise UnitError(
+                    f"alarm.time: got {max(timed):g} at {now_s:.0f} s; allowed: seconds of the drive so far"
+                )
             self.responses_s += [(now_s - time_s) / unit.time_scale for time_s in timed]
             if answers and not timed and not unit.alarm.time:
                 self.guessed = True

@@ -42,7 +42,14 @@ def assemble(name: str, parts: Sequence[Part], judge_units: bool = True) -> Driv
             signals[channel] = resample(time_s, trace.values, CHANNELS[channel].rate_hz, duration_s)
             notices += _judged(part, channel, signals[channel], judge_units)
     drive = Drive(name, {channel: signals[channel] for channel in CHANNELS if channel in signals})
-    logs = [_log_on_clock_of(lead, part, notices) for part in parts if set(part.traces) == {"kss"}]
+    logs = [part for part in parts if set(part.traces) == {"kss"}]
+    apart_s = float(np.ptp([part.start_s for part in sensed if part.clock != "elapsed"] or [0]))
+    if apart_s > SAME_START_S and (loose := [log for log in logs if log.clock == "elapsed"]):
+        raise InputError(
+            f"{loose[0].path}: counts from 0, but the recording's files start {apart_s:.0f} s apart; "
+            "give the ratings in clock times, as those files have"
+        )
+    logs = [_log_on_clock_of(lead, log, notices) for log in logs]
     if rated := [part for part in [*sensed, *logs] if "kss" in part.traces]:
         notices += [f"took the ratings of {rated[-1].path.name}, not those of {part.path.name}" for part in rated[:-1]]
         drive = _with_ratings(drive, rated[-1], start_s, notices)

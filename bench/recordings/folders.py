@@ -38,6 +38,7 @@ class Manifest(BaseModel):
     duration_s: float
     files: Annotated[list[_FileName], Field(min_length=1)]
     seal: str = ""  # a hash of everything else, as it was written
+    whole: bool  # as it was simulated, not cropped or mapped
     rated: bool
     origin: Origin | None
     traits: dict[str, float]
@@ -63,7 +64,7 @@ class Manifest(BaseModel):
             0,
             GENERATOR_VERSION,
         )
-        exact = "drive.edf" not in self.files and self.seal == self.sealed(folder)
+        exact = self.whole and "drive.edf" not in self.files and self.seal == self.sealed(folder)
         return origin.scenario_hash if origin and drawn and exact else None
 
 
@@ -81,10 +82,11 @@ def claim_folder(folder: Path) -> None:
         ours = {MANIFEST, *read_manifest(folder).files} if (folder / MANIFEST).exists() else set()
         if others := {path.name for path in folder.iterdir()} - ours:
             raise InputError(f"{folder}: holds {min(others)}, which the bench did not write; choose another --out")
+        if ours and (manifest := read_manifest(folder)).seal != manifest.sealed(folder):
+            raise InputError(f"{folder}: was edited after the bench wrote it; move it, or choose another --out")
 
 
 def write_folder(drive: Drive, folder: Path, format: Format = "csv", whole: bool = True) -> None:
-    """A drive that is not `whole`, as it was simulated, gets no seal."""
     with staged(folder) as draft:
         draft.mkdir()
         if format == "edf":
@@ -101,6 +103,7 @@ def write_folder(drive: Drive, folder: Path, format: Format = "csv", whole: bool
             name=drive.name,
             duration_s=int(drive.duration_s) if format == "edf" else drive.duration_s,
             files=sorted(path.name for path in draft.iterdir()),
+            whole=whole,
             rated=drive.kss is not None,
             origin=drive.origin,
             traits=drive.truth.traits,
@@ -110,7 +113,7 @@ def write_folder(drive: Drive, folder: Path, format: Format = "csv", whole: bool
             beats_s=drive.truth.beats_s.tolist(),
             breaths_s=drive.truth.breaths_s.tolist(),
         )
-        manifest.seal = manifest.sealed(draft) if whole else ""
+        manifest.seal = manifest.sealed(draft)
         (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
 
 

@@ -31,6 +31,7 @@ class Recording:
     faults: tuple[Fault, ...] = ()  # laid over the recording
     reading: Reading = field(default_factory=Reading)
     others: tuple[Path, ...] = ()  # further files of the same drive
+    notices: tuple[str, ...] = ()
 
     @cached_property
     def digest(self) -> str:
@@ -56,7 +57,7 @@ class Recording:
         if self.reading.span is not None:
             drive = crop(drive, *self.reading.span_s(self.name, drive.duration_s))
         laid_over = Dice(f"{self.digest}/{self.driver}").settle(self.faults) if self.faults else ()
-        return replace(drive, name=self.name, faults=drive.faults + laid_over)
+        return replace(drive, name=self.name, faults=drive.faults + laid_over, notices=drive.notices + self.notices)
 
     def fingerprint(self) -> tuple[list[str], float, float]:
         """A hash of each channel's samples over the whole recording, and the start and end of the part in use.
@@ -112,17 +113,18 @@ def find_recordings(path: Path, reading: Reading | None = None) -> list[Recordin
         for each in paths:
             files_of(each)
         return [Recording(first, "+".join(map(_stem, paths)), reading=reading, others=tuple(others))]
-    inside = [
-        each
-        for each in sorted(first.iterdir())
-        if not each.name.startswith((".", "~$")) and (is_recording(each) or (each / MANIFEST).exists())
-    ]
+    visible = [each for each in sorted(first.iterdir()) if not each.name.startswith((".", "~$"))]
+    inside = [each for each in visible if is_recording(each) or (each / MANIFEST).exists()]
+    taken = {_stem(each) for each in inside}  # a record's other files share its name
+    left = [each.name for each in visible if each not in inside and (each.is_dir() or _stem(each) not in taken)]
     if not inside:
         raise InputError(f"{path}: holds no recordings ({', '.join(SUFFIXES)}) and no generated drives")
     inside = [each for each in inside if not (reading.kss and each.resolve() == reading.kss.resolve())] or inside
     if reading.kss and len(inside) > 1:
         raise InputError(f"{path}: holds {len(inside)} drives and --kss rates one; name each as drive.csv+ratings.csv")
-    return [recording for each in inside for recording in find_recordings(each, reading)]
+    found = [recording for each in inside for recording in find_recordings(each, reading)]
+    notices = (f"passed over in its folder, as no recordings: {', '.join(left)[:300]}",) if left else ()
+    return [replace(each, notices=notices) for each in found]
 
 
 def read_recording(path: str | Path, reading: Reading | None = None) -> Drive:

@@ -39,6 +39,8 @@ class CanAnswers:
         ready = self._ready.read(raw) if self._ready else (None if alarm is None else True)
         if ready and not self._was_ready:  # only the change, which during a drive tells of a restart
             yield Answer(ready=True)
+        elif ready is False and self._was_ready:
+            yield Answer(unready=True)
         self._was_ready = self._was_ready if ready is None else ready
         if alarm is not None or score is not None:
             yield Answer(alarm=alarm, score=score)

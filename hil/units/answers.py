@@ -31,6 +31,7 @@ class Answer:
     time_s: float | None = None  # the drive time that it is about
     ack: int | None = None  # in lockstep, the step that is done, or its lowest byte
     used: tuple[str, int] | None = None  # a resource, and how much of it
+    unready: bool = False  # it has a flag for being ready, and that flag is clear
 
 
 class Decoder(Protocol):
@@ -126,8 +127,8 @@ class StatusFrames:
             return None if part is None else float(counts[part.field] * part.scale + part.offset)
 
         ready, ack = profile.ready is None or flag(profile.ready), number(profile.ack)
-        time_s = number(profile.time)
-        return Answer(ready, flag(profile.alarm), number(profile.score), time_s, None if ack is None else round(ack))
+        said = flag(profile.alarm), number(profile.score), number(profile.time), None if ack is None else round(ack)
+        return Answer(ready, *said, unready=not ready)
 
 
 def decoder_for(alarm: Alarm, folder: Path, can: Can | None = None) -> Decoder:

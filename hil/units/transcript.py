@@ -12,6 +12,7 @@ from .program import TAIL_BYTES
 
 # More than this is a flood. A message counts as one, and so does every 100 bytes.
 MESSAGES_PER_S, MESSAGES_AT_ONCE = 500, 5000
+UNREADY_S = 60.0  # a unit that has not been ready for this long when the drive ends has broken
 
 
 class Transcript:
@@ -22,11 +23,13 @@ class Transcript:
         self.ack: int | None = None
         self.states: set[bool] = set()  # the alarm states that it has given
         self.unmatched = 0  # messages that meant nothing
-        self.restarts = 0
+        self.restarts = self.lapses = 0  # how often it said that it was ready again, and that it was not
         self.used: dict[str, int] = {}  # the most of each resource, by its own account
         self._hold_s, self._port = hold_s, port
         self._rows: list[tuple[float, bool, float]] = []
         self._alarm, self._score, self._held_until_s = False, math.nan, math.inf
+        self._unready_from_s = math.inf
+        self._stated_in_a_row, self._repeats, self._stateless = 0, False, False
         self._allowance, self._last_s = float(MESSAGES_AT_ONCE), 0.0
 
     def hear(self, data: bytes, time_s: float) -> list[Answer]:
@@ -42,10 +45,13 @@ class Transcript:
             )
         answers = []
         for message in messages:
-            self.restarts += time_s > 0 and message == Answer(ready=True)
+            if time_s > 0 and message == Answer(ready=True):
+                self.restarts += 1
+                self._note(Answer(alarm=False, score=math.nan), time_s)
             self.ready |= message.ready
             if not self.ready:
                 continue
+            self._watch(message, time_s)
             self.ack = self.ack if message.ack is None else message.ack
             self.unmatched += message == Answer()
             if message.used:
@@ -58,10 +64,31 @@ class Transcript:
                 answers.append(message)
         return answers
 
+    def check(self, duration_s: float) -> None:
+        """Refuse a drive whose alarms would not be what the unit meant."""
+        if duration_s - self._unready_from_s > UNREADY_S:
+            raise UnitError(f"the unit was no longer ready from {self._unready_from_s:.0f} s to the end of the drive")
+        if self._stateless and len(self.states) == 1 and not self._hold_s:
+            raise UnitError(
+                "the unit gives its state with each score, but some scores came with none: "
+                f"[alarm] {'off' if True in self.states else 'on'} never matched; mend that text, or give hold"
+            )
+
     def response(self) -> Response:
         self._release(math.inf)
         time_s, alarm, score = np.array(self._rows, dtype=np.float64).reshape(-1, 3).T
         return Response(time_s, alarm > 0, score)
+
+    def _watch(self, message: Answer, time_s: float) -> None:
+        if message.unready:
+            self.lapses += 1
+            self._unready_from_s = min(self._unready_from_s, time_s)
+        elif message.ready:
+            self._unready_from_s = math.inf
+        if message.score is not None and math.isfinite(message.score):
+            self._stated_in_a_row = 0 if message.alarm is None else self._stated_in_a_row + 1
+            self._repeats |= self._stated_in_a_row > 1
+            self._stateless |= self._repeats and message.alarm is None
 
     def _note(self, answer: Answer, time_s: float) -> None:
         self._release(time_s)

@@ -85,3 +85,26 @@ def test_the_summary_tells_of_eased_rules_and_a_refused_run_disowns_it(run, cli)
     assert all(words in summary for words in ("in_time = 540", "driver.effect=2", "never gave a decision"))
     done = cli("run", "a.toml", "--detector", "nobody")
     assert done.returncode == 2 and "are those of an earlier run" in done.stderr
+
+
+def test_ratings_from_zero_are_refused_when_the_files_start_apart(write):
+    for name, column, start_s in (("a", "speed", 0), ("b", "lane_offset", 400)):
+        rows = "".join(f"{1_700_000_000 + start_s + n},{1 + n % 7 / 10}\n" for n in range(900))
+        write(f"{name}.csv", f"time_s,{column}\n{rows}")
+    write("k.csv", "time_s,kss\n0,3\n500,9\n")
+    with pytest.raises(InputError, match="start 400 s apart"):
+        bench.read_recording("a.csv+b.csv+k.csv")
+
+
+def test_what_a_folder_holds_besides_recordings_is_named(run, write):
+    write("study/p01.csv", Path("r.csv").read_text()), write("study/p02/drive.csv", ""), write("study/p03.xls", "")
+    assert "as no recordings: p02, p03.xls" in bench.read_recording("study").notices[-1]
+
+
+def test_generate_keeps_an_edited_drive(run):
+    (folder,) = bench.generate("r.csv", "drives", jobs=1)
+    edited = (folder / "vehicle.csv").read_text().replace("30.0", "31.0")
+    (folder / "vehicle.csv").write_text(edited)
+    with pytest.raises(InputError, match="was edited"):
+        bench.generate("r.csv", "drives", jobs=1)
+    assert (folder / "vehicle.csv").read_text() == edited

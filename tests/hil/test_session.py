@@ -72,6 +72,16 @@ def test_bytes_take_as_long_as_the_baud_rate_makes_them(waves):
         ("print('READY'); time.sleep(60)", {"seconds": 60, "time_scale": 200}, "stopped reading body"),
         ("print('READY')\nwhile True: print('ALARM ON')", {"seconds": 60}, "floods alarm.*ALARM ON"),
         ("print('READY\\nALARM ON', end='')" + READ_ON, {"seconds": 60}, "a line on alarm .* did not end"),
+        (
+            "print('READY'); port.read(9); port.close(); time.sleep(60)",
+            {"file": BODY.replace("pty", "listen://127.0.0.1:0"), "seconds": 8, "time_scale": 40},
+            "did not come back to body",
+        ),
+        (
+            "print('READY'); port.read(90); print('ALARM ON AT 9000')" + READ_ON,
+            {"file": BODY + 'time = "AT {value}"'},
+            "alarm.time: got 9000",
+        ),
         ("print('READY')" + READ_ON, {"file": BODY + "silence = 0.2", "seconds": 60}, "said nothing on alarm"),
         ("print('READY')" + READ_ON, {"clock": "lockstep"}, "did not acknowledge step 1, at 0.25 s"),
         ("print('READY')" + READ_ON, {"max_lateness": 0.001, "time_scale": 1000, "seconds": 600}, "keep time|held up"),
@@ -81,7 +91,19 @@ def test_bytes_take_as_long_as_the_baud_rate_makes_them(waves):
             "no start command to body",
         ),
     ],
-    ids=["dies", "deaf", "deaf for long", "floods", "no line end", "mute", "no ack", "bench late", "no start"],
+    ids=[
+        "dies",
+        "deaf",
+        "deaf for long",
+        "floods",
+        "no line end",
+        "hangs up",
+        "time in ms",
+        "mute",
+        "no ack",
+        "bench late",
+        "no start",
+    ],
 )
 def test_a_broken_unit_is_an_error_with_its_last_output(drive, script, keys, complaint):
     patient = "exit" in script or "while True: print" in script or "max_lateness" in keys
