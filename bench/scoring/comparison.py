@@ -164,10 +164,12 @@ def _delays_s(old: DriveResult, new: DriveResult) -> list[float]:
 def _moved(difference: Difference, tolerance: float, way: int) -> bool:
     """Whether it got worse (way 1) or better (-1), beyond the tolerance and beyond chance."""
     sign = way * WORSE[difference.metric]
-    by_chance = min(sign * end for end in difference.interval) <= 0
+    least = round(min(sign * end for end in difference.interval), 9)
+    if difference.scenario is not None:
+        # Retraining alone trades one scenario against another, so there the whole interval must pass the tolerance.
+        return least > tolerance
     # The overall delay needs no test: the same episodes are compared, and a minute hides easily in the other metrics.
-    overall_delay = difference.metric == DELAY and difference.scenario is None
-    return round(sign * difference.change, 9) > tolerance and (overall_delay or not by_chance)
+    return round(sign * difference.change, 9) > tolerance and (difference.metric == DELAY or least > 0)
 
 
 def _check(difference: Difference, tolerance: float) -> Check:
