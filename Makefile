@@ -4,7 +4,7 @@ READY := .venv/ready
 LAYERS := scenarios pipeline synth hil bench
 BENCHMARKS ?= speed scale reading
 
-.PHONY: demo test test-emulated lint benchmark models firmware
+.PHONY: demo test test-slow lint benchmark models firmware
 
 demo: $(READY)
 	$(BIN)/drowsebench demo
@@ -13,9 +13,9 @@ test: $(READY)-dev
 	$(BIN)/python -m compileall -q $(LAYERS)
 	$(BIN)/pytest -n auto --dist worksteal
 
-# These need QEMU and a cross compiler. Without them they skip and say why, unless CI is set.
-test-emulated: $(READY)-dev
-	$(BIN)/pytest -n auto --dist loadfile -m emulated
+# Most of these need QEMU and a cross compiler. Without them they skip and say why, unless CI is set.
+test-slow: $(READY)-dev
+	$(BIN)/pytest -n auto --dist loadfile -m "emulated or slow"
 
 # mypy cannot follow the editable install, so it sees the package through a folder of links.
 lint: $(READY)-dev

@@ -19,8 +19,9 @@ ROOT = Path(__file__).parents[1]
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("emulated") and "emulated" not in item.config.option.markexpr:
-        pytest.skip("needs QEMU and a cross compiler, and minutes: `make test-emulated` runs it")
+    for mark, why in (("emulated", "needs QEMU and a cross compiler"), ("slow", "takes both cores for half a minute")):
+        if item.get_closest_marker(mark) and mark not in item.config.option.markexpr:
+            pytest.skip(f"{why}: `make test-slow` runs it")
 
 
 @pytest.fixture(scope="session")

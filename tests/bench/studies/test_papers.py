@@ -20,6 +20,7 @@ def test_a_claim_holds_only_beyond_chance(gains, word):
     assert report._verdict(np.array(gains)).startswith(word)
 
 
+@pytest.mark.slow
 def test_a_quick_run_has_every_model_and_shows_what_random_splits_hide(cli):
     assert cli("papers", "--quick").returncode == 0
     lines = Path("out/papers/papers.md").read_text(encoding="utf-8").replace("\\", "").splitlines()

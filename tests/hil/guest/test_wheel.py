@@ -10,7 +10,7 @@ import pytest
 from drowsebench.scenarios import load_scenario
 from drowsebench.synth import simulate
 
-pytestmark = [pytest.mark.emulated, pytest.mark.xdist_group("guest")]
+pytestmark = pytest.mark.emulated
 
 NAME = "Logitech G29 Driving Force Racing Wheel"
 SECONDS, EV_ABS, ABS_X, ABS_Z = 10, 3, 0, 2

@@ -6,6 +6,7 @@ import os
 import struct
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 EVENT = struct.Struct("llHHi")
@@ -14,9 +15,10 @@ EV_FF, FF_CONSTANT, FF_AUTOCENTER, EVIOCSFF, TO_THE_SIDE = 0x15, 0x52, 0x61, 0x4
 
 def find():
     while True:
-        for name in Path("/sys/class/input").glob("event*/device/name"):
-            if "G29" in name.read_text():
-                return name.parent, os.open(f"/dev/input/{name.parts[-3]}", os.O_RDWR)
+        for name in (each / "device/name" for each in Path("/sys/class/input").glob("event*")):
+            with suppress(OSError):  # sysfs lists a device a little before its node comes, and after it goes
+                if "G29" in name.read_text():
+                    return name.parent, os.open(f"/dev/input/{name.parts[-3]}", os.O_RDWR)
         time.sleep(0.02)
 
 
