@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,24 +17,32 @@ from ..reading import Reading
 from ..units import SYMBOLS
 from .part import Offered, Part, foreign, gather, library
 
+OVER_TIME = 1  # a master channel may also be an angle, a distance or an index
+FRAGMENT_BYTES = 1 << 22  # asammdf would otherwise hold a whole group's records, anew for each channel
+
 
 def read_mdf(path: Path, reading: Reading) -> Part:
     asammdf = library("asammdf")
 
+    @cache
+    def times_s(group: int) -> Floats:
+        return np.asarray(mdf.get_master(group), dtype=np.float64)
+
     def load(group: int, index: int) -> tuple[Floats, Floats]:
-        signal = mdf.get(group=group, index=index, ignore_invalidation_bits=True)
-        values = np.array(signal.samples, dtype=np.float64)
+        samples, invalid = mdf.get(group=group, index=index, samples_only=True, ignore_invalidation_bits=True)
+        name, values = mdf.groups[group].channels[index].name, np.asarray(samples, dtype=np.float64)
         if len(values) != (count := mdf.groups[group].channel_group.cycles_nr):
-            raise ValueError(f"{signal.name} has {len(values)} of its {count} samples")
-        if signal.invalidation_bits is not None:
-            values[np.asarray(signal.invalidation_bits)] = np.nan
-        if not (ordered := signal.timestamps[1:] >= signal.timestamps[:-1]).all():
-            raise InputError(
-                f"{path}: {signal.name}: time runs backwards after {signal.timestamps[ordered.argmin()]:g} s"
-            )
-        return np.asarray(signal.timestamps, dtype=np.float64), values
+            raise ValueError(f"{name} has {len(values)} of its {count} samples")
+        master = mdf.masters_db.get(group)
+        if master is None or getattr(mdf.groups[group].channels[master], "sync_type", OVER_TIME) != OVER_TIME:
+            raise InputError(f"{path}: {name}: is not sampled over time; export it with time as its master channel")
+        time_s = times_s(group)
+        if not (ordered := time_s[1:] >= time_s[:-1]).all():
+            raise InputError(f"{path}: {name}: time runs backwards after {time_s[ordered.argmin()]:g} s")
+        return time_s, values if invalid is None else np.where(np.asarray(invalid), np.nan, values)
 
     with foreign(path, "an MDF file"), path.open("rb") as file, _opened(asammdf, file) as mdf:
+        mdf.configure(read_fragment_size=FRAGMENT_BYTES)
         check_values(path, max(group.channel_group.cycles_nr for group in mdf.groups))
         offered = [
             Offered(channel.name, mdf.get_channel_unit(group=number, index=index), partial(load, number, index))
