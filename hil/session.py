@@ -192,7 +192,7 @@ class _Session:
                     f"the unit held up {line.link}, or the bench stalled, for {self._sent_at - started_at:.2f} s"
                 )
         else:
-            line.dropped_bytes += len(data)
+            line.drop(data)
 
     def _check_lateness(self, late_s: float, what: str = "", share: int = 1) -> None:
         if late_s > self._late_s / share:

@@ -33,6 +33,7 @@ class Line:
         self.damages = {fault: damage.Damage(fault, self.channels) for fault in of_bytes if fault not in self.spared}
         self.sent_bytes = self.dropped_bytes = self.heard_bytes = 0
         self.plugged = True
+        self._taken: list[tuple[float, int, int, bytes]] = []
         self._signals, self._duration_s, self._now_s = signals, duration_s, 0.0
         self._plan()
 
@@ -57,7 +58,14 @@ class Line:
                 made = self.device.frames(stream, numbers, {name: row[numbers] for name, row in each.samples.items()})
                 frames += zip(each.due_s[numbers].tolist(), [stream] * len(made), numbers.tolist(), made, strict=True)
         frames.sort()
+        self._taken = frames
         return b"".join([self._damaged(*each) for each in frames] if self.damages else [each[3] for each in frames])
+
+    def drop(self, data: bytes) -> None:
+        """Nobody was there for these bytes, so the frames that were last taken are lost."""
+        self.dropped_bytes += len(data)
+        for _, stream, number, _ in self._taken:
+            self._schedules[stream].lost[number] = True
 
     def first_frame(self) -> bytes:
         """The frame of time 0, if it has a reading, for a reader that must know the state before the drive starts."""
@@ -93,7 +101,7 @@ class Line:
         return signals
 
     def _plan(self) -> None:
-        self._streams = self.device.streams
+        self._streams, self._taken = self.device.streams, []
         self._schedules = [schedule(each, self._signals, self.faults, self._duration_s) for each in self._streams]
         self._done = [int(each.due_s.searchsorted(self._now_s)) for each in self._schedules]
 

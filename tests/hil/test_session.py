@@ -211,6 +211,21 @@ def test_an_unplugged_port_goes_away_and_comes_back(drive, port):
         drive(script, f'[[sensor]]\nport = "{port}"\n[alarm]', seconds=60, faults=[unplug])
 
 
+def test_what_is_due_while_the_unit_has_hung_up_counts_as_lost(drive):
+    script = """
+        import socket
+        print("READY")
+        port.read(90), port._socket.shutdown(socket.SHUT_WR)  # after a reset, a write might wait for its return
+        time.sleep(1)
+        again = serial.serial_for_url(sys.argv[1], timeout=30)
+        while True: again.read(1)
+    """
+    file = BODY.replace("pty", "listen://127.0.0.1:0")
+    response, received = drive(script, file, seconds=12, time_scale=4)
+    lost = sum(np.isnan(signal.values).sum() for signal in received.values())
+    assert lost > 0 and response.diagnostics["lines"]["body"]["dropped_bytes"] == 9 * lost
+
+
 def test_a_board_on_one_serial_line_is_reset_before_the_drive(tmp_path, waves):
     with closing(Pty("adapter")) as board:
         board.write(b"READY\nALARM ON\n", 1)
