@@ -12,7 +12,8 @@ from .canbus.bus import Bus
 from .canbus.sender import Sender
 from .devices.g29 import FULL_RANGE_DEG, pedals
 from .samples import distort
-from .units.file import Cable, Can, Rig, Wheel
+from .units.cables import Cable, Can, Wheel
+from .units.file import Rig
 from .wires.gadget import Gadget
 from .wires.line import Line
 from .wires.links import Link, open_link

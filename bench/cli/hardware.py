@@ -33,7 +33,8 @@ def emulate(
 ) -> None:
     """Only play the devices, and say where to connect. Unless told: kingfar, vehicle and the wheel."""
     from ...hil import emulation
-    from ...hil.units.file import Rig, Wheel, load_unit
+    from ...hil.units.cables import Wheel
+    from ...hil.units.file import Rig, load_unit
     from ...hil.wires.links import OWN_PORT
     from ...scenarios import InputError
     from ...scenarios.faults import load_faults

@@ -14,7 +14,7 @@ from ...scenarios.files import Section, check, read_toml
 from ..canbus.dbc import Dbc
 from ..devices.codec import MAX_LINE_BYTES, Row, codec_for
 from ..devices.layout import Layout
-from .file import Alarm, Can
+from .cables import Alarm, Can
 
 _NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?![\d.]|,\d)|[-+]?(?i:nan|inf))"
 _ACK = re.compile(r"\bACK (\d{1,18})\b")

@@ -16,7 +16,7 @@ from drowsebench.hil.devices.profile import load_profile
 from drowsebench.hil.devices.recorders import Recorders
 from drowsebench.hil.devices.shimmer import Shimmer
 from drowsebench.hil.units.answers import Answer, Lines, decoder_for
-from drowsebench.hil.units.file import Alarm
+from drowsebench.hil.units.cables import Alarm
 from drowsebench.pipeline import CHANNELS, Signal
 from drowsebench.scenarios import InputError
 

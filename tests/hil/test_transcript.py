@@ -3,7 +3,7 @@
 import pytest
 
 from drowsebench.hil.units.answers import Answer, Lines
-from drowsebench.hil.units.file import Alarm
+from drowsebench.hil.units.cables import Alarm
 from drowsebench.hil.units.transcript import Transcript
 from drowsebench.hil.wires.links import UnitError
 
