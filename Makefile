@@ -13,7 +13,7 @@ test: $(READY)-dev
 	$(BIN)/python -m compileall -q $(LAYERS)
 	$(BIN)/pytest -n auto --dist worksteal
 
-# Most of these need QEMU and a cross compiler. Without them they skip and say why, unless CI is set.
+# The emulated ones need QEMU and a cross compiler. Without those they skip and say why, unless CI is set.
 test-slow: $(READY)-dev
 	$(BIN)/pytest -n auto --dist loadfile -m "emulated or slow"
 

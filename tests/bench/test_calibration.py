@@ -59,6 +59,7 @@ def test_steering_style_is_recovered_but_no_effect_without_ratings(write):
     assert (found["steering_signs"].written, found["steering_signs"].doubt) == (None, "no ratings")
 
 
+@pytest.mark.slow
 def test_realism_is_closer_on_the_halves_that_were_not_seen(write, data):
     patients = [each for each in find_recordings(data / "physio" / "signals") if each.name.startswith("bidmc")][::4]
     first, second = ([replace(each, reading=Reading(span=span)) for each in patients] for span in (":4min", "4min:"))

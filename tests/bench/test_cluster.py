@@ -77,6 +77,7 @@ def logged():
     return [line.split(" ", 1) for line in Path("drives").read_text().splitlines()]
 
 
+@pytest.mark.slow
 def test_the_results_equal_the_local_ones_also_when_a_worker_is_killed(run, scheduler):
     local, killed = run(drivers=12), []
     assert local.summary["false_alarms"] > 0
@@ -98,6 +99,7 @@ def test_the_results_equal_the_local_ones_also_when_a_worker_is_killed(run, sche
     assert remote.model_dump(exclude={"cpu_ms_per_step"}) == local.model_dump(exclude={"cpu_ms_per_step"})
 
 
+@pytest.mark.slow
 def test_a_detector_that_dies_takes_only_its_own_drive(run, scheduler):
     local, remote = (run(crash=True, drivers=3, scheduler=each) for each in (None, scheduler))
     assert [each.status for each in remote.drives] == [each.status for each in local.drives]

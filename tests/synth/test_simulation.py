@@ -104,6 +104,7 @@ def leak_auc(effect, drivers):
     return aucs.mean() - margin, aucs.mean() + margin
 
 
+@pytest.mark.slow
 def test_nothing_leaks_when_no_sign_shows():
     low, high = leak_auc(0, 100)
     assert low < 0.5 < high

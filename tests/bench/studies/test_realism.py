@@ -77,6 +77,7 @@ def test_the_classifier_tells_different_people_apart_and_not_the_same_ones():
     assert telling.tell(people(0)[:1], people(0)) is None
 
 
+@pytest.mark.slow
 def test_wristband_signals_are_hard_to_tell_from_real_ones(data):
     scenario = load_scenario("ring-alert", ["duration=5min", "sensors.placement=wrist"])
     study = realism(sorted((data / "physio/signals").glob("stresspredict*")), scenario, jobs=1)
@@ -122,6 +123,7 @@ def sleep_onset_aucs(data):
     return np.mean(aucs, axis=0)
 
 
+@pytest.mark.slow
 def test_what_is_learnt_on_synthetic_hearts_carries_over_to_sleep_onset(data):
     from_synthetic, from_people = sleep_onset_aucs(data)
     print(f"AUC from synthetic drivers {from_synthetic:.3f}, from other people {from_people:.3f}")
