@@ -54,5 +54,5 @@ if __name__ == "__main__":
     met = [real_time(float(sys.argv[1]) if sys.argv[1:] else 10)]
     if hasattr(os, "getloadavg"):
         print("load over 1, 5 and 15 minutes: {:.1f}, {:.1f}, {:.1f}".format(*os.getloadavg()))
-    met += [lockstep(detector) for detector in ("physio", "steering")]
+    met += [lockstep(detector) for detector in ("physio", "steering", "fusion")]
     sys.exit(not all(met))
