@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ...pipeline import CHANNELS, Signal
+from ...pipeline.problems import main_problem
 from ...pipeline.signals import BODY, VEHICLE, Floats
 from ...scenarios import InputError
 from ...scenarios.faults import Fault
@@ -122,11 +123,7 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         return Manifest.model_validate_json((folder / MANIFEST).read_text(encoding="utf-8-sig", errors="replace"))
     except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"])) or "content"
-        raise InputError(
-            f"{folder / MANIFEST}: not a drive that this version reads: {where}: {problem['msg']}"
-        ) from None
+        raise InputError(f"{folder / MANIFEST}: not a drive that this version reads: {main_problem(error)}") from None
 
 
 def read_folder(folder: Path, reading: Reading) -> Drive:

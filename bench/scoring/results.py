@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError
 
+from ...pipeline.problems import main_problem
 from ...scenarios import InputError, Scoring
 from ...scenarios.limits import METRICS
 from ...synth import GENERATOR_VERSION
@@ -176,8 +177,7 @@ def load_results(path: str | Path) -> Results:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except ValidationError as error:
-        problem = next((each for each in error.errors() if each["loc"] == ("format",)), error.errors()[0])
-    if problem["loc"] == ("format",):
-        raise InputError(f"{path}: format: got {problem['input']!r}; this version reads 1, so upgrade drowsebench")
-    where = ".".join(map(str, problem["loc"])) or "content"
-    raise InputError(f"{path}: damaged, or not a results file: {where}: {problem['msg']}")
+        problem = main_problem(error)
+    if problem.where == "format":
+        raise InputError(f"{path}: format: got {problem.given!r}; this version reads 1, so upgrade drowsebench")
+    raise InputError(f"{path}: damaged, or not a results file: {problem}")

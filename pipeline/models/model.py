@@ -8,6 +8,7 @@ from pydantic import Field, ValidationError, model_validator
 
 from ..detector import DetectorInputError
 from ..features import feature_stream
+from ..problems import main_problem
 from ..signals import Floats
 from .classifiers import Classifier, Layer, Stored
 
@@ -88,6 +89,4 @@ def load_model(path: Path) -> Model:
     except OSError as error:
         raise DetectorInputError(f"{path}: {error.strerror}") from None
     except ValidationError as error:
-        problem = next((each for each in error.errors() if each["loc"] == ("format",)), error.errors()[0])
-        where = ".".join(map(str, problem["loc"])) or "content"
-        raise DetectorInputError(f"{path}: not a model that this version reads: {where}: {problem['msg']}") from None
+        raise DetectorInputError(f"{path}: not a model that this version reads: {main_problem(error)}") from None
