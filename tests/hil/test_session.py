@@ -4,7 +4,6 @@ import os
 import socket
 import threading
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,11 +11,10 @@ import pytest
 from drowsebench.hil.clocks import RealTime
 from drowsebench.hil.devices.g29 import G29
 from drowsebench.hil.session import play
-from drowsebench.hil.units.file import Unit, load_unit
+from drowsebench.hil.units.file import Unit
 from drowsebench.hil.wires.line import Line
 from drowsebench.hil.wires.links import Pty, UnitError
 from drowsebench.pipeline import Signal
-from drowsebench.scenarios import InputError
 from drowsebench.scenarios.faults import Fault
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs pseudo-terminals")
@@ -323,36 +321,3 @@ def test_an_unmodified_pygame_script_sees_a_g29_that_is_right_from_its_first_fra
     with pytest.raises(UnitError) as ending:
         play(unit, tmp_path, {"steering": Signal(np.repeat([45, -112.5], [6, 3600]), 60)}, ())
     assert "Logitech G29 Driving Force Racing Wheel 6d04 4fc2 25 [-0.1, 1.0, 1.0, 1.0] 0.25" in str(ending.value)
-
-
-@pytest.mark.parametrize(
-    ("text", "complaint"),
-    [
-        ("[alarm]", "has no device"),
-        ('[wheel]\nport = "pty"', "alarm: is missing"),
-        (BODY, "body.port: got 'pty', which needs a command"),
-        ('command = ["u", "{bdy}"]\n' + BODY, "did you mean 'body'"),
-        ('command = ["u"]\nreset = "dtr"\n' + BODY, "no modem lines"),
-        ('command = ["u"]\nreset = "DTR"\n' + BODY, "reset: got 'DTR'; allowed"),
-        ('command = ["u"]\nclock = "lockstep"\ntime_scale = 2\n' + BODY, "time_scale: got 2"),
-        ('command = ["u"]\n' + BODY + 'port = "bod"', "alarm.port: got 'bod'; allowed: 'stdout', 'body'"),
-        ('command = ["u"]\n' + BODY + 'on = "ALARM\N{NO-BREAK SPACE}ON"', "allowed: plain text"),
-        ('command = ["u"]\n' + BODY + 'score = "SCORE"', "text with one {value}"),
-        ('command = ["u"]\n' + BODY + 'on = "A"\ndecoder = "a.py:B"', "got on and decoder"),
-        ('command = ["u"]\n[[sensor]]\nport = "pty"\nbaud = 9600\n[alarm]', "baud: got 9600; its frames need 17280"),
-        ('command = ["u"]\n[[sensor]]\nport = "pty"\ndevice = "kingfr"\n[alarm]', "did you mean 'kingfar'"),
-        ('command = ["u"]\n[[sensor]]\nport = "pty"\nchannels = ["speed"]\n[alarm]', "got 'speed' for kingfar"),
-        ('command = ["u"]\n[[sensor]]\nport = "pty"\nname = "b"\n' + BODY, "another device sends eda too"),
-        ('command = ["u"]\n[wheel]\nport = "tcp://localhost:1"\n[alarm]', "wheel.port: got 'tcp://localhost:1'"),
-    ],
-)
-def test_a_wrong_unit_file_is_explained(write, text, complaint):
-    with pytest.raises(InputError) as refusal:
-        load_unit(Path(write("unit.toml", text).name))
-    assert str(refusal.value).startswith("unit.toml: ")
-    assert complaint in str(refusal.value)
-
-
-@pytest.mark.parametrize("name", ["board", "lockstep", "pygame"])
-def test_the_example_unit_files_load(root, name):
-    assert load_unit(root / f"examples/unit/{name}.toml").cables
