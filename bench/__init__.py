@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .exports import features, generate, windows
+    from .drives.exports import features, generate, windows
+    from .drives.recordings import read_recording
     from .firmware import export_firmware
-    from .recordings import read_recording
-    from .runner import run
+    from .runs.outside import score
+    from .runs.runner import run
     from .scoring.gates import compare
-    from .scoring.outside import score
     from .scoring.results import Results, load_results
     from .studies.calibration import calibrate
     from .studies.papers import papers
@@ -36,12 +36,12 @@ __all__ = [
 ]
 
 _HOMES = {
-    ".exports": ("features", "generate", "windows"),
+    ".drives.exports": ("features", "generate", "windows"),
     ".firmware": ("export_firmware",),
-    ".recordings": ("read_recording",),
-    ".runner": ("run",),
+    ".drives.recordings": ("read_recording",),
+    ".runs.runner": ("run",),
     ".scoring.gates": ("compare",),
-    ".scoring.outside": ("score",),
+    ".runs.outside": ("score",),
     ".scoring.results": ("Results", "load_results"),
     ".studies.calibration": ("calibrate",),
     ".studies.papers": ("papers",),

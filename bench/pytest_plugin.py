@@ -16,8 +16,8 @@ def drowsebench(tmp_path: Path) -> Callable[..., "Results"]:
 
     def run(*arguments: Any, **options: Any) -> "Results":
         __tracebackhide__ = True
-        from . import runner
-        from .reports.wording import failure_story
+        from .reports.formatting import failure_story
+        from .runs import runner
 
         out = Path(options.pop("out", None) or tmp_path / "drowsebench")
         results = runner.run(*arguments, out=out, **options)

@@ -16,22 +16,63 @@ BODY_HZ = 64
 VEHICLE_HZ = 60
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Channel:
+    """One kind of signal. Exports, readers, faults, devices and CAN all ask the table below."""
+
+    name: str
     rate_hz: int
-    column: str  # its heading in a table, with the unit if it has one
+    unit: str  # as it is printed; empty for a waveform without a scale
+    column: str  # its heading in an exported table, with the unit if it has one
+    group: str  # the channels of a group have one rate, and share a file in exports
+    aliases: tuple[str, ...] = ()  # its other headings in recordings, as patterns for lower case with underscores
+    is_state: bool = False  # a state holds from one sample to the next, and is never interpolated or filtered
+    may_be_constant: bool = False  # otherwise, a flat stretch means that the signal was lost
 
 
 CHANNELS = {
-    "eda": Channel(BODY_HZ, "eda_us"),
-    "resp": Channel(BODY_HZ, "resp"),
-    "ppg": Channel(BODY_HZ, "ppg"),
-    "steering": Channel(VEHICLE_HZ, "steering_deg"),
-    "lane_offset": Channel(VEHICLE_HZ, "lane_offset_m"),
-    "speed": Channel(VEHICLE_HZ, "speed_mps"),
+    channel.name: channel
+    for channel in (
+        Channel(
+            name="eda",
+            rate_hz=BODY_HZ,
+            unit="uS",
+            column="eda_us",
+            group="body",
+            aliases=("gsr", "skin_conductance", r"\w+_gsr_skin_conductance_cal"),  # the last is Shimmer's
+        ),
+        Channel(name="resp", rate_hz=BODY_HZ, unit="", column="resp", group="body", aliases=("rsp", "respiration")),
+        Channel(
+            name="ppg",
+            rate_hz=BODY_HZ,
+            unit="",
+            column="ppg",
+            group="body",
+            aliases=("bvp", "pleth", r"\w+_ppg_a\d+_cal"),  # the last is Shimmer's
+        ),
+        Channel(
+            name="steering",
+            rate_hz=VEHICLE_HZ,
+            unit="deg",
+            column="steering_deg",
+            group="vehicle",
+            aliases=("steering_wheel", "steering_angle", "steering_wheel_angle"),
+        ),
+        Channel(name="lane_offset", rate_hz=VEHICLE_HZ, unit="m", column="lane_offset_m", group="vehicle"),
+        Channel(
+            name="speed", rate_hz=VEHICLE_HZ, unit="m/s", column="speed_mps", group="vehicle", may_be_constant=True
+        ),
+    )
 }
-BODY = ("eda", "resp", "ppg")
-VEHICLE = ("steering", "lane_offset", "speed")
+
+
+def channel_groups() -> dict[str, tuple[str, ...]]:
+    """The names of the channels in each group, in the order of the table."""
+    groups = dict.fromkeys(channel.group for channel in CHANNELS.values())
+    return {group: tuple(name for name, channel in CHANNELS.items() if channel.group == group) for group in groups}
+
+
+BODY, VEHICLE = channel_groups()["body"], channel_groups()["vehicle"]
 
 
 @dataclass(frozen=True, eq=False)

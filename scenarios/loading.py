@@ -1,6 +1,6 @@
 """Scenario files: shipped or the user's, with what they extend, the files they name, and overrides."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -28,7 +28,17 @@ def shipped_scenarios() -> dict[str, Path]:
 def load_scenario(target: str | Path, overrides: Iterable[str] = ()) -> Scenario:
     """A shipped scenario by its name, or one from a TOML file. An override is such as "driver.effect=0"."""
     path = locate(target, shipped_scenarios(), "scenario")
-    data, source = _read(path, ()), str(path)
+    return _checked(_read(path, ()), overrides, str(path))
+
+
+def overridden(scenario: Scenario, overrides: Sequence[str]) -> Scenario:
+    """A scenario that was made in Python, changed as its file would be."""
+    if not overrides:
+        return scenario
+    return _checked(scenario.model_dump(mode="json", exclude_unset=True, exclude_none=True), overrides, scenario.name)
+
+
+def _checked(data: dict[str, Any], overrides: Iterable[str], source: str) -> Scenario:
     for override in overrides:
         data, source = _override(data, override), f"{source} --set {override}"
     return check(Scenario, data, source)

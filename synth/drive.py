@@ -6,7 +6,7 @@ import numpy as np
 
 from ..pipeline.signals import Floats, Signal
 from ..scenarios.faults import Fault
-from .dice import Split
+from .random_streams import Split
 
 
 @dataclass(frozen=True)

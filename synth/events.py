@@ -7,9 +7,9 @@ import numpy as np
 
 from ..pipeline.signals import Floats
 from ..scenarios import KINDS, Scenario
-from .dice import Dice
 from .drive import Happening
 from .noise import GRID_HZ, span
+from .random_streams import RandomStreams
 
 RELIEFS = ("rest-break", "caffeine")  # these change the KSS, so they are placed before the others
 # How far a rate has gone from its alert value to that at KSS 9. Most of the way is covered after KSS 8.
@@ -18,7 +18,7 @@ LENGTH_SIGMA = 0.4
 MICROSLEEP_SHORTENING = 0.5  # a microsleep at low urge is this much shorter than at KSS 9
 
 
-def scripted(scenario: Scenario, duration_s: int, dice: Dice) -> list[Happening]:
+def scripted(scenario: Scenario, duration_s: int, dice: RandomStreams) -> list[Happening]:
     events, seen = [], Counter[str]()
     for event in scenario.events:
         own = dice.within(f"{event.kind} {seen[event.kind]}")
@@ -29,7 +29,9 @@ def scripted(scenario: Scenario, duration_s: int, dice: Dice) -> list[Happening]
     return events
 
 
-def by_chance(kinds: Iterable[str], scenario: Scenario, kss: Floats, signs: float, dice: Dice) -> list[Happening]:
+def by_chance(
+    kinds: Iterable[str], scenario: Scenario, kss: Floats, signs: float, dice: RandomStreams
+) -> list[Happening]:
     """Poisson events of these kinds. `signs` scales the part of each rate that is due to sleepiness."""
     urge = np.interp(kss, *URGE) * signs
     events = []

@@ -8,10 +8,10 @@ import numpy as np
 from ..pipeline.signals import BODY, CHANNELS, Signal
 from ..scenarios import KINDS, Draw, Scenario
 from .body import simulate_body
-from .dice import Dice, Split
 from .drive import Drive, Origin, Truth
 from .events import RELIEFS, by_chance, scripted
 from .noise import GRID_HZ, stretch
+from .random_streams import RandomStreams, Split
 from .road import simulate_road
 from .sleepiness import relieved, self_reports, trend
 
@@ -37,7 +37,7 @@ def simulate(
         raise ValueError(f'got driver {driver}, seed {seed}, split {split!r}; allowed: 0 or more; "test" or "train"')
     if not channels or set(channels) - set(CHANNELS):
         raise ValueError(f"channels: got {channels!r}; allowed: some of {', '.join(CHANNELS)}")
-    person = Dice(f"{split}/{seed}/{driver}")
+    person = RandomStreams(f"{split}/{seed}/{driver}")
     # Other scripts bring other luck, so two scenarios never count the same minutes twice. A new name does not.
     dice = person.within(f"{take} {scenario.track} {scenario.sleepiness.model_dump_json(exclude_defaults=True)}")
     traits = draw_traits(scenario, person)
@@ -69,7 +69,7 @@ def simulate(
     )
 
 
-def draw_traits(scenario: Scenario, person: Dice) -> dict[str, float]:
+def draw_traits(scenario: Scenario, person: RandomStreams) -> dict[str, float]:
     given: dict[str, float | Draw | None] = dict(scenario.driver)
     body_signs = UNRESPONSIVE_SIGNS if person.share("unresponsive") < UNRESPONSIVE_SHARE else 1.0
     return {name: body_signs if value is None else person.draw(value, name) for name, value in given.items()}

@@ -8,10 +8,10 @@ import numpy as np
 
 from ..pipeline.signals import Floats
 from ..scenarios import Reports, Sleepiness, ThreeProcess
-from .dice import Dice
 from .drive import Happening
 from .events import during
 from .noise import lag, swell
+from .random_streams import RandomStreams
 
 # The three-process model, in hours.
 LOWEST_S, BRAKE_S, HIGHEST_S = 2.4, 12.2, 14.3
@@ -23,7 +23,7 @@ CAFFEINE_RELIEF_KSS, CAFFEINE_RISE_S, CAFFEINE_FADE_S = 1.5, 900.0, 5 * 3600 / m
 REPORT_COVERS_S = 300
 
 
-def trend(sleepiness: Sleepiness, duration_s: int, person: Dice, dice: Dice) -> Floats:
+def trend(sleepiness: Sleepiness, duration_s: int, person: RandomStreams, dice: RandomStreams) -> Floats:
     """The KSS as scripted, before breaks and coffee."""
     time_s = np.arange(duration_s, dtype=np.float64)
     if sleepiness.three_process:
@@ -61,7 +61,7 @@ def caffeine(events: Sequence[Happening], size: int, rate_hz: int) -> Floats:
     return lag(lag(doses, CAFFEINE_RISE_S * rate_hz), CAFFEINE_FADE_S * rate_hz)
 
 
-def self_reports(kss: Floats, reports: Reports, bias: float, dice: Dice) -> Floats:
+def self_reports(kss: Floats, reports: Reports, bias: float, dice: RandomStreams) -> Floats:
     time_s = np.arange(0, len(kss) + 1, round(reports.every))
     felt = np.array([kss[max(at - REPORT_COVERS_S, 0) : max(at, 1)].mean() for at in time_s])
     noise = dice.draw(reports.noise, "report noise") * dice.stream("reports").standard_normal(len(time_s))
@@ -85,7 +85,7 @@ def three_process_kss(level_at_waking: float, awake_h: Floats, clock_h: Floats, 
     return 9.68 - 0.46 * alertness
 
 
-def _modelled(model: ThreeProcess, time_s: Floats, person: Dice, dice: Dice) -> Floats:
+def _modelled(model: ThreeProcess, time_s: Floats, person: RandomStreams, dice: RandomStreams) -> Floats:
     level, awake_h = dice.draw(model.start_level, "start level"), 0.0
     for index, day in enumerate(model.history):
         level = LOWEST_S + (level - LOWEST_S) * math.exp(-WAKE_DECAY * awake_h)

@@ -18,7 +18,7 @@ def main() -> None:
 
         from ...pipeline import DetectorInputError
         from ...scenarios import InputError
-        from ..reports.wording import printable
+        from ..reports.formatting import printable
         from ..workers import BenchError
 
         if not isinstance(error, InputError | DetectorInputError | BenchError | OSError):

@@ -12,7 +12,7 @@ Split = Annotated[Literal["train", "test"], typer.Option(help="train: drivers th
 
 
 def note(notice: str) -> None:
-    from ..reports.wording import printable
+    from ..reports.formatting import printable
 
     print(f"Note: {printable(notice)}", file=sys.stderr)
 
@@ -34,7 +34,7 @@ def generate(
     span: shell.Span = None,
 ) -> None:
     """Write drives, a folder each, which `run` reads back."""
-    from .. import exports
+    from ..drives import exports
 
     with progress_bar("Writing") as progress:
         folders = exports.generate(
@@ -71,7 +71,7 @@ def features(
     span: shell.Span = None,
 ) -> None:
     """Write a CSV of features and, where known, the KSS."""
-    from .. import exports
+    from ..drives import exports
 
     feature_set, overrides = (
         " and ".join(each for each in sets if "=" not in each),

@@ -37,9 +37,8 @@ def emulate(
     from ...hil.units.file import Rig, load_unit
     from ...hil.wires.links import OWN_PORT
     from ...scenarios import InputError
-    from ...scenarios.faults import load_faults
     from ...scenarios.files import check
-    from ..targets import plan
+    from ..drives.targets import DriveOptions, plan
 
     changes: dict[str, Any] = {} if time_scale is None else {"time_scale": time_scale}
     if unit and (sensors or wheel or baud):
@@ -58,8 +57,10 @@ def emulate(
             changes["wheel"] = {"port": wheel, **({} if is_joystick else speed)}
         rig = check(Rig, changes, "emulate")
         rig.require_bandwidth(Path())
-    laid_over = load_faults(faults) if faults else ()
-    sources = plan(scenario, 1, seed, overrides=overrides or (), faults=laid_over, driver=driver).sources
+    options = DriveOptions(
+        targets=scenario, drivers=1, seed=seed, overrides=overrides or (), faults=faults, driver=driver
+    )
+    sources = plan(options).sources
     if len(sources) > 1:
         raise InputError(f"{scenario}: holds {len(sources)} drives; emulate plays one")
     drive, folder = sources[0].load(), unit.parent if unit else Path()

@@ -11,7 +11,7 @@ import typer
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from ..recordings import Reading
+    from ..drives.recordings import Reading
     from ..scoring.results import Results
 
 app = typer.Typer(
@@ -58,7 +58,7 @@ Exact = Annotated[bool, typer.Option("--exact", help="Fail on any alarm that dif
 def reading(
     columns: list[str] | None, rate: float | None, kss: Path | None, encoding: str, span: str | None
 ) -> "Reading":
-    from ..recordings import Reading
+    from ..drives.recordings import Reading
 
     return Reading(tuple(columns or ()), rate, kss, encoding, span)
 

@@ -10,7 +10,7 @@ from . import shell
 from .shell import app, progress_bar
 
 if TYPE_CHECKING:
-    from ..reports.wording import Table
+    from ..reports.formatting import ReportTable
 
 
 @app.command()
@@ -157,7 +157,7 @@ def search(
     raise typer.Exit(3 if any(each.broke for each in found.attempts) else 0)
 
 
-def _show(tables: Iterable["Table"], written: Path) -> None:
+def _show(tables: Iterable["ReportTable"], written: Path) -> None:
     from ..reports.terminal import print_table
 
     for table in tables:

@@ -22,7 +22,7 @@ DEMO: tuple[tuple[str, str, int, Literal["direct", "hil"]], ...] = (
 @app.command()
 def demo(out: shell.Folder = Path("out/demo")) -> None:
     """Show the whole product in about a minute."""
-    from .. import runner
+    from ..runs import runner
 
     print("The shipped detectors, on drivers that they have never seen. The first run also compiles.")
     for target, detector, drivers, via in DEMO:
@@ -100,7 +100,7 @@ def run(
 ) -> None:
     """Drive scenarios, suites or recordings past a detector or unit, and score it."""
     from ...scenarios.files import assignment
-    from .. import runner
+    from ..runs import runner
 
     with progress_bar("Driving") as progress, _earlier_reports(out):
         results = runner.run(
@@ -148,7 +148,7 @@ def score(
     require: shell.Requirements = None,
 ) -> None:
     """Score alarms that were raised elsewhere."""
-    from ..scoring import outside
+    from ..runs import outside
 
     duration_s = time_option("--duration", duration)
     results = outside.score(kss, alarms, out, duration_s=duration_s, scoring=scoring or (), require=require or ())

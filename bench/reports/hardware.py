@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from ..scoring.metrics import Metrics
 from ..scoring.results import DriveResult, Results
+from .formatting import COLUMNS, ReportTable, cells
 from .parity import parity_tables
-from .wording import COLUMNS, Table, cells
 
 _COSTS = ("in_time_rate", "latency_median_s", "false_alarms_per_hour")
 
 
-def hardware_tables(results: Results) -> list[Table]:
+def hardware_tables(results: Results) -> list[ReportTable]:
     scenarios = defaultdict(list)
     for drive in results.drives:
         scenarios[drive.scenario].append(drive)
@@ -25,7 +25,7 @@ def hardware_tables(results: Results) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def _links(scenarios: dict[str, list[DriveResult]]) -> Table:
+def _links(scenarios: dict[str, list[DriveResult]]) -> ReportTable:
     rows, guessed = [], False
     for name, drives in scenarios.items():
         if wired := [drive.diagnostics for drive in drives if "lines" in drive.diagnostics]:
@@ -38,7 +38,7 @@ def _links(scenarios: dict[str, list[DriveResult]]) -> Table:
     note = "Times are median / p99 / worst in wall milliseconds, each from the drive where it was longest."
     if guessed:
         note += " Without [alarm] time, a response is timed from the last bytes sent, which may not be its cause."
-    return Table(
+    return ReportTable(
         "Link health", ["", "Clock", "Bytes sent", "Dropped", "Bench's lateness", "Unit's response"], rows, note
     )
 
@@ -48,16 +48,16 @@ def _worst(spreads: Sequence[dict[str, float] | None]) -> str:
     return " / ".join(f"{max(each[key] for each in known):.1f}" for key in ("median", "p99", "worst")) if known else "-"
 
 
-def _used(results: Results) -> Table:
+def _used(results: Results) -> ReportTable:
     most: dict[str, float] = {}
     for drive in results.drives:
         for name, value in drive.diagnostics.get("used", {}).items():
             most[name] = max(value, most.get(name, value))
     rows = [[name, f"{value:,}"] for name, value in most.items()]
-    return Table("What the unit uses", ["", "Most"], rows, "By its own account, over all drives.")
+    return ReportTable("What the unit uses", ["", "Most"], rows, "By its own account, over all drives.")
 
 
-def _costs(results: Results, scenarios: dict[str, list[DriveResult]]) -> Table:
+def _costs(results: Results, scenarios: dict[str, list[DriveResult]]) -> ReportTable:
     rows = []
     for name, group in results.scenarios.items():
         if group.without_faults is not None:
@@ -65,7 +65,7 @@ def _costs(results: Results, scenarios: dict[str, list[DriveResult]]) -> Table:
             changes = zip(_figures(group.without_faults), _figures(group.summary), strict=True)
             rows.append([name + " (see below)" * idle, *(f"{before} -> {after}" for before, after in changes)])
     note = "The same drives without their faults -> with them."
-    return Table("What the faults cost", ["", *(COLUMNS[name] for name in _COSTS)], rows, note)
+    return ReportTable("What the faults cost", ["", *(COLUMNS[name] for name in _COSTS)], rows, note)
 
 
 def _figures(metrics: Metrics) -> list[str]:
@@ -73,13 +73,13 @@ def _figures(metrics: Metrics) -> list[str]:
     return [by_name[name] for name in _COSTS]
 
 
-def _notices(scenarios: dict[str, list[DriveResult]]) -> Table:
+def _notices(scenarios: dict[str, list[DriveResult]]) -> ReportTable:
     rows = [
         [name, notice]
         for name, drives in scenarios.items()
         for notice in dict.fromkeys(notice for drive in drives for notice in _told(drive))
     ]
-    return Table("Before you trust these figures", ["", "Notice"], rows)
+    return ReportTable("Before you trust these figures", ["", "Notice"], rows)
 
 
 def _told(drive: DriveResult) -> list[str]:

@@ -2,9 +2,8 @@
 
 from xml.etree import ElementTree
 
-from ..replay import replay_command
 from ..scoring.results import Results
-from .wording import printable
+from .formatting import printable
 
 
 def junit(results: Results) -> str:
@@ -22,7 +21,7 @@ def junit(results: Results) -> str:
     for drive in results.drives:
         case = _add(suite, "testcase", classname="drives", name=drive.label)
         if drive.status == "error":
-            _add(case, "error", f"{drive.traceback}\n{replay_command(results.run, drive)}", message=drive.error or "")
+            _add(case, "error", f"{drive.traceback}\n{results.run.replay_command(drive)}", message=drive.error or "")
     ElementTree.indent(root)
     head = f'<?xml version="1.0" encoding="utf-8"?>\n<!-- made by {results.made_by} -->\n'
     return head + ElementTree.tostring(root, encoding="unicode") + "\n"

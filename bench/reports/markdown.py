@@ -3,8 +3,8 @@
 import re
 
 from ..scoring.results import Results
+from .formatting import ReportTable, headline, printable, reasons, remarks
 from .tables import MOST_DRIVES, ddaw_line, tables
-from .wording import Table, headline, printable, reasons, remarks
 
 _MOST_ROWS = 60  # a comment on GitHub holds 65,536 characters
 _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "@&#8203;"}  # the last keeps a name from calling someone
@@ -31,7 +31,7 @@ def summary(results: Results) -> str:
     return "\n\n".join(filter(str.strip, [*blocks, text(ddaw_line(results))])) + "\n"
 
 
-def table(content: Table) -> str:
+def table(content: ReportTable) -> str:
     rows = [content.headings, *content.rows[:_MOST_ROWS]]
     lines = ["| " + " | ".join(map(text, row)) + " |" for row in rows]
     lines.insert(1, "|---|" + "--:|" * (len(content.headings) - 1))

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..replay import replay_command
 from ..scoring.assessment import Driven
+from ..scoring.outcome import EXCERPT_HZ, Outcome
 from ..scoring.parity import Parity
 from ..scoring.results import DriveResult, Results
-from ..trial import EXCERPT_HZ, Outcome
+from .formatting import ReportTable, blind_name, figure, headline, reasons, remarks, worst_drives
 from .tables import ddaw_line, tables
-from .wording import Table, blind_name, figure, headline, reasons, remarks, worst_drives
 
 WORST_DRIVES, MOST_POINTS, MOST_MARKS = 12, 3600, 600
 
@@ -27,7 +26,7 @@ def page(results: Results, drives: Sequence[Driven]) -> str:
     for place, what in worst_drives(results, WORST_DRIVES):
         if isinstance(outcome := drives[place].outcome, Outcome):
             drive = results.drives[place]
-            replay = replay_command(results.run, drive)
+            replay = results.run.replay_command(drive)
             worst.append({"label": drive.label, "how": what, "replay": replay, "chart": _timeline(drive, outcome)})
     tallies = [drive.tally for drive in results.drives if drive.tally]
     return templates.get_template("page.html").render(
@@ -56,7 +55,7 @@ def page(results: Results, drives: Sequence[Driven]) -> str:
     )
 
 
-def _beside_blind(results: Results) -> Table:
+def _beside_blind(results: Results) -> ReportTable:
     def cell(metrics: dict[str, Any]) -> str:
         return " / ".join(figure(name, metrics[name]) for name in ("in_time_rate", "false_alarms_per_hour"))
 
@@ -72,10 +71,10 @@ def _beside_blind(results: Results) -> Table:
     ]
     headings = ["Scenario", "Detector", "Never", "Always", "Best clock", "Regular", "The clock"]
     note = "Warned in time / false alarms an hour. A clock fitted to one scenario does better than over the suite."
-    return Table("Each scenario beside its blind baselines", headings, rows, note)
+    return ReportTable("Each scenario beside its blind baselines", headings, rows, note)
 
 
-def _confusion(results: Results) -> Table:
+def _confusion(results: Results) -> ReportTable:
     tallies = [drive.tally for drive in results.drives if drive.tally]
     rows = []
     for name, on, total in (("Drowsy", "true_positive_s", "drowsy_s"), ("Alert", "false_positive_s", "alert_s")):
@@ -89,7 +88,7 @@ def _confusion(results: Results) -> Table:
                 ),
             ]
         )
-    return Table("Second by second", ["Driver", "Alarm on", "Alarm off"], rows)
+    return ReportTable("Second by second", ["Driver", "Alarm on", "Alarm off"], rows)
 
 
 def _timeline(drive: DriveResult, outcome: Outcome) -> dict[str, Any]:

@@ -5,14 +5,14 @@ from statistics import median
 
 from ..scoring.parity import LEAST_AGREEMENT, Parity, percent
 from ..scoring.results import DriveResult
-from .wording import Table
+from .formatting import ReportTable
 
 MOST_ROWS, MOST_OF_A_DRIVE = 20, 5
 
 Compared = Sequence[tuple[DriveResult, Parity]]
 
 
-def parity_tables(scenarios: Mapping[str, Sequence[DriveResult]]) -> list[Table]:
+def parity_tables(scenarios: Mapping[str, Sequence[DriveResult]]) -> list[ReportTable]:
     compared = {
         name: found
         for name, drives in scenarios.items()
@@ -29,7 +29,7 @@ def parity_tables(scenarios: Mapping[str, Sequence[DriveResult]]) -> list[Table]
     )
     if not any(parity.starts for _, parity in everything):
         note += " Neither raised an alarm, so the unit's alarm logic is untested: use more or drowsier drives."
-    summary = Table(
+    summary = ReportTable(
         f"Against {everything[0][1].against}",
         [*headings, "Largest score difference"],
         [*rows, ["All drives", *_cells(everything)]],
@@ -63,7 +63,7 @@ def _pooled(shares: Sequence[tuple[float, float]]) -> str:
     return percent(sum(share * weight for share, weight in shares) / total) if total else "-"
 
 
-def _partings(compared: Compared) -> Table:
+def _partings(compared: Compared) -> ReportTable:
     rows = [
         [drive.label, each.what, f"{each.start_s:.2f} s", f"{each.end_s:.2f} s"]
         for drive, parity in sorted(compared, key=lambda pair: _agrees(pair[1]))
@@ -71,4 +71,4 @@ def _partings(compared: Compared) -> Table:
     ][:MOST_ROWS]
     more = sum(len(parity.partings) for _, parity in compared) > len(rows)
     note = "The first of each drive, failing drives first. results.json has more." if more else ""
-    return Table("Where they part", ["", "What", "From", "To"], rows, note)
+    return ReportTable("Where they part", ["", "What", "From", "To"], rows, note)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from ..outputs import MADE_BY, claim, staged, write_texts
 from . import markdown
-from .wording import Table
+from .formatting import ReportTable
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,7 +17,7 @@ def claim_study(out: Path, name: str, pictures: Iterable[str]) -> None:
         claim(out / file)
 
 
-def write_study(out: Path, name: str, tables: Sequence[Table], pictures: Mapping[str, "Figure"]) -> Path:
+def write_study(out: Path, name: str, tables: Sequence[ReportTable], pictures: Mapping[str, "Figure"]) -> Path:
     claim_study(out, name, pictures)
     for file, figure in pictures.items():
         with staged(out / file) as draft:

@@ -2,13 +2,13 @@
 
 from ..scoring.comparison import DELAY, TOLERANCES
 from ..scoring.results import Ddaw, Results
+from .formatting import COLUMNS, ReportTable, blind_name, cells, figure, interval_cells
 from .hardware import hardware_tables
-from .wording import COLUMNS, Table, blind_name, cells, figure, interval_cells
 
 MOST_DRIVES = 10
 
 
-def tables(results: Results) -> list[Table]:
+def tables(results: Results) -> list[ReportTable]:
     found = [_metrics(results), _unrated(results), _comparison(results), *hardware_tables(results)]
     return [table for table in found if table.rows]
 
@@ -17,7 +17,7 @@ def ddaw_line(results: Results) -> str:
     return _ddaw_line(results.ddaw, results.summary["false_alarms_per_hour"]) if results.ddaw else ""
 
 
-def _metrics(results: Results) -> Table:
+def _metrics(results: Results) -> ReportTable:
     rows = []
     if results.baselines:
         if len(results.scenarios) > 1:
@@ -29,10 +29,10 @@ def _metrics(results: Results) -> Table:
             [f"Blind: {blind_name(key, blind)}", *cells(blind.metrics)] for key, blind in results.baselines.items()
         ]
     note = "Latency runs from the onset of drowsiness: negative is early. A blind baseline sees no signal."
-    return Table("Metrics", ["", *COLUMNS.values()], rows, note)
+    return ReportTable("Metrics", ["", *COLUMNS.values()], rows, note)
 
 
-def _unrated(results: Results) -> Table:
+def _unrated(results: Results) -> ReportTable:
     rows = [
         [
             drive.label,
@@ -44,13 +44,13 @@ def _unrated(results: Results) -> Table:
         for drive in results.drives
         if drive.status == "ok" and drive.tally is None
     ]
-    return Table("Without a KSS", ["Recording", "Minutes", "Alarms", "First at", "Signal lost"], rows)
+    return ReportTable("Without a KSS", ["Recording", "Minutes", "Alarms", "First at", "Signal lost"], rows)
 
 
-def _comparison(results: Results) -> Table:
+def _comparison(results: Results) -> ReportTable:
     comparison = results.comparison
     if comparison is None:
-        return Table("", [], [])
+        return ReportTable("", [], [])
     judged = {check.name: check.passed for check in results.checks}
     rows = []
     for each in comparison.differences:
@@ -74,7 +74,7 @@ def _comparison(results: Results) -> Table:
         f"{DELAY} is the median delay over episodes that both detect. Intervals resample drivers."
     )
     title = f"Against the baseline: {'the same' if comparison.outcome == 'same' else comparison.outcome}"
-    return Table(title, ["Metric", "Baseline", "Now", "Change", "Interval", ""], rows, note)
+    return ReportTable(title, ["Metric", "Baseline", "Now", "Change", "Interval", ""], rows, note)
 
 
 def _change(metric: str, value: float) -> str:

@@ -2,12 +2,12 @@
 
 from rich import box
 from rich.console import Console
-from rich.table import Table as Grid
+from rich.table import Table
 from rich.text import Text
 
 from ..scoring.results import Results
+from .formatting import ReportTable, headline, printable, reasons, remarks
 from .tables import MOST_DRIVES, ddaw_line, tables
-from .wording import Table, headline, printable, reasons, remarks
 
 _COLOURS = {"pass": "green", "fail": "red", "error": "red"}
 _STYLES = {"All drives": "bold", "  95% interval": "dim"}
@@ -17,8 +17,8 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def print_table(table: Table, console: Console) -> None:
-    grid = Grid(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+def print_table(table: ReportTable, console: Console) -> None:
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for index, heading in enumerate(table.headings):
         widest = max(len(row[index]) for row in [[""] * (index + 1), *table.rows])
         # A long heading wraps, so that the figures need not.

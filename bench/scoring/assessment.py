@@ -8,16 +8,16 @@ import numpy as np
 
 from ...pipeline.signals import Floats
 from ...scenarios import Scoring
-from ..trial import Outcome
 from ..workers import Broken
 from . import ddaw
 from .baselines import blind_baselines
 from .metrics import Metrics, Pool, Scored
+from .outcome import Outcome
 from .parity import emptiness
-from .results import Check, Ddaw, DriveResult, Group, OperatingPoint, Results, Run
+from .results import Check, Ddaw, DriveResult, GroupResult, OperatingPoint, Results, Run
 from .spans import spans_of
 from .tally import tally
-from .truth import Demands, demands
+from .truth import GroundTruth, ground_truth
 
 _TIMING = ("cpu_s", "steps")  # kept out of each drive's results, which then repeat exactly
 _THRESHOLDS = (0, 0.5, 0.7, 0.8, 0.87, 0.92, 0.95, 0.97, 0.985, 0.993, 0.998, 1)  # quantiles of the score when alert
@@ -34,7 +34,7 @@ class Driven:
 @dataclass(frozen=True, eq=False)
 class _Judged:
     outcome: Outcome
-    asked: Demands | None
+    truth: GroundTruth | None
     scored: Scored
     finding: ddaw.Finding | None
 
@@ -93,31 +93,31 @@ def _judge(drive: Driven, outcome: Outcome, rules: Scoring, gives_scores: bool) 
     person = drive.scenario if drive.driver is None else drive.driver
     if outcome.levels is None:
         return _Judged(outcome, None, Scored(person, None, outcome.duration_s, outcome.lost_share), None)
-    asked = demands(outcome.levels, outcome.duration_s, rules)
+    truth = ground_truth(outcome.levels, outcome.duration_s, rules)
     # A second without a score ranks lowest. Leaving it out would reward silence where the detector is unsure.
-    scores = np.full(len(asked.alert), -np.inf, np.float32)
+    scores = np.full(len(truth.alert), -np.inf, np.float32)
     if outcome.scores is not None:
         scores = np.fmax(scores, outcome.scores)
-    by_class = (scores[asked.drowsy], scores[asked.alert]) if gives_scores else (None, None)
-    scored = Scored(person, tally(asked, outcome.alarms, rules), outcome.duration_s, outcome.lost_share, *by_class)
+    by_class = (scores[truth.drowsy], scores[truth.alert]) if gives_scores else (None, None)
+    scored = Scored(person, tally(truth, outcome.alarms, rules), outcome.duration_s, outcome.lost_share, *by_class)
     finding = ddaw.finding(outcome.reports, outcome.alarms, rules.warm_up) if len(outcome.reports) else None
-    return _Judged(outcome, asked, scored, finding)
+    return _Judged(outcome, truth, scored, finding)
 
 
-def _group(members: Sequence[_Judged], rules: Scoring) -> Group:
+def _group(members: Sequence[_Judged], rules: Scoring) -> GroupResult:
     pool = Pool([each.scored for each in members])
     summary = pool.metrics()
-    blind = blind_baselines([each.asked for each in members if each.asked], summary["false_alarms_per_hour"], rules)
+    blind = blind_baselines([each.truth for each in members if each.truth], summary["false_alarms_per_hour"], rules)
     clean = [each.outcome.alarms_without_faults for each in members]
-    faultless = _had_they_been(members, clean, rules) if all(each is not None for each in clean) and blind else None
-    return Group(summary=summary, intervals=pool.intervals(), baselines=blind, without_faults=faultless)
+    faultless = metrics_for_alarms(members, clean, rules) if all(each is not None for each in clean) and blind else None
+    return GroupResult(summary=summary, intervals=pool.intervals(), baselines=blind, without_faults=faultless)
 
 
-def _had_they_been(members: Sequence[_Judged], alarms: Iterable[Floats | None], rules: Scoring) -> Metrics:
+def metrics_for_alarms(members: Sequence[_Judged], alarms: Iterable[Floats | None], rules: Scoring) -> Metrics:
     """The metrics of the same drives with other alarms."""
     pairs = zip(members, alarms, strict=True)
     return Pool(
-        [Scored(0, tally(each.asked, spans, rules)) for each, spans in pairs if each.asked and spans is not None]
+        [Scored(0, tally(each.truth, spans, rules)) for each, spans in pairs if each.truth and spans is not None]
     ).metrics()
 
 
@@ -139,7 +139,7 @@ def _trade_off(members: Sequence[_Judged], rules: Scoring) -> list[OperatingPoin
             np.empty((0, 2)) if each.outcome.scores is None else spans_of(each.outcome.scores > threshold)
             for each in members
         )
-        found = _had_they_been(members, alarms, rules)
+        found = metrics_for_alarms(members, alarms, rules)
         if (rate := found["in_time_rate"]) is not None and (false := found["false_alarms_per_hour"]) is not None:
             points.append(OperatingPoint(threshold=threshold, in_time_rate=rate, false_alarms_per_hour=false))
     return points

@@ -9,20 +9,22 @@ from ...scenarios import Scoring
 from .metrics import Metrics, Pool, Scored
 from .results import Blind
 from .tally import tally
-from .truth import Demands
+from .truth import GroundTruth
 
 PULSE_S = 1.0
 _GOLDEN = (np.sqrt(5) - 1) / 2
 
 
-def blind_baselines(drives: Sequence[Demands], false_alarms_per_hour: float | None, rules: Scoring) -> dict[str, Blind]:
+def blind_baselines(
+    drives: Sequence[GroundTruth], false_alarms_per_hour: float | None, rules: Scoring
+) -> dict[str, Blind]:
     if not drives:
         return {}
     after_s = best_fixed_time_s(drives)
     every_s = max(3600 / false_alarms_per_hour, 2 * PULSE_S) if false_alarms_per_hour else None
 
     def scored(alarms: Callable[[int, int], Floats]) -> Metrics:
-        tallies = [tally(asked, alarms(index, len(asked.alert)), rules) for index, asked in enumerate(drives)]
+        tallies = [tally(truth, alarms(index, len(truth.alert)), rules) for index, truth in enumerate(drives)]
         return Pool([Scored(0, each) for each in tallies]).metrics()
 
     def start_at(start_s: float) -> Metrics:
@@ -41,7 +43,7 @@ def blind_baselines(drives: Sequence[Demands], false_alarms_per_hour: float | No
     }
 
 
-def best_fixed_time_s(drives: Sequence[Demands]) -> float:
+def best_fixed_time_s(drives: Sequence[GroundTruth]) -> float:
     """The time from which warning gives the best balanced accuracy on these very drives; the latest, among equals."""
     counts = np.zeros((2, max(len(each.alert) for each in drives) + 1))
     for each in drives:

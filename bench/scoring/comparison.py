@@ -10,7 +10,6 @@ from ...pipeline.signals import Floats
 from ...scenarios import InputError
 from ...scenarios.files import choices
 from ...scenarios.limits import metric_value
-from ..replay import replay_command
 from .metrics import CONFIDENCE, Pool, Scored, finite, percentiles
 from .results import Check, Comparison, Difference, DriveResult, Results, Run, Setback
 
@@ -90,7 +89,7 @@ def compare_results(
         checks.append(Check(name="same alarms", passed=not count, detail=detail))
     changed = sum(old.alarms != new.alarms for old, new in pairs)
     setbacks = [
-        Setback(scenario=new.scenario, driver=new.driver, how=how, replay=replay_command(results.run, new))
+        Setback(scenario=new.scenario, driver=new.driver, how=how, replay=results.run.replay_command(new))
         for _, how, new in sorted(
             ((*_setback(old, new, tolerances[DELAY], exact or new.tally is None), new) for old, new in pairs),
             key=lambda each: -each[0],

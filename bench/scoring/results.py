@@ -1,6 +1,9 @@
 """results.json: what a run found, and what reproduces it."""
 
+import os
 import platform
+import shlex
+import subprocess
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -38,7 +41,7 @@ class Blind(Record):
     every_s: float | None = None
 
 
-class Group(Record):
+class GroupResult(Record):
     """The drives of one scenario, pooled."""
 
     summary: Metrics
@@ -47,7 +50,7 @@ class Group(Record):
     without_faults: Metrics | None = None  # the same drives again, over sound wires
 
 
-class Named(Record):
+class DriveName(Record):
     scenario: str
     driver: int | None  # None for a recording
 
@@ -56,7 +59,7 @@ class Named(Record):
         return self.scenario if self.driver is None else f"{self.scenario}, driver {self.driver}"
 
 
-class DriveResult(Named):
+class DriveResult(DriveName):
     hash: str  # of the scenario or the recording
     status: Literal["ok", "error"]
     error: str | None = None
@@ -89,6 +92,16 @@ class Run(Record):
     versions: dict[str, str]
     replay: list[str] = []  # the arguments of `run` that decide what happens on a drive
 
+    def replay_command(self, drive: DriveName) -> str:
+        """The command that drives this one drive again, quoted for the shell. Empty if there is none."""
+        if not self.replay:
+            return ""
+        words = ["drowsebench", "run", *self.replay, "--only", drive.scenario]
+        if drive.driver is not None:
+            words += ["--driver", str(drive.driver)]
+        words += ["--out", "out/replay"]
+        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
 
 class Check(Record):
     name: str
@@ -105,7 +118,7 @@ class Difference(Record):
     interval: tuple[float, float]
 
 
-class Setback(Named):
+class Setback(DriveName):
     how: str
     replay: str
 
@@ -148,7 +161,7 @@ class Results(Record):
     summary: Metrics
     intervals: dict[str, Interval]
     baselines: dict[str, Blind]
-    scenarios: dict[str, Group]
+    scenarios: dict[str, GroupResult]
     checks: list[Check] = []
     comparison: Comparison | None = None
     ddaw: Ddaw | None = None

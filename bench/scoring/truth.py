@@ -24,14 +24,14 @@ class Episode:
 
 
 @dataclass(frozen=True, eq=False)
-class Demands:
+class GroundTruth:
     episodes: tuple[Episode, ...]
     drowsy: Flags  # each second after warm-up
     alert: Flags  # each second of alert time
     alert_spans: Floats
 
 
-def demands(kss: NDArray[np.int8], duration_s: float, rules: Scoring) -> Demands:
+def ground_truth(kss: NDArray[np.int8], duration_s: float, rules: Scoring) -> GroundTruth:
     time_s = np.arange(len(kss))
     warm, drowsy = time_s >= rules.warm_up, kss >= rules.drowsy_kss
     alert = (kss <= rules.alert_kss) & warm
@@ -42,4 +42,4 @@ def demands(kss: NDArray[np.int8], duration_s: float, rules: Scoring) -> Demands
             if len(counted := np.flatnonzero(drowsy[start:end] & warm[start:end])):
                 onset_s = float(start + counted[0])
                 episodes.append(Episode(float(start), onset_s, float(end), duration_s - onset_s < rules.in_time))
-    return Demands(tuple(episodes), drowsy & warm, alert, spans_of(alert))
+    return GroundTruth(tuple(episodes), drowsy & warm, alert, spans_of(alert))

@@ -2,6 +2,6 @@
 
 from .choosing import choose_subject
 from .direct import Direct
-from .subject import Profile, Subject, digest
+from .subject import Profile, Subject
 
-__all__ = ["Direct", "Profile", "Subject", "choose_subject", "digest"]
+__all__ = ["Direct", "Profile", "Subject", "choose_subject"]

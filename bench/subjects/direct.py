@@ -14,9 +14,10 @@ from ...pipeline.loading import detector_files, with_params
 from ...pipeline.models import TrainedDetector
 from ...pipeline.stepping import Response, respond
 from ...synth import Drive
-from ..targets import Source
+from ..drives.targets import Source
+from ..hashing import hash_files
 from ..workers import watchdog
-from .subject import Profile, digest, named_files
+from .subject import Profile, named_files
 
 IMPORT_TIMEOUT_S = 120.0  # at least; a large library can take long to load
 
@@ -43,7 +44,7 @@ class Direct:
         trained_on = detector.model.trained_on if isinstance(detector, TrainedDetector) else None
         files = [*self._files(detector), *named_files(list(self.params.values()))]
         settings = repr((Path(self.name).name, sorted(self.params.items())))
-        return Profile(needs.channels, needs.optional_channels, digest(files, settings), trained_on, tuple(files))
+        return Profile(needs.channels, needs.optional_channels, hash_files(files, settings), trained_on, tuple(files))
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         detector = self.make()

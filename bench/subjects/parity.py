@@ -10,10 +10,11 @@ from ...pipeline.detector import Needs
 from ...pipeline.stepping import Response
 from ...scenarios import InputError
 from ...synth import Drive
+from ..drives.targets import Source
+from ..hashing import hash_files
 from ..scoring.parity import compare_responses
-from ..targets import Source
 from .direct import Direct
-from .subject import Profile, digest
+from .subject import Profile
 from .wired import Outside
 
 _MOVE_FRAMES = ("delay", "bursts", "clock-drift")
@@ -41,7 +42,7 @@ class Against:
             raise InputError(
                 f"--against: {self.detector.name} needs {', '.join(unsent)}, which no device of {self.name} sends"
             )
-        return replace(unit, digest=digest([], unit.digest + detector.digest), trained_on=detector.trained_on)
+        return replace(unit, digest=hash_files([], unit.digest + detector.digest), trained_on=detector.trained_on)
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         said, received = self.unit.respond(drive)

@@ -1,6 +1,5 @@
 """Whatever is under test: given a drive's signals, it returns alarms, scores and diagnostics."""
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from ...pipeline import Signal
 from ...pipeline.models.model import Training
 from ...pipeline.stepping import Response
 from ...synth import Drive
-from ..targets import Source
+from ..drives.targets import Source
 
 
 @dataclass(frozen=True)
@@ -49,12 +48,3 @@ def named_files(values: Iterable[object]) -> list[Path]:
         elif isinstance(value, str | Path) and os.path.isfile(value):  # noqa: PTH113 (Path raises on a long text)
             files.append(Path(value))
     return files
-
-
-def digest(files: Iterable[Path], text: str = "") -> str:
-    """One hash of the contents of these files, and of `text`."""
-    total = hashlib.sha256(text.encode())
-    for path in files:
-        with path.open("rb") as file:
-            total.update(hashlib.file_digest(file, "sha256").digest())
-    return total.hexdigest()

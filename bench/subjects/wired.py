@@ -23,10 +23,11 @@ from ...scenarios import InputError
 from ...scenarios.files import check
 from ...scenarios.quantities import bounds
 from ...synth import Drive
-from ..targets import Generated, Source
+from ..drives.targets import Generated, Source
+from ..hashing import hash_files
 from ..workers import watchdog
 from .direct import IMPORT_TIMEOUT_S, Direct
-from .subject import Profile, digest, named_files
+from .subject import Profile, named_files
 
 _LONGEST_STEP_S = 2
 
@@ -79,7 +80,7 @@ class Outside:
         named += [(unit.alarm.decoder or "").rpartition(":")[0], *(unit.reset if isinstance(unit.reset, tuple) else ())]
         named += [unit.can.dbc] if unit.can else []
         files = [self.path, *named_files([folder / name for name in named])]
-        return Profile((*sent, *for_pedals), for_pedals, digest(files))
+        return Profile((*sent, *for_pedals), for_pedals, hash_files(files))
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         unit, folder = self.unit, self.path.parent

@@ -6,7 +6,7 @@ import numpy as np
 import pygame
 
 from ...pipeline.signals import Floats
-from ..reports.wording import printable
+from ..reports.formatting import printable
 
 BACK, PANEL, FAINT, DIM, INK = "#14171c", "#1e232b", "#39414d", "#98a2b0", "#eef1f5"
 GREEN, AMBER, RED, BLUE, VIOLET = "#5fc48a", "#f0b64a", "#e5484d", "#62b0f5", "#c79bf2"

@@ -5,7 +5,7 @@ import pygame
 
 from ...pipeline import Signal
 from ...pipeline.signals import Floats
-from ..recordings.units import SYMBOLS
+from ..drives.recordings.units import SYMBOLS
 from ..scoring.truth import levels
 from .canvas import AMBER, BACK, BLUE, DIM, FAINT, GREEN, INK, PANEL, RED, VIOLET, Canvas
 from .player import KEYS, Player

@@ -8,11 +8,11 @@ from ...hil import apply_faults
 from ...pipeline.signals import Floats
 from ...scenarios import Scoring
 from ...synth import Drive
+from ..drives.targets import Source
+from ..runs.trial import trial
 from ..scoring.spans import joined, overlap
-from ..scoring.truth import demands, levels
+from ..scoring.truth import ground_truth, levels
 from ..subjects import Subject
-from ..targets import Source
-from ..trial import trial
 from .course import Course
 
 
@@ -39,9 +39,9 @@ def prepare(subject: Subject | None, rules: Scoring, source: Source) -> Showing:
         scores = scores if outcome.scores is None else outcome.scores.astype(np.float64)
     false_alarms = np.empty((0, 2))
     if drive.kss:
-        asked = demands(levels(drive.kss.values), drive.duration_s, rules)
-        onsets_s = np.array([episode.onset_s for episode in asked.episodes])
-        false_alarms = joined(overlap(alarms, asked.alert_spans), rules.alarm_gap)
+        truth = ground_truth(levels(drive.kss.values), drive.duration_s, rules)
+        onsets_s = np.array([episode.onset_s for episode in truth.episodes])
+        false_alarms = joined(overlap(alarms, truth.alert_spans), rules.alarm_gap)
     return Showing(
         source.name if source.driver is None else f"{source.name}, driver {source.driver}",
         replace(drive, signals=apply_faults(drive.signals, drive.faults)),

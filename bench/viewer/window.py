@@ -10,12 +10,11 @@ import pygame
 
 from ...pipeline import Detector
 from ...scenarios import InputError
-from ...scenarios.faults import load_faults
 from ...scenarios.suite import rescored
+from ..drives.recordings import Reading
+from ..drives.targets import DriveOptions, Target, plan
 from ..outputs import MADE_BY, claim, staged
-from ..recordings import Reading
 from ..subjects import choose_subject
-from ..targets import Target, plan
 from ..workers import Workers
 from .canvas import Canvas
 from .frame import SIZE, TIMELINE, draw
@@ -43,8 +42,18 @@ def view(
     announce: Callable[[str], None] = lambda notice: None,
 ) -> None:
     """Play one drive from `at_s` until the window is closed. With `screenshot`, write that moment as a PNG instead."""
-    laid_over = load_faults(Path(faults)) if faults else ()
-    planned = plan(target, 1, seed, overrides=overrides, reading=reading, faults=laid_over, only=only, driver=driver)
+    planned = plan(
+        DriveOptions(
+            targets=target,
+            drivers=1,
+            seed=seed,
+            overrides=overrides,
+            reading=reading,
+            faults=faults,
+            only=only or (),
+            driver=driver,
+        )
+    )
     if len(sources := planned.sources) > 1:
         names = ", ".join(dict.fromkeys(each.name for each in sources))
         raise InputError(f"{target}: has {len(sources)} drives; pick one with --only or --driver: {names[:300]}")

@@ -6,8 +6,8 @@ import numpy as np
 
 from ...pipeline.signals import Floats
 from ...scenarios import Sensors
-from ..dice import Dice
 from ..drive import Happening
+from ..random_streams import RandomStreams
 from .breathing import breathe
 from .heart import beat, pulse_wave
 from .sensors import Worn
@@ -22,8 +22,8 @@ def simulate_body(
     events: Sequence[Happening],
     steering_deg: Floats,
     traits: Mapping[str, float],
-    person: Dice,
-    dice: Dice,
+    person: RandomStreams,
+    dice: RandomStreams,
 ) -> tuple[dict[str, Floats], Floats, Floats]:
     """The wanted channels, the true beats (if PPG is among them) and the true breaths."""
     state = BodyState(kss, events, traits, dice)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...pipeline.signals import BODY_HZ, Floats, kernel
-from ..dice import Dice
 from ..events import during
 from ..noise import GRID_HZ
+from ..random_streams import RandomStreams
 from .state import BodyState
 
 INHALE_SHARE = (0.36, 0.46)  # between drivers
@@ -16,7 +16,7 @@ MEMORY = 0.35  # of one breath's length and depth in the next
 DEPTH_VARIATION, FLOOR_VARIATION = 1.1, 0.45  # against the variation in length
 
 
-def breathe(state: BodyState, person: Dice) -> tuple[Floats, Floats]:
+def breathe(state: BodyState, person: RandomStreams) -> tuple[Floats, Floats]:
     """Lung volume at 64 Hz, 1 being a usual breath, and the times at which inhalations end."""
     low, high = INHALE_SHARE
     talking = during(state.events, "talking", state.size) > 0

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...pipeline.signals import BODY_HZ, VEHICLE_HZ, Floats, kernel
 from ...scenarios import Draw, Sensors
-from ..dice import Dice
 from ..drive import Happening
 from ..events import during
 from ..noise import GRID_HZ, drift, lag, ring, span, stretch, swell
+from ..random_streams import RandomStreams
 
 _PER_TICK = BODY_HZ // GRID_HZ
 
@@ -45,8 +45,8 @@ class Worn:
         events: Sequence[Happening],
         steering_deg: Floats,
         restlessness: float,
-        person: Dice,
-        dice: Dice,
+        person: RandomStreams,
+        dice: RandomStreams,
     ) -> None:
         self._events, self._steering_deg, self._restlessness = events, steering_deg, restlessness
         self._person, self._dice = person, dice

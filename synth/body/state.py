@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...pipeline.signals import Floats
-from ..dice import Dice
 from ..drive import Happening
 from ..events import during
 from ..noise import GRID_HZ, lag, swell
+from ..random_streams import RandomStreams
 from ..sleepiness import caffeine
 
 SIGNS = ((1, 3, 5, 6, 7, 8, 9), (-0.15, 0, 0.2, 0.35, 0.6, 0.9, 1.1))  # by KSS: 0 at 3, and 1 at 8.5
@@ -49,7 +49,9 @@ WAKING_STARTLE = 0.2  # for each second slept, up to one whole startle
 
 
 class BodyState:
-    def __init__(self, kss: Floats, events: Sequence[Happening], traits: Mapping[str, float], dice: Dice) -> None:
+    def __init__(
+        self, kss: Floats, events: Sequence[Happening], traits: Mapping[str, float], dice: RandomStreams
+    ) -> None:
         self.size, self.duration_s, self.traits, self.dice = len(kss), len(kss) // GRID_HZ, traits, dice
         self.events = [*events, *(_waking(event) for event in events if event.kind == "microsleep")]
         self._signs = np.interp(kss, *SIGNS) * traits["effect"] * traits["body_signs"]

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ...pipeline.signals import VEHICLE_HZ, Floats
-from ..dice import Dice
 from ..drive import Happening
 from ..events import during
 from ..noise import GRID_HZ, drift, lag, span, stretch, swell
+from ..random_streams import RandomStreams
 from .loop import DOZING, LOOKING_AWAY, SCRIPTED_SLEEP, Plan, close_loop
 from .tracks import LANE_WIDTH_M, TRACKS
 
@@ -28,7 +28,7 @@ CROSSWIND, STARTLE_RAD = 1.5, 0.06
 
 
 def simulate_road(
-    track_name: str, kss: Floats, events: Sequence[Happening], traits: Mapping[str, float], dice: Dice
+    track_name: str, kss: Floats, events: Sequence[Happening], traits: Mapping[str, float], dice: RandomStreams
 ) -> tuple[dict[str, Floats], list[Happening]]:
     """The vehicle's channels, and the events as they turned out: leaving the lane cuts a microsleep short."""
     track, size = TRACKS[track_name], len(kss)
@@ -91,7 +91,7 @@ def _eased(level: Floats, over_s: float) -> Floats:
     return np.asarray(np.clip(np.convolve(level, bell / bell.sum())[: len(level)].round(12), 0, 1))
 
 
-def _interruptions(events: Sequence[Happening], size: int, dice: Dice) -> tuple[Floats, Floats]:
+def _interruptions(events: Sequence[Happening], size: int, dice: RandomStreams) -> tuple[Floats, Floats]:
     """When the driver is not steering, and when a fright jerks the wheel."""
     attention, jerk_rad = np.zeros(size), np.zeros(size)
     for event in sorted(events, key=lambda each: (each.kind == "microsleep", each.scripted)):

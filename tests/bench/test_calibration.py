@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from drowsebench.bench.recordings import Reading, find_recordings
-from drowsebench.bench.recordings.folders import write_folder
+from drowsebench.bench.drives.recordings import Reading, find_recordings
+from drowsebench.bench.drives.recordings.folders import write_folder
 from drowsebench.bench.studies.calibration import calibrate
 from drowsebench.bench.studies.calibration.findings import of_population
 from drowsebench.bench.studies.calibration.fitting import Estimate

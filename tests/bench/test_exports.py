@@ -9,8 +9,8 @@ import pyedflib
 import pytest
 
 from drowsebench.bench import read_recording, windows
-from drowsebench.bench.recordings import Reading, find_recordings
-from drowsebench.bench.recordings.folders import write_folder
+from drowsebench.bench.drives.recordings import Reading, find_recordings
+from drowsebench.bench.drives.recordings.folders import write_folder
 from drowsebench.pipeline import Signal, extract
 from drowsebench.pipeline.stepping import respond
 from drowsebench.scenarios import InputError, load_scenario

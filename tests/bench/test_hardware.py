@@ -16,8 +16,8 @@ import numpy as np
 import pytest
 import serial
 
+from drowsebench.bench.drives.targets import DriveOptions, plan
 from drowsebench.bench.subjects import Direct, choose_subject, wired
-from drowsebench.bench.targets import plan
 from drowsebench.hil.devices.profile import load_profile
 from drowsebench.hil.devices.recorders import Recorders
 from drowsebench.hil.wires.links import Pty
@@ -197,7 +197,12 @@ def test_options_that_make_no_sense_are_refused(cli, write, words, complaint):
 def test_real_time_says_how_long_it_will_take_with_the_faultless_replays(root):
     options = {"via": "direct", "against": None, "quantise": False, "clock": None, "time_scale": 2}
     subject, said = choose_subject(None, {}, 30, unit=root / "examples/unit/board.toml", **options), []
-    assert subject.prepare(plan(["hil-drowsy", "fault-unplug"], 1).sources, None, said.append) == 1
+    assert (
+        subject.prepare(
+            plan(DriveOptions(targets=["hil-drowsy", "fault-unplug"], drivers=1)).sources, None, said.append
+        )
+        == 1
+    )
     assert "about 42 min (2 drives, 1 again without faults, 1 at a time" in said[0]
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from drowsebench import bench
-from drowsebench.bench.replay import replay_command
 from drowsebench.pipeline.loading import with_params
 from drowsebench.scenarios import InputError
 
@@ -70,7 +69,7 @@ def test_a_baseline_covers_an_unrated_recording_and_its_faults(run, write):
     run(["a.toml", "r.csv"], "After", out="old")
     results = run(["a.toml", "r.csv"], "After", params={"at": {"s": 660}}, baseline="old", tolerances=["delay_s=99"])
     assert results.reasons == ["the alarms changed in 1 of 1 drives"]
-    replay = replay_command(results.run, results.drives[0])
+    replay = results.run.replay_command(results.drives[0])
     assert 'at={"s" = 660}' in shlex.split(replay)
 
     write("f.toml", '[[faults]]\nat = 60\nkind = "unplug"\nduration = 60')

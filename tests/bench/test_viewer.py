@@ -3,8 +3,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from drowsebench.bench.drives.targets import Generated
 from drowsebench.bench.subjects import Direct
-from drowsebench.bench.targets import Generated
 from drowsebench.bench.viewer import canvas, frame, window
 from drowsebench.bench.viewer.course import Course
 from drowsebench.bench.viewer.player import Player, pygame

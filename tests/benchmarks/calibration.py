@@ -9,7 +9,7 @@ import numpy as np
 from scipy.stats import ks_2samp
 
 from drowsebench.bench import generate
-from drowsebench.bench.recordings import Reading, find_recordings
+from drowsebench.bench.drives.recordings import Reading, find_recordings
 from drowsebench.bench.studies.calibration import calibrate
 from drowsebench.bench.studies.calibration.findings import of_participant, of_population
 from drowsebench.bench.studies.calibration.fitting import fit

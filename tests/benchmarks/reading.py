@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from drowsebench.bench import read_recording
-from drowsebench.bench.recordings.folders import write_folder
+from drowsebench.bench.drives.recordings.folders import write_folder
 from drowsebench.bench.workers import Workers
 from drowsebench.scenarios import load_scenario
 from drowsebench.synth import simulate

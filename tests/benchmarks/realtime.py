@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from drowsebench.bench.runner import run
+from drowsebench.bench.runs.runner import run
 
 LOCKSTEP_S, LATENESS_MS = 30, 5
 

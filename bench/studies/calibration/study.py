@@ -12,11 +12,11 @@ import numpy as np
 from ....pipeline.signals import Floats
 from ....scenarios import InputError, Scenario
 from ....scenarios.files import check
+from ...drives.recordings import Reading, Recording
+from ...drives.targets import DriveOptions, Target, plan
 from ...outputs import MADE_BY, claim, staged, write_texts
-from ...recordings import Reading, Recording
-from ...reports.wording import printable
+from ...reports.formatting import printable
 from ...scoring.truth import levels
-from ...targets import Target, plan
 from ...workers import Progress, Workers
 from .findings import Finding, of_participant, of_population
 from .fitting import Observed, fit, measure_simulated
@@ -51,7 +51,7 @@ def calibrate(
     `track` is the ring highway unless given, or that of a generated drive.
     """
     out = Path(out)
-    sources = plan(recordings, reading=reading).sources
+    sources = plan(DriveOptions(targets=recordings, reading=reading)).sources
     real = [each for each in sources if isinstance(each, Recording)]
     if len(real) < len(sources):
         raise InputError("calibrate takes recordings; to try it on a scenario, `generate` its drives first")

@@ -13,10 +13,10 @@ from ....pipeline.models.methods import METHODS, Labelled, fit_member, select
 from ....pipeline.models.model import Member
 from ....pipeline.signals import Flags, Floats
 from ....scenarios import Scoring
-from ...exports import feature_table
+from ...drives.exports import feature_table
+from ...drives.targets import Source
 from ...scoring.metrics import Scored, auc
 from ...scoring.truth import levels
-from ...targets import Source
 from ..training.examples import Example
 from ..training.tuning import fit_detector, tally_of, votes_of
 

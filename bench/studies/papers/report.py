@@ -8,7 +8,7 @@ from scipy import stats
 
 from ....pipeline.models.selection import INDEXES, UNTUNED
 from ....pipeline.signals import Floats
-from ...reports.wording import Table, cells
+from ...reports.formatting import ReportTable, cells
 from . import published
 from .protocols import FALSE_SHARES, Windows
 from .study import Model, Papers
@@ -18,7 +18,7 @@ _SIDES = ["Published", "Their protocol", "Unseen drivers"]
 _WARNINGS = ["Warned in time", "Median latency", "False alarms an hour"]
 
 
-def tables(study: Papers) -> list[Table]:
+def tables(study: Papers) -> list[ReportTable]:
     huang = [
         [
             name if not index else "",
@@ -49,25 +49,25 @@ def tables(study: Papers) -> list[Table]:
         )
     first = next(iter(study.huang.values()))
     return [
-        Table(
+        ReportTable(
             "Huang and Deng: single windows",
             ["Model", "", *_SIDES],
             huang,
             f"Their protocol: a model for each of {len(first.own)} drivers, random splits, "
             f"± the SD over {len(first.own[0])} repeats. Unseen: ± the SD over {len(first.unseen)} drivers.",
         ),
-        Table(
+        ReportTable(
             "Huang and Deng: training time, and warnings to unseen drivers",
             ["Model", "Published, s", "Here, s", *_WARNINGS],
             timing,
             "Drowsy is KSS 6 or more.",
         ),
-        Table(
+        ReportTable(
             "KSS and the observer's rating",
             ["KSS", "Observer", "Drowsy"],
             [[kss, rating, "yes" if drowsy else "no"] for kss, (rating, drowsy) in published.OBSERVER_RATINGS.items()],
         ),
-        Table(
+        ReportTable(
             "Arefnezhad et al.: accuracy / AUC / features",
             ["Selection", *_SIDES, *_WARNINGS],
             steering,
@@ -116,7 +116,7 @@ def membership_picture(study: Papers) -> Figure:
     return figure
 
 
-def _claims(study: Papers) -> Table:
+def _claims(study: Papers) -> ReportTable:
     plain = [name for name in study.huang if not name.startswith("pca")]
     networks = [name for name in study.huang if name.endswith(("bpnn", "cfnn"))]
     claims = [
@@ -135,7 +135,7 @@ def _claims(study: Papers) -> Table:
     note = (
         "The gain in accuracy under their protocol, and in AUC on unseen drivers, with its 95% interval over drivers."
     )
-    return Table(
+    return ReportTable(
         "Do the claims hold here?", ["Claim", *_SIDES[1:]], rows, note + " A quick run settles nothing." * study.quick
     )
 

@@ -10,8 +10,8 @@ import numpy as np
 from ....pipeline.models.methods import AREFNEZHAD, HUANG, Labelled
 from ....pipeline.signals import Floats
 from ....scenarios import InputError, Scoring
+from ...drives.targets import DriveOptions, plan
 from ...scoring.metrics import Metrics, Pool
-from ...targets import plan
 from ...workers import Progress, Workers
 from ..training.examples import example
 from ..training.train import BASELINE_S
@@ -79,7 +79,7 @@ def _prepare(
     progress: Progress | None,
 ) -> tuple[list[Labelled], Mapping[str, tuple[list[Windows], Metrics]]]:
     """Each driver's rated windows, and each method's results on drivers held out of its training."""
-    sources = plan(scenario, drivers, seed, "train").sources
+    sources = plan(DriveOptions(targets=scenario, drivers=drivers, seed=seed), "train").sources
     rated = workers.all(partial(rated_rows, feature_set, rules), sources)
     examples = workers.all(partial(example, feature_set, BASELINE_S, rules), sources)
     splits = [

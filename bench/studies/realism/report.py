@@ -5,16 +5,16 @@ from matplotlib.figure import Figure
 from scipy.signal import welch
 
 from ....pipeline.signals import CHANNELS
-from ...reports.wording import Table
+from ...reports.formatting import ReportTable
+from .discriminator import TOP_HZ, Told
 from .statistics import LABELS
 from .study import Realism, Side
-from .telling import TOP_HZ, Told
 
 _COLOURS = {"real": "#222222", "synthetic": "#d95f02"}
 _TRACE_S = {"ppg": 10}
 
 
-def tables(study: Realism) -> list[Table]:
+def tables(study: Realism) -> list[ReportTable]:
     spreads = [
         [match.label, LABELS[name], _spread(match.real, name), _spread(match.synthetic, name)]
         for match in study.matches
@@ -26,13 +26,13 @@ def tables(study: Realism) -> list[Table]:
         for each in study.yardsticks
     ]
     return [
-        Table(
+        ReportTable(
             "Statistics",
             ["Signal", "Statistic", "Real", f"Synthetic ({study.scenario})"],
             spreads,
             "5th / 50th / 95th percentile of windows.",
         ),
-        Table(
+        ReportTable(
             "Telling them apart",
             ["Signal", "Between", "Real people", "AUC (95% interval)"],
             told,

@@ -13,11 +13,11 @@ import numpy as np
 from ....pipeline.signals import Floats
 from ....scenarios import InputError, Scenario, load_scenario
 from ....scenarios.tables import plain
-from ...recordings import Reading, Recording
-from ...targets import Generated, Source, Target, plan
+from ...drives.recordings import Reading, Recording
+from ...drives.targets import DriveOptions, Generated, Source, Target, plan
 from ...workers import Progress, Workers
+from .discriminator import MOST_WINDOWS, TOP_HZ, WINDOW_S, Told, shapes, tell
 from .statistics import Statistics, highway, statistics
-from .telling import MOST_WINDOWS, TOP_HZ, WINDOW_S, Told, shapes, tell
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ def realism(
 
     `wrist` has patterns for the names of recordings from a wristband. The others count as the scenario's placement.
     """
-    sources = plan(recordings, drivers, seed, reading=reading).sources
+    sources = plan(DriveOptions(targets=recordings, drivers=drivers, seed=seed, reading=reading)).sources
     real = [each for each in sources if isinstance(each, Recording)]
     if len(real) < len(sources):
         raise InputError("realism takes recordings; name the scenario to set beside them with --scenario")

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from ....scenarios import Scoring
 from ...outputs import MADE_BY, claim, write_texts
+from ...reports.formatting import ReportTable, printable
 from ...reports.study import write_study
-from ...reports.wording import Table, printable
 from .study import Attempt, Search
 
 MOST_FAILURES, MOST_PANELS = 10, 6
@@ -67,7 +67,7 @@ def claim_search(out: Path) -> None:
         claim(out / name)
 
 
-def write_search(search: Search, out: Path) -> list[Table]:
+def write_search(search: Search, out: Path) -> list[ReportTable]:
     """A failure is its scenario as driver 0 of the seed drives it; failures.toml is the suite that says so."""
     claim_search(out)
     weights = importances(search)
@@ -92,8 +92,8 @@ def write_search(search: Search, out: Path) -> list[Table]:
         f"{failed} of {len(search.attempts)} drives failed. The search seeks failures out, so that is no failure rate."
     )
     tables = [
-        Table(f"Distinct failures: {len(failures)}", ["File", "What happened", "Where"], rows, note),
-        Table(
+        ReportTable(f"Distinct failures: {len(failures)}", ["File", "What happened", "Where"], rows, note),
+        ReportTable(
             "What matters",
             ["Parameter", "Share of the harm explained"],
             [[key, f"{weight:.0%}"] for key, weight in list(weights.items())[:MOST_PANELS]],

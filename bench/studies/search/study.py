@@ -12,11 +12,12 @@ from ....pipeline import Detector
 from ....scenarios import InputError, Scenario, Scoring, load_scenario
 from ....scenarios.files import check
 from ....scenarios.suite import Settings, rescored
+from ...drives.targets import Generated
+from ...runs.trial import trial
+from ...scoring.outcome import Outcome
 from ...scoring.tally import tally
-from ...scoring.truth import demands
+from ...scoring.truth import ground_truth
 from ...subjects import choose_subject
-from ...targets import Generated
-from ...trial import Outcome, trial
 from ...workers import BenchError, Broken, Progress, Workers
 from .space import Space
 
@@ -109,7 +110,7 @@ def search(
 
 def _judge(outcome: Outcome, goal: Goal, rules: Scoring) -> tuple[float, str]:
     assert outcome.levels is not None
-    found = tally(demands(outcome.levels, outcome.duration_s, rules), outcome.alarms, rules)
+    found = tally(ground_truth(outcome.levels, outcome.duration_s, rules), outcome.alarms, rules)
     if goal == "false-alarms":
         # The share of time in alarm tells apart drives with the same count.
         harm = (found.false_alarms * 3600 + found.alert_alarm_s) / found.alert_s if found.alert_s else np.nan

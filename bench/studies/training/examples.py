@@ -13,10 +13,10 @@ from ....pipeline.models.model import Stretch
 from ....pipeline.signals import Flags, Floats
 from ....scenarios import InputError, Scoring
 from ....synth import Origin
-from ...exports import feature_table
-from ...recordings import Recording
-from ...scoring.truth import Demands, demands, levels
-from ...targets import Source
+from ...drives.exports import feature_table
+from ...drives.recordings import Recording
+from ...drives.targets import Source
+from ...scoring.truth import GroundTruth, ground_truth, levels
 
 BLOCK_S = 120  # a lone driver's rows are grouped in blocks of time, to validate on
 
@@ -28,7 +28,7 @@ class Example:
     time_s: Floats
     names: tuple[str, ...]
     changes: NDArray[np.float32]
-    asked: Demands
+    truth: GroundTruth
 
     @property
     def person(self) -> object:
@@ -39,8 +39,8 @@ class Example:
 
     def labels(self) -> tuple[Flags, Flags]:
         """For each row, whether it ends in a drowsy second, and whether in alert time."""
-        seconds = np.minimum(self.time_s.astype(np.int64), len(self.asked.alert) - 1)
-        return self.asked.drowsy[seconds], self.asked.alert[seconds]
+        seconds = np.minimum(self.time_s.astype(np.int64), len(self.truth.alert) - 1)
+        return self.truth.drowsy[seconds], self.truth.alert[seconds]
 
 
 def example(feature_set: str, baseline_s: float | None, rules: Scoring, source: Source) -> Example:
@@ -52,8 +52,8 @@ def example(feature_set: str, baseline_s: float | None, rules: Scoring, source: 
         hashes, start_s, end_s = source.fingerprint()
         stretch = Stretch(name=source.name, hashes=tuple(hashes), start_s=start_s, end_s=end_s)
     changes = Baseline(feature_stream(feature_set), baseline_s).push(table).astype(np.float32)
-    asked = demands(levels(drive.kss.values), drive.duration_s, rules)
-    return Example(drive.origin, stretch, table.time_s, table.names, changes, asked)
+    truth = ground_truth(levels(drive.kss.values), drive.duration_s, rules)
+    return Example(drive.origin, stretch, table.time_s, table.names, changes, truth)
 
 
 def labelled(examples: Sequence[Example], names: tuple[str, ...], seed: int) -> Labelled:

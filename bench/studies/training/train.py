@@ -13,9 +13,9 @@ from ....scenarios import InputError
 from ....scenarios.files import choices
 from ....scenarios.suite import rescored
 from ....synth import GENERATOR_VERSION, Split
+from ...drives.recordings import Reading
+from ...drives.targets import DriveOptions, Generated, Source, Target, plan
 from ...outputs import MADE_BY, claim, write_texts
-from ...recordings import Reading
-from ...targets import Generated, Source, Target, plan
 from ...workers import Progress, Workers
 from .examples import example
 from .tuning import fit_detector
@@ -57,7 +57,10 @@ def train(
         claim(Path(out))
 
     split: Split = "test" if personal else "train"
-    planned = plan(targets, 1 if personal else drivers, seed, split, overrides, default_drivers=30, reading=reading)
+    options = DriveOptions(
+        targets=targets, drivers=1 if personal else drivers, seed=seed, overrides=overrides, reading=reading
+    )
+    planned = plan(options, split, default_drivers=30)
     sources = _other_days(planned.sources, driver or 0) if personal else planned.sources
     if (
         not personal
@@ -84,7 +87,7 @@ def train(
         generator=GENERATOR_VERSION,
         drowsy_kss=rules.drowsy_kss,
         alert_kss=rules.alert_kss,
-        hours=round(sum(len(each.asked.alert) for each in examples) / 3600, 2),
+        hours=round(sum(len(each.truth.alert) for each in examples) / 3600, 2),
         false_alarms_per_hour=false_alarms_per_hour,
     )
     model = Model(

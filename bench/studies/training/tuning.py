@@ -63,7 +63,7 @@ def tally_of(
     rule: AlarmRule, threshold: float, step_s: float, example: Example, votes: Floats, rules: Scoring
 ) -> Tally:
     response = Response(example.time_s, *Alarm(rule, step_s).push(votes, np.full(len(votes), threshold)))
-    return tally(example.asked, response.alarms(len(example.asked.alert)), rules)
+    return tally(example.truth, response.alarms(len(example.truth.alert)), rules)
 
 
 def _tune(

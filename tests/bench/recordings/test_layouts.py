@@ -7,7 +7,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from drowsebench.bench.recordings import Reading, find_recordings, read_recording
+from drowsebench.bench.drives.recordings import Reading, find_recordings, read_recording
 from drowsebench.hil.samples import quantise
 from drowsebench.scenarios import InputError
 

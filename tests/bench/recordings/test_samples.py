@@ -10,8 +10,8 @@ import pytest
 import wfdb
 from scipy.ndimage import uniform_filter1d
 
-from drowsebench.bench.recordings import Reading, find_recordings, read_recording
-from drowsebench.bench.recordings.formats import read_part
+from drowsebench.bench.drives.recordings import Reading, find_recordings, read_recording
+from drowsebench.bench.drives.recordings.formats import read_part
 from drowsebench.scenarios import InputError
 
 

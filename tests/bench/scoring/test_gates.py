@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from drowsebench import bench
-from drowsebench.bench.reports.wording import remarks
+from drowsebench.bench.reports.formatting import remarks
 from drowsebench.scenarios import InputError
 
 SUITE = 'scenarios = ["sudden-onset", "bus.toml", "alert-confounders"]\ndrivers = 10'

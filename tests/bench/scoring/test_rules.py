@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics as peer
 
+from drowsebench.bench.runs.trial import Outcome
 from drowsebench.bench.scoring import ddaw
 from drowsebench.bench.scoring.assessment import Driven, assess
 from drowsebench.bench.scoring.metrics import Pool, Scored
 from drowsebench.bench.scoring.results import Run
 from drowsebench.bench.scoring.spans import joined
-from drowsebench.bench.scoring.tally import Answer, Tally
+from drowsebench.bench.scoring.tally import EpisodeResult, Tally
 from drowsebench.bench.scoring.truth import levels
-from drowsebench.bench.trial import Outcome
 from drowsebench.scenarios import Scoring
 
 WORKED = [(3, 1800), (7, 300), (8, 1500)]
@@ -142,7 +142,7 @@ def test_the_confusion_matrix_of_the_steering_paper_gives_96_15_percent():
 
 def test_a_miss_is_infinitely_late():
     def quantiles(*latencies_s):
-        tally = Tally(tuple(Answer(0, 1, each, True) for each in latencies_s), 0, 0, 0, 0, 0, 0, 0)
+        tally = Tally(tuple(EpisodeResult(0, 1, each, True) for each in latencies_s), 0, 0, 0, 0, 0, 0, 0)
         found = Pool([Scored(0, tally)]).metrics()
         return found["latency_median_s"], found["latency_p90_s"]
 

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from drowsebench.bench import read_recording
-from drowsebench.bench.studies.realism import realism, statistics, telling
+from drowsebench.bench.studies.realism import discriminator, realism, statistics
 from drowsebench.scenarios import load_scenario
 from drowsebench.synth import simulate
 
@@ -71,10 +71,10 @@ def test_the_classifier_tells_different_people_apart_and_not_the_same_ones():
         return [rng.normal(shift + rng.normal(0, 1, 4), 0.1, (8, 4)) for _ in range(6)]
 
     # Each person is a tight cluster: a split by window would tell any two groups apart.
-    same = [telling.tell(people(0), people(0)).auc for _ in range(2)]
+    same = [discriminator.tell(people(0), people(0)).auc for _ in range(2)]
     assert np.mean(same) < 0.75
-    assert telling.tell(people(0), people(4)).auc > 0.95
-    assert telling.tell(people(0)[:1], people(0)) is None
+    assert discriminator.tell(people(0), people(4)).auc > 0.95
+    assert discriminator.tell(people(0)[:1], people(0)) is None
 
 
 @pytest.mark.slow

@@ -6,21 +6,23 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
-from ..pipeline import Detector
-from ..scenarios import InputError, Scoring
-from ..scenarios.faults import load_faults
-from ..scenarios.suite import rescored
+from ...pipeline import Detector
+from ...scenarios import InputError, Scoring
+from ...scenarios.faults import load_faults
+from ...scenarios.suite import rescored
+from ..drives.recordings import Reading
+from ..drives.targets import DriveOptions, Generated, Source, Target, listed, plan
+from ..hashing import hash_files
+from ..reports import claim_reports, write_reports
+from ..scoring.assessment import Driven, assess
+from ..scoring.gates import Gates
+from ..scoring.outcome import Outcome
+from ..scoring.results import Results, Run, versions
+from ..subjects import Direct, Profile, Subject, choose_subject
+from ..workers import Broken, Progress, Workers
 from .journal import Journal
-from .recordings import Reading
 from .replay import replay_words
-from .reports import claim_reports, write_reports
-from .scoring.assessment import Driven, assess
-from .scoring.gates import Gates
-from .scoring.results import Results, Run, versions
-from .subjects import Direct, Profile, Subject, choose_subject, digest
-from .targets import Generated, Source, Target, listed, plan
-from .trial import Outcome, trial
-from .workers import Broken, Progress, Workers
+from .trial import trial
 
 
 def run(
@@ -69,7 +71,16 @@ def run(
         raise InputError("--scheduler: needs Dask; install drowsebench with the extra `cluster`")
     laid_over = load_faults(Path(faults)) if faults else ()
     planned = plan(
-        targets, drivers, seed, overrides=overrides, reading=reading, faults=laid_over, only=only, driver=driver
+        DriveOptions(
+            targets=targets,
+            drivers=drivers,
+            seed=seed,
+            overrides=overrides,
+            reading=reading,
+            faults=faults,
+            only=only or (),
+            driver=driver,
+        )
     )
     sources = planned.sources
     if len(listed(targets)) > 1 and (pooled := [limit for limit in planned.limits if limit.scenario is None]):
@@ -130,7 +141,7 @@ def run(
 def _drive_hash(source: Source) -> str:
     """A scenario's hash covers its faults; those laid over a recording are added."""
     plain = isinstance(source, Generated) or not source.faults
-    return source.digest if plain else digest([], f"{source.digest} {source.faults}")
+    return source.digest if plain else hash_files([], f"{source.digest} {source.faults}")
 
 
 def _trials(
@@ -144,7 +155,7 @@ def _trials(
     """Outcomes by their sources' keys, as they finish. Recordings of people never leave this machine."""
     here = list(sources)
     if scheduler and isinstance(subject, Direct):
-        from .workers import cluster
+        from . import cluster
 
         away = [key for key in sources if isinstance(sources[key], Generated)]
         here = [key for key in sources if not isinstance(sources[key], Generated)]

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...pipeline import Signal
-from ...pipeline.signals import Floats
+from ....pipeline import Signal
+from ....pipeline.signals import Floats
 
 PASS_BAND = 0.4  # of the new rate
 ROUNDED_STAMP = 0.35  # of a step: as far as two decimals move a stamp at 64 Hz

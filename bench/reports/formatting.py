@@ -7,14 +7,13 @@ from dataclasses import dataclass
 
 from ...scenarios import Scoring
 from ...scenarios.limits import SHARES
-from ..replay import replay_command
 from ..scoring.comparison import UNSETTLED
 from ..scoring.metrics import Interval, Metrics
 from ..scoring.results import Blind, DriveResult, Results
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     """Plain text in rows, which each report escapes and draws in its own way."""
 
     title: str
@@ -122,7 +121,7 @@ def failure_story(results: Results) -> str:
     lines = list(reasons(results))
     for place, what in worst_drives(results, 5):
         drive = results.drives[place]
-        replay = replay_command(results.run, drive)
+        replay = results.run.replay_command(drive)
         lines += [f"{drive.label}: {what}", *[f"  {replay}"] * bool(replay)]
     return printable(
         "\n".join([*lines, next((each.traceback for each in results.drives if each.traceback), "")]).rstrip()

@@ -8,11 +8,11 @@ from typing import IO, Any
 
 import numpy as np
 
-from ....pipeline.signals import BODY, VEHICLE, Floats
-from ....scenarios import InputError
-from ....scenarios.tables.sheets import check_values
-from ....synth import Drive
-from ...outputs import MADE_BY
+from .....pipeline.signals import BODY, VEHICLE, Floats
+from .....scenarios import InputError
+from .....scenarios.tables.sheets import check_values
+from .....synth import Drive
+from ....outputs import MADE_BY
 from ..reading import Reading
 from ..units import SYMBOLS
 from .part import Offered, Part, foreign, gather, library

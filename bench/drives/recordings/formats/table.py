@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ....pipeline import CHANNELS
-from ....pipeline.signals import Floats
-from ....scenarios import InputError
-from ....scenarios.tables import IN_ORDER, checked_kss
-from ....scenarios.tables.cells import Clock, Column
-from ....scenarios.tables.sheets import Sheet, read_sheet
+from .....pipeline import CHANNELS
+from .....pipeline.signals import Floats
+from .....scenarios import InputError
+from .....scenarios.tables import IN_ORDER, checked_kss
+from .....scenarios.tables.cells import Clock, Column
+from .....scenarios.tables.sheets import Sheet, read_sheet
 from ..columns import Choice, Mapped, choose, is_known, no_unit
 from ..reading import Reading
 from ..resampling import spread
-from ..units import QUANTITIES, Unit
+from ..units import QUANTITIES, Conversion
 from .part import Part, Trace, account, taken
 
 UNIX_TIMES_S = (6e8, 4.2e9)  # from 1989 to 2103
@@ -31,7 +31,7 @@ def read_table_part(path: Path, reading: Reading) -> Part:
     if not len(lines := next(iter(columns.values())).cells.index.to_numpy()):
         raise InputError(f"{path}: has a header but no samples")
     values = {
-        name: (chosen[name].unit or Unit()).convert(column.numbers())
+        name: (chosen[name].unit or Conversion()).convert(column.numbers())
         for name, column in columns.items()
         if name != "time"
     }

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..scenarios import InputError
-from .outputs import MADE_BY, staged, write_texts
-from .trial import Outcome
+from ...scenarios import InputError
+from ..outputs import MADE_BY, staged, write_texts
+from ..scoring.outcome import Outcome
 
 
 class Journal:

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...pipeline import Signal
-from ...pipeline.signals import Floats
-from ...scenarios.quantities import bounds
-from ...synth import Drive, Truth
+from ....pipeline import Signal
+from ....pipeline.signals import Floats
+from ....scenarios.quantities import bounds
+from ....synth import Drive, Truth
 
 
 def crop(drive: Drive, start_s: int, end_s: float) -> Drive:

@@ -14,11 +14,11 @@ Split = Literal["test", "train"]
 
 
 @dataclass(frozen=True)
-class Dice:
+class RandomStreams:
     key: str
 
-    def within(self, name: str) -> "Dice":
-        return Dice(f"{self.key}/{name}")
+    def within(self, name: str) -> "RandomStreams":
+        return RandomStreams(f"{self.key}/{name}")
 
     def stream(self, name: str) -> np.random.Generator:
         return np.random.default_rng(self._number(name))

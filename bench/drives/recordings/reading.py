@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...scenarios import InputError, seconds
+from ....scenarios import InputError, seconds
 from .columns import Mapped
 
 

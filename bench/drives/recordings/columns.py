@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from ...pipeline import CHANNELS
-from ...scenarios import InputError
-from ...scenarios.files import choices
-from ...scenarios.tables.cells import plain, unit_in
-from .units import QUANTITIES, Unit, find_unit, typed_unit
+from ....pipeline import CHANNELS
+from ....scenarios import InputError
+from ....scenarios.files import choices
+from ....scenarios.tables.cells import plain, unit_in
+from .units import QUANTITIES, Conversion, find_unit, typed_unit
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Mapped:
 
     quantity: str
     label: str
-    unit: Unit | None
+    unit: Conversion | None
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -49,7 +49,7 @@ class Mapped:
 @dataclass(frozen=True)
 class Choice:
     index: int
-    unit: Unit | None  # None only for time, which may be written as a clock
+    unit: Conversion | None  # None only for time, which may be written as a clock
     mapped: Mapped | None
 
 
@@ -96,7 +96,7 @@ def _own_unit(label: str, quantity: str) -> str | None:
     return unit_in(label, QUANTITIES[quantity].names, QUANTITIES[quantity].units or ("au", "mv", "v"))
 
 
-def _stated(path: Path, quantity: str, label: str, beside: str) -> Unit | None:
+def _stated(path: Path, quantity: str, label: str, beside: str) -> Conversion | None:
     """The unit that the file states. Only a channel's own name, as in a plain recording, stands for one."""
     names = {_own_unit(label, quantity) or unit_in(label, ".+?", QUANTITIES[quantity].units) or "", plain(beside)} - {
         ""
@@ -107,5 +107,5 @@ def _stated(path: Path, quantity: str, label: str, beside: str) -> Unit | None:
     if quantity == "time":
         return None
     if not names and (not QUANTITIES[quantity].units or (quantity in CHANNELS and plain(label) == quantity)):
-        return Unit()
+        return Conversion()
     raise no_unit(path, quantity, label, f"got the unit {' and '.join(sorted(names))}" if names else "names no unit")

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ....pipeline.signals import Floats
-from ....scenarios import InputError
-from ....scenarios.tables.sheets import check_size, check_values, read_sheet
+from .....pipeline.signals import Floats
+from .....scenarios import InputError
+from .....scenarios.tables.sheets import check_size, check_values, read_sheet
 from ..reading import Reading
 from .part import Offered, Part, evenly, foreign, gather, library
 

@@ -1,7 +1,5 @@
 """A drive as a folder: its signals as CSV, EDF+ or MDF, and drive.json, with the truth and what made it."""
 
-import hashlib
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,14 +7,15 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ...pipeline import CHANNELS, Signal
-from ...pipeline.problems import main_problem
-from ...pipeline.signals import BODY, VEHICLE, Floats
-from ...scenarios import InputError
-from ...scenarios.faults import Fault
-from ...scenarios.tables.sheets import check_size
-from ...synth import GENERATOR_VERSION, Drive, Happening, Origin, Truth
-from ..outputs import MADE_BY, claim, staged
+from ....pipeline import CHANNELS, Signal
+from ....pipeline.problems import main_problem
+from ....pipeline.signals import BODY, VEHICLE, Floats
+from ....scenarios import InputError
+from ....scenarios.faults import Fault
+from ....scenarios.tables.sheets import check_size
+from ....synth import GENERATOR_VERSION, Drive, Happening, Origin, Truth
+from ...hashing import hash_files
+from ...outputs import MADE_BY, claim, staged
 from .assembly import assemble
 from .formats import files_of, read_log, read_part
 from .formats.edf import write_edf
@@ -67,14 +66,6 @@ class Manifest(BaseModel):
         )
         exact = self.whole and "drive.edf" not in self.files and self.seal == self.sealed(folder)
         return origin.scenario_hash if origin and drawn and exact else None
-
-
-def hash_files(files: Iterable[Path], text: str = "") -> str:
-    total = hashlib.sha256(text.encode())
-    for path in files:
-        with path.open("rb") as file:
-            total.update(hashlib.file_digest(file, "sha256").digest())
-    return total.hexdigest()
 
 
 def claim_folder(folder: Path) -> None:

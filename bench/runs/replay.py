@@ -1,16 +1,12 @@
 """The command line that drives a run's drives again."""
 
 import json
-import os
-import shlex
-import subprocess
 from collections.abc import Mapping, Sequence
 from inspect import getsourcefile, isclass
 from pathlib import Path
 from typing import Any
 
-from .recordings import Reading
-from .scoring.results import DriveResult, Run
+from ..drives.recordings import Reading
 
 
 def replay_words(
@@ -54,12 +50,3 @@ def _toml(value: object) -> str:
     if isinstance(value, int | float):
         return str(value).lower()
     raise TypeError(f"{value!r} cannot be typed on a command line")
-
-
-def replay_command(run: Run, drive: DriveResult) -> str:
-    """For this one drive, quoted for the shell."""
-    if not run.replay:
-        return ""
-    alone = ["--only", drive.scenario, *([] if drive.driver is None else ["--driver", str(drive.driver)])]
-    words = ["drowsebench", "run", *run.replay, *alone, "--out", "out/replay"]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

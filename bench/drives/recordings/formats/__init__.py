@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ....pipeline import CHANNELS
-from ....scenarios import InputError
-from ....scenarios.tables.sheets import check_size
+from .....pipeline import CHANNELS
+from .....scenarios import InputError
+from .....scenarios.tables.sheets import check_size
 from ..columns import Mapped
 from ..reading import Reading
 from . import devices

@@ -1,44 +1,22 @@
 """One drive through one subject. This is all that a worker does in a run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..pipeline.features.table import no_signal
-from ..pipeline.signals import Floats, Signal
-from ..scenarios import InputError, Scoring
-from ..scenarios.quantities import bounds
-from ..synth import Drive
-from .recordings import Recording
-from .scoring.truth import demands, levels
-from .subjects import Profile, Subject
-from .targets import Source
+from ...pipeline.features.table import no_signal
+from ...pipeline.signals import CHANNELS, Floats, Signal
+from ...scenarios import InputError, Scoring
+from ...scenarios.quantities import bounds
+from ...synth import Drive
+from ..drives.recordings import Recording
+from ..drives.targets import Source
+from ..scoring.outcome import EXCERPT_HZ, EXCERPT_S, Outcome
+from ..scoring.truth import ground_truth, levels
+from ..subjects import Profile, Subject
 
-EXCERPT_S, EXCERPT_HZ = 30, 16
 FLAT_S = 30  # a signal that stays the same for this long counts as lost; speed may well do so
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """All that scoring and reports need of a drive, without its signals."""
-
-    duration_s: float
-    alarms: Floats  # rows of start and end
-    levels: NDArray[np.int8] | None  # the true KSS each second, rounded
-    scores: NDArray[np.float32] | None = None  # each second, NaN where there was none
-    lost_share: float | None = None
-    alarms_without_faults: Floats | None = None
-    reports: Floats = field(default_factory=lambda: np.empty((0, 2)))
-    marks: list[tuple[str, float, float]] = field(default_factory=list)  # events and faults
-    excerpt_s: float = 0.0  # where the excerpts start
-    excerpts: NDArray[np.float32] | None = None  # a row for each of `excerpt_channels`
-    excerpt_channels: list[str] = field(default_factory=list)
-    missing_channels: list[str] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
-    diagnostics: dict[str, Any] = field(default_factory=dict)
 
 
 def trial(subject: Subject, profile: Profile, rules: Scoring, source: Source) -> Outcome:
@@ -56,7 +34,7 @@ def trial(subject: Subject, profile: Profile, rules: Scoring, source: Source) ->
     end_s = drive.duration_s
     scores = response.score_at(np.arange(int(end_s), dtype=np.float64))
     alarms, kss = response.alarms(end_s), None if drive.kss is None else levels(drive.kss.values)
-    onsets_s = [] if kss is None else [episode.onset_s for episode in demands(kss, end_s, rules).episodes]
+    onsets_s = [] if kss is None else [episode.onset_s for episode in ground_truth(kss, end_s, rules).episodes]
     excerpt_s = max(min([*onsets_s, *alarms[:, 0].tolist(), end_s / 2][0] - EXCERPT_S / 2, end_s - EXCERPT_S), 0)
     marks = [(event.kind, event.start_s, event.end_s) for event in drive.truth.events]
     for fault in drive.faults:
@@ -115,7 +93,7 @@ def _lost_share(signals: Mapping[str, Signal]) -> float:
     shares = []
     for name, signal in signals.items():
         lost, size = np.isnan(signal.values), round(FLAT_S * signal.rate_hz)
-        if name != "speed":
+        if not CHANNELS[name].may_be_constant:
             whole = len(lost) // size * size
             lost[:whole] |= np.repeat(no_signal(signal.values[:whole].reshape(-1, size)), size)
         shares.append(lost.mean())

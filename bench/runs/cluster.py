@@ -17,11 +17,13 @@ from uuid import uuid4
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker, wait
 
 from ...scenarios import Scoring
+from ..drives.targets import Source
+from ..hashing import hash_files
+from ..scoring.outcome import Outcome
 from ..scoring.results import versions
-from ..subjects import Direct, Profile, digest
-from ..targets import Source
-from ..trial import Outcome, trial
-from .local import BenchError, Broken, Workers
+from ..subjects import Direct, Profile
+from ..workers.local import BenchError, Broken, Workers
+from .trial import trial
 
 PATIENCE_S = 60  # for the scheduler, and for a cluster without workers
 IN_FLIGHT = 2000
@@ -70,7 +72,7 @@ class Kit(WorkerPlugin):
     def __init__(self, subject: Direct, profile: Profile, rules: Scoring) -> None:
         self.subject, self.profile, self.rules, self.versions = subject, profile, rules, _ours()
         self.files = {path: path.read_bytes() for file in profile.files for path in (file.absolute(), file.resolve())}
-        self.digest, self.cwd = digest(profile.files), Path.cwd()
+        self.digest, self.cwd = hash_files(profile.files), Path.cwd()
 
     def setup(self, worker: Any) -> None:
         multiprocessing.current_process().daemon = False  # as Dask starts its workers, they may have no children
@@ -128,7 +130,7 @@ def _inside(folder: Path, task: Any, item: object) -> Any:
 
 
 def _identity(subject: Direct) -> tuple[str, dict[str, str]]:
-    return digest(subject.profile().files), _ours()
+    return hash_files(subject.profile().files), _ours()
 
 
 def _ours() -> dict[str, str]:

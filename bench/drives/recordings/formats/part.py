@@ -11,13 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from ....pipeline import CHANNELS
-from ....pipeline.signals import Floats
-from ....scenarios import InputError
-from ....scenarios.tables.cells import Clock
+from .....pipeline import CHANNELS
+from .....pipeline.signals import Floats
+from .....scenarios import InputError
+from .....scenarios.tables.cells import Clock
 from ..columns import Choice, Mapped, choose
 from ..resampling import usual_step_s
-from ..units import Unit
+from ..units import Conversion
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ def gather(
         time_s, values = offered[choice.index].load()
         if not len(values):
             raise InputError(f"{path}: {labels[choice.index]}: has no samples")
-        traces[name] = Trace(labels[choice.index], time_s, (choice.unit or Unit()).convert(values))
+        traces[name] = Trace(labels[choice.index], time_s, (choice.unit or Conversion()).convert(values))
     return Part(path, traces, clock, zero_s, taken(chosen), notices)
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ....pipeline.signals import Floats
-from ....scenarios import InputError
-from ....synth import Drive
-from ...outputs import MADE_BY
-from ...scoring.spans import spans_of
+from .....pipeline.signals import Floats
+from .....scenarios import InputError
+from .....synth import Drive
+from ....outputs import MADE_BY
+from ....scoring.spans import spans_of
 from ..reading import Reading
 from ..units import SYMBOLS
 from .part import Offered, Part, evenly, foreign, gather, library

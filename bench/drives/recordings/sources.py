@@ -9,14 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ...pipeline import CHANNELS
-from ...pipeline.signals import Floats
-from ...scenarios import InputError
-from ...scenarios.faults import Fault
-from ...synth import Dice, Drive
+from ....pipeline import CHANNELS
+from ....pipeline.signals import Floats
+from ....scenarios import InputError
+from ....scenarios.faults import Fault
+from ....synth import Drive, RandomStreams
+from ...hashing import hash_files
 from .assembly import assemble
 from .cropping import crop
-from .folders import MANIFEST, hash_files, read_folder, read_manifest
+from .folders import MANIFEST, read_folder, read_manifest
 from .formats import SUFFIXES, files_of, is_recording, read_log, read_part
 from .reading import Reading
 
@@ -56,7 +57,7 @@ class Recording:
         drive = self._whole()
         if self.reading.span is not None:
             drive = crop(drive, *self.reading.span_s(self.name, drive.duration_s))
-        laid_over = Dice(f"{self.digest}/{self.driver}").settle(self.faults) if self.faults else ()
+        laid_over = RandomStreams(f"{self.digest}/{self.driver}").settle(self.faults) if self.faults else ()
         return replace(drive, name=self.name, faults=drive.faults + laid_over, notices=drive.notices + self.notices)
 
     def fingerprint(self) -> tuple[list[str], float, float]:

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...pipeline import CHANNELS, Signal
-from ...pipeline.signals import Floats
-from ...scenarios import MAX_DURATION_S, InputError
-from ...scenarios.tables.cells import DAY_S
-from ...synth import Drive
+from ....pipeline import CHANNELS, Signal
+from ....pipeline.signals import Floats
+from ....scenarios import MAX_DURATION_S, InputError
+from ....scenarios.tables.cells import DAY_S
+from ....synth import Drive
 from .formats.part import Part
 from .resampling import resample, usual_step_s
 from .units import QUANTITIES, implausible

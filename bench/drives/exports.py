@@ -9,20 +9,20 @@ from typing import get_args
 
 import numpy as np
 
-from ..hil import apply_faults
-from ..pipeline import FeatureTable, extract, feature_stream
-from ..pipeline.detector import Needs
-from ..pipeline.features import FEATURE_SETS
-from ..pipeline.signals import Floats
-from ..pipeline.stepping import cut
-from ..scenarios import InputError
-from ..scenarios.files import choices
-from ..synth import Drive, Split
-from .outputs import claim, file_name, staged
+from ...hil import apply_faults
+from ...pipeline import FeatureTable, extract, feature_stream
+from ...pipeline.detector import Needs
+from ...pipeline.features import FEATURE_SETS
+from ...pipeline.signals import Floats
+from ...pipeline.stepping import cut
+from ...scenarios import InputError
+from ...scenarios.files import choices
+from ...synth import Drive, Split
+from ..outputs import claim, file_name, staged
+from ..workers import BenchError, Broken, Workers
 from .recordings import Reading
 from .recordings.folders import Format, claim_folder, write_folder
-from .targets import Generated, Source, Target, plan
-from .workers import BenchError, Broken, Workers
+from .targets import DriveOptions, Generated, Source, Target, plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,8 @@ def generate(
     """Write each drive into a folder of its own under `out`. `announce` gets the notices from reading recordings."""
     if format not in get_args(Format):
         raise InputError(f"--format: got {format!r}; {choices(format, get_args(Format))}")
-    sources = plan(targets, drivers, seed, split, overrides, default_drivers=1, reading=reading).sources
+    options = DriveOptions(targets=targets, drivers=drivers, seed=seed, overrides=overrides, reading=reading)
+    sources = plan(options, split, default_drivers=1).sources
     suffixes = ["" if source.driver is None else f"-{source.driver:03d}" for source in sources]
     folders = [Path(out, file_name(source.name) + suffix) for source, suffix in zip(sources, suffixes, strict=True)]
     for folder in folders:
@@ -94,7 +95,8 @@ def features(
     """Write one CSV of the features of all targets. Returns the notices from reading them."""
     if feature_set not in FEATURE_SETS:
         raise InputError(f"--set: got {feature_set!r}; {choices(feature_set, FEATURE_SETS)}")
-    sources, out = plan(targets, drivers, seed, split, overrides, default_drivers=1, reading=reading).sources, Path(out)
+    options = DriveOptions(targets=targets, drivers=drivers, seed=seed, overrides=overrides, reading=reading)
+    sources, out = plan(options, split, default_drivers=1).sources, Path(out)
     headers = "|".join(re.escape(",".join(kind().names)) for kind in FEATURE_SETS.values())
     claim(out, mark=rf"\Atime_s,({headers})(,kss)?(,scenario,driver)?\n")
     rated, several = any(source.rated for source in sources), len(sources) > 1

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ...pipeline import Signal
-from ...pipeline.signals import Floats
-from ...scenarios.tables.cells import TIME_UNITS, plain
+from ....pipeline import Signal
+from ....pipeline.signals import Floats
+from ....scenarios.tables.cells import TIME_UNITS, plain
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ QUANTITIES = {
 
 
 @dataclass(frozen=True)
-class Unit:
+class Conversion:
     factor: float = 1.0
     inverse: bool = False
     fitted: bool = False  # centred and scaled, as by the knobs of an amplifier
@@ -65,14 +65,14 @@ class Unit:
         return 1 / np.where(scaled > 0, scaled, np.nan) if self.inverse else scaled
 
 
-def find_unit(quantity: str, name: str) -> Unit | None:
+def find_unit(quantity: str, name: str) -> Conversion | None:
     units, name = QUANTITIES[quantity].units, plain(name)
     if not units:
-        return None if name in _RATES else Unit(fitted=name == "scaled" and quantity != "kss")
-    return Unit(units[name], name in _OHMS) if name in units else None
+        return None if name in _RATES else Conversion(fitted=name == "scaled" and quantity != "kss")
+    return Conversion(units[name], name in _OHMS) if name in units else None
 
 
-def typed_unit(quantity: str, text: str) -> Unit | None:
+def typed_unit(quantity: str, text: str) -> Conversion | None:
     """On the command line a sign or a factor may come first: `-deg`, or `450deg` for an axis from -1 to 1."""
     sign, number, name = re.split(r"^\s*(-?)(\d*\.?\d+(?:e-?\d+)?)?", text, maxsplit=1)[1:]
     unit, factor = find_unit(quantity, name), float(sign + (number or "1"))

@@ -8,14 +8,14 @@ import numpy as np
 from ...scenarios import MAX_DURATION_S, InputError, Scoring, read_kss
 from ...scenarios.suite import rescored
 from ...scenarios.tables import read_table
+from ..hashing import hash_files
 from ..reports import write_reports
-from ..subjects import digest
-from ..trial import Outcome
-from .assessment import Driven, assess
-from .gates import Gates
-from .results import Results, Run, versions
-from .spans import joined, overlap
-from .truth import levels
+from ..scoring.assessment import Driven, assess
+from ..scoring.gates import Gates
+from ..scoring.outcome import Outcome
+from ..scoring.results import Results, Run, versions
+from ..scoring.spans import joined, overlap
+from ..scoring.truth import levels
 
 
 def score(
@@ -52,8 +52,10 @@ def score(
         notices=notices,
     )
     rules = rescored(Scoring(), scoring)
-    record = Run(detector=alarms.name, detector_hash=digest([alarms]), seed=None, scoring=rules, versions=versions())
-    driven = [Driven(kss.stem, None, digest([kss]), outcome)]
+    record = Run(
+        detector=alarms.name, detector_hash=hash_files([alarms]), seed=None, scoring=rules, versions=versions()
+    )
+    driven = [Driven(kss.stem, None, hash_files([kss]), outcome)]
     gates = Gates.of(require=require)
     gates.check(record, [(kss.stem, None, "")], out)
     results = gates.judge(assess(driven, record))

@@ -1,0 +1,1 @@
+"""Where drives come from and go to: what the user names, recordings, and exports."""

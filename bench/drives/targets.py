@@ -1,0 +1,196 @@
+"""From what the user names (scenarios, suites, recordings) to a list of drives."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...pipeline import CHANNELS
+from ...scenarios import InputError, Scenario, Suite, load_scenario, load_suite, shipped_scenarios, shipped_suites
+from ...scenarios.faults import Fault, load_faults
+from ...scenarios.files import check, choices, read_toml
+from ...scenarios.limits import Limit
+from ...scenarios.loading import overridden
+from ...scenarios.suite import Settings
+from ...synth import Drive, Split, simulate
+from ..options import Options
+from .recordings import Reading, Recording, find_recordings, names_recordings
+
+Target = str | Path | Scenario | Suite | Recording
+
+
+@dataclass(frozen=True, kw_only=True)
+class DriveOptions(Options):
+    """Which drives the user asks for."""
+
+    targets: Target | Sequence[Target] = ()
+    drivers: int | None = None  # this and the seed take the place of a suite's
+    seed: int | None = None
+    only: str | Sequence[str] = ()  # names of scenarios or recordings to pick out
+    driver: int | None = None  # the one driver to pick out
+    overrides: Sequence[str] = ()
+    faults: str | Path | None = None
+    reading: Reading | None = None
+
+
+@dataclass(frozen=True)
+class Generated:
+    """A drive that has yet to be simulated."""
+
+    scenario: Scenario
+    driver: int
+    seed: int
+    split: Split
+    take: int = 0
+    rated = True
+
+    @property
+    def name(self) -> str:
+        return self.scenario.name
+
+    @property
+    def digest(self) -> str:
+        return self.scenario.digest
+
+    @property
+    def faults(self) -> tuple[Fault, ...]:
+        return self.scenario.faults
+
+    def load(self, channels: Collection[str] = CHANNELS) -> Drive:
+        return simulate(self.scenario, self.driver, self.seed, self.split, channels, self.take)
+
+
+Source = Generated | Recording
+
+
+@dataclass(frozen=True)
+class DrivePlan:
+    sources: tuple[Source, ...]
+    settings: Settings
+    limits: tuple[Limit, ...]  # the suites' own
+
+
+def plan(options: DriveOptions, split: Split = "test", default_drivers: int | None = None) -> DrivePlan:
+    """Every driver in every scenario, then the recordings."""
+    if split not in ("test", "train"):
+        raise InputError(f"split: got {split!r}; allowed: test, train")
+    found = [each for target in listed(options.targets) for each in _load(target, options)]
+    if not found:
+        raise InputError("nothing to drive: name a scenario, a suite or a recording")
+    faults = load_faults(Path(options.faults)) if options.faults else ()
+    suites, settings = _suites(found, options, default_drivers)
+    generated = [
+        Generated(scenario, driver, settings.seed, split)
+        for suite in suites
+        for scenario in _with_faults(suite.scenarios, faults)
+        for driver in (range(suite.drivers) if options.driver is None else [options.driver])
+    ]
+    sources = _picked([*generated, *_recordings(found, options, faults)], options)
+    _refuse_repeats(sources)
+    return DrivePlan(tuple(sources), settings, _limits(suites, sources, options))
+
+
+def listed(targets: Target | Sequence[Target]) -> Sequence[Target]:
+    return [targets] if isinstance(targets, Target) else targets
+
+
+def _load(target: Target, options: DriveOptions) -> Sequence[Scenario | Suite | Recording]:
+    overrides = options.overrides
+    if isinstance(target, Recording):
+        return [target]
+    if isinstance(target, Scenario):
+        return [overridden(target, overrides)]
+    if isinstance(target, Suite):
+        scenarios = tuple(overridden(each, overrides) for each in target.scenarios)
+        return [target.model_copy(update={"scenarios": scenarios})]
+    path = Path(target).expanduser()
+    is_toml = path.suffix.lower() == ".toml"
+    if target in shipped_suites() or (is_toml and _is_suite(path)):
+        return [load_suite(target, overrides)]
+    if target in shipped_scenarios() or is_toml:
+        return [load_scenario(target, overrides)]
+    if not names_recordings(path):
+        names = [*shipped_suites(), *shipped_scenarios()]
+        raise InputError(f"{target}: no such file, scenario or suite; {choices(str(target), names)}")
+    return find_recordings(path, options.reading)
+
+
+def _is_suite(path: Path) -> bool:
+    keys = set(read_toml(path))
+    return bool(keys & {"scenarios", "drivers", "scoring", "limits"}) and "sleepiness" not in keys
+
+
+def _suites(
+    found: Sequence[object], options: DriveOptions, default_drivers: int | None
+) -> tuple[list[Suite], Settings]:
+    """The suites, then a suite for each lone scenario, and the settings that they share."""
+    given = {name: value for name, value in (("drivers", options.drivers), ("seed", options.seed)) if value is not None}
+    suites = [check(Suite, dict(each) | given, "") for each in found if isinstance(each, Suite)]
+    for name in ("seed", "scoring"):
+        if len({getattr(suite, name) for suite in suites}) > 1:
+            raise InputError(f"the suites differ in their {name}; run them one at a time")
+    usual = {"drivers": default_drivers} if default_drivers else {}
+    settings = suites[0] if suites else check(Settings, usual | given, "")
+    suites += [Suite(scenarios=(each,), drivers=settings.drivers) for each in found if isinstance(each, Scenario)]
+    if options.overrides and not suites:
+        raise InputError("--set changes scenarios, and none is named")
+    return suites, settings
+
+
+def _with_faults(scenarios: Sequence[Scenario], faults: tuple[Fault, ...]) -> list[Scenario]:
+    return [check(Scenario, dict(each) | {"faults": each.faults + faults}, "--faults") for each in scenarios]
+
+
+def _recordings(found: Sequence[object], options: DriveOptions, faults: tuple[Fault, ...]) -> list[Recording]:
+    recordings = _told_apart([replace(each, faults=faults) for each in found if isinstance(each, Recording)])
+    reading = options.reading or Reading()
+    if reading != Reading() and not recordings:
+        raise InputError("--column, --rate, --kss, --encoding and --span are for recordings, and none is named")
+    if reading.kss and len(recordings) > 1:
+        raise InputError(
+            f"--kss rates one drive, and got {len(recordings)}; a plus joins the files of each: drive.csv+ratings.csv"
+        )
+    return recordings
+
+
+def _told_apart(recordings: list[Recording]) -> list[Recording]:
+    """Labs keep p01/drive.csv and p02/drive.csv: such recordings take their folder into their name."""
+    counts = Counter((each.name, each.driver) for each in recordings)
+    return [
+        replace(each, name=f"{each.path.absolute().parent.name}/{each.name}")
+        if counts[each.name, each.driver] > 1
+        else each
+        for each in recordings
+    ]
+
+
+def _picked(sources: Sequence[Source], options: DriveOptions) -> list[Source]:
+    """Those that --only and --driver leave."""
+    sources = [each for each in sources if options.driver in (None, each.driver)]
+    if not sources or (options.driver or 0) < 0:
+        raise InputError(f"--driver: got {options.driver}; there is no such driver here")
+    names = dict.fromkeys(each.name for each in sources)
+    for name in options.only:
+        if name not in names:
+            raise InputError(f"--only: got {name!r}; {choices(name, names)}")
+    return [each for each in sources if not options.only or each.name in options.only]
+
+
+def _refuse_repeats(sources: Sequence[Source]) -> None:
+    for (name, _), count in Counter((source.name, source.driver) for source in sources).items():
+        if count > 1:
+            raise InputError(f"{name!r} is named twice, or two drives share that name; each counts once")
+
+
+def _limits(suites: Sequence[Suite], sources: Sequence[Source], options: DriveOptions) -> tuple[Limit, ...]:
+    """A suite's limit falls away unless all the drives that it is about remain."""
+    if options.driver is not None:
+        return ()
+    names = {each.name for each in sources}
+    limits = []
+    for suite in suites:
+        everything = {scenario.name for scenario in suite.scenarios}
+        for limit in suite.limits:
+            if not options.only or ({limit.scenario} if limit.scenario else everything) <= names:
+                limits.append(limit)
+    return tuple(limits)

@@ -1,0 +1,31 @@
+"""What a drive leaves behind for scoring."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...pipeline.signals import Floats
+
+EXCERPT_S, EXCERPT_HZ = 30, 16
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """All that scoring and reports need of a drive, without its signals."""
+
+    duration_s: float
+    alarms: Floats  # rows of start and end
+    levels: NDArray[np.int8] | None  # the true KSS each second, rounded
+    scores: NDArray[np.float32] | None = None  # each second, NaN where there was none
+    lost_share: float | None = None
+    alarms_without_faults: Floats | None = None
+    reports: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    marks: list[tuple[str, float, float]] = field(default_factory=list)  # events and faults
+    excerpt_s: float = 0.0  # where the excerpts start
+    excerpts: NDArray[np.float32] | None = None  # a row for each of `excerpt_channels`
+    excerpt_channels: list[str] = field(default_factory=list)
+    missing_channels: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    diagnostics: dict[str, Any] = field(default_factory=dict)
