@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .drives.exports import features, generate, windows
-    from .drives.recordings import read_recording
+    from .drives.recordings import Reading, read_recording
     from .firmware import export_firmware
     from .runs.outside import score
     from .runs.runner import run
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .studies.training import train
 
 __all__ = [
+    "Reading",
     "Results",
     "calibrate",
     "compare",
@@ -38,7 +39,7 @@ __all__ = [
 _HOMES = {
     ".drives.exports": ("features", "generate", "windows"),
     ".firmware": ("export_firmware",),
-    ".drives.recordings": ("read_recording",),
+    ".drives.recordings": ("Reading", "read_recording"),
     ".runs.runner": ("run",),
     ".scoring.gates": ("compare",),
     ".runs.outside": ("score",),

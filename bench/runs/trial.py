@@ -9,9 +9,8 @@ from ...pipeline.features.table import no_signal
 from ...pipeline.signals import CHANNELS, Floats, Signal
 from ...scenarios import InputError, Scoring
 from ...scenarios.quantities import bounds
-from ...synth import Drive
-from ..drives.recordings import Recording
 from ..drives.targets import Source
+from ..drives.unseen import check_unseen
 from ..scoring.outcome import EXCERPT_HZ, EXCERPT_S, Outcome
 from ..scoring.truth import ground_truth, levels
 from ..subjects import Profile, Subject
@@ -28,7 +27,7 @@ def trial(subject: Subject, profile: Profile, rules: Scoring, source: Source) ->
             f"{source.name}: the detector needs {wants} {', '.join(profile.channels)}; "
             f"the recording has {', '.join(drive.signals)}"
         )
-    notices = [*drive.notices, *_check_unseen(source, drive, profile)]
+    notices = [*drive.notices, *check_unseen(source, drive, profile.trained_on)]
     response, received = subject.respond(drive)
     received = {name: received[name] for name in profile.channels if name in received}
     end_s = drive.duration_s
@@ -61,32 +60,6 @@ def trial(subject: Subject, profile: Profile, rules: Scoring, source: Source) ->
 def _excerpt(signal: Signal, start_s: float) -> Floats:
     time_s = start_s + np.arange(EXCERPT_S * EXCERPT_HZ) / EXCERPT_HZ
     return signal.values[np.minimum((time_s * signal.rate_hz).astype(np.int64), len(signal.values) - 1)]
-
-
-def _check_unseen(source: Source, drive: Drive, profile: Profile) -> list[str]:
-    """Refuse a drive that the model has learnt from. Returns what else a reader should know about who drove."""
-    origin, training = drive.origin, profile.trained_on
-    if training is None:
-        learnt = origin and origin.split == "train"
-        return ["these are training drivers: they flatter any detector that has learnt from them"] if learnt else []
-    known = origin is not None and (origin.split, origin.seed, origin.driver) in training.people
-    if origin and known and not training.personal:
-        raise InputError(
-            f"{drive.name}: the model was trained on driver {origin.driver} of seed {origin.seed} "
-            f"({origin.split} split); score it on other drivers"
-        )
-    if training.recordings and isinstance(source, Recording):
-        hashes, start_s, end_s = source.fingerprint()
-        for seen in (each for each in training.recordings if set(each.hashes) & set(hashes)):
-            known = True
-            if start_s < seen.end_s - 0.1 and seen.start_s < end_s - 0.1:
-                raise InputError(
-                    f"{drive.name}: the model was trained on {seen.start_s:g} s to {seen.end_s:g} s of this recording; "
-                    f"score it on another, or on the rest with --span {seen.end_s:g}:"
-                )
-    if known:
-        return ["the model has learnt from this same driver, so the figures say nothing about others"]
-    return ["the model is personal, and may have been made for another driver"] if training.personal else []
 
 
 def _lost_share(signals: Mapping[str, Signal]) -> float:
