@@ -11,11 +11,12 @@ from ..pipeline.signals import Signal
 from ..pipeline.stepping import Response
 from ..scenarios.faults import Fault
 from . import health
-from .canbus.answers import CanAnswers
+from .answer import Decoder
 from .canbus.bus import Bus
+from .canbus.decoder import CanDecoder
 from .clocks import POLL_S, RealTime, lockstep
 from .samples import quantise
-from .units.answers import Decoder, Lines, decoder_for
+from .units.decoders import TextDecoder, decoder_for
 from .units.file import Unit
 from .units.program import Program, filled, under_launcher
 from .units.transcript import Transcript
@@ -79,7 +80,7 @@ class _Session:
         self._alarm = self._links.get("alarm") or self._links[unit.alarm.port]
         self.transcript = Transcript(decoder, unit.alarm.hold, str(self._alarm))
         self._silence_s = unit.alarm.silence
-        if isinstance(decoder, CanAnswers):
+        if isinstance(decoder, CanDecoder):
             if decoder.cycle_s and not self._silence_s:
                 self._silence_s = unit.timeout + decoder.cycle_s / unit.time_scale
             if isinstance(self._alarm, Bus):
@@ -121,7 +122,7 @@ class _Session:
             for line in self.lines:  # a short drive fits in the port's buffer
                 self._wait(_emptied(line), f"the unit stopped reading {line.link}", unit.timeout, self._linger)
         decoder = self.transcript.decoder
-        if isinstance(decoder, Lines) and decoder.unfinished:
+        if isinstance(decoder, TextDecoder) and decoder.unfinished:
             trouble = f"a line on {self._alarm} did not end"
             self._wait(lambda: not decoder.unfinished, trouble, unit.timeout, lambda: self._listen(duration_s, POLL_S))
         self.transcript.check(duration_s)
@@ -222,7 +223,7 @@ class _Session:
             self._heard_at = time.monotonic()
         if self._silence_s and time.monotonic() - self._heard_at > self._silence_s:
             raise UnitError(f"the unit said nothing on {self._alarm} for {self._silence_s:g} s")
-        self._bear(f"a line on {self._alarm} did not end", isinstance(decoder, Lines) and decoder.unfinished)
+        self._bear(f"a line on {self._alarm} did not end", isinstance(decoder, TextDecoder) and decoder.unfinished)
         for link in self._links.values():
             self._bear(f"the unit did not come back to {link}", link not in away and not link.connect())
 

@@ -13,27 +13,27 @@ _WHEEL = ("steering",)
 _ALL = _RECORDED + _WHEEL
 
 
-class Kind(NamedTuple):
+class FaultKind(NamedTuple):
     channels: tuple[str, ...]  # that it can befall
     defaults: dict[str, float]  # of its parameters
     needs_wires: bool = False  # it acts on bytes or on their timing, so a direct run cannot have it
 
 
 KINDS = {
-    "lost-frames": Kind(_ALL, {"share": 0.05}),
-    "dropout": Kind(_RECORDED, {}),
-    "unplug": Kind(_ALL, {}),
-    "bit-flips": Kind(_RECORDED, {"share": 0.02}, needs_wires=True),
-    "garbage": Kind(_RECORDED, {"share": 0.02, "size_bytes": 32}, needs_wires=True),
-    "overrun": Kind(_RECORDED, {"every": 1.0, "size_bytes": 512}, needs_wires=True),
-    "delay": Kind(_ALL, {"by": 0.5}, needs_wires=True),
-    "bursts": Kind(_ALL, {"every": 0.4}, needs_wires=True),
-    "clock-drift": Kind(_RECORDED, {"ppm": 500}, needs_wires=True),
-    "wrong-range": Kind(_WHEEL, {"range_deg": 200}),
-    "dead-zone": Kind(_WHEEL, {"width_deg": 5.6}),  # what SDL hides of a wheel that has not moved yet
-    "jitter-filter": Kind(_WHEEL, {"width_deg": 3.5}),  # the fuzz that Linux gives a wheel under hid-generic
-    "stuck-axis": Kind(_WHEEL, {}),
-    "startup-zeros": Kind(_WHEEL, {}),
+    "lost-frames": FaultKind(_ALL, {"share": 0.05}),
+    "dropout": FaultKind(_RECORDED, {}),
+    "unplug": FaultKind(_ALL, {}),
+    "bit-flips": FaultKind(_RECORDED, {"share": 0.02}, needs_wires=True),
+    "garbage": FaultKind(_RECORDED, {"share": 0.02, "size_bytes": 32}, needs_wires=True),
+    "overrun": FaultKind(_RECORDED, {"every": 1.0, "size_bytes": 512}, needs_wires=True),
+    "delay": FaultKind(_ALL, {"by": 0.5}, needs_wires=True),
+    "bursts": FaultKind(_ALL, {"every": 0.4}, needs_wires=True),
+    "clock-drift": FaultKind(_RECORDED, {"ppm": 500}, needs_wires=True),
+    "wrong-range": FaultKind(_WHEEL, {"range_deg": 200}),
+    "dead-zone": FaultKind(_WHEEL, {"width_deg": 5.6}),  # what SDL hides of a wheel that has not moved yet
+    "jitter-filter": FaultKind(_WHEEL, {"width_deg": 3.5}),  # the fuzz that Linux gives a wheel under hid-generic
+    "stuck-axis": FaultKind(_WHEEL, {}),
+    "startup-zeros": FaultKind(_WHEEL, {}),
 }
 _PARAMETERS = sorted({name for kind in KINDS.values() for name in kind.defaults})
 _Pause = Annotated[Value, Within(0.001, 600, seconds)]

@@ -14,6 +14,16 @@ MAY_IMPORT = {
     "hil": ["hil", "pipeline", "scenarios"],
     "bench": ["bench", "hil", "synth", "pipeline", "scenarios"],
 }
+# Top first: a part may import only the rows below its own.
+HIL_PARTS = [
+    ["session", "emulation", "launcher", "firmware"],
+    ["wiring", "health", "reference"],
+    ["units", "clocks"],
+    ["canbus"],
+    ["wires", "samples"],
+    ["devices"],
+    ["answer"],
+]
 
 
 def python(*words, cwd=None):

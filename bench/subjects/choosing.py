@@ -44,21 +44,21 @@ def choose_subject(
     if unit is not None:
         if detector is not None or (params and against is None) or via == "hil":
             raise InputError("--unit: takes the place of --detector, --param and --via")
-        from .parity import Against
-        from .wired import Outside
+        from .parity import UnitAgainstDetector
+        from .unit import OutsideUnit
 
-        outside = Outside.load(Path(unit), clock, time_scale, timeout_s)
+        outside = OutsideUnit.load(Path(unit), clock, time_scale, timeout_s)
         if against is None:
             return outside
         model_file(against)
-        return Against(outside, Direct(against, params, timeout_s or USUAL_TIMEOUT_S), score_tolerance)
+        return UnitAgainstDetector(outside, Direct(against, params, timeout_s or USUAL_TIMEOUT_S), score_tolerance)
     if detector is None:
         raise InputError("nothing to test: give --detector or --unit")
     if isinstance(detector, str):
         model_file(detector)
     direct = Direct(detector, params, timeout_s or USUAL_TIMEOUT_S, quantise)
     if wired:
-        from .wired import BehindWires
+        from .behind_wires import DetectorBehindWires
 
-        return BehindWires.around(direct, clock or "lockstep", time_scale)
+        return DetectorBehindWires.around(direct, clock or "lockstep", time_scale)
     return direct

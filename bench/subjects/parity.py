@@ -15,16 +15,16 @@ from ..hashing import hash_files
 from ..scoring.parity import compare_responses
 from .direct import Direct
 from .subject import Profile
-from .wired import Outside
+from .unit import OutsideUnit
 
 _MOVE_FRAMES = ("delay", "bursts", "clock-drift")
 
 
 @dataclass(frozen=True)
-class Against:
+class UnitAgainstDetector:
     """The unit is what is scored. The detector gets the samples that reached it: rounded, and with the same gaps."""
 
-    unit: Outside
+    unit: OutsideUnit
     detector: Direct
     score_tolerance: float | None = None
 

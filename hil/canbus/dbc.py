@@ -28,7 +28,7 @@ def needing_the_extra() -> Iterator[None]:
 
 
 @dataclass(frozen=True, eq=False)
-class Slot:
+class DbcSignal:
     """A signal in its message."""
 
     message: "Message"
@@ -90,11 +90,11 @@ class Dbc:
             raise InputError(f"dbc: {path}: not a valid DBC file: {str(error.e_dbc)[:300]}") from None
         assert isinstance(database, can.Database)
         self._path = path
-        self._slots = [Slot(message, signal) for message in database.messages for signal in message.signals]
+        self._slots = [DbcSignal(message, signal) for message in database.messages for signal in message.signals]
         if not self._slots:
             raise InputError(f"dbc: {path}: holds no signal")
 
-    def find(self, name: str, key: str) -> Slot:
+    def find(self, name: str, key: str) -> DbcSignal:
         """`key` is where the unit file gives the name."""
         found = [slot for slot in self._slots if name in (slot.signal.name, str(slot))]
         if len(found) > 1:
@@ -104,7 +104,7 @@ class Dbc:
         self._require_sound(found[0], key)
         return found[0]
 
-    def _require_sound(self, slot: Slot, key: str) -> None:
+    def _require_sound(self, slot: DbcSignal, key: str) -> None:
         from cantools.database.errors import Error
 
         if not slot.signal.scale:

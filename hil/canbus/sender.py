@@ -10,8 +10,8 @@ from ...pipeline.signals import VEHICLE_HZ, Floats, Signal
 from ...scenarios import InputError
 from ...scenarios.files import choices
 from ..devices.device import Integers, Stream
-from .dbc import Dbc, Slot
-from .settings import Sent
+from .dbc import Dbc, DbcSignal
+from .settings import SentSignal
 from .slcan import Frame
 
 # How many of each unit make one of the bench's.
@@ -26,7 +26,7 @@ UNITS: dict[str, dict[str, float]] = {
 class _Carrier:
     """A channel in its signal."""
 
-    slot: Slot
+    slot: DbcSignal
     factor: float
 
     def to_raw(self, values: Floats) -> Floats:
@@ -40,11 +40,11 @@ class _Carrier:
 
 @dataclass
 class _Message:
-    slot: Slot  # any of its signals
+    slot: DbcSignal  # any of its signals
     rate_hz: float | None = None
     carriers: dict[str, _Carrier] = field(default_factory=dict)
     constants: dict[str, float] = field(default_factory=dict)  # raw
-    counters: list[Slot] = field(default_factory=list)
+    counters: list[DbcSignal] = field(default_factory=list)
 
     @property
     def stream(self) -> Stream:
@@ -66,9 +66,9 @@ class Sender:
     streaming = True
 
     def __init__(
-        self, dbc: Dbc, send: Mapping[str, Sent], constants: Mapping[str, float | str], counters: Sequence[str]
+        self, dbc: Dbc, send: Mapping[str, SentSignal], constants: Mapping[str, float | str], counters: Sequence[str]
     ) -> None:
-        self._dbc, self._filled = dbc, set[Slot]()
+        self._dbc, self._filled = dbc, set[DbcSignal]()
         self._messages: list[_Message] = []
         self._carriers = {channel: self._carry(channel, sent) for channel, sent in send.items()}
         for name, value in constants.items():
@@ -113,7 +113,7 @@ class Sender:
                     f"{next(iter(UNITS[channel]))}, and {carrier.slot} holds only {low:.4g} to {high:.4g}"
                 )
 
-    def _carry(self, channel: str, sent: Sent) -> _Carrier:
+    def _carry(self, channel: str, sent: SentSignal) -> _Carrier:
         if channel not in UNITS:
             raise InputError(f"send: got {channel!r}; {choices(channel, UNITS)}")
         key, units = f"send.{channel}", UNITS[channel]
@@ -129,7 +129,7 @@ class Sender:
         message.carriers[channel] = _Carrier(slot, -units[unit] if sent.invert else units[unit])
         return message.carriers[channel]
 
-    def _claim(self, name: str, key: str, may_be_new: bool = False) -> tuple[_Message, Slot]:
+    def _claim(self, name: str, key: str, may_be_new: bool = False) -> tuple[_Message, DbcSignal]:
         slot = self._dbc.find(name, key)
         if slot in self._filled:
             raise InputError(f"{key}: got {slot}, which holds something else already")
@@ -147,13 +147,13 @@ class Sender:
 
 def _frame_bytes(message: _Message) -> int:
     for signal in message.slot.message.signals:
-        low, high = Slot(message.slot.message, signal).bit_limits
+        low, high = DbcSignal(message.slot.message, signal).bit_limits
         if not low <= (signal.raw_initial or 0) <= high:
             raise InputError(f"dbc: the start value of {signal.name}, {signal.raw_initial}, does not fit its bits")
     return len(message.frame({}))
 
 
-def _constant(slot: Slot, value: float | str) -> float:
+def _constant(slot: DbcSignal, value: float | str) -> float:
     if isinstance(value, str):
         return slot.raw(value, "constants")
     signal, (low, high) = slot.signal, slot.limits

@@ -9,7 +9,7 @@ from ...scenarios.files import Section
 Choice = Annotated[StrictInt | StrictStr, Field(description="A raw value, or its name in the DBC's value table")]
 
 
-class Named(Section):
+class SignalName(Section):
     signal: str = Field(description='"Signal", or "Message.Signal"; it may stand in place of the table')
 
     @model_validator(mode="before")
@@ -18,24 +18,24 @@ class Named(Section):
         return {"signal": data} if isinstance(data, str) else data
 
 
-class Sent(Named):
+class SentSignal(SignalName):
     unit: str | None = Field(None, description="The DBC's, unless given")
     invert: bool = Field(False, description="For a signal that is positive to the right")
     rate_hz: float | None = Field(None, ge=0.1, le=1000, description="By the message's cycle time, unless given")
 
 
-class State(Named):
+class FlagSignal(SignalName):
     values: tuple[Choice, ...] | None = Field(None, min_length=1, description="Which mean yes; 1 for a single bit")
 
 
-class Score(Named):
+class ScoreSignal(SignalName):
     invert: bool = Field(False, description="For a signal that is higher when the driver is more alert")
     lost: tuple[Choice, ...] | None = Field(None, description="Which mean that there is no score")
 
 
-class Said(Section):
+class AnswerSignals(Section):
     """The signals in which a unit answers."""
 
-    alarm: State
-    ready: State | None = Field(None, description="The first frame with the alarm's signal says so, unless given")
-    score: Score | None = None
+    alarm: FlagSignal
+    ready: FlagSignal | None = Field(None, description="The first frame with the alarm's signal says so, unless given")
+    score: ScoreSignal | None = None

@@ -11,7 +11,7 @@ from ..devices.layout import Layout
 from ..devices.profile import load_profile
 
 
-class Stream(NamedTuple):
+class FirmwareStream(NamedTuple):
     id: int
     phase: float
     scale: float
@@ -19,14 +19,14 @@ class Stream(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Device:
+class FirmwareDevice:
     """Its fields are unsigned, little-endian and of 16 bits at most, and its checksum is a CRC-16 or none."""
 
     layout: Layout
     value: str  # the field that holds the reading
     greeting: bytes
     rate_hz: int
-    streams: tuple[Stream, ...]  # in the order of the feature set's channels
+    streams: tuple[FirmwareStream, ...]  # in the order of the feature set's channels
 
     @property
     def frame_bytes(self) -> int:
@@ -43,22 +43,22 @@ class Device:
         return found | ({"crc": (at, self.layout.checksum.bits // 8)} if self.layout.checksum else {})
 
 
-def recorders() -> Device:
+def recorders() -> FirmwareDevice:
     profile = load_profile("kingfar")
     streams = {
-        name: Stream(recorder.id or 0, recorder.phase, scale.scale, scale.offset)
+        name: FirmwareStream(recorder.id or 0, recorder.phase, scale.scale, scale.offset)
         for recorder in profile.recorder
         for name, scale in recorder.channels.items()
     }
-    return Device(
+    return FirmwareDevice(
         profile.frame, "value", profile.start, BODY_HZ, tuple(map(streams.__getitem__, PhysioStream.names_by_channel))
     )
 
 
-def wheel() -> Device:
+def wheel() -> FirmwareDevice:
     per_count_deg = g29.FULL_RANGE_DEG / (2 * g29.CENTRE)
-    stream = Stream(0, 0.0, -per_count_deg, g29.CENTRE * per_count_deg)
-    return Device(g29.REPORT, "wheel", g29.range_command(g29.FULL_RANGE_DEG), VEHICLE_HZ, (stream,))
+    stream = FirmwareStream(0, 0.0, -per_count_deg, g29.CENTRE * per_count_deg)
+    return FirmwareDevice(g29.REPORT, "wheel", g29.range_command(g29.FULL_RANGE_DEG), VEHICLE_HZ, (stream,))
 
 
 DEVICES = {"physio": recorders, "steering": wheel}  # by feature set

@@ -15,7 +15,7 @@ from ...pipeline.models import Model
 from ...pipeline.models.baseline import SIZE_FLOOR, Baseline
 from ...pipeline.models.classifiers import Network
 from ...scenarios import InputError
-from ..reference import track
+from ..reference import timeline
 from ..reference.unit import PATIENCE_WALL_S
 from .device import DEVICES
 
@@ -55,7 +55,10 @@ def header(model: Model, name: str, made_by: str) -> str:
             size_floor=SIZE_FLOOR,
             patience_s=PATIENCE_WALL_S,
             physio=feature_stream("physio"),
-            **{each.__name__.rpartition(".")[2]: each for each in (signals, entropy, peaks, rhythms, steering, track)},
+            **{
+                each.__name__.rpartition(".")[2]: each
+                for each in (signals, entropy, peaks, rhythms, steering, timeline)
+            },
         )
     except OverflowError as error:
         raise InputError(f"{name}: {error}") from None

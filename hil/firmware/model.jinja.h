@@ -35,8 +35,8 @@ typedef struct {
 #define CHANNELS {{ device.streams | length }}
 #define RATE_HZ {{ device.rate_hz }}
 #define FRAME_BYTES {{ device.frame_bytes }}
-#define MAX_LEAD_S {{ track.MAX_LEAD_S }}
-#define MARGIN_S {{ track.MARGIN_S }}
+#define MAX_LEAD_S {{ timeline.MAX_LEAD_S }}
+#define MARGIN_S {{ timeline.MARGIN_S }}
 #define PATIENCE_S {{ patience_s }}
 
 static const Bytes GREETING = {{ device.greeting | bytes }};

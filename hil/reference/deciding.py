@@ -8,26 +8,26 @@ import numpy as np
 from ...pipeline.detector import Block, Detector, Needs, as_decision
 from ...pipeline.signals import CHANNELS
 from ..devices.device import Stream
-from .track import Track
+from .timeline import Timeline
 
 
 class Decider:
     """Gives the detector the blocks of a direct run. It waits up to `patience_s` for the end of one."""
 
     def __init__(self, detector: Detector, streams: Sequence[Sequence[Stream]], patience_s: float) -> None:
-        self.tracks = [[Track(stream, patience_s) for stream in each] for each in streams]
+        self.timelines = [[Timeline(stream, patience_s) for stream in each] for each in streams]
         self._detector, self._needs, self._patience_s = detector, Needs.of(detector), patience_s
         self._windows = {name: np.empty(0) for name in self._needs.channels}
         self._steps = 0
 
     def answers(self, now_s: float) -> Iterator[str]:
         """A line for each decision on the blocks that have ended by now."""
-        tracks = [track for each in self.tracks for track in each]
+        timelines = [timeline for each in self.timelines for timeline in each]
         while (end_s := self._end_s(self._steps + 1)) <= now_s + 1e-9:
-            if now_s + 1e-9 < end_s + self._patience_s and not all(track.reaches(end_s) for track in tracks):
+            if now_s + 1e-9 < end_s + self._patience_s and not all(timeline.reaches(end_s) for timeline in timelines):
                 return
             start_s, self._steps = self._end_s(self._steps), self._steps + 1
-            new = {name: values for track in tracks for name, values in track.take(start_s, end_s).items()}
+            new = {name: values for timeline in timelines for name, values in timeline.take(start_s, end_s).items()}
             for name, window in self._windows.items():
                 rate_hz = CHANNELS[name].rate_hz
                 values = new[name] if name in new else np.full(round(self._needs.step_s * rate_hz), np.nan)

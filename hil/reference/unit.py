@@ -70,9 +70,9 @@ class _Drive:
                 self._poll(time_scale)
 
     def _step(self, number: int, now_s: float, sizes: Sequence[int]) -> None:
-        for each, size, tracks in zip(self._inputs, sizes, self._decider.tracks, strict=True):
+        for each, size, timelines in zip(self._inputs, sizes, self._decider.timelines, strict=True):
             for stream, batch in each.read(size, now_s).items():
-                tracks[stream].add(batch, now_s)
+                timelines[stream].add(batch, now_s)
         self._alarm.write("".join([*self._decider.answers(now_s), f"ACK {number}\n"]).encode())
 
     def _poll(self, time_scale: float) -> None:
@@ -84,9 +84,9 @@ class _Drive:
                 return
             self._started_at = time.monotonic() if any(batches) else self._ready_at
         read_s = (time.monotonic() - self._started_at) * time_scale
-        for tracks, found in zip(self._decider.tracks, batches, strict=True):
+        for timelines, found in zip(self._decider.timelines, batches, strict=True):
             for stream, batch in found.items():
-                tracks[stream].add(batch, read_s)
+                timelines[stream].add(batch, read_s)
         for line in self._decider.answers(now_s or 0.0):
             self._alarm.write(line.encode())
 

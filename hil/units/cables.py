@@ -14,7 +14,7 @@ from ...scenarios.quantities import Within, seconds
 from ..canbus.bus import require_interface
 from ..canbus.dbc import Dbc
 from ..canbus.sender import Sender
-from ..canbus.settings import Said, Sent
+from ..canbus.settings import AnswerSignals, SentSignal
 from ..devices import g29, shimmer
 from ..devices.device import Device
 from ..devices.profile import load_profile, shipped_profiles
@@ -130,7 +130,7 @@ class Can(Cable):
     bitrate: int = Field(500_000, ge=10_000, le=1_000_000)
     options: dict[str, bool | int | float | str] = Field({}, description="Further arguments of python-can's Bus")
     dbc: str
-    send: dict[str, Sent] = Field({}, description="By channel")
+    send: dict[str, SentSignal] = Field({}, description="By channel")
     constants: dict[str, float | str] = Field({}, description="For other signals of the messages that are sent")
     counters: tuple[str, ...] = Field((), description="Signals that count the frames of their message")
 
@@ -175,7 +175,7 @@ class Can(Cable):
         return Sender(Dbc(folder / self.dbc), self.send, self.constants, self.counters)
 
 
-class Alarm(Cable):
+class AlarmCable(Cable):
     port: Annotated[str, AfterValidator(_port)] = "stdout"
     ready: str = Field("READY", description="Empty for a unit that does not say so: the drive then starts after boot")
     on: str = Field("ALARM ON", min_length=1)
@@ -185,7 +185,7 @@ class Alarm(Cable):
     time: str | None = Field(None, description="The drive time that an answer is about, for its response time")
     profile: str | None = None
     decoder: str | None = None
-    signals: Said | None = Field(None, description="On CAN")
+    signals: AnswerSignals | None = Field(None, description="On CAN")
     boot: Wait | None = Field(None, description="Wall time after the reset during which nothing said counts")
     silence: Wait | None = Field(None, description="A unit that says nothing for this long, in wall time, has died")
 

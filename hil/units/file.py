@@ -12,7 +12,7 @@ from ...scenarios.quantities import Within, seconds
 from ..canbus import slcan
 from ..devices.device import Device
 from ..devices.layout import as_bytes
-from .cables import Alarm, Cable, Can, Sensor, Wait, Wheel
+from .cables import AlarmCable, Cable, Can, Sensor, Wait, Wheel
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z][\w-]*)(\.port)?\}")
 
@@ -84,7 +84,7 @@ class Unit(Rig):
     clock: Literal["realtime", "lockstep"] = "realtime"
     step: Annotated[float, Within(0.001, 2, seconds, draws=False)] = Field(0.25, description="Of lockstep")
     max_lateness: Wait | None = Field(None, description="Wall time: how late the bench may be in real time")
-    alarm: Alarm
+    alarm: AlarmCable
 
     @model_validator(mode="after")
     def _can_be_driven(self) -> Self:

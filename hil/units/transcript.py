@@ -6,8 +6,8 @@ from numbers import Real
 import numpy as np
 
 from ...pipeline.stepping import Response
+from ..answer import Answer, Decoder
 from ..wires.links import UnitError
-from .answers import Answer, Decoder
 from .program import TAIL_BYTES
 
 # More than this is a flood. A message counts as one, and so does every 100 bytes.

@@ -17,7 +17,9 @@ import pytest
 import serial
 
 from drowsebench.bench.drives.targets import DriveOptions, plan
-from drowsebench.bench.subjects import Direct, choose_subject, wired
+from drowsebench.bench.subjects import Direct, behind_wires, choose_subject
+from drowsebench.bench.subjects.behind_wires import DetectorBehindWires
+from drowsebench.bench.subjects.unit import OutsideUnit
 from drowsebench.hil.devices.profile import load_profile
 from drowsebench.hil.devices.recorders import Recorders
 from drowsebench.hil.wires.links import Pty
@@ -44,17 +46,17 @@ def short_drive(seconds):
 
 def both_ways(detector, drive):
     direct = Direct(detector, {}, 120, quantise=True)
-    return direct.respond(drive)[0], wired.BehindWires.around(direct, "lockstep", None).respond(drive)[0]
+    return direct.respond(drive)[0], DetectorBehindWires.around(direct, "lockstep", None).respond(drive)[0]
 
 
 @pytest.mark.parametrize("detector", ["physio", "steering", "fusion"])
 def test_lockstep_equals_a_direct_run_on_quantised_samples(detector):
     drive = short_drive(900)
-    direct, behind_wires = both_ways(detector, drive)
+    direct, wired = both_ways(detector, drive)
     seconds = np.arange(901.0)
-    assert np.array_equal(direct.alarms(900), behind_wires.alarms(900))
+    assert np.array_equal(direct.alarms(900), wired.alarms(900))
     assert np.isfinite(direct.score).sum() > 50
-    assert behind_wires.score_at(seconds) == pytest.approx(direct.score_at(seconds), abs=1e-9, nan_ok=True)
+    assert wired.score_at(seconds) == pytest.approx(direct.score_at(seconds), abs=1e-9, nan_ok=True)
 
 
 def test_a_users_detector_gets_the_same_blocks_over_sockets_with_gaps_and_a_missing_channel(monkeypatch):
@@ -65,15 +67,15 @@ def test_a_users_detector_gets_the_same_blocks_over_sockets_with_gaps_and_a_miss
             values = np.nan_to_num(np.concatenate([[block.time_s], *block.values()]), nan=99)
             return Decision(False, float(np.sum(values * np.sin(np.arange(len(values))))))
 
-    monkeypatch.setattr(wired, "OWN_PORT", LOOPBACK)  # as on Windows
+    monkeypatch.setattr(behind_wires, "OWN_PORT", LOOPBACK)  # as on Windows
     drive, luck = short_drive(20), np.random.default_rng(0)
     drive = replace(drive, signals={name: each for name, each in drive.signals.items() if name != "speed"})
     for each in drive.signals.values():
         each.values[luck.random(len(each.values)) < 0.03] = np.nan
         each.values[:70] = each.values[500:800] = np.nan
-    direct, behind_wires = both_ways(Fingerprint, drive)
-    assert behind_wires.time_s.tolist() == direct.time_s.tolist() == [6.75, 9, 11.25, 13.5, 15.75, 18]
-    assert behind_wires.score.tolist() == direct.score.tolist()
+    direct, wired = both_ways(Fingerprint, drive)
+    assert wired.time_s.tolist() == direct.time_s.tolist() == [6.75, 9, 11.25, 13.5, 15.75, 18]
+    assert wired.score.tolist() == direct.score.tolist()
 
 
 def test_a_run_shows_the_links_what_a_fault_cost_and_which_tested_nothing(cli, write):
@@ -110,7 +112,7 @@ def test_a_direct_run_has_sample_faults_and_tells_of_one_after_a_recording(cli, 
 def test_the_reference_unit_in_real_time_through_an_unplug(write):
     write("gaps.py", GAPS)
     scenario = load_scenario("hil-drowsy", ["duration=32", 'faults=[{ kind = "unplug", at = 2, duration = 3 }]'])
-    subject = wired.BehindWires(Direct("gaps.py:Gaps", {}, 60), {"time_scale": 8, "max_lateness": 600, "timeout": 60})
+    subject = DetectorBehindWires(Direct("gaps.py:Gaps", {}, 60), {"time_scale": 8, "max_lateness": 600, "timeout": 60})
     response, _ = subject.respond(simulate(scenario))
     assert response.alarm.any()
     assert not response.alarm[np.argmax(response.alarm) :].all()
@@ -167,7 +169,7 @@ def test_the_unit_command_serves_drive_after_drive_as_a_board(write):
                 while b"READY" not in said and board.poll() is None:
                     time.sleep(0.01)
                 for _ in range(2):
-                    response, _ = wired.Outside.load(path, "lockstep", None).respond(short_drive(6))
+                    response, _ = OutsideUnit.load(path, "lockstep", None).respond(short_drive(6))
                     assert response.alarms(6).tolist() == [[4, 5]]
             finally:
                 board.kill()
@@ -209,9 +211,9 @@ def test_real_time_says_how_long_it_will_take_with_the_faultless_replays(root):
 def test_a_board_that_is_not_plugged_in_is_named(write):
     path = write("board.toml", '[[sensor]]\nport = "./no-such-port"\n[alarm]\nport = "body"')
     with pytest.raises(OSError, match=r"cannot open body \(.*no-such-port\)"):
-        wired.Outside.load(path, None, None).respond(short_drive(2))
+        OutsideUnit.load(path, None, None).respond(short_drive(2))
     with pytest.raises(InputError, match="lockstep needs an alarm port of its own"):
-        wired.Outside.load(path, "lockstep", None)
+        OutsideUnit.load(path, "lockstep", None)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="a gadget needs Linux")

@@ -14,11 +14,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from drowsebench.bench.subjects.wired import Outside
+from drowsebench.bench.subjects.unit import OutsideUnit
 from drowsebench.hil import Answer
 from drowsebench.hil.canbus import slcan
 from drowsebench.hil.session import play
-from drowsebench.hil.units.answers import decoder_for
+from drowsebench.hil.units.decoders import decoder_for
 from drowsebench.hil.units.file import load_unit
 from drowsebench.hil.wires.links import Pty, UnitError
 from drowsebench.pipeline import Signal
@@ -200,9 +200,9 @@ def test_the_example_runs_from_the_command_line(example, cli):
     assert done.results["drives"][0]["diagnostics"]["lines"] == {
         "can": {"sent_bytes": 30 * 60 * 14, "dropped_bytes": 0}
     }
-    before = Outside.load(path, None, None).profile()
+    before = OutsideUnit.load(path, None, None).profile()
     Path("car.dbc").write_text(Path("car.dbc").read_text().replace("(0.05,0)", "(0.1,0)"))
-    assert Outside.load(path, None, None).profile() != before
+    assert OutsideUnit.load(path, None, None).profile() != before
 
 
 def test_only_the_named_values_are_an_alarm_and_a_value_out_of_range_is_no_score(example):
@@ -280,7 +280,7 @@ def test_no_bytes_crash_the_reader_or_fill_it(chunks):
 )
 def test_a_wrong_file_is_explained(example, old, new, complaint):
     with pytest.raises(InputError, match=rf"(?s)^unit\.toml: .*{complaint}"):
-        Outside.load(example((old, new)), None, None)
+        OutsideUnit.load(example((old, new)), None, None)
 
 
 @pytest.mark.parametrize(

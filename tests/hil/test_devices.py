@@ -15,8 +15,8 @@ from drowsebench.hil.devices.codec import MAX_LINE_BYTES, codec_for
 from drowsebench.hil.devices.profile import load_profile
 from drowsebench.hil.devices.recorders import Recorders
 from drowsebench.hil.devices.shimmer import Shimmer
-from drowsebench.hil.units.answers import Answer, Lines, decoder_for
-from drowsebench.hil.units.cables import Alarm
+from drowsebench.hil.units.cables import AlarmCable
+from drowsebench.hil.units.decoders import Answer, TextDecoder, decoder_for
 from drowsebench.pipeline import CHANNELS, Signal
 from drowsebench.scenarios import InputError
 
@@ -110,8 +110,8 @@ DECODERS = {
     "wheel's reports": lambda: (codec_for(g29.REPORT), "feed"),
     "wheel's commands": lambda: (g29.G29(), "hear"),
     "shimmer's commands": lambda: (Shimmer(CHANNELS), "hear"),
-    "lines": lambda: (Lines(Alarm(score="SCORE {value}", time="{value} s")), "feed"),
-    "status": lambda: (decoder_for(Alarm(profile="status-frame.toml"), EXAMPLES), "feed"),
+    "lines": lambda: (TextDecoder(AlarmCable(score="SCORE {value}", time="{value} s")), "feed"),
+    "status": lambda: (decoder_for(AlarmCable(profile="status-frame.toml"), EXAMPLES), "feed"),
 }
 TELLING = [
     b"\xaa\x55",
@@ -200,7 +200,7 @@ def test_shimmer_codes_ten_microsiemens_as_its_maker_does():
     ],
 )
 def test_lines_match_literally_and_only_once_whole(said, alarm, meant):
-    lines = Lines(Alarm(**alarm))
+    lines = TextDecoder(AlarmCable(**alarm))
     assert [answer for byte in said for answer in lines.feed(bytes([byte]))] == [meant]
 
 

@@ -46,9 +46,9 @@ def through_the_wires(signals, faults, profiles=tuple(USUAL_LINES)):
         batches = [device.read(part) for device, part in zip(devices[:-1], parts, strict=False)]
         angles = np.array([(32768 - row[0]) * 900 / 65536 for row in reports.feed(parts[-1])])
         batches.append({0: Batch({"steering": angles})} if len(angles) else {})
-        for tracks, found in zip(decider.tracks, batches, strict=True):
+        for timelines, found in zip(decider.timelines, batches, strict=True):
             for stream, batch in found.items():
-                tracks[stream].add(batch, time_s)
+                timelines[stream].add(batch, time_s)
         list(decider.answers(time_s))
 
     lockstep(lines, duration_s, 1.0, exchange)

@@ -2,14 +2,15 @@
 
 import pytest
 
-from drowsebench.hil.units.answers import Answer, Lines
-from drowsebench.hil.units.cables import Alarm
+from drowsebench.hil import Answer
+from drowsebench.hil.units.cables import AlarmCable
+from drowsebench.hil.units.decoders import TextDecoder
 from drowsebench.hil.units.transcript import Transcript
 from drowsebench.hil.wires.links import UnitError
 
 
 def heard(lines, **texts):
-    transcript = Transcript(Lines(Alarm(score="SCORE {value}", **texts)), None, "alarm")
+    transcript = Transcript(TextDecoder(AlarmCable(score="SCORE {value}", **texts)), None, "alarm")
     for time_s, line in enumerate(["READY", *lines]):
         transcript.hear(f"{line}\n".encode(), time_s)
     transcript.check(10)

@@ -12,7 +12,7 @@ MAX_LEAD_S = 1.0  # frames may run this far ahead of the unit's clock
 MARGIN_S = 0.25  # slipped as well when frames come late, so that a slow clock does not cost a gap in every block
 
 
-class Track:
+class Timeline:
     """A counter gives each frame its place, so a lost frame is a NaN and moves nothing.
 
     Frames without one follow each other, until they are more than `patience_s` behind the clock. A stream that comes

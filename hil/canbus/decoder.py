@@ -5,19 +5,19 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from ...scenarios import InputError
-from ..units.answers import Answer
+from ..answer import Answer
 from ..wires.links import UnitError
-from .dbc import Dbc, Identifier, Slot
-from .settings import Said, Score, State
+from .dbc import Dbc, DbcSignal, Identifier
+from .settings import AnswerSignals, FlagSignal, ScoreSignal
 from .slcan import Frame, Reader
 
 _KEY = "alarm.signals"
 
 
-class CanAnswers:
+class CanDecoder:
     """A decoder of frames. Those of other messages mean nothing to it."""
 
-    def __init__(self, dbc: Dbc, said: Said, sent: Collection[Identifier], ready: bool) -> None:
+    def __init__(self, dbc: Dbc, said: AnswerSignals, sent: Collection[Identifier], ready: bool) -> None:
         """`sent` are the bench's own messages. A unit that is `ready` need not say so."""
         self._alarm = _Flag(dbc, said.alarm, f"{_KEY}.alarm")
         self._ready = said.ready and _Flag(dbc, said.ready, f"{_KEY}.ready")
@@ -61,7 +61,7 @@ class CanAnswers:
 
 
 class _Flag:
-    def __init__(self, dbc: Dbc, state: State, key: str) -> None:
+    def __init__(self, dbc: Dbc, state: FlagSignal, key: str) -> None:
         self.slot = slot = dbc.find(state.signal, key)
         if state.values is None and slot.signal.length > 1:  # one of them often means "fault" or "not available"
             raise InputError(f"{key}.values: is needed, as {slot} has more than one bit; say which mean yes{_of(slot)}")
@@ -74,7 +74,7 @@ class _Flag:
 
 
 class _Number:
-    def __init__(self, dbc: Dbc, score: Score, key: str) -> None:
+    def __init__(self, dbc: Dbc, score: ScoreSignal, key: str) -> None:
         self.slot = slot = dbc.find(score.signal, key)
         self._sign, (self._low, self._high) = -1 if score.invert else 1, slot.limits
         if score.lost is None and any(self._low <= raw <= self._high for raw in slot.names):
@@ -89,5 +89,5 @@ class _Number:
         return float(self._sign * (value * self.slot.signal.scale + self.slot.signal.offset))
 
 
-def _of(slot: Slot) -> str:
+def _of(slot: DbcSignal) -> str:
     return f": {', '.join(slot.names.values())}" if slot.names else ""

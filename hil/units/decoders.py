@@ -1,50 +1,30 @@
 """From the bytes that a unit sends to what it means: lines of text, status frames, or a user's decoder."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol, Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from ...pipeline.loading import load_class
 from ...scenarios import InputError
 from ...scenarios.files import Section, check, read_toml
+from ..answer import Answer, Decoder
 from ..canbus.dbc import Dbc
+from ..canbus.decoder import CanDecoder
 from ..devices.codec import MAX_LINE_BYTES, Row, codec_for
 from ..devices.layout import Layout
-from .cables import Alarm, Can
+from .cables import AlarmCable, Can
 
 _NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?![\d.]|,\d)|[-+]?(?i:nan|inf))"
 _ACK = re.compile(r"\bACK (\d{1,18})\b")
 _USED = re.compile(r"\bUSED (\w{1,40}) (\d{1,18})\s*$")
 
 
-@dataclass(frozen=True)
-class Answer:
-    """One message of a unit. What it leaves as None stays as it was."""
-
-    ready: bool = False
-    alarm: bool | None = None
-    score: float | None = None
-    time_s: float | None = None  # the drive time that it is about
-    ack: int | None = None  # in lockstep, the step that is done, or its lowest byte
-    used: tuple[str, int] | None = None  # a resource, and how much of it
-    unready: bool = False  # it has a flag for being ready, and that flag is clear
-
-
-class Decoder(Protocol):
-    """Made anew for each drive."""
-
-    def feed(self, data: bytes) -> Iterable[Answer]:
-        """The messages that these bytes complete."""
-
-
-class Lines:
+class TextDecoder:
     """Literal text within lines that end in LF, CR or both."""
 
-    def __init__(self, alarm: Alarm) -> None:
+    def __init__(self, alarm: AlarmCable) -> None:
         self.pending = b""
         self._ready = alarm.ready
         # The longer text goes first, as it may hold the other: "NO ALARM" and "ALARM".
@@ -109,7 +89,7 @@ class StatusProfile(Section):
         return self
 
 
-class StatusFrames:
+class StatusFrameDecoder:
     def __init__(self, profile: StatusProfile) -> None:
         self.profile, self._codec = profile, codec_for(profile.frame)
 
@@ -131,16 +111,14 @@ class StatusFrames:
         return Answer(ready, *said, unready=not ready)
 
 
-def decoder_for(alarm: Alarm, folder: Path, can: Can | None = None) -> Decoder:
+def decoder_for(alarm: AlarmCable, folder: Path, can: Can | None = None) -> Decoder:
     if alarm.signals and can:
-        from ..canbus.answers import CanAnswers  # which needs this module
-
-        return CanAnswers(Dbc(folder / can.dbc), alarm.signals, can.build(folder).identifiers, ready=not alarm.ready)
+        return CanDecoder(Dbc(folder / can.dbc), alarm.signals, can.build(folder).identifiers, ready=not alarm.ready)
     if alarm.profile:
         path = folder / alarm.profile
-        return StatusFrames(check(StatusProfile, read_toml(path), path))
+        return StatusFrameDecoder(check(StatusProfile, read_toml(path), path))
     if not alarm.decoder:
-        return Lines(alarm)
+        return TextDecoder(alarm)
     is_file = alarm.decoder.rpartition(":")[0].endswith(".py")
     decoder: Decoder = load_class(str(folder / alarm.decoder) if is_file else alarm.decoder)()
     if not callable(getattr(decoder, "feed", None)):

@@ -1,0 +1,78 @@
+"""The subject of `--via hil`: a detector inside the reference unit, on wires."""
+
+import math
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import cloudpickle  # type: ignore[import-untyped]
+
+from ...hil.samples import USUAL_LINES
+from ...hil.session import play
+from ...hil.units.file import Unit
+from ...hil.wires.links import OWN_PORT
+from ...pipeline import CHANNELS, Signal
+from ...pipeline.detector import Needs
+from ...pipeline.stepping import Response
+from ...scenarios import InputError
+from ...scenarios.files import check
+from ...synth import Drive
+from ..drives.targets import Source
+from .direct import IMPORT_TIMEOUT_S, Direct
+from .real_time import announce_duration
+from .subject import Profile
+
+_LONGEST_STEP_S = 2
+
+
+@dataclass(frozen=True)
+class DetectorBehindWires:
+    """A detector in the reference unit, which is a process of its own."""
+
+    direct: Direct
+    settings: dict[str, Any]  # keys of its unit file
+
+    @classmethod
+    def around(cls, direct: Direct, clock: str, time_scale: float | None) -> Self:
+        if time_scale is not None and clock == "lockstep":
+            raise InputError("--time-scale: needs --clock realtime; lockstep runs as fast as the detector")
+        scale = {} if time_scale is None else {"time_scale": time_scale}
+        return cls(direct, {"clock": clock, "timeout": min(direct.timeout_s, 3600), **scale})
+
+    @property
+    def name(self) -> str:
+        return self.direct.name
+
+    def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
+        announce_duration(self._unit(Needs(tuple(CHANNELS)), Path()), sources, jobs, announce)
+        return jobs
+
+    def profile(self) -> Profile:
+        return self.direct.profile()
+
+    def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
+        needs = Needs.of(self.direct.make())
+        signals = {name: signal for name, signal in drive.signals.items() if name in needs.channels}
+        with tempfile.TemporaryDirectory(prefix="drowsebench-") as folder:
+            unit = self._unit(needs, setup := Path(folder, "setup"))
+            devices = [sensor.device for sensor in unit.sensor]
+            parts = (sys.path, (self.direct.loader, devices, unit.clock == "lockstep", unit.time_scale))
+            setup.write_bytes(b"".join(map(cloudpickle.dumps, parts)))
+            return play(unit, Path(), signals, drive.faults, IMPORT_TIMEOUT_S)
+
+    def _unit(self, needs: Needs, setup: Path) -> Unit:
+        devices = [name for name, channels in USUAL_LINES.items() if set(channels) & set(needs.channels)]
+        wheel = {"wheel": {"port": OWN_PORT}} if "steering" in needs.channels else {}
+        ports = [f"{{{name}}}" for name in ("alarm", *devices, *wheel)]
+        quiet_s = (needs.window_s + needs.step_s) / (self.settings.get("time_scale") or 1)
+        silence_s = min(self.settings["timeout"] + abs(quiet_s), 3600)
+        file = {
+            "command": ["{python}", "-m", "drowsebench.hil.reference", str(setup), *ports],
+            "step": needs.step_s / math.ceil(needs.step_s / _LONGEST_STEP_S),
+            "sensor": [{"name": name, "device": name, "port": OWN_PORT} for name in devices],
+            "alarm": {"port": OWN_PORT, "score": "SCORE {value}", "time": "TIME {value}", "silence": silence_s},
+        }
+        return check(Unit, file | wheel | self.settings, "--via hil")

@@ -1,0 +1,88 @@
+"""The subject that a unit file describes: a program or a board of the user's, on wires."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from ...hil.answer import Answer, Decoder
+from ...hil.session import play
+from ...hil.units.decoders import StatusFrameDecoder, decoder_for
+from ...hil.units.file import Unit, load_unit
+from ...pipeline import Signal
+from ...pipeline.stepping import Response
+from ...scenarios import InputError
+from ...synth import Drive
+from ..drives.targets import Source
+from ..hashing import hash_files
+from ..workers import watchdog
+from .real_time import announce_duration, plays_s
+from .subject import Profile, named_files
+
+
+@dataclass(frozen=True)
+class OutsideUnit:
+    """A program or a board, as its unit file describes it."""
+
+    path: Path
+    unit: Unit
+
+    @classmethod
+    def load(cls, path: Path, clock: str | None, time_scale: float | None, timeout_s: float | None = None) -> Self:
+        changes: dict[str, object] = {key: value for key, value in (("clock", clock), ("timeout", timeout_s)) if value}
+        if time_scale is not None or clock == "lockstep":  # the file's time scale goes with the file's clock
+            changes["time_scale"] = 1.0 if time_scale is None else time_scale
+        unit = load_unit(path, changes)
+        try:
+            frames = None if unit.alarm.decoder else decoder_for(unit.alarm, path.parent, unit.can)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        if isinstance(frames, StatusFrameDecoder) and unit.clock == "lockstep" and not frames.profile.ack:
+            raise InputError(f"{path}: alarm.profile: {unit.alarm.profile} has no ack, which lockstep needs")
+        return cls(path, unit)
+
+    @property
+    def name(self) -> str:
+        return str(self.path)
+
+    def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
+        unit = self.unit
+        if shared := [cable.port for cable in unit.own_cables.values() if not cable.made_anew]:
+            if jobs not in (None, 1):
+                raise InputError(f"--jobs: got {jobs}; allowed: 1, as {shared[0]} takes one drive at a time")
+            jobs = 1
+        if not unit.command and unit.reset is None and (plays := sum(map(len, plays_s(sources)))) > 1:
+            raise InputError(
+                f"{self.path}: reset: is missing, and the board would carry its state through {plays} drives; "
+                'allowed: "dtr", "rts", bytes, a command or "none"'
+            )
+        announce_duration(unit, sources, jobs, announce)
+        return jobs
+
+    def profile(self) -> Profile:
+        unit, folder = self.unit, self.path.parent
+        decoder_for(unit.alarm, folder, unit.can)
+        sent = [name for device in unit.devices(folder) for stream in device.streams for name in stream.channels]
+        for_pedals = ("speed",) if unit.wheel and "speed" not in sent else ()
+        named = [*(unit.command or ()), *(sensor.device for sensor in unit.sensor), unit.alarm.profile or ""]
+        named += [(unit.alarm.decoder or "").rpartition(":")[0], *(unit.reset if isinstance(unit.reset, tuple) else ())]
+        named += [unit.can.dbc] if unit.can else []
+        files = [self.path, *named_files([folder / name for name in named])]
+        return Profile((*sent, *for_pedals), for_pedals, hash_files(files))
+
+    def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
+        unit, folder = self.unit, self.path.parent
+        theirs = _WatchedDecoder(decoder_for(unit.alarm, folder), unit.timeout) if unit.alarm.decoder else None
+        return play(unit, folder, drive.signals, drive.faults, decoder=theirs)
+
+
+@dataclass(frozen=True)
+class _WatchedDecoder:
+    """A user's decoder, which may hang."""
+
+    decoder: Decoder
+    timeout_s: float
+
+    def feed(self, data: bytes) -> list[Answer]:
+        with watchdog(self.timeout_s):
+            return list(self.decoder.feed(data) or ())
