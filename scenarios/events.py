@@ -8,29 +8,29 @@ from .files import Section, choices
 from .quantities import MAX_DURATION_S, Time, Value, Within, bounds, seconds
 
 
-class Kind(NamedTuple):
+class EventKind(NamedTuple):
     usual_s: float
     longest_s: float = MAX_DURATION_S
     per_hour: tuple[float, float] = (0.0, 0.0)  # by chance, when alert and at KSS 9
 
 
 KINDS = {
-    "microsleep": Kind(3, 15, (0, 45)),
-    "yawn": Kind(6, 15, (1, 14)),
-    "startle": Kind(2, 15, (2, 2)),
-    "rest-break": Kind(900),
-    "caffeine": Kind(60, 1800),
-    "talking": Kind(120),
-    "distraction": Kind(20),
-    "lane-change": Kind(25),
-    "crosswind": Kind(300),
-    "cabin-heat": Kind(1200),
-    "relaxing": Kind(900),
-    "ectopic-beats": Kind(300),
-    "movement": Kind(10),
-    "loose-electrode": Kind(60),
-    "belt-slip": Kind(300),
-    "clipping": Kind(60),
+    "microsleep": EventKind(3, 15, (0, 45)),
+    "yawn": EventKind(6, 15, (1, 14)),
+    "startle": EventKind(2, 15, (2, 2)),
+    "rest-break": EventKind(900),
+    "caffeine": EventKind(60, 1800),
+    "talking": EventKind(120),
+    "distraction": EventKind(20),
+    "lane-change": EventKind(25),
+    "crosswind": EventKind(300),
+    "cabin-heat": EventKind(1200),
+    "relaxing": EventKind(900),
+    "ectopic-beats": EventKind(300),
+    "movement": EventKind(10),
+    "loose-electrode": EventKind(60),
+    "belt-slip": EventKind(300),
+    "clipping": EventKind(60),
 }
 
 

@@ -10,7 +10,7 @@ from .random_streams import Split
 
 
 @dataclass(frozen=True)
-class Happening:
+class TrueEvent:
     """An event as it turned out for this driver."""
 
     kind: str
@@ -25,7 +25,7 @@ class Happening:
 class Truth:
     beats_s: Floats = field(default_factory=lambda: np.empty(0))  # pulse peaks
     breaths_s: Floats = field(default_factory=lambda: np.empty(0))  # ends of inhalation
-    events: tuple[Happening, ...] = ()
+    events: tuple[TrueEvent, ...] = ()
     traits: dict[str, float] = field(default_factory=dict)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..pipeline.signals import Floats
 from ..scenarios import KINDS, Scenario
-from .drive import Happening
+from .drive import TrueEvent
 from .noise import GRID_HZ, span
 from .random_streams import RandomStreams
 
@@ -18,29 +18,29 @@ LENGTH_SIGMA = 0.4
 MICROSLEEP_SHORTENING = 0.5  # a microsleep at low urge is this much shorter than at KSS 9
 
 
-def scripted(scenario: Scenario, duration_s: int, dice: RandomStreams) -> list[Happening]:
+def scripted(scenario: Scenario, duration_s: int, streams: RandomStreams) -> list[TrueEvent]:
     events, seen = [], Counter[str]()
     for event in scenario.events:
-        own = dice.within(f"{event.kind} {seen[event.kind]}")
+        own = streams.within(f"{event.kind} {seen[event.kind]}")
         seen[event.kind] += 1
         start_s = min(own.draw(event.at, "at"), duration_s - 1 / GRID_HZ)
         end_s = min(start_s + own.draw(event.duration or KINDS[event.kind].usual_s, "duration"), duration_s)
-        events.append(Happening(event.kind, start_s, end_s, own.draw(event.size, "size"), True, event.channel))
+        events.append(TrueEvent(event.kind, start_s, end_s, own.draw(event.size, "size"), True, event.channel))
     return events
 
 
 def by_chance(
-    kinds: Iterable[str], scenario: Scenario, kss: Floats, signs: float, dice: RandomStreams
-) -> list[Happening]:
+    kinds: Iterable[str], scenario: Scenario, kss: Floats, signs: float, streams: RandomStreams
+) -> list[TrueEvent]:
     """Poisson events of these kinds. `signs` scales the part of each rate that is due to sleepiness."""
     urge = np.interp(kss, *URGE) * signs
     events = []
     for kind in kinds:
-        alert, drowsy = (dice.draw(rate, f"{kind} rate") for rate in scenario.rates.get(kind, KINDS[kind].per_hour))
+        alert, drowsy = (streams.draw(rate, f"{kind} rate") for rate in scenario.rates.get(kind, KINDS[kind].per_hour))
         if not (alert or drowsy):
             continue
         expected = np.cumsum(np.maximum(alert + (drowsy - alert) * urge, 0) / 3600)
-        rng, due, end_s = dice.stream(f"{kind} by chance"), 0.0, 0.0
+        rng, due, end_s = streams.stream(f"{kind} by chance"), 0.0, 0.0
         while (due := due + rng.exponential()) < expected[-1]:
             second = int(np.searchsorted(expected, due))
             start_s, length_s = second + rng.uniform(0, 0.75), KINDS[kind].usual_s * rng.lognormal(0, LENGTH_SIGMA)
@@ -48,11 +48,11 @@ def by_chance(
                 length_s *= 1.1 - MICROSLEEP_SHORTENING * (1 - min(urge[second], 1))
             if start_s >= end_s:
                 end_s = min(start_s + min(length_s, KINDS[kind].longest_s), len(kss))
-                events.append(Happening(kind, start_s, end_s))
+                events.append(TrueEvent(kind, start_s, end_s))
     return events
 
 
-def during(events: Sequence[Happening], kind: str, size: int, rate_hz: int = GRID_HZ) -> Floats:
+def during(events: Sequence[TrueEvent], kind: str, size: int, rate_hz: int = GRID_HZ) -> Floats:
     """The size of the event of this kind that is going on at each sample, or 0."""
     level = np.zeros(size)
     for event in events:

@@ -39,33 +39,33 @@ def simulate(
         raise ValueError(f"channels: got {channels!r}; allowed: some of {', '.join(CHANNELS)}")
     person = RandomStreams(f"{split}/{seed}/{driver}")
     # Other scripts bring other luck, so two scenarios never count the same minutes twice. A new name does not.
-    dice = person.within(f"{take} {scenario.track} {scenario.sleepiness.model_dump_json(exclude_defaults=True)}")
+    streams = person.within(f"{take} {scenario.track} {scenario.sleepiness.model_dump_json(exclude_defaults=True)}")
     traits = draw_traits(scenario, person)
-    duration_s = round(dice.draw(scenario.duration, "duration"))
+    duration_s = round(streams.draw(scenario.duration, "duration"))
 
-    kss = trend(scenario.sleepiness, duration_s, person, dice)
-    events = scripted(scenario, duration_s, dice) + by_chance(RELIEFS, scenario, kss, traits["effect"], dice)
+    kss = trend(scenario.sleepiness, duration_s, person, streams)
+    events = scripted(scenario, duration_s, streams) + by_chance(RELIEFS, scenario, kss, traits["effect"], streams)
     kss = relieved(kss, events)
     for kind in (kind for kind in KINDS if kind not in RELIEFS):
         signs = {"microsleep": traits["steering_signs"], "yawn": traits["body_signs"]}.get(kind, 1.0)
-        events += by_chance([kind], scenario, kss, traits["effect"] * signs, dice)
+        events += by_chance([kind], scenario, kss, traits["effect"] * signs, streams)
 
     slow_kss = stretch(kss, GRID_HZ)
-    values, events = simulate_road(scenario.track, slow_kss, events, traits, dice.within("road"))
+    values, events = simulate_road(scenario.track, slow_kss, events, traits, streams.within("road"))
     beats_s = breaths_s = np.empty(0)
     if wanted := [name for name in BODY if name in channels]:
         body, beats_s, breaths_s = simulate_body(
-            wanted, scenario.sensors, slow_kss, events, values["steering"], traits, person, dice.within("body")
+            wanted, scenario.sensors, slow_kss, events, values["steering"], traits, person, streams.within("body")
         )
         values |= body
     return Drive(
         scenario.name,
         {name: Signal(values[name], channel.rate_hz) for name, channel in CHANNELS.items() if name in channels},
         Signal(kss, 1),
-        self_reports(kss, scenario.reports, traits["report_bias"], dice),
+        self_reports(kss, scenario.reports, traits["report_bias"], streams),
         Truth(beats_s, breaths_s, tuple(sorted(events, key=lambda event: event.start_s)), traits),
         Origin(scenario.digest, driver, seed, split, GENERATOR_VERSION, scenario.track, take),
-        dice.settle(scenario.faults),
+        streams.settle(scenario.faults),
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..pipeline.signals import Floats
 from ..scenarios import Reports, Sleepiness, ThreeProcess
-from .drive import Happening
+from .drive import TrueEvent
 from .events import during
 from .noise import lag, swell
 from .random_streams import RandomStreams
@@ -23,24 +23,26 @@ CAFFEINE_RELIEF_KSS, CAFFEINE_RISE_S, CAFFEINE_FADE_S = 1.5, 900.0, 5 * 3600 / m
 REPORT_COVERS_S = 300
 
 
-def trend(sleepiness: Sleepiness, duration_s: int, person: RandomStreams, dice: RandomStreams) -> Floats:
+def trend(sleepiness: Sleepiness, duration_s: int, person: RandomStreams, streams: RandomStreams) -> Floats:
     """The KSS as scripted, before breaks and coffee."""
     time_s = np.arange(duration_s, dtype=np.float64)
     if sleepiness.three_process:
-        kss = _modelled(sleepiness.three_process, time_s, person, dice)
+        kss = _modelled(sleepiness.three_process, time_s, person, streams)
     else:
         frames = list(enumerate(sleepiness.kss or ()))
         kss = np.interp(
             time_s,
-            [dice.draw(at, f"keyframe {index} time") for index, (at, _) in frames],
-            [dice.draw(level, f"keyframe {index} kss") for index, (_, level) in frames],
+            [streams.draw(at, f"keyframe {index} time") for index, (at, _) in frames],
+            [streams.draw(level, f"keyframe {index} kss") for index, (_, level) in frames],
         )
-    if waxing := dice.draw(sleepiness.waxing, "waxing"):
-        kss += waxing * swell(dice.stream("waxing noise"), duration_s, dice.draw(sleepiness.waxing_time, "waxing time"))
+    if waxing := streams.draw(sleepiness.waxing, "waxing"):
+        kss += waxing * swell(
+            streams.stream("waxing noise"), duration_s, streams.draw(sleepiness.waxing_time, "waxing time")
+        )
     return np.clip(kss, 1, 9)
 
 
-def relieved(kss: Floats, events: Sequence[Happening]) -> Floats:
+def relieved(kss: Floats, events: Sequence[TrueEvent]) -> Floats:
     """Less the passing relief of breaks and caffeine, which never makes a driver brighter than KSS 3."""
     resting, relief = during(events, "rest-break", len(kss), 1), np.zeros(len(kss))
     edges = [0, *(np.flatnonzero(np.diff(resting)) + 1), len(kss)]
@@ -52,7 +54,7 @@ def relieved(kss: Floats, events: Sequence[Happening]) -> Floats:
     )
 
 
-def caffeine(events: Sequence[Happening], size: int, rate_hz: int) -> Floats:
+def caffeine(events: Sequence[TrueEvent], size: int, rate_hz: int) -> Floats:
     """Cups in the blood: most of one within 40 minutes, half of it after five hours."""
     doses = np.zeros(size)
     for event in events:
@@ -61,10 +63,10 @@ def caffeine(events: Sequence[Happening], size: int, rate_hz: int) -> Floats:
     return lag(lag(doses, CAFFEINE_RISE_S * rate_hz), CAFFEINE_FADE_S * rate_hz)
 
 
-def self_reports(kss: Floats, reports: Reports, bias: float, dice: RandomStreams) -> Floats:
+def self_reports(kss: Floats, reports: Reports, bias: float, streams: RandomStreams) -> Floats:
     time_s = np.arange(0, len(kss) + 1, round(reports.every))
     felt = np.array([kss[max(at - REPORT_COVERS_S, 0) : max(at, 1)].mean() for at in time_s])
-    noise = dice.draw(reports.noise, "report noise") * dice.stream("reports").standard_normal(len(time_s))
+    noise = streams.draw(reports.noise, "report noise") * streams.stream("reports").standard_normal(len(time_s))
     return np.column_stack([time_s, np.clip(np.floor(felt + bias + noise + 0.5), 1, 9)])
 
 
@@ -85,13 +87,13 @@ def three_process_kss(level_at_waking: float, awake_h: Floats, clock_h: Floats, 
     return 9.68 - 0.46 * alertness
 
 
-def _modelled(model: ThreeProcess, time_s: Floats, person: RandomStreams, dice: RandomStreams) -> Floats:
-    level, awake_h = dice.draw(model.start_level, "start level"), 0.0
+def _modelled(model: ThreeProcess, time_s: Floats, person: RandomStreams, streams: RandomStreams) -> Floats:
+    level, awake_h = streams.draw(model.start_level, "start level"), 0.0
     for index, day in enumerate(model.history):
         level = LOWEST_S + (level - LOWEST_S) * math.exp(-WAKE_DECAY * awake_h)
-        level = after_sleep(level, dice.draw(day.sleep, f"sleep {index}") / 3600)
-        awake_h = dice.draw(day.awake, f"awake {index}") / 3600
-    clock_s = dice.draw(model.clock, "clock") + time_s
+        level = after_sleep(level, streams.draw(day.sleep, f"sleep {index}") / 3600)
+        awake_h = streams.draw(day.awake, f"awake {index}") / 3600
+    clock_s = streams.draw(model.clock, "clock") + time_s
     on_task = person.draw(model.time_on_task, "time on task") * (1 - np.exp(-time_s / TASK_TIME_S))
     rested = three_process_kss(level, awake_h + time_s / 3600, clock_s / 3600, model.mapping)
     kss: Floats = rested + on_task + person.draw(model.offset, "sleepiness offset")

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...pipeline.signals import Floats
 from ...scenarios import Sensors
-from ..drive import Happening
+from ..drive import TrueEvent
 from ..random_streams import RandomStreams
 from .breathing import breathe
 from .heart import beat, pulse_wave
@@ -19,15 +19,15 @@ def simulate_body(
     channels: Collection[str],
     sensors: Sensors,
     kss: Floats,
-    events: Sequence[Happening],
+    events: Sequence[TrueEvent],
     steering_deg: Floats,
     traits: Mapping[str, float],
     person: RandomStreams,
-    dice: RandomStreams,
+    streams: RandomStreams,
 ) -> tuple[dict[str, Floats], Floats, Floats]:
     """The wanted channels, the true beats (if PPG is among them) and the true breaths."""
-    state = BodyState(kss, events, traits, dice)
-    worn = Worn(sensors, events, steering_deg, traits["restlessness"], person, dice.within("sensors"))
+    state = BodyState(kss, events, traits, streams)
+    worn = Worn(sensors, events, steering_deg, traits["restlessness"], person, streams.within("sensors"))
     lungs, breaths_s = breathe(state, person)
     values, beats_s = {}, np.empty(0)
     if "eda" in channels:

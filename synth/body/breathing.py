@@ -27,7 +27,7 @@ def breathe(state: BodyState, person: RandomStreams) -> tuple[Floats, Floats]:
         np.minimum(state.traits["breath_variation"] * state.factor("breath_variation"), 0.6),
         np.where(talking, SPEECH_INHALE_SHARE, low + (high - low) * person.share("inhale share")),
         np.array(yawns, dtype=np.float64).reshape(-1, 3),
-        state.dice.stream("breaths"),
+        state.streams.stream("breaths"),
     )
     peaks_s = breaths[:, 1]
     return volume(breaths, state.duration_s * BODY_HZ), peaks_s[peaks_s < state.duration_s]

@@ -24,27 +24,27 @@ _SHAPE_HZ, _SHAPE_FROM_S, _SHAPE_TO_S = 512, -0.75, 1.5
 
 def beat(state: BodyState, lungs: Floats) -> tuple[Floats, Floats]:
     """The time and height of every pulse."""
-    traits, dice = state.traits, state.dice
+    traits, streams = state.traits, state.streams
     breath = _breath(lungs)
-    vagal = np.tanh(breath / 2.5) * 2.5 + VAGAL_NOISE * drift(dice.stream("vagal noise"), state.size, 0.5 * GRID_HZ)
-    mayer = ring(dice.stream("mayer").standard_normal(state.size), MAYER_HZ / GRID_HZ, MAYER_WIDTH_HZ / GRID_HZ)
-    wander = drift(dice.stream("heart wander"), state.size, WANDER_S * GRID_HZ)
+    vagal = np.tanh(breath / 2.5) * 2.5 + VAGAL_NOISE * drift(streams.stream("vagal noise"), state.size, 0.5 * GRID_HZ)
+    mayer = ring(streams.stream("mayer").standard_normal(state.size), MAYER_HZ / GRID_HZ, MAYER_WIDTH_HZ / GRID_HZ)
+    wander = drift(streams.stream("heart wander"), state.size, WANDER_S * GRID_HZ)
     sway = sum(
         traits[name] * state.factor(name) * source
         for name, source in (("sinus_arrhythmia", vagal), ("mayer_wave", mayer), ("heart_wander", wander))
     )
     rate_bpm = np.clip(traits["heart_rate_bpm"] * state.factor("heart_rate") * (1 + sway), 30, 190)
-    beats_s = beat_times(rate_bpm, dice.share("first beat"))
+    beats_s = beat_times(rate_bpm, streams.share("first beat"))
 
     ticks = np.minimum((beats_s * GRID_HZ).astype(np.int64), state.size - 1)
     filling = np.diff(beats_s, prepend=beats_s[:1] - 60 / rate_bpm[0]) * traits["heart_rate_bpm"] / 60 - 1
-    noise = HEIGHT_NOISE * dice.stream("pulse heights").standard_normal(len(beats_s))
+    noise = HEIGHT_NOISE * streams.stream("pulse heights").standard_normal(len(beats_s))
     heights = state.factor("pulse_height")[ticks] * np.exp(
         HEIGHT_BY_BREATH * breath[ticks] + HEIGHT_BY_FILLING * (filling - lag(filling, 20.0)) + noise
     )
     # A premature beat comes early and weak. The next keeps its time, so a long pause follows.
     chance = ECTOPIC_SHARE * during(state.events, "ectopic-beats", state.size)[ticks]
-    drawn = dice.stream("ectopic").random(len(beats_s)) < chance
+    drawn = streams.stream("ectopic").random(len(beats_s)) < chance
     early = np.flatnonzero(drawn[1:] & ~drawn[:-1]) + 1
     beats_s[early] -= ECTOPIC_EARLY * (beats_s[early] - beats_s[early - 1])
     heights[early] *= ECTOPIC_HEIGHT
@@ -59,7 +59,7 @@ def beat_times(rate_bpm: Floats, phase: float = 1.0) -> Floats:
 
 def pulse_wave(state: BodyState, beats_s: Floats, heights: Floats, lungs: Floats, wrist: bool) -> Floats:
     """The PPG at 64 Hz: a pulse that peaks at each beat, on a baseline that breathes and wanders."""
-    wander = lag(drift(state.dice.stream("ppg baseline"), state.size, 8.0 * GRID_HZ), 1.0 * GRID_HZ)
+    wander = lag(drift(state.streams.stream("ppg baseline"), state.size, 8.0 * GRID_HZ), 1.0 * GRID_HZ)
     baseline = BASELINE_BY_BREATH * _breath(lungs) + BASELINE_WANDER * wander
     shape = _shape(state.traits, wrist)
     return _add_pulses(stretch(baseline, BODY_HZ // GRID_HZ), beats_s, heights, shape)

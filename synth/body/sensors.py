@@ -8,7 +8,7 @@ import numpy as np
 
 from ...pipeline.signals import BODY_HZ, VEHICLE_HZ, Floats, kernel
 from ...scenarios import Draw, Sensors
-from ..drive import Happening
+from ..drive import TrueEvent
 from ..events import during
 from ..noise import GRID_HZ, drift, lag, ring, span, stretch, swell
 from ..random_streams import RandomStreams
@@ -42,57 +42,57 @@ class Worn:
     def __init__(
         self,
         sensors: Sensors,
-        events: Sequence[Happening],
+        events: Sequence[TrueEvent],
         steering_deg: Floats,
         restlessness: float,
         person: RandomStreams,
-        dice: RandomStreams,
+        streams: RandomStreams,
     ) -> None:
         self._events, self._steering_deg, self._restlessness = events, steering_deg, restlessness
-        self._person, self._dice = person, dice
+        self._person, self._streams = person, streams
         self._wrist, self._site = sensors.placement == "wrist", SITES[sensors.placement]
-        self._scale = dice.draw(sensors.movement, "movement")
+        self._scale = streams.draw(sensors.movement, "movement")
         self._size = len(steering_deg) * GRID_HZ // VEHICLE_HZ
 
     def photodiode(self, pulse: Floats, gain: float) -> Floats:
-        site, dice, fine_hz = self._site, self._dice, _FINE * GRID_HZ
+        site, streams, fine_hz = self._site, self._streams, _FINE * GRID_HZ
         strength = self._fit("ppg movement", 0.6) * site.ppg_by_movement * self._movement
         strength += self._fit("ppg tremor", 0.6) * site.ppg_tremor * self._scale
-        strength *= np.exp(JOLT_UNEVENNESS * drift(dice.stream("ppg unevenness"), self._size, 0.7 * GRID_HZ))
-        white = dice.stream("ppg jolts").standard_normal(self._size * _FINE)
+        strength *= np.exp(JOLT_UNEVENNESS * drift(streams.stream("ppg unevenness"), self._size, 0.7 * GRID_HZ))
+        white = streams.stream("ppg jolts").standard_normal(self._size * _FINE)
         sway = (
             JOLT_SWAY
             * self._fit("ppg sway", 0.5)
-            * lag(drift(dice.stream("ppg sway"), self._size, 1.5 * GRID_HZ) * strength, 1.0)
+            * lag(drift(streams.stream("ppg sway"), self._size, 1.5 * GRID_HZ) * strength, 1.0)
         )
         jolts = ring(white, JOLT_HZ / fine_hz, JOLT_WIDTH_HZ * self._fit("jolt width", 0.3) / fine_hz) * stretch(
             strength, _FINE
         ) + stretch(sway, _FINE)
         noise = gain * PPG_NOISE * self._fit("ppg noise", 0.4)
-        _pick_up(pulse, np.full(len(jolts), gain), gain * jolts, noise, dice.stream("ppg noise"))
+        _pick_up(pulse, np.full(len(jolts), gain), gain * jolts, noise, streams.stream("ppg noise"))
         return self._clipped("ppg", _wristband(pulse) if self._wrist else pulse)
 
     def belt(self, lungs: Floats) -> Floats:
         shake = BELT_BY_MOVEMENT * self._movement + BELT_BY_SPEECH * during(self._events, "talking", self._size)
         shake += BELT_TREMOR * self._fit("belt tremor", 0.7) * self._scale
         slip = np.minimum(lag(during(self._events, "belt-slip", self._size), 0.5 * GRID_HZ), 1.2)
-        offset = BELT_DRIFT * swell(self._dice.stream("belt drift"), self._size, 90 * GRID_HZ) - 1.5 * slip
-        offset += shake * drift(self._dice.stream("belt jolts"), self._size, 1.0 * GRID_HZ)
+        offset = BELT_DRIFT * swell(self._streams.stream("belt drift"), self._size, 90 * GRID_HZ) - 1.5 * slip
+        offset += shake * drift(self._streams.stream("belt jolts"), self._size, 1.0 * GRID_HZ)
         noise = BELT_NOISE * self._fit("belt noise", 0.7)
         return self._clipped(
-            "resp", _pick_up(lungs.copy(), 1 - 0.8 * slip, offset, noise, self._dice.stream("belt noise"))
+            "resp", _pick_up(lungs.copy(), 1 - 0.8 * slip, offset, noise, self._streams.stream("belt noise"))
         )
 
     def electrodes(self, skin_us: Floats) -> Floats:
         site = self._site
         # Movement presses and lifts the electrodes. Part of that passes at once, and part leaves them seated anew.
         jolts = self._fit("eda movement", 0.8) * site.eda_by_movement * self._movement
-        jolts *= self._dice.stream("eda jolts").standard_t(3, self._size)
+        jolts *= self._streams.stream("eda jolts").standard_t(3, self._size)
         contact = np.exp(np.clip(1.5 * lag(jolts, 1.5) + 0.25 * 160 * lag(jolts, 160.0), -2, 1))
         for event, rng in self._each("loose-electrode"):
             part = contact[span(event.start_s, event.end_s)]
             part *= 1 - min(event.size, 1) * np.clip(0.8 + 0.8 * drift(rng, len(part), 2.0 * GRID_HZ), 0, 1)
-        noise_us, rng = site.eda_noise_us * self._fit("eda noise", 0.4), self._dice.stream("eda noise")
+        noise_us, rng = site.eda_noise_us * self._fit("eda noise", 0.4), self._streams.stream("eda noise")
         if self._wrist:  # a wristband takes four coarse samples a second
             contact *= site.eda_level * self._fit("wrist level", 0.9)
             slow = _pick_up(skin_us[::_PER_TICK].copy(), contact, np.zeros(self._size), noise_us, rng)
@@ -106,7 +106,7 @@ class Worn:
         """How hard the hands move, on the slow grid: steering, fidgets that have nothing to do with it, and events."""
         angle_deg = self._steering_deg[:: VEHICLE_HZ // GRID_HZ]
         movement = np.abs(np.diff(angle_deg, append=angle_deg[-1])) * GRID_HZ / STEERING_DEG_S
-        rng, at_s = self._dice.stream("fidgets"), 0.0
+        rng, at_s = self._streams.stream("fidgets"), 0.0
         per_s = self._site.fidgets_per_min * self._restlessness / 60
         while per_s and (at_s := at_s + rng.exponential(1 / per_s)) * GRID_HZ < self._size:
             lasts_s, size = rng.lognormal(0, FIDGET_SIGMA, 2) * (FIDGET_S, 1)
@@ -121,9 +121,9 @@ class Worn:
         """A factor around 1 for how this sensor sits on this person."""
         return self._person.draw(Draw("lognormal", (1, sigma), np.exp(-2.5 * sigma), np.exp(2.5 * sigma)), name)
 
-    def _each(self, kind: str) -> Iterator[tuple[Happening, np.random.Generator]]:
+    def _each(self, kind: str) -> Iterator[tuple[TrueEvent, np.random.Generator]]:
         return (
-            (event, self._dice.stream(f"{kind} {event.start_s:.2f}")) for event in self._events if event.kind == kind
+            (event, self._streams.stream(f"{kind} {event.start_s:.2f}")) for event in self._events if event.kind == kind
         )
 
     def _clipped(self, channel: str, values: Floats) -> Floats:

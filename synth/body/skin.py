@@ -15,12 +15,12 @@ EVOKED = {"startle": 6.0, "yawn": 2.5, "lane-change": 2.0}  # against a usual re
 
 def sweat(state: BodyState) -> Floats:
     """Microsiemens at 64 Hz."""
-    traits, dice = state.traits, state.dice
-    bursts = np.exp(BURST_SD * swell(dice.stream("bursts"), state.size, BURST_S * GRID_HZ) - BURST_SD**2 / 2)
+    traits, streams = state.traits, state.streams
+    bursts = np.exp(BURST_SD * swell(streams.stream("bursts"), state.size, BURST_S * GRID_HZ) - BURST_SD**2 / 2)
     chance = traits["responses_per_min"] / 60 / GRID_HZ * state.factor("responses")
-    ticks = np.flatnonzero(dice.stream("responses").random(state.size) < chance * bursts)
+    ticks = np.flatnonzero(streams.stream("responses").random(state.size) < chance * bursts)
     sizes = np.zeros(state.size)
-    sizes[ticks] = dice.stream("response sizes").lognormal(0, SIZE_SIGMA, len(ticks))
+    sizes[ticks] = streams.stream("response sizes").lognormal(0, SIZE_SIGMA, len(ticks))
     for event in state.events:
         if event.kind in EVOKED and (tick := int((event.start_s + LATENCY_S) * GRID_HZ)) < state.size:
             sizes[tick] += EVOKED[event.kind] * event.size

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ...pipeline.signals import Floats
-from ..drive import Happening
+from ..drive import TrueEvent
 from ..events import during
 from ..noise import GRID_HZ, lag, swell
 from ..random_streams import RandomStreams
@@ -50,12 +50,12 @@ WAKING_STARTLE = 0.2  # for each second slept, up to one whole startle
 
 class BodyState:
     def __init__(
-        self, kss: Floats, events: Sequence[Happening], traits: Mapping[str, float], dice: RandomStreams
+        self, kss: Floats, events: Sequence[TrueEvent], traits: Mapping[str, float], streams: RandomStreams
     ) -> None:
-        self.size, self.duration_s, self.traits, self.dice = len(kss), len(kss) // GRID_HZ, traits, dice
+        self.size, self.duration_s, self.traits, self.streams = len(kss), len(kss) // GRID_HZ, traits, streams
         self.events = [*events, *(_waking(event) for event in events if event.kind == "microsleep")]
         self._signs = np.interp(kss, *SIGNS) * traits["effect"] * traits["body_signs"]
-        self._arousal = swell(dice.stream("arousal"), self.size, AROUSAL_S * GRID_HZ)
+        self._arousal = swell(streams.stream("arousal"), self.size, AROUSAL_S * GRID_HZ)
         kinds = {event.kind for event in self.events}
         self._influences = [
             (lag(during(self.events, kind, self.size), memory_s * float(GRID_HZ)), changes)
@@ -68,7 +68,7 @@ class BodyState:
     def factor(self, level: str) -> Floats:
         """What the driver's alert level is multiplied by, over time."""
         own, aroused = LEVELS[level]
-        log = own * swell(self.dice.stream(f"{level} drift"), self.size, DRIFT_S * GRID_HZ) + aroused * self._arousal
+        log = own * swell(self.streams.stream(f"{level} drift"), self.size, DRIFT_S * GRID_HZ) + aroused * self._arousal
         log += np.log1p(self.traits[f"{level}_change"]) * self._signs
         for strength, changes in self._influences:
             if level in changes:
@@ -76,6 +76,6 @@ class BodyState:
         return np.exp(np.clip(log, -3, 2))
 
 
-def _waking(microsleep: Happening) -> Happening:
+def _waking(microsleep: TrueEvent) -> TrueEvent:
     size = min(WAKING_STARTLE * (microsleep.end_s - microsleep.start_s), 1) * microsleep.size
-    return Happening("startle", microsleep.end_s, microsleep.end_s + 2, size)
+    return TrueEvent("startle", microsleep.end_s, microsleep.end_s + 2, size)

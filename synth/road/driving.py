@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ...pipeline.signals import VEHICLE_HZ, Floats
-from ..drive import Happening
+from ..drive import TrueEvent
 from ..events import during
 from ..noise import GRID_HZ, drift, lag, span, stretch, swell
 from ..random_streams import RandomStreams
-from .loop import DOZING, LOOKING_AWAY, SCRIPTED_SLEEP, Plan, close_loop
+from .loop import DOZING, LOOKING_AWAY, SCRIPTED_SLEEP, LoopInputs, close_loop
 from .tracks import LANE_WIDTH_M, TRACKS
 
 # Impairment by KSS: 0 when alert and 1 at KSS 9, convex as the published spread of lane position is.
@@ -28,8 +28,8 @@ CROSSWIND, STARTLE_RAD = 1.5, 0.06
 
 
 def simulate_road(
-    track_name: str, kss: Floats, events: Sequence[Happening], traits: Mapping[str, float], dice: RandomStreams
-) -> tuple[dict[str, Floats], list[Happening]]:
+    track_name: str, kss: Floats, events: Sequence[TrueEvent], traits: Mapping[str, float], streams: RandomStreams
+) -> tuple[dict[str, Floats], list[TrueEvent]]:
     """The vehicle's channels, and the events as they turned out: leaving the lane cuts a microsleep short."""
     track, size = TRACKS[track_name], len(kss)
     impaired = np.minimum(np.interp(kss, *IMPAIRMENT) * traits["effect"] * traits["steering_signs"], MAX_IMPAIRMENT)
@@ -39,16 +39,16 @@ def simulate_road(
     ]
 
     def slow(name: str, memory_s: float) -> Floats:
-        return swell(dice.stream(name), size, memory_s * GRID_HZ)
+        return swell(streams.stream(name), size, memory_s * GRID_HZ)
 
     def fast(name: str, memory_s: float) -> Floats:
-        return drift(dice.stream(name), size, memory_s * GRID_HZ)
+        return drift(streams.stream(name), size, memory_s * GRID_HZ)
 
     lowest, highest = np.array(track.speeds_kmh) / 3.6
     ease = np.tanh(1.2 * (2 * traits["pace"] - 1) + (0.3 + 0.2 * impaired) * slow("speed", SPEED_S))
     cruise_mps = (lowest + highest) / 2 + (highest - lowest) / 2 * ease
     moving = 1 - _eased(parked.astype(np.float64), STOPPING_S) if parked.any() else np.ones(size)
-    distance_m = np.cumsum(cruise_mps * moving) / GRID_HZ + dice.share("start") * track.length_m
+    distance_m = np.cumsum(cruise_mps * moving) / GRID_HZ + streams.share("start") * track.length_m
     lane_m = LANE_WIDTH_M * _eased(np.sign(during(events, "lane-change", size)), LANE_CHANGE_S)
 
     late = impaired * 2 * (1 - traits["wander_share"])
@@ -61,9 +61,9 @@ def simulate_road(
     push = traits["unsteadiness"] * effort * fast("disturbance", DISTURBANCE_S)
     if wind.max() > 1e-9:
         push += wind * (0.6 + fast("gusts", 3))
-    attention, jerk_rad = _interruptions(events, size, dice)
+    attention, jerk_rad = _interruptions(events, size, streams)
     creep = effort * fast("creep", CREEP_S)
-    plan = Plan(
+    plan = LoopInputs(
         speed_mps=cruise_mps,
         moving=moving,
         curvature_per_m=track.curvature(distance_m),
@@ -76,7 +76,7 @@ def simulate_road(
         attention=attention,
         jerk_rad=jerk_rad,
     )
-    wheel_rad, offset_m, asleep = close_loop(plan, track.vehicle, track.style, dice.stream("driver"))
+    wheel_rad, offset_m, asleep = close_loop(plan, track.vehicle, track.style, streams.stream("driver"))
     speed_mps = stretch(cruise_mps * moving, VEHICLE_HZ // GRID_HZ)
     channels = {"steering": np.degrees(wheel_rad), "lane_offset": offset_m, "speed": speed_mps}
     turned_out = [_slept(event, asleep) if event.kind == "microsleep" else event for event in events]
@@ -91,7 +91,7 @@ def _eased(level: Floats, over_s: float) -> Floats:
     return np.asarray(np.clip(np.convolve(level, bell / bell.sum())[: len(level)].round(12), 0, 1))
 
 
-def _interruptions(events: Sequence[Happening], size: int, dice: RandomStreams) -> tuple[Floats, Floats]:
+def _interruptions(events: Sequence[TrueEvent], size: int, streams: RandomStreams) -> tuple[Floats, Floats]:
     """When the driver is not steering, and when a fright jerks the wheel."""
     attention, jerk_rad = np.zeros(size), np.zeros(size)
     for event in sorted(events, key=lambda each: (each.kind == "microsleep", each.scripted)):
@@ -103,11 +103,11 @@ def _interruptions(events: Sequence[Happening], size: int, dice: RandomStreams) 
         elif event.kind == "microsleep":
             attention[span(event.start_s, event.end_s)] = SCRIPTED_SLEEP if event.scripted else DOZING
         elif event.kind == "startle":
-            side = 1 if dice.share(f"startle at {event.start_s:.2f}") < 0.5 else -1
+            side = 1 if streams.share(f"startle at {event.start_s:.2f}") < 0.5 else -1
             jerk_rad[int(event.start_s * GRID_HZ)] = side * STARTLE_RAD * event.size
     return attention, jerk_rad
 
 
-def _slept(event: Happening, asleep: Floats) -> Happening:
+def _slept(event: TrueEvent, asleep: Floats) -> TrueEvent:
     awake = np.flatnonzero(asleep[span(event.start_s, event.end_s)] == 0)
     return replace(event, end_s=event.start_s + int(awake[0]) / GRID_HZ) if len(awake) else event

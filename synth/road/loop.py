@@ -23,7 +23,7 @@ MAX_MOVE_RAD = 1.0
 _RING = 128  # steps of future wheel movement and prediction that are kept
 
 
-class Plan(NamedTuple):
+class LoopInputs(NamedTuple):
     """All that the loop is told, on the slow grid."""
 
     speed_mps: Floats
@@ -40,7 +40,7 @@ class Plan(NamedTuple):
 
 
 @kernel
-def close_loop(plan: Plan, car: Vehicle, style: Style, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
+def close_loop(plan: LoopInputs, car: Vehicle, style: Style, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
     """The wheel angle and the lane offset, and on the slow grid whether the driver was asleep."""
     dt, per_tick, ticks = 1 / VEHICLE_HZ, VEHICLE_HZ // GRID_HZ, len(plan.speed_mps)
     wheels, offsets, asleep = np.empty(ticks * per_tick), np.empty(ticks * per_tick), np.zeros(ticks)

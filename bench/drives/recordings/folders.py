@@ -13,7 +13,7 @@ from ....pipeline.signals import BODY, VEHICLE, Floats
 from ....scenarios import InputError
 from ....scenarios.faults import Fault
 from ....scenarios.tables.sheets import check_size
-from ....synth import GENERATOR_VERSION, Drive, Happening, Origin, Truth
+from ....synth import GENERATOR_VERSION, Drive, Origin, TrueEvent, Truth
 from ...hashing import hash_files
 from ...outputs import MADE_BY, claim, staged
 from .assembly import assemble
@@ -42,7 +42,7 @@ class Manifest(BaseModel):
     rated: bool
     origin: Origin | None
     traits: dict[str, float]
-    events: tuple[Happening, ...]
+    events: tuple[TrueEvent, ...]
     faults: tuple[Fault, ...]
     reports: list[tuple[float, float]]
     beats_s: list[float]
