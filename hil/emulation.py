@@ -35,7 +35,7 @@ def emulate(
             announce(f"{line.link.name:10}{line.link.address}  ({', '.join(line.channels)})")
         carried = [line.channels for line in lines]
         for notice in idle_faults(faults, set(signals) & set().union(*carried), carried, duration_s):
-            announce(f"Note: {notice}")
+            announce(f"Note: {notice.text}")
         announce(f"Playing for {duration_s / rig.time_scale:.0f} s" + (f", in {wait_s:g} s" if wait_s else ""))
 
         def serve() -> None:
@@ -50,7 +50,7 @@ def emulate(
         clock = RealTime(rig.time_scale)
         clock.play(lines, duration_s, _offer, serve)
     for notice in health.line_notices(lines):
-        announce(f"Note: {notice}")
+        announce(f"Note: {notice.text}")
     return {"lines": health.traffic(lines), "lateness_ms": health.spread_ms(clock.lateness_s), **health.wheel(lines)}
 
 

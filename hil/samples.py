@@ -1,19 +1,17 @@
 """What devices and faults do to samples. These are pure functions, so a direct run calls them too."""
 
+import zlib
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ..pipeline.signals import BODY, Floats, Signal
+from ..pipeline.signals import CHANNELS, Floats, Signal
 from ..scenarios import InputError
 from ..scenarios.faults import KINDS, Fault
-from .devices.device import Device
-from .devices.g29 import FULL_RANGE_DEG, G29
-from .devices.profile import load_profile
-from .devices.recorders import Recorders
-
-USUAL_LINES = {"kingfar": BODY, "vehicle": ("lane_offset", "speed")}  # the wheel is on a third
-_FRAMES = {"eda": 0, "resp": 1, "ppg": 2, "steering": 3, "lane_offset": 4, "speed": 4}  # who is lost together
+from .devices.device import Device, channels_of
+from .devices.g29 import FULL_RANGE_DEG
+from .devices.shipped import USUAL_LINES, require_carried, usual_devices
+from .notices import Notice
 
 
 def apply_faults(signals: Mapping[str, Signal], faults: Sequence[Fault]) -> dict[str, Signal]:
@@ -34,64 +32,77 @@ def distort(
     """The signals after those of the faults that lose or distort samples. `lines` are the channels on each cable."""
     result = dict(signals)
     for fault in (each for each in faults if not KINDS[each.kind].needs_wires):
-        for name in struck(fault, lines) & set(result):
+        for name in set(reached_channels(fault, lines)) & set(result):
             signal = result[name]
             values, during = signal.values.copy(), fault.covers(signal.time_s)
-            values[during] = _befallen(fault, name, values[during], range_deg)
+            values[during] = _under_fault(fault, name, values[during], range_deg)
             result[name] = Signal(values, signal.rate_hz)
     return result
 
 
-def struck(fault: Fault, lines: Collection[Collection[str]]) -> set[str]:
+def reached_channels(fault: Fault, lines: Collection[Collection[str]]) -> list[str]:
     """The channels that a fault reaches: some faults take the whole cable of their channel."""
-    named = set(fault.channels)
+    reached = set(filter(fault.befalls, CHANNELS))
     if fault.kind in ("unplug", "overrun", "garbage"):
-        return named.union(*(line for line in lines if named & set(line)))
-    return named
+        reached = reached.union(*(line for line in lines if reached & set(line)))
+    return [name for name in CHANNELS if name in reached]
 
 
 def idle_faults(
     faults: Sequence[Fault], read: Collection[str], lines: Collection[Collection[str]], duration_s: float
-) -> list[str]:
+) -> list[Notice]:
     """A notice for each fault that cannot show, as the subject would seem to have survived it."""
     notices = []
     for fault in faults:
-        if not struck(fault, lines) & set(read):
-            notices.append(f"{fault.kind} tested nothing: the subject gets no {' or '.join(fault.channels)}")
+        if not set(reached_channels(fault, lines)) & set(read):
+            why = f"the subject gets no {' or '.join(filter(fault.befalls, CHANNELS))}"
+            notices.append(Notice.of_idle_fault(fault.kind, why))
         elif fault.span_s[0] >= duration_s:
-            notices.append(f"{fault.kind} tested nothing: it starts at {fault.span_s[0]:g} s, after the drive's end")
+            why = f"it starts at {fault.span_s[0]:g} s, after the drive's end"
+            notices.append(Notice.of_idle_fault(fault.kind, why))
     return notices
 
 
 def quantise(signals: Mapping[str, Signal], devices: Iterable[Device] | None = None) -> dict[str, Signal]:
-    """The signals in the ranges and resolutions of these devices, or of the shipped ones."""
-    if devices is None:
-        devices = [*(Recorders(load_profile(name), channels) for name, channels in USUAL_LINES.items()), G29()]
-    owners = {name: device for device in devices for stream in device.streams for name in stream.channels}
+    """The signals in the ranges and resolutions of these devices, or of the shipped ones.
+
+    A channel that none of them carries is refused.
+    """
+    devices = usual_devices() if devices is None else list(devices)
+    require_carried(signals, devices, "--quantise")
+    carriers = {name: device for device in devices for name in channels_of(device)}
     return {
-        name: Signal(owners[name].quantise(name, signal.values), signal.rate_hz)
-        for name, signal in signals.items()
-        if name in owners
+        name: Signal(carriers[name].quantise(name, signal.values), signal.rate_hz) for name, signal in signals.items()
     }
 
 
-def misfits(signals: Mapping[str, Signal], quantised: Mapping[str, Signal]) -> list[str]:
+def misfits(signals: Mapping[str, Signal], quantised: Mapping[str, Signal]) -> list[Notice]:
     """A notice for each signal that its device's range or resolution spoils, as that of a recording may."""
     notices = []
     for name, after in quantised.items():
         known = ~np.isnan(after.values)
-        given, error = signals[name].values[known], (after.values - signals[name].values)[known]
+        given = signals[name].values[known]
+        error = after.values[known] - given
         if len(given) and np.ptp(given) > 0 and np.sqrt(np.mean(error**2)) > 0.1 * given.std():
-            fix = f"; for a recording, give --column {name}=NAME:scaled" * (name in ("resp", "ppg"))
-            notices.append(f"{name} does not fit its device's range or resolution, and arrives distorted{fix}")
+            text = f"{name} does not fit its device's range or resolution, and arrives distorted"
+            if not (CHANNELS[name].unit or CHANNELS[name].is_state):
+                text += f"; for a recording, give --column {name}=NAME:scaled"
+            notices.append(Notice(text))
     return notices
 
 
-def _befallen(fault: Fault, channel: str, values: Floats, range_deg: float) -> Floats:
+def _frame_seed(channel: str) -> int:
+    """The same number for channels that share a frame of a shipped device, which are lost together."""
+    streams = [stream for device in usual_devices() for stream in device.streams]
+    numbers = {name: number for number, stream in enumerate(streams) for name in stream.channels}
+    return numbers.get(channel, zlib.crc32(channel.encode()))
+
+
+def _under_fault(fault: Fault, channel: str, values: Floats, range_deg: float) -> Floats:
     match fault.kind:
         case "lost-frames":
-            luck = np.random.default_rng([fault.seed or 0, _FRAMES[channel]]).random(len(values))
-            return np.where(luck < fault.number("share"), np.nan, values)
+            draws = np.random.default_rng([fault.seed or 0, _frame_seed(channel)]).random(len(values))
+            return np.where(draws < fault.number("share"), np.nan, values)
         case "wrong-range":
             return np.clip(values * range_deg / fault.number("range_deg"), -range_deg / 2, range_deg / 2)
         case "dead-zone":
@@ -107,7 +118,9 @@ def _befallen(fault: Fault, channel: str, values: Floats, range_deg: float) -> F
 
 def _defuzzed(values: Floats, fuzz: float) -> Floats:
     """As Linux filters an axis: it ignores the smallest changes, and follows small ones slowly."""
-    result, known, held, filtered = values.copy(), ~np.isnan(values), np.inf, []
+    known = ~np.isnan(values)
+    held = np.inf
+    filtered = []
     for value in values[known].tolist():
         change = abs(value - held)
         if change >= 2 * fuzz:
@@ -115,5 +128,6 @@ def _defuzzed(values: Floats, fuzz: float) -> Floats:
         elif change >= fuzz / 2:
             held += (value - held) / (2 if change >= fuzz else 4)
         filtered.append(held)
+    result = values.copy()
     result[known] = filtered
     return result

@@ -15,7 +15,8 @@ from .answer import Decoder
 from .canbus.bus import Bus
 from .canbus.decoder import CanDecoder
 from .clocks import POLL_S, RealTime, lockstep
-from .samples import quantise
+from .notices import as_diagnostics
+from .samples import misfits, quantise
 from .units.decoders import TextDecoder, decoder_for
 from .units.file import Unit
 from .units.program import Program, filled, under_launcher
@@ -49,6 +50,12 @@ def play(
     transcript = session.transcript
     delivered = {name: signal for line in lines for name, signal in line.delivered().items()}
     received = quantise(delivered, [line.device for line in lines])
+    notices = [
+        *health.fault_notices(faults, lines, delivered, duration_s),
+        *health.answer_notices(unit, transcript),
+        *health.line_notices(lines),
+        *misfits(delivered, received),
+    ]
     diagnostics = {
         "clock": unit.clock,
         "lines": health.traffic(lines),
@@ -57,7 +64,7 @@ def play(
         "response_ms": health.spread_ms(session.responses_s),
         "response_is_lower_bound": session.guessed,
         "used": transcript.used,
-        "notices": health.notices(unit, lines, transcript, faults, delivered, received, duration_s),
+        **as_diagnostics(notices),
     }
     return replace(transcript.response(), diagnostics=diagnostics), received
 

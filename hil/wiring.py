@@ -10,6 +10,7 @@ from ..pipeline.signals import Signal
 from ..scenarios.faults import Fault
 from .canbus.bus import Bus
 from .canbus.sender import Sender
+from .devices.device import channels_of
 from .devices.g29 import FULL_RANGE_DEG, pedals
 from .samples import distort
 from .units.cables import Cable, Can, Wheel
@@ -28,7 +29,7 @@ def wire(
     for device in devices:
         if isinstance(device, Sender):
             device.require_room(signals)
-    carried = [[name for stream in device.streams for name in stream.channels] for device in devices]
+    carried = [channels_of(device) for device in devices]
     duration_s = min(signal.duration_s for signal in signals.values())
     sent = distort(signals, faults, carried, rig.wheel.range_deg if rig.wheel else FULL_RANGE_DEG)
     if rig.wheel and "steering" in signals:

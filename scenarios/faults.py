@@ -8,32 +8,34 @@ from pydantic import AfterValidator, Field, model_validator
 from .files import Section, check, choices, read_toml
 from .quantities import MAX_DURATION_S, Time, Value, Within, bounds, seconds
 
-_RECORDED = ("eda", "resp", "ppg", "lane_offset", "speed")
-_WHEEL = ("steering",)
-_ALL = _RECORDED + _WHEEL
+# The channels that a fault may name. This layer cannot import the table of channels, so a test keeps the two alike.
+CHANNEL_NAMES = ("eda", "resp", "ppg", "lane_offset", "speed", "steering")
 
 
 class FaultKind(NamedTuple):
-    channels: tuple[str, ...]  # that it can befall
+    devices: Literal["wheel", "recorders", "all"]  # that it can befall; recorders send every channel but steering
     defaults: dict[str, float]  # of its parameters
     needs_wires: bool = False  # it acts on bytes or on their timing, so a direct run cannot have it
 
+    def can_befall(self, channel: str) -> bool:
+        return self.devices in ("all", "wheel" if channel == "steering" else "recorders")
+
 
 KINDS = {
-    "lost-frames": FaultKind(_ALL, {"share": 0.05}),
-    "dropout": FaultKind(_RECORDED, {}),
-    "unplug": FaultKind(_ALL, {}),
-    "bit-flips": FaultKind(_RECORDED, {"share": 0.02}, needs_wires=True),
-    "garbage": FaultKind(_RECORDED, {"share": 0.02, "size_bytes": 32}, needs_wires=True),
-    "overrun": FaultKind(_RECORDED, {"every": 1.0, "size_bytes": 512}, needs_wires=True),
-    "delay": FaultKind(_ALL, {"by": 0.5}, needs_wires=True),
-    "bursts": FaultKind(_ALL, {"every": 0.4}, needs_wires=True),
-    "clock-drift": FaultKind(_RECORDED, {"ppm": 500}, needs_wires=True),
-    "wrong-range": FaultKind(_WHEEL, {"range_deg": 200}),
-    "dead-zone": FaultKind(_WHEEL, {"width_deg": 5.6}),  # what SDL hides of a wheel that has not moved yet
-    "jitter-filter": FaultKind(_WHEEL, {"width_deg": 3.5}),  # the fuzz that Linux gives a wheel under hid-generic
-    "stuck-axis": FaultKind(_WHEEL, {}),
-    "startup-zeros": FaultKind(_WHEEL, {}),
+    "lost-frames": FaultKind("all", {"share": 0.05}),
+    "dropout": FaultKind("recorders", {}),
+    "unplug": FaultKind("all", {}),
+    "bit-flips": FaultKind("recorders", {"share": 0.02}, needs_wires=True),
+    "garbage": FaultKind("recorders", {"share": 0.02, "size_bytes": 32}, needs_wires=True),
+    "overrun": FaultKind("recorders", {"every": 1.0, "size_bytes": 512}, needs_wires=True),
+    "delay": FaultKind("all", {"by": 0.5}, needs_wires=True),
+    "bursts": FaultKind("all", {"every": 0.4}, needs_wires=True),
+    "clock-drift": FaultKind("recorders", {"ppm": 500}, needs_wires=True),
+    "wrong-range": FaultKind("wheel", {"range_deg": 200}),
+    "dead-zone": FaultKind("wheel", {"width_deg": 5.6}),  # what SDL hides of a wheel that has not moved yet
+    "jitter-filter": FaultKind("wheel", {"width_deg": 3.5}),  # the fuzz that Linux gives a wheel under hid-generic
+    "stuck-axis": FaultKind("wheel", {}),
+    "startup-zeros": FaultKind("wheel", {}),
 }
 _PARAMETERS = sorted({name for kind in KINDS.values() for name in kind.defaults})
 _Pause = Annotated[Value, Within(0.001, 600, seconds)]
@@ -69,15 +71,15 @@ class Fault(Section):
                 raise ValueError(
                     f"{name}: {self.kind} does not take it; it takes: {', '.join(kind.defaults) or 'none'}"
                 )
+        allowed = [name for name in CHANNEL_NAMES if kind.can_befall(name)]
         if self.channel is None and self.kind == "dropout":
-            raise ValueError(f"channel: is missing; a dropout is of one recorder: {', '.join(kind.channels)}")
-        if self.channel is not None and self.channel not in kind.channels:
-            raise ValueError(f"channel: got {self.channel!r} for {self.kind}; {choices(self.channel, kind.channels)}")
+            raise ValueError(f"channel: is missing; a dropout is of one recorder: {', '.join(allowed)}")
+        if self.channel is not None and self.channel not in allowed:
+            raise ValueError(f"channel: got {self.channel!r} for {self.kind}; {choices(self.channel, allowed)}")
         return self
 
-    @property
-    def channels(self) -> tuple[str, ...]:
-        return (self.channel,) if self.channel else KINDS[self.kind].channels
+    def befalls(self, channel: str) -> bool:
+        return channel == self.channel if self.channel else KINDS[self.kind].can_befall(channel)
 
     @property
     def span_s(self) -> tuple[float, float]:

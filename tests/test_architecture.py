@@ -22,7 +22,7 @@ HIL_PARTS = [
     ["canbus"],
     ["wires", "samples"],
     ["devices"],
-    ["answer"],
+    ["answer", "notices"],
 ]
 
 

@@ -9,6 +9,7 @@ from ...scenarios import Scoring
 from ...scenarios.limits import SHARES
 from ..scoring.comparison import UNSETTLED
 from ..scoring.metrics import Interval, Metrics
+from ..scoring.parity import drive_checks
 from ..scoring.results import Blind, DriveResult, Results
 
 
@@ -110,7 +111,7 @@ def worst_drives(results: Results, count: int) -> list[tuple[int, str]]:
     setbacks = results.comparison.worse_drives if results.comparison else []
     found = {places[each.scenario, each.driver]: f"against the baseline: {each.how}" for each in setbacks[:count]}
     for place, drive in enumerate(results.drives):
-        if failed := [detail for _, passed, detail in drive.diagnostics.get("checks", ()) if not passed]:
+        if failed := [check.detail for check in drive_checks(drive) if not check.passed]:
             found.setdefault(place, failed[0])
     for place in sorted(places.values(), key=lambda place: -badness(results.drives[place]))[:count]:
         found.setdefault(place, story(results.drives[place]))

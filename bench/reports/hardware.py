@@ -26,17 +26,17 @@ def hardware_tables(results: Results) -> list[ReportTable]:
 
 
 def _links(scenarios: dict[str, list[DriveResult]]) -> ReportTable:
-    rows, guessed = [], False
+    rows, any_bound = [], False
     for name, drives in scenarios.items():
         if wired := [drive.diagnostics for drive in drives if "lines" in drive.diagnostics]:
             lines = [line for each in wired for line in each["lines"].values()]
             sizes = [f"{sum(line[key] for line in lines):,}" for key in ("sent_bytes", "dropped_bytes")]
             bound = any(each["response_is_lower_bound"] for each in wired)
             lateness, response = (_worst([each[key] for each in wired]) for key in ("lateness_ms", "response_ms"))
-            rows.append([name, wired[0]["clock"], *sizes, lateness, "at least " * bound + response])
-            guessed |= bound
+            rows.append([name, wired[0]["clock"], *sizes, lateness, f"at least {response}" if bound else response])
+            any_bound |= bound
     note = "Times are median / p99 / worst in wall milliseconds, each from the drive where it was longest."
-    if guessed:
+    if any_bound:
         note += " Without [alarm] time, a response is timed from the last bytes sent, which may not be its cause."
     return ReportTable(
         "Link health", ["", "Clock", "Bytes sent", "Dropped", "Bench's lateness", "Unit's response"], rows, note
@@ -61,9 +61,9 @@ def _costs(results: Results, scenarios: dict[str, list[DriveResult]]) -> ReportT
     rows = []
     for name, group in results.scenarios.items():
         if group.without_faults is not None:
-            idle = any("tested nothing" in notice for drive in scenarios[name] for notice in _told(drive))
+            label = f"{name} (see below)" if any(map(_has_idle_fault, scenarios[name])) else name
             changes = zip(_figures(group.without_faults), _figures(group.summary), strict=True)
-            rows.append([name + " (see below)" * idle, *(f"{before} -> {after}" for before, after in changes)])
+            rows.append([label, *(f"{before} -> {after}" for before, after in changes)])
     note = "The same drives without their faults -> with them."
     return ReportTable("What the faults cost", ["", *(COLUMNS[name] for name in _COSTS)], rows, note)
 
@@ -73,14 +73,19 @@ def _figures(metrics: Metrics) -> list[str]:
     return [by_name[name] for name in _COSTS]
 
 
+def _has_idle_fault(drive: DriveResult) -> bool:
+    """Results of 0.1.0 do not list their idle faults, so there any notice may tell of one."""
+    return bool(drive.diagnostics.get("idle_faults", _notice_texts(drive)))
+
+
 def _notices(scenarios: dict[str, list[DriveResult]]) -> ReportTable:
     rows = [
         [name, notice]
         for name, drives in scenarios.items()
-        for notice in dict.fromkeys(notice for drive in drives for notice in _told(drive))
+        for notice in dict.fromkeys(notice for drive in drives for notice in _notice_texts(drive))
     ]
     return ReportTable("Before you trust these figures", ["", "Notice"], rows)
 
 
-def _told(drive: DriveResult) -> list[str]:
+def _notice_texts(drive: DriveResult) -> list[str]:
     return list(drive.diagnostics.get("notices", ()))

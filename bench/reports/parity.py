@@ -27,8 +27,6 @@ def parity_tables(scenarios: Mapping[str, Sequence[DriveResult]]) -> list[Report
         f"A drive agrees if alarm and score are the same for {LEAST_AGREEMENT:.0%} of its time, and every alarm starts "
         f"within one step ({everything[0][1].step_s:g} s). Added delay is median / worst, of alarms that both gave."
     )
-    if not any(parity.starts for _, parity in everything):
-        note += " Neither raised an alarm, so the unit's alarm logic is untested: use more or drowsier drives."
     summary = ReportTable(
         f"Against {everything[0][1].against}",
         [*headings, "Largest score difference"],
@@ -39,7 +37,7 @@ def parity_tables(scenarios: Mapping[str, Sequence[DriveResult]]) -> list[Report
 
 
 def _agrees(parity: Parity) -> bool:
-    return all(passed for _, passed, _ in parity.checks())
+    return all(check.passed for check in parity.checks())
 
 
 def _cells(compared: Compared) -> list[str]:

@@ -13,8 +13,8 @@ from . import ddaw
 from .baselines import blind_baselines
 from .metrics import Metrics, Pool, Scored
 from .outcome import Outcome
-from .parity import emptiness
-from .results import Check, Ddaw, DriveResult, GroupResult, OperatingPoint, Results, Run
+from .parity import parity_checks
+from .results import Ddaw, DriveResult, GroupResult, OperatingPoint, Results, Run
 from .spans import spans_of
 from .tally import tally
 from .truth import GroundTruth, ground_truth
@@ -75,12 +75,7 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
         intervals=overall.intervals,
         baselines=overall.baselines,
         scenarios=scenarios,
-        checks=[
-            Check(name=f"{name} in {drive.label}", passed=passed, detail=f"{drive.label}: {detail}")
-            for drive in results
-            for name, passed, detail in drive.diagnostics.get("checks", ())
-        ]
-        + emptiness(results),
+        checks=parity_checks(results),
         ddaw=_ddaw(members),
         trade_off=_trade_off(members, run.scoring) if gives_scores else [],
         run=run,

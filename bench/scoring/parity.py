@@ -17,13 +17,13 @@ SAME_PARTING_S = 10.0
 MOST_PARTINGS = 100
 
 
-class Parting(Record):
+class Divergence(Record):
     what: Literal["alarm only in the unit", "alarm only in the detector", "scores differ"]
     start_s: float
     end_s: float
 
 
-class Start(Record):
+class AlarmStart(Record):
     """When one alarm came on in each. None for the one that never gave it."""
 
     detector_s: float | None
@@ -41,7 +41,7 @@ class Start(Record):
         return f"the unit adds an alarm at {self.unit_s:g} s"
 
 
-class Scores(Record):
+class ScoreAgreement(Record):
     seconds: int  # those in which the detector has a score
     agreement: float
     tolerance: float
@@ -54,38 +54,70 @@ class Parity(Record):
     against: str
     step_s: float
     alarm_agreement: float  # the share of the drive with the same alarm state
-    starts: list[Start]
-    scores: Scores | None
-    partings: list[Parting]  # the earliest
+    starts: list[AlarmStart]
+    scores: ScoreAgreement | None
+    partings: list[Divergence]  # the earliest
 
     @classmethod
     def of(cls, drive: DriveResult) -> "Parity | None":
         return cls.model_validate(drive.diagnostics["parity"]) if "parity" in drive.diagnostics else None
 
     @property
-    def stray_starts(self) -> list[Start]:
+    def stray_starts(self) -> list[AlarmStart]:
         return [each for each in self.starts if each.delay_s is None or abs(each.delay_s) > self.step_s + 1e-9]
 
-    def checks(self) -> list[tuple[str, bool, str]]:
-        stray, scores = self.stray_starts, self.scores
-        needed = f"required: {LEAST_AGREEMENT:.0%}"
-        found = [
-            (
-                "the same alarms",
-                self.alarm_agreement >= LEAST_AGREEMENT,
-                f"the alarm agrees with {self.against} for {percent(self.alarm_agreement)} of the time; {needed}",
-            ),
-            (
-                "alarms start within one step",
-                not stray,
-                f"{len(stray)} of {len(self.starts)} alarms do not start within {self.step_s:g} s of {self.against}'s"
-                + (f"; first, {stray[0]}" if stray else ""),
-            ),
-        ]
-        if scores:
-            detail = f"the score is within {scores.tolerance:.2g} of {self.against}'s in {percent(scores.agreement)}"
-            found.append(("the same scores", scores.agreement >= LEAST_AGREEMENT, f"{detail} of seconds; {needed}"))
-        return found
+    def checks(self) -> list[Check]:
+        required = f"required: {LEAST_AGREEMENT:.0%}"
+        same_alarms = Check(
+            name="the same alarms",
+            passed=self.alarm_agreement >= LEAST_AGREEMENT,
+            detail=f"the alarm agrees with {self.against} for {percent(self.alarm_agreement)} of the time; {required}",
+        )
+        stray = self.stray_starts
+        detail = f"{len(stray)} of {len(self.starts)} alarms do not start within {self.step_s:g} s of {self.against}'s"
+        if stray:
+            detail += f"; first, {stray[0]}"
+        same_starts = Check(name="alarms start within one step", passed=not stray, detail=detail)
+        if self.scores is None:
+            return [same_alarms, same_starts]
+        same_scores = Check(
+            name="the same scores",
+            passed=self.scores.agreement >= LEAST_AGREEMENT,
+            detail=f"the score is within {self.scores.tolerance:.2g} of {self.against}'s in "
+            f"{percent(self.scores.agreement)} of seconds; {required}",
+        )
+        return [same_alarms, same_starts, same_scores]
+
+    def as_diagnostics(self) -> dict[str, object]:
+        """The entries that hold it in a drive's diagnostics. A check is stored as a list of its fields."""
+        checks = [[check.name, check.passed, check.detail] for check in self.checks()]
+        return {"parity": self.model_dump(), "checks": checks}
+
+
+def drive_checks(drive: DriveResult) -> list[Check]:
+    """The checks of one drive against its detector. There are none without `--against`."""
+    parity = Parity.of(drive)
+    return parity.checks() if parity else []
+
+
+def parity_checks(drives: Sequence[DriveResult]) -> list[Check]:
+    """The checks of every drive, and a failed one if the run had no alarm to compare.
+
+    A unit that cannot warn would otherwise equal a detector that had no cause to.
+    """
+    checks = [
+        Check(name=f"{check.name} in {drive.label}", passed=check.passed, detail=f"{drive.label}: {check.detail}")
+        for drive in drives
+        for check in drive_checks(drive)
+    ]
+    parities = [parity for drive in drives if (parity := Parity.of(drive))]
+    if parities and not any(parity.starts for parity in parities):
+        detail = (
+            f"no alarm was compared: neither {parities[0].against} nor the unit raised one; "
+            "use drowsier drives, such as hil-smoke"
+        )
+        checks.append(Check(name="an alarm was compared", passed=False, detail=detail))
+    return checks
 
 
 def percent(share: float) -> str:
@@ -103,8 +135,10 @@ def compare_responses(
     with_scores: bool = True,
     tolerance: float | None = None,
 ) -> Parity:
-    theirs, ours = unit.alarms(duration_s), detector.alarms(duration_s)
-    extra, lacking = _without(theirs, ours), _without(ours, theirs)
+    unit_alarms = unit.alarms(duration_s)
+    detector_alarms = detector.alarms(duration_s)
+    extra = _without(unit_alarms, detector_alarms)
+    lacking = _without(detector_alarms, unit_alarms)
     scores, apart = _scores(unit, detector, duration_s, step_s, tolerance) if with_scores else (None, np.empty((0, 2)))
     spans = {"alarm only in the unit": extra, "alarm only in the detector": lacking, "scores differ": apart}
     partings = sorted((start_s, end_s, what) for what, rows in spans.items() for start_s, end_s in rows.tolist())
@@ -112,29 +146,21 @@ def compare_responses(
         against=against,
         step_s=step_s,
         alarm_agreement=1 - float(np.diff(extra).sum() + np.diff(lacking).sum()) / duration_s,
-        starts=_starts(theirs, ours),
+        starts=_starts(unit_alarms, detector_alarms),
         scores=scores,
-        partings=[Parting(what=what, start_s=start, end_s=end) for start, end, what in partings[:MOST_PARTINGS]],
+        partings=[Divergence(what=what, start_s=start, end_s=end) for start, end, what in partings[:MOST_PARTINGS]],
     )
 
 
-def emptiness(drives: Sequence[DriveResult]) -> list[Check]:
-    """A unit that never says a thing would otherwise equal a detector that had no cause to warn."""
-    found = [parity for drive in drives if (parity := Parity.of(drive))]
-    if not found or any(each.starts or each.scores for each in found):
-        return []
-    detail = f"nothing was compared: {found[0].against} raised no alarm and there were no scores; use drowsier drives"
-    return [Check(name="something was compared", passed=False, detail=detail)]
-
-
 def _without(spans: Floats, others: Floats) -> Floats:
+    """The parts of `spans` that `others` do not cover. All are rows of start and end."""
     edges = np.unique([*spans.ravel(), *others.ravel()])
     in_spans, in_others = (np.searchsorted(each.ravel(), edges[:-1], side="right") % 2 == 1 for each in (spans, others))
     pieces: Floats = np.column_stack([edges[:-1], edges[1:]])[in_spans & ~in_others]
     return pieces
 
 
-def _starts(unit: Floats, detector: Floats) -> list[Start]:
+def _starts(unit: Floats, detector: Floats) -> list[AlarmStart]:
     """Two alarms are paired if each starts nearest to the other."""
     starts, paired = [], set()
     for index, (start_s, end_s) in enumerate(detector.tolist()):
@@ -146,15 +172,17 @@ def _starts(unit: Floats, detector: Floats) -> list[Start]:
             if related and np.abs(detector[:, 0] - from_s).argmin() == index:
                 unit_s = from_s
                 paired.add(nearest)
-        starts.append(Start(detector_s=start_s, unit_s=unit_s))
-    starts += [Start(detector_s=None, unit_s=at_s) for i, at_s in enumerate(unit[:, 0].tolist()) if i not in paired]
+        starts.append(AlarmStart(detector_s=start_s, unit_s=unit_s))
+    starts += [
+        AlarmStart(detector_s=None, unit_s=at_s) for i, at_s in enumerate(unit[:, 0].tolist()) if i not in paired
+    ]
     return sorted(starts, key=lambda each: each.detector_s or each.unit_s or 0)
 
 
 def _scores(
     unit: Response, detector: Response, duration_s: float, step_s: float, tolerance: float | None
-) -> tuple[Scores | None, Floats]:
-    """Each second, and the spans in which they differ. Like an alarm, a score may come one step late."""
+) -> tuple[ScoreAgreement | None, Floats]:
+    """How well the scores agree, second by second, and the spans in which they do not. One may be a step late."""
     time_s = np.arange(int(duration_s), dtype=np.float64)
     given, now, before = unit.score_at(time_s), detector.score_at(time_s), detector.score_at(time_s - step_s)
     if not (scored := np.isfinite(now)).any():
@@ -165,7 +193,7 @@ def _scores(
         difference = np.fmin(np.abs(given - now), np.abs(given - before))
     apart = scored & ~(difference <= tolerance) & ~(np.isnan(given) & np.isnan(before))
     known = difference[scored & np.isfinite(difference)]
-    scores = Scores(
+    scores = ScoreAgreement(
         seconds=int(scored.sum()),
         agreement=float(1 - apart.sum() / scored.sum()) if len(known) else 0.0,
         tolerance=tolerance,

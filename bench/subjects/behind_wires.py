@@ -10,11 +10,11 @@ from typing import Any, Self
 
 import cloudpickle  # type: ignore[import-untyped]
 
-from ...hil.samples import USUAL_LINES
+from ...hil.devices.shipped import USUAL_LINES, require_carried, usual_devices
 from ...hil.session import play
 from ...hil.units.file import Unit
 from ...hil.wires.links import OWN_PORT
-from ...pipeline import CHANNELS, Signal
+from ...pipeline import Signal
 from ...pipeline.detector import Needs
 from ...pipeline.stepping import Response
 from ...scenarios import InputError
@@ -47,7 +47,8 @@ class DetectorBehindWires:
         return self.direct.name
 
     def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
-        announce_duration(self._unit(Needs(tuple(CHANNELS)), Path()), sources, jobs, announce)
+        unit = self._unit(Needs(("steering",)), Path())  # only its clock matters here, so any channel will do
+        announce_duration(unit, sources, jobs, announce)
         return jobs
 
     def profile(self) -> Profile:
@@ -64,6 +65,7 @@ class DetectorBehindWires:
             return play(unit, Path(), signals, drive.faults, IMPORT_TIMEOUT_S)
 
     def _unit(self, needs: Needs, setup: Path) -> Unit:
+        require_carried(needs.channels, usual_devices(), "--via hil")
         devices = [name for name, channels in USUAL_LINES.items() if set(channels) & set(needs.channels)]
         wheel = {"wheel": {"port": OWN_PORT}} if "steering" in needs.channels else {}
         ports = [f"{{{name}}}" for name in ("alarm", *devices, *wheel)]

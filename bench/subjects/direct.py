@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ...hil import samples
+from ...hil.devices.shipped import USUAL_LINES
+from ...hil.notices import Notice, as_diagnostics
 from ...pipeline import Detector, Signal, load_detector
 from ...pipeline.detector import Needs
 from ...pipeline.loading import detector_files, with_params
@@ -57,8 +59,10 @@ class Direct:
         steps = max(int(drive.duration_s / needs.step_s), 1)
         timing = {"cpu_s": time.process_time() - started_s, "steps": steps}
         if not len(response.time_s):
-            notices.append("the detector never gave a decision: update returned None, or its window never filled")
-        return replace(response, diagnostics=timing | ({"notices": notices} if notices else {})), signals
+            notices.append(
+                Notice("the detector never gave a decision: update returned None, or its window never filled")
+            )
+        return replace(response, diagnostics=timing | (as_diagnostics(notices) if notices else {})), signals
 
     @property
     def loader(self) -> Callable[[], Callable[[], Detector]]:
@@ -73,10 +77,10 @@ class Direct:
         with watchdog(self.timeout_s):
             return factory()
 
-    def _received(self, drive: Drive, read: list[str]) -> tuple[dict[str, Signal], list[str]]:
+    def _received(self, drive: Drive, read: list[str]) -> tuple[dict[str, Signal], list[Notice]]:
         """The signals after the faults and the rounding, and what the user must know about those."""
         signals = samples.apply_faults(drive.signals, drive.faults)
-        notices = samples.idle_faults(drive.faults, read, samples.USUAL_LINES.values(), drive.duration_s)
+        notices = samples.idle_faults(drive.faults, read, USUAL_LINES.values(), drive.duration_s)
         if not self.quantise:
             return signals, notices
         rounded = samples.quantise({name: signals[name] for name in read})

@@ -64,5 +64,5 @@ class UnitAgainstDetector:
                 f"{self.detector.name} got on time the samples that {' and '.join(moved)} moved for the unit, "
                 "so they may part without a bug"
             )
-        found = {"parity": parity.model_dump(), "checks": parity.checks(), "notices": notices}
+        found = parity.as_diagnostics() | {"notices": notices}
         return replace(said, diagnostics=said.diagnostics | found), received

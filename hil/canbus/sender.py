@@ -1,4 +1,4 @@
-"""The vehicle's side of the bus: steering, speed and lane offset as the signals that a DBC file names."""
+"""The vehicle's side of the bus: its channels as the signals that a DBC file names."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...pipeline.signals import VEHICLE_HZ, Floats, Signal
+from ...pipeline.signals import CHANNELS, Floats, Signal
 from ...scenarios import InputError
 from ...scenarios.files import choices
 from ..devices.device import Integers, Stream
@@ -14,11 +14,11 @@ from .dbc import Dbc, DbcSignal
 from .settings import SentSignal
 from .slcan import Frame
 
-# How many of each unit make one of the bench's.
-UNITS: dict[str, dict[str, float]] = {
-    "steering": {"deg": 1, "degree": 1, "degrees": 1, "°": 1, "rad": math.pi / 180},
-    "speed": {"m/s": 1, "km/h": 3.6, "kph": 3.6, "kmh": 3.6, "mph": 3600 / 1609.344},
-    "lane_offset": {"m": 1, "cm": 100, "mm": 1000},
+# For a channel's unit, how many of each other unit make one of it.
+_CONVERSIONS: dict[str, dict[str, float]] = {
+    "deg": {"degree": 1, "degrees": 1, "°": 1, "rad": math.pi / 180},
+    "m/s": {"km/h": 3.6, "kph": 3.6, "kmh": 3.6, "mph": 3600 / 1609.344},
+    "m": {"cm": 100, "mm": 1000},
 }
 
 
@@ -49,7 +49,9 @@ class _Message:
     @property
     def stream(self) -> Stream:
         cycle_ms = self.slot.message.cycle_time
-        rate_hz = self.rate_hz or (1000 / cycle_ms if cycle_ms else VEHICLE_HZ)
+        rate_hz = self.rate_hz or (
+            1000 / cycle_ms if cycle_ms else max(CHANNELS[name].rate_hz for name in self.carriers)
+        )
         return Stream(tuple(self.carriers), rate_hz, counted=False, packets=True)
 
     def frame(self, raw: Mapping[str, float]) -> bytes:
@@ -68,7 +70,8 @@ class Sender:
     def __init__(
         self, dbc: Dbc, send: Mapping[str, SentSignal], constants: Mapping[str, float | str], counters: Sequence[str]
     ) -> None:
-        self._dbc, self._filled = dbc, set[DbcSignal]()
+        self._dbc = dbc
+        self._filled: set[DbcSignal] = set()
         self._messages: list[_Message] = []
         self._carriers = {channel: self._carry(channel, sent) for channel, sent in send.items()}
         for name, value in constants.items():
@@ -110,13 +113,16 @@ class Sender:
             if np.any((values < low - slack) | (values > high + slack)):
                 raise InputError(
                     f"can.send.{channel}: the drive goes from {np.nanmin(values):.4g} to {np.nanmax(values):.4g} "
-                    f"{next(iter(UNITS[channel]))}, and {carrier.slot} holds only {low:.4g} to {high:.4g}"
+                    f"{CHANNELS[channel].unit}, and {carrier.slot} holds only {low:.4g} to {high:.4g}"
                 )
 
     def _carry(self, channel: str, sent: SentSignal) -> _Carrier:
-        if channel not in UNITS:
-            raise InputError(f"send: got {channel!r}; {choices(channel, UNITS)}")
-        key, units = f"send.{channel}", UNITS[channel]
+        allowed = [name for name, each in CHANNELS.items() if each.group != "body"]  # those come from recorders
+        if channel not in allowed:
+            raise InputError(f"send: got {channel!r}; {choices(channel, allowed)}")
+        key = f"send.{channel}"
+        own_unit = CHANNELS[channel].unit.lower()
+        units = {own_unit: 1.0} | _CONVERSIONS.get(own_unit, {})
         message, slot = self._claim(sent.signal, key, may_be_new=True)
         if (unit := (sent.unit or slot.signal.unit or "").strip().lower()) not in units:
             given = f"got {sent.unit!r}" if sent.unit else f"is needed, as the DBC gives {unit!r} for {slot}"

@@ -1,11 +1,11 @@
 """Sums, XORs and any CRC, by the parameters that CRC catalogues use."""
 
-import binascii
 import operator
 from collections.abc import Callable
 from functools import reduce
 from typing import Literal, Self
 
+import anycrc  # type: ignore[import-untyped]
 from pydantic import Field, model_validator
 
 from ...scenarios.files import Section
@@ -32,34 +32,19 @@ class Checksum(Section):
         return self
 
     def function(self) -> Callable[[bytes], int]:
-        """From a frame, up to its checksum, to that checksum."""
-        initial, final, skip, mask = self.initial, self.final_xor, self.skip, (1 << self.bits) - 1
+        """A function that gives the checksum of a frame's bytes, from its start up to the checksum's place."""
+        initial, final_xor, skip = self.initial, self.final_xor, self.skip
         if self.kind == "sum":
-            return lambda data: sum(data[skip:], initial) & mask ^ final
+            modulus = 2**self.bits
+            return lambda data: (sum(data[skip:], initial) % modulus) ^ final_xor
         if self.kind == "xor":
-            return lambda data: reduce(operator.xor, data[skip:], initial) ^ final
-        if (self.bits, self.polynomial, self.reflected) == (16, 0x1021, False):
-            return lambda data: binascii.crc_hqx(data[skip:], initial) ^ final
-
-        shift, table = self.bits - 8, [self._divided(byte) for byte in range(256)]
-        order = bytes(_mirrored(byte, 8) if self.reflected else byte for byte in range(256))
-
-        def crc(data: bytes) -> int:
-            value = initial
-            for byte in data[skip:].translate(order):
-                value = table[value >> shift ^ byte] ^ value << 8 & mask
-            return (_mirrored(value, self.bits) if self.reflected else value) ^ final
-
-        return crc
-
-    def _divided(self, byte: int) -> int:
-        value = byte << self.bits - 8
-        for _ in range(8):
-            value <<= 1
-            if value >> self.bits:
-                value ^= 1 << self.bits | (self.polynomial or 0)
-        return value
-
-
-def _mirrored(value: int, bits: int) -> int:
-    return int(f"{value:0{bits}b}"[::-1], 2)
+            return lambda data: reduce(operator.xor, data[skip:], initial) ^ final_xor
+        crc = anycrc.CRC(
+            width=self.bits,
+            poly=self.polynomial,
+            init=initial,
+            refin=self.reflected,
+            refout=self.reflected,
+            xorout=final_xor,
+        )
+        return lambda data: crc.calc(data[skip:])

@@ -45,3 +45,7 @@ class Device(Protocol):
 
     def quantise(self, channel: str, values: Floats) -> Floats:
         """The values as a reader of the frames gets them."""
+
+
+def channels_of(device: Device) -> tuple[str, ...]:
+    return tuple(name for stream in device.streams for name in stream.channels)

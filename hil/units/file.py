@@ -10,7 +10,7 @@ from ...scenarios import InputError
 from ...scenarios.files import Section, check, choices, read_toml
 from ...scenarios.quantities import Within, seconds
 from ..canbus import slcan
-from ..devices.device import Device
+from ..devices.device import Device, channels_of
 from ..devices.layout import as_bytes
 from .cables import AlarmCable, Cable, Can, Sensor, Wait, Wheel
 
@@ -62,13 +62,14 @@ class Rig(Section):
 
     def devices(self, folder: Path) -> list[Device]:
         """One for each cable, as at power-up."""
-        devices, channels = [], []
+        devices = []
+        channels: list[str] = []
         for cable in self.cables:
             try:
                 devices.append(device := cable.build(folder))
             except InputError as error:
                 raise InputError(f"{cable.name}: {error}") from None
-            channels += [name for stream in device.streams for name in stream.channels]
+            channels += channels_of(device)
             if twice := [name for name in channels if channels.count(name) > 1]:
                 raise InputError(f"{cable.name}: channels: another device sends {twice[0]} too; say which sends what")
         return devices

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...pipeline.signals import Floats, Signal
 from ...scenarios.faults import Fault
-from ..devices.device import Device
+from ..devices.device import Device, channels_of
 from . import damage
 from .links import Link
 from .timing import schedule
@@ -26,11 +26,13 @@ class Line:
         duration_s: float,
     ) -> None:
         self.device, self.link, self.byte_s = device, link, byte_s
-        self.channels = tuple(name for stream in device.streams for name in stream.channels)
-        self.faults = [fault for fault in faults if set(fault.channels) & set(self.channels)]
-        of_bytes = [fault for fault in self.faults if fault.kind in damage.KINDS]
-        self.spared = of_bytes if any(stream.packets for stream in device.streams) else []
-        self.damages = {fault: damage.Damage(fault, self.channels) for fault in of_bytes if fault not in self.spared}
+        self.channels = channels_of(device)
+        self.faults = [fault for fault in faults if any(map(fault.befalls, self.channels))]
+        byte_faults = [fault for fault in self.faults if fault.kind in damage.KINDS]
+        self.inapplicable_faults = byte_faults if any(stream.packets for stream in device.streams) else []
+        self.damages = {
+            fault: damage.Damage(fault, self.channels) for fault in byte_faults if fault not in self.inapplicable_faults
+        }
         self.sent_bytes = self.dropped_bytes = self.heard_bytes = 0
         self.plugged = True
         self._taken: list[tuple[float, int, int, bytes]] = []
@@ -107,8 +109,8 @@ class Line:
 
     def _damaged(self, due_s: float, stream: int, number: int, whole: bytes) -> bytes:
         noise, frame = b"", whole
-        for harm in self.damages.values():
-            noise, frame = harm(due_s, self._streams[stream].channels, noise, frame)
+        for each in self.damages.values():
+            noise, frame = each.apply(due_s, self._streams[stream].channels, noise, frame)
         if frame != whole:
             self._schedules[stream].lost[number] = True
             self.dropped_bytes += len(whole)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...pipeline.signals import Flags, Floats, Signal
+from ...pipeline.signals import CHANNELS, Flags, Floats, Signal
 from ...scenarios.faults import Fault
 from ..devices.device import Stream
 
@@ -26,9 +26,11 @@ class Schedule:
 
 
 def schedule(stream: Stream, signals: Mapping[str, Signal], faults: Sequence[Fault], duration_s: float) -> Schedule:
-    faults = [fault for fault in faults if set(fault.channels) & set(stream.channels)]
+    faults = [fault for fault in faults if any(map(fault.befalls, stream.channels))]
     taken_s = _ticks_s(stream, [fault for fault in faults if fault.kind == "clock-drift"], duration_s)
-    samples = {name: _sampled(signals[name], taken_s) for name in stream.channels + stream.extras if name in signals}
+    samples = {
+        name: _sampled(name, signals[name], taken_s) for name in stream.channels + stream.extras if name in signals
+    }
     gaps = [np.isnan(samples[name]) for name in stream.channels if name in samples] or [taken_s >= 0]
     due_s = taken_s + stream.phase / stream.rate_hz
     for fault in faults:
@@ -52,6 +54,9 @@ def _ticks_s(stream: Stream, drifts: Sequence[Fault], duration_s: float) -> Floa
     return ticks_s
 
 
-def _sampled(signal: Signal, time_s: Floats) -> Floats:
-    """Straight lines between samples, and exactly the sample at its own time."""
-    return np.interp(np.round(time_s * signal.rate_hz, 6), np.arange(len(signal.values)), signal.values)
+def _sampled(name: str, signal: Signal, time_s: Floats) -> Floats:
+    """The signal at these times. Between two samples a state holds, and anything else follows a straight line."""
+    places = np.round(time_s * signal.rate_hz, 6)
+    if name in CHANNELS and CHANNELS[name].is_state:  # the pedals are no channels
+        places = np.floor(places)
+    return np.interp(places, np.arange(len(signal.values)), signal.values)

@@ -45,6 +45,10 @@ def pieces(data, cuts):
         ({"kind": "crc", "polynomial": 0x31, "reflected": True}, 0xA1),  # Maxim
         ({"kind": "crc", "bits": 16, "polynomial": 0x1021, "initial": 0xFFFF}, 0x29B1),  # CCITT-FALSE
         ({"kind": "crc", "bits": 16, "polynomial": 0x8005, "initial": 0xFFFF, "reflected": True}, 0x4B37),  # Modbus
+        ({"kind": "crc", "polynomial": 0x1D, "initial": 0xFF, "final_xor": 0xFF}, 0x4B),  # SAE J1850
+        ({"kind": "crc", "bits": 16, "polynomial": 0x1021, "initial": 0xB2AA, "reflected": True}, 0x63D0),  # RIELLO
+        ({"kind": "crc", "bits": 16, "polynomial": 0x0589, "final_xor": 1}, 0x007E),  # DECT-R
+        ({"kind": "crc", "bits": 32, "polynomial": 0x04C11DB7, "initial": 0xFFFFFFFF}, 0x0376E6E7),  # MPEG-2
         ({"kind": "sum"}, 0xDD),
         ({"kind": "sum", "initial": 0xFF, "final_xor": 0xFF}, 0x23),  # two's complement
         ({"kind": "xor", "skip": 1}, 0x00),

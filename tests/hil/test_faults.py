@@ -9,8 +9,9 @@ from drowsebench.hil.devices import g29
 from drowsebench.hil.devices.codec import codec_for
 from drowsebench.hil.devices.profile import load_profile
 from drowsebench.hil.devices.recorders import Batch, Recorders
+from drowsebench.hil.devices.shipped import USUAL_LINES
 from drowsebench.hil.reference.deciding import Decider
-from drowsebench.hil.samples import USUAL_LINES, distort
+from drowsebench.hil.samples import distort
 from drowsebench.hil.wires.line import Line
 from drowsebench.pipeline import CHANNELS, Signal
 from drowsebench.pipeline.signals import BODY
@@ -66,7 +67,9 @@ def test_a_sample_fault_is_the_same_with_and_without_wires(waves, kind, at):
     direct, clean = quantise(apply_faults(signals, faults)), quantise(signals)
     got, _ = through_the_wires(signals, faults)
     assert all(same(got[name], direct[name].values) for name in signals)
-    assert {name for name in signals if not same(got[name], clean[name].values)} == set(faults[0].channels)
+    assert {name for name in signals if not same(got[name], clean[name].values)} == set(
+        filter(faults[0].befalls, signals)
+    )
     assert all(same(got[name][-120:], clean[name].values[-120:]) for name in signals)
 
 
@@ -77,7 +80,7 @@ def test_damaged_frames_become_gaps_and_time_stays_put(waves, kind):
         signals, [fault(kind, **{"size_bytes": 300} if kind == "overrun" else {"share": 0.2})]
     )
     delivered = quantise({name: signal for line in lines for name, signal in line.delivered().items()})
-    for name in KINDS[kind].channels:
+    for name in set(signals) - {"steering"}:
         assert same(got[name], delivered[name].values)
         lost_s = np.flatnonzero(np.isnan(got[name])) / CHANNELS[name].rate_hz
         assert (len(lost_s) == 0) if kind == "garbage" else (3.98 < lost_s.min() < lost_s.max() < 8)

@@ -19,7 +19,7 @@ def said(alarms=(), scores=WAVE, late_s=0.0):
 
 def compared(unit, detector, **options):
     parity = compare_responses(unit, detector, 3600, against="model", step_s=2, **options)
-    return parity, [name for name, passed, _ in parity.checks() if not passed]
+    return parity, [check.name for check in parity.checks() if not check.passed]
 
 
 @pytest.mark.parametrize("late_s", [0, 0.01, 2])
@@ -130,7 +130,7 @@ def test_every_report_says_where_they_part(run):
 def test_equal_alarms_pass_but_no_alarms_at_all_do_not(run):
     assert run("--set duration=30 --against timer.py:Timer --param at=20").returncode == 0
     done = run("--set duration=10 --against timer.py:Timer --param at=20")
-    assert done.returncode == 1 and "nothing was compared" in done.stdout
+    assert done.returncode == 1 and "no alarm was compared" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,25 @@
+"""The devices that `--via hil` and `--quantise` use, and the channels that they carry."""
+
+from collections.abc import Iterable, Sequence
+
+from ...scenarios import InputError
+from .device import Device, channels_of
+from .g29 import G29
+from .profile import load_profile
+from .recorders import Recorders
+
+_PROFILES = {name: load_profile(name) for name in ("kingfar", "vehicle")}
+USUAL_LINES = {name: tuple(profile.channels) for name, profile in _PROFILES.items()}  # the wheel is on a third
+
+
+def usual_devices() -> list[Device]:
+    """Their order seeds the fault lost-frames, so a new one goes last."""
+    body, vehicle = (Recorders(profile, profile.channels) for profile in _PROFILES.values())
+    return [body, G29(), vehicle]
+
+
+def require_carried(channels: Iterable[str], devices: Sequence[Device], where: str) -> None:
+    """Refuse channels that none of the devices sends. `where` is the option that needs them sent."""
+    carried = [name for device in devices for name in channels_of(device)]
+    if lacking := [name for name in channels if name not in carried]:
+        raise InputError(f"{where}: no device carries {', '.join(lacking)}; the devices carry: {', '.join(carried)}")
