@@ -40,7 +40,10 @@ Columns = Annotated[
     list[str] | None, typer.Option("--column", metavar="CHANNEL=NAME:UNIT", help="Map a column of a recording.")
 ]
 Rate = Annotated[float | None, typer.Option(metavar="HZ", help="The rate of a recording that has no times.")]
-Ratings = Annotated[Path | None, typer.Option("--kss", metavar="FILE", help="Ratings for a recording: time_s,kss.")]
+Ratings = Annotated[
+    str | None,
+    typer.Option("--kss", metavar="FILE|KSS", help="A recording's ratings (time_s,kss), or one rating for all: 3."),
+]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="Of a recording's text, such as gbk.")]
 Span = Annotated[str | None, typer.Option(metavar="FROM:TO", help="Use only this part of a recording: 20min:1h.")]
 Requirements = Annotated[
@@ -56,11 +59,11 @@ Exact = Annotated[bool, typer.Option("--exact", help="Fail on any alarm that dif
 
 
 def reading(
-    columns: list[str] | None, rate: float | None, kss: Path | None, encoding: str, span: str | None
+    columns: list[str] | None, rate: float | None, kss: str | None, encoding: str, span: str | None
 ) -> "Reading":
     from ..drives.recordings import Reading
 
-    return Reading(tuple(columns or ()), rate, kss, encoding, span)
+    return Reading(columns=tuple(columns or ()), rate_hz=rate, kss=kss, encoding=encoding, span=span)
 
 
 @contextmanager

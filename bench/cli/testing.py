@@ -140,7 +140,7 @@ def run(
 
 @app.command()
 def score(
-    kss: Annotated[Path, typer.Option(metavar="FILE", help="CSV of time_s,kss.")],
+    kss: Annotated[str, typer.Option(metavar="FILE|KSS", help="CSV of time_s,kss, or one rating for the drive: 3.")],
     alarms: Annotated[Path, typer.Option(metavar="FILE", help="CSV of start_s,end_s.")],
     out: shell.Folder = Path("out"),
     duration: Annotated[str | None, typer.Option(metavar="TIME", help="Unless given, the last KSS row.")] = None,

@@ -31,7 +31,7 @@ class Windows:
 
     time_s: Floats
     signals: dict[str, Floats]
-    kss: Floats  # at the end of each block; NaN if the drive has none
+    kss: Floats  # at the end of each block; NaN if the drive has none, and in time that is not scored
 
     def __getitem__(self, channel: str) -> Floats:
         return self.signals[channel]

@@ -146,7 +146,7 @@ def _recordings(found: Sequence[object], options: DriveOptions, faults: tuple[Fa
     reading = options.reading or Reading()
     if reading != Reading() and not recordings:
         raise InputError("--column, --rate, --kss, --encoding and --span are for recordings, and none is named")
-    if reading.kss and len(recordings) > 1:
+    if reading.kss_file and len(recordings) > 1:
         raise InputError(
             f"--kss rates one drive, and got {len(recordings)}; a plus joins the files of each: drive.csv+ratings.csv"
         )

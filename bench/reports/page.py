@@ -99,7 +99,7 @@ def _timeline(drive: DriveResult, outcome: Outcome) -> dict[str, Any]:
     return {
         "duration": outcome.duration_s,
         "step": step_s,
-        "kss": [] if outcome.levels is None else outcome.levels[::step_s].tolist(),
+        "kss": [] if outcome.levels is None else [level or None for level in outcome.levels[::step_s].tolist()],
         "score": [] if outcome.scores is None else _short(outcome.scores[::step_s]),
         "alarms": outcome.alarms.round(2).tolist(),
         "onsets": [each.onset_s for each in drive.tally.episodes] if drive.tally else [],

@@ -5,21 +5,24 @@ from pathlib import Path
 
 import numpy as np
 
-from ...scenarios import MAX_DURATION_S, InputError, Scoring, read_kss
+from ...pipeline.signals import Floats
+from ...scenarios import MAX_DURATION_S, InputError, Scoring
 from ...scenarios.suite import rescored
-from ...scenarios.tables import read_table
+from ...scenarios.tables import read_kss_rows, read_table
+from ..drives.recordings.ratings import true_kss, unscored_notices
+from ..drives.recordings.reading import rating_or_file
 from ..hashing import hash_files
 from ..reports import write_reports
 from ..scoring.assessment import Driven, assess
 from ..scoring.gates import Gates
 from ..scoring.outcome import Outcome
 from ..scoring.results import Results, Run, versions
-from ..scoring.spans import joined, overlap
+from ..scoring.spans import joined, overlap, spans_of
 from ..scoring.truth import levels
 
 
 def score(
-    kss: str | Path,
+    kss: str | Path | float,
     alarms: str | Path,
     out: str | Path | None = None,
     *,
@@ -27,38 +30,65 @@ def score(
     scoring: Sequence[str] = (),
     require: Sequence[str] = (),
 ) -> Results:
-    """`kss` has `time_s,kss` and `alarms` has `start_s,end_s`. The drive ends at `duration_s` or the last rating."""
-    kss, alarms = Path(kss), Path(alarms)
-    time_s, ratings = read_kss(kss)
-    end_s = float(time_s[-1]) if duration_s is None else duration_s
-    if not 1 <= end_s <= MAX_DURATION_S:
-        raise InputError(f"{kss}: the drive lasts {end_s:g} s; allowed: 1 s to 48 hours, by its last row or --duration")
+    """`kss` is a file of `time_s,kss` or a constant rating, and `alarms` a file of `start_s,end_s`.
 
-    table = read_table(alarms, ("start_s", "end_s"))
-    starts_s, ends_s = table.columns["start_s"], table.columns["end_s"]
-    table.require("start_s", (starts_s >= 0) & (starts_s <= MAX_DURATION_S), "seconds from the start, up to 48 hours")
-    table.require("end_s", ends_s > starts_s, "a time after start_s")
-    spans = overlap(joined(np.column_stack([starts_s, ends_s])), np.array([[0, end_s]]))
-    late = int(np.count_nonzero(starts_s >= end_s))
-    notices = [
-        f"{late} of {len(starts_s)} alarms start after the drive ends at {end_s:g} s, and are not scored"
-    ] * bool(late)
-
-    outcome = Outcome(
-        end_s,
-        spans,
-        levels(np.interp(np.arange(np.ceil(end_s)), time_s, ratings)),
-        reports=np.column_stack([time_s, ratings]),
-        notices=notices,
-    )
+    The drive ends at `duration_s`, or at the last rating.
+    """
+    alarms = Path(alarms)
+    driven = [_drive_of(rating_or_file(kss), alarms, duration_s)]
     rules = rescored(Scoring(), scoring)
     record = Run(
         detector=alarms.name, detector_hash=hash_files([alarms]), seed=None, scoring=rules, versions=versions()
     )
-    driven = [Driven(kss.stem, None, hash_files([kss]), outcome)]
     gates = Gates.of(require=require)
-    gates.check(record, [(kss.stem, None, "")], out)
+    gates.check(record, [(driven[0].scenario, None, "")], out)
     results = gates.judge(assess(driven, record))
     if out is not None:
         write_reports(results, Path(out), driven)
     return results
+
+
+def _drive_of(kss: Path | float, alarms: Path, duration_s: float | None) -> Driven:
+    if isinstance(kss, Path):
+        time_s, ratings = read_kss_rows(kss)
+        reports = np.column_stack([time_s, ratings])[~np.isnan(ratings)]
+        end_s = float(reports[-1, 0]) if duration_s is None else duration_s
+        name, digest = kss.stem, hash_files([kss])
+    elif duration_s is None:
+        raise InputError(f"--kss {kss:g}: a constant rating does not say how long the drive lasts; give --duration")
+    else:
+        time_s, ratings = np.zeros(1), np.array([kss])
+        reports = np.empty((0, 2))
+        end_s = duration_s
+        name, digest = f"kss-{kss:g}", hash_files([], f"KSS {kss} for {float(end_s)} s")
+    if not 1 <= end_s <= MAX_DURATION_S:
+        raise InputError(f"{kss}: the drive lasts {end_s:g} s; allowed: 1 s to 48 hours, by its last row or --duration")
+    truth = true_kss(time_s, ratings, int(np.ceil(end_s)))
+    unscored = np.isnan(truth)
+    if unscored.all():
+        raise InputError(f"{kss}: its ratings start at {reports[0, 0]:g} s, and the drive ends at {end_s:g} s")
+
+    rows = _read_alarms(alarms)
+    spans = overlap(joined(rows), np.array([[0, end_s]]))
+    notices = unscored_notices(unscored)
+    if late := np.count_nonzero(rows[:, 0] >= end_s):
+        notices.append(f"{late} of {len(rows)} alarms start after the drive ends at {end_s:g} s, and are not scored")
+    if unscored_s := np.diff(overlap(spans, spans_of(unscored))).sum():
+        notices.append(f"the alarm is on for {unscored_s:.6g} s of the time that is not scored")
+    outcome = Outcome(
+        duration_s=end_s,
+        alarms=spans,
+        levels=levels(truth),
+        reports=reports[reports[:, 0] <= end_s + 1],
+        notices=notices,
+    )
+    return Driven(scenario=name, driver=None, digest=digest, outcome=outcome)
+
+
+def _read_alarms(path: Path) -> Floats:
+    """Rows of start and end, as the file has them."""
+    table = read_table(path, ("start_s", "end_s"))
+    starts_s, ends_s = table.columns["start_s"], table.columns["end_s"]
+    table.require("start_s", (starts_s >= 0) & (starts_s <= MAX_DURATION_S), "seconds from the start, up to 48 hours")
+    table.require("end_s", ends_s > starts_s, "a time after start_s")
+    return np.column_stack([starts_s, ends_s])

@@ -95,7 +95,9 @@ def _judge(drive: Driven, outcome: Outcome, rules: Scoring, gives_scores: bool) 
         scores = np.fmax(scores, outcome.scores)
     by_class = (scores[truth.drowsy], scores[truth.alert]) if gives_scores else (None, None)
     scored = Scored(person, tally(truth, outcome.alarms, rules), outcome.duration_s, outcome.lost_share, *by_class)
-    finding = ddaw.finding(outcome.reports, outcome.alarms, rules.warm_up) if len(outcome.reports) else None
+    finding = None
+    if len(outcome.reports):
+        finding = ddaw.finding_in_scored_time(truth.scored_spans, outcome.reports, outcome.alarms, rules.warm_up)
     return _Judged(outcome, truth, scored, finding)
 
 

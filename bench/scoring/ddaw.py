@@ -8,6 +8,7 @@ import numpy as np
 
 from ...pipeline.signals import Floats
 from .results import Ddaw
+from .spans import overlap
 from .truth import levels
 
 Finding = Literal["true_positive", "false_negative", "outlier", "excluded", "unscorable", "no_event"]
@@ -19,21 +20,36 @@ MEAN_LIMIT, BOUND_LIMIT = 40.0, 20.0  # percent, in a simulator
 Z_90 = 1.645
 
 
+def finding_in_scored_time(scored_spans: Floats, reports: Floats, alarms: Floats, learning_s: float) -> Finding:
+    """What a drive counts as, by the first of its scored spans that has an event. Nothing carries across a pause."""
+    alarms = overlap(alarms, scored_spans)
+    undecided: Finding = "no_event"
+    for start_s, end_s in scored_spans.tolist():
+        said = reports[(reports[:, 0] >= start_s - 1) & (reports[:, 0] <= end_s + 1)]
+        first, last = np.searchsorted(alarms[:, 0], [start_s, end_s])
+        found = finding(said, alarms[first:last], learning_s)
+        if found in ("true_positive", "false_negative", "excluded"):
+            return found
+        if found != "no_event":
+            undecided = found
+    return undecided
+
+
 def finding(reports: Floats, alarms: Floats, learning_s: float) -> Finding:
     """What one drive counts as. `reports` has rows of time and KSS; an alarm warns for as long as it is on."""
     learning_s = min(learning_s, MAX_LEARNING_S)
     time_s, kss = np.append(reports[:, 0], np.inf), levels(reports[:, 1]).tolist()
 
-    def warned(after: int) -> bool:
-        start_s, end_s = max(time_s[after], learning_s), time_s[after + 1]
-        return bool(start_s < end_s and ((alarms[:, 0] < end_s) & (alarms[:, 1] > start_s)).any())
+    from_s, until_s = np.maximum(time_s[:-1], learning_s), time_s[1:]
+    begun, over = np.searchsorted(alarms[:, 0], until_s), np.searchsorted(alarms[:, 1], from_s, side="right")
+    warned = (from_s < until_s) & (begun > over)  # from each rating to the next
 
     so_far: Finding = "no_event"
     for index, before in enumerate(kss):
         ahead = kss[index + 1 : index + 3]
-        if warned(index) and max([before, *ahead[:1]]) >= 7:
+        if warned[index] and max([before, *ahead[:1]]) >= 7:
             return "true_positive"
-        if ahead and before < 8 <= ahead[0] and time_s[index + 1] > learning_s and not warned(index + 1):
+        if ahead and before < 8 <= ahead[0] and time_s[index + 1] > learning_s and not warned[index + 1]:
             if ahead[-1] != 7:
                 return "false_negative" if ahead[-1] >= 8 else "excluded"
             so_far = "outlier"

@@ -1,4 +1,4 @@
-"""Sets of time as sorted rows of start and end. A span holds its start and not its end."""
+"""Sets of time as sorted rows of start and end that do not overlap. A span holds its start and not its end."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from ...pipeline.signals import Flags, Floats
 
 
 def spans_of(seconds: Flags) -> Floats:
+    """The first index of each run of True, and the index after its last."""
     return np.flatnonzero(np.diff(seconds, prepend=False, append=False)).astype(np.float64).reshape(-1, 2)
 
 
@@ -16,7 +17,7 @@ def seconds_in(spans: Floats, count: int) -> Flags:
 
 
 def joined(spans: Floats, gap_s: float = 0.0) -> Floats:
-    """With spans that touch, overlap or are less than `gap_s` apart made one."""
+    """A set made from spans in any order. Those that touch, overlap or are less than `gap_s` apart become one."""
     if not len(spans):
         return spans
     spans = spans[np.argsort(spans[:, 0], kind="stable")]
@@ -27,5 +28,10 @@ def joined(spans: Floats, gap_s: float = 0.0) -> Floats:
 
 
 def overlap(spans: Floats, others: Floats) -> Floats:
-    pieces = np.concatenate([np.empty((0, 2)), *(np.clip(spans, start, end) for start, end in others)])
+    """The time that lies in both sets, with a row for each pair of spans that meet."""
+    first = np.searchsorted(others[:, 1], spans[:, 0], side="right")  # the first of the others that each span meets
+    counts = np.maximum(np.searchsorted(others[:, 0], spans[:, 1], side="left") - first, 0)
+    ours = np.repeat(spans, counts, axis=0)
+    theirs = others[np.arange(len(ours)) + np.repeat(first - (np.cumsum(counts) - counts), counts)]
+    pieces: Floats = np.column_stack([np.maximum(ours[:, 0], theirs[:, 0]), np.minimum(ours[:, 1], theirs[:, 1])])
     return pieces[pieces[:, 0] < pieces[:, 1]]

@@ -1,4 +1,4 @@
-"""One drive's alarms against its demands, as counts that add up over drives."""
+"""One drive's alarms against its ground truth, as counts that add up over drives."""
 
 from dataclasses import dataclass
 
@@ -33,26 +33,31 @@ class Tally:
 
 
 def tally(truth: GroundTruth, alarms: Floats, rules: Scoring) -> Tally:
-    """`alarms` are sorted and do not overlap."""
-    needless = overlap(alarms, truth.alert_spans)
-    lengths_s = np.diff(joined(needless, rules.alarm_gap)).round(9)
+    """The counts for one drive. `alarms` has rows of start and end, which are sorted and do not overlap."""
+    alarms = alarms[alarms[:, 1] > rules.warm_up]  # one that ends within the warm-up costs nothing, so earns nothing
+    counted = [episode for episode in truth.episodes if not episode.censored]
+    ends_s = np.ascontiguousarray(alarms[:, 1])  # or each search would copy them
+    in_alert_time = overlap(alarms, truth.alert_spans)
+    lengths_s = np.diff(joined(in_alert_time, rules.alarm_gap)).round(9)
     on = seconds_in(alarms, len(truth.alert))
     return Tally(
-        episodes=tuple(_answer(episode, alarms, rules) for episode in truth.episodes if not episode.censored),
-        censored=sum(episode.censored for episode in truth.episodes),
+        episodes=tuple(_episode_result(episode, alarms[:, 0], ends_s, rules) for episode in counted),
+        censored=len(truth.episodes) - len(counted),
         false_alarms=int(np.maximum(np.ceil(lengths_s / rules.false_alarm_span), 1).sum()),
         alert_s=int(np.count_nonzero(truth.alert)),
-        alert_alarm_s=float(np.diff(needless).sum()),
+        alert_alarm_s=float(np.diff(in_alert_time).sum()),
         false_positive_s=int(np.count_nonzero(on & truth.alert)),
         true_positive_s=int(np.count_nonzero(on & truth.drowsy)),
         drowsy_s=int(np.count_nonzero(truth.drowsy)),
     )
 
 
-def _answer(episode: Episode, alarms: Floats, rules: Scoring) -> EpisodeResult:
+def _episode_result(episode: Episode, starts_s: Floats, ends_s: Floats, rules: Scoring) -> EpisodeResult:
+    """When the first of the alarms with these starts and ends warned of the episode."""
     from_s = max(episode.start_s, episode.onset_s - rules.early)
-    first = np.searchsorted(alarms[:, 1], from_s, side="right")
-    if first == len(alarms) or alarms[first, 0] >= episode.end_s:
-        return EpisodeResult(episode.onset_s, episode.end_s, None, False)
-    latency_s = round(max(float(alarms[first, 0]), from_s) - episode.onset_s, 9)
-    return EpisodeResult(episode.onset_s, episode.end_s, latency_s, latency_s <= rules.in_time)
+    first = np.searchsorted(ends_s, from_s, side="right")
+    latency_s = None
+    if first < len(starts_s) and starts_s[first] < episode.end_s:
+        latency_s = round(max(float(starts_s[first]), from_s) - episode.onset_s, 9)
+    in_time = latency_s is not None and latency_s <= rules.in_time
+    return EpisodeResult(onset_s=episode.onset_s, end_s=episode.end_s, latency_s=latency_s, in_time=in_time)

@@ -54,7 +54,7 @@ def _draw_state(canvas: Canvas, showing: Showing, time_s: float) -> None:
     canvas.panel(STATE)
     left, kss, rules = STATE.left + 12, _now(showing.drive.kss, time_s), showing.rules
     if np.isnan(kss):
-        canvas.text("no KSS", DIM, 40, topleft=(left, STATE.top + 12))
+        canvas.text("not scored" if showing.drive.kss else "no KSS", DIM, 40, topleft=(left, STATE.top + 12))
     else:
         level = levels(np.array([kss]))[0]
         word, colour = ("alert", GREEN) if level <= rules.alert_kss else ("neutral", INK)

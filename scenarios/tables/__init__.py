@@ -12,7 +12,7 @@ from ..quantities import MAX_DURATION_S
 from .cells import TIME_UNITS, Column, plain, unit_in
 from .sheets import read_sheet
 
-__all__ = ["IN_ORDER", "Table", "checked_kss", "plain", "read_kss", "read_table"]
+__all__ = ["IN_ORDER", "Table", "checked_kss", "plain", "read_kss", "read_kss_rows", "read_table"]
 
 IN_ORDER = "times that never run backwards"
 
@@ -53,14 +53,22 @@ def read_table(path: Path, required: Collection[str]) -> Table:
 
 
 def read_kss(path: Path) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The times and values in a log of `time_s,kss`."""
+    """The times and values of the ratings in a log of `time_s,kss`."""
+    time_s, kss = read_kss_rows(path)
+    rated = ~np.isnan(kss)
+    return time_s[rated], kss[rated]
+
+
+def read_kss_rows(path: Path) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The time and value of every row in a log of `time_s,kss`. The value is NaN in a row without a rating."""
     table = read_table(path, ("time_s", "kss"))
-    time_s, kss = table.columns["time_s"], checked_kss(table.written["kss"], table.columns["kss"])
+    time_s = table.columns["time_s"]
+    kss = checked_kss(table.written["kss"], table.columns["kss"])
     table.require("time_s", (time_s >= 0) & (time_s <= MAX_DURATION_S), "seconds from the start, up to 48 h")
     table.require("time_s", np.diff(time_s, prepend=0) >= 0, IN_ORDER)
-    if not (rated := ~np.isnan(kss)).any():
+    if np.isnan(kss).all():
         raise InputError(f"{path}: has no KSS ratings")
-    return time_s[rated], kss[rated]
+    return time_s, kss
 
 
 def checked_kss(column: Column, kss: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -6,17 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from ....pipeline import CHANNELS, Signal
-from ....pipeline.signals import Floats
 from ....scenarios import MAX_DURATION_S, InputError
 from ....scenarios.tables.cells import DAY_S
 from ....synth import Drive
 from .formats.part import Part
+from .ratings import self_reports, true_kss
 from .resampling import resample, usual_step_s
 from .units import QUANTITIES, implausible
 
 SAME_START_S = 5  # time axes that differ by less than this give the same scores
-UNRATED_S = 600  # a rating that has to hold for longer than this gets a notice
-REPORTS_APART_S = 30  # ratings that come faster are a trace of the truth, not something that the driver said
+RATINGS_OUTSIDE_S = 300  # ratings that all lie further than this outside a recording belong to another
 COARSE_STEERING_HZ = 10
 _CLOCKS = {"elapsed": "seconds from a start", "day": "times of day", "local": "local times", "utc": "UTC times"}
 
@@ -52,7 +51,7 @@ def assemble(name: str, parts: Sequence[Part], judge_units: bool = True) -> Driv
     logs = [_log_on_clock_of(lead, log, notices) for log in logs]
     if rated := [part for part in [*sensed, *logs] if "kss" in part.traces]:
         notices += [f"took the ratings of {rated[-1].path.name}, not those of {part.path.name}" for part in rated[:-1]]
-        drive = _with_ratings(drive, rated[-1], start_s, notices)
+        drive = _with_ratings(drive, rated[-1], start_s)
     return replace(drive, notices=tuple(notices))
 
 
@@ -135,30 +134,22 @@ def _judged(part: Part, channel: str, signal: Signal, judge_units: bool) -> list
     )
 
 
-def _with_ratings(drive: Drive, part: Part, start_s: float, notices: list[str]) -> Drive:
+def _with_ratings(drive: Drive, part: Part, start_s: float) -> Drive:
     trace = part.traces["kss"]
-    given = ~np.isnan(trace.values)
-    time_s, kss = (trace.time_s[given] + (part.zero_s - start_s)).round(6), trace.values[given]
-    if not len(kss):
+    time_s = (trace.time_s + (part.zero_s - start_s)).round(6)
+    rated_s = time_s[~np.isnan(trace.values)]
+    if not len(rated_s):
         if len(part.traces) == 1:
             raise InputError(f"{part.path}: has no KSS ratings")
         return drive
-    if kss.min() < 1 or kss.max() > 9:
-        raise InputError(f"{part.path}: {trace.label}: runs from {kss.min():g} to {kss.max():g}; allowed: 1 to 9")
+    lowest, highest = np.nanmin(trace.values), np.nanmax(trace.values)
+    if lowest < 1 or highest > 9:
+        raise InputError(f"{part.path}: {trace.label}: runs from {lowest:g} to {highest:g}; allowed: 1 to 9")
     end_s = drive.duration_s
-    if time_s[0] > end_s + UNRATED_S / 2 or time_s[-1] < -UNRATED_S / 2:
+    if rated_s[0] > end_s + RATINGS_OUTSIDE_S or rated_s[-1] < -RATINGS_OUTSIDE_S:
         raise InputError(
-            f"{part.path}: its ratings are from {time_s[0]:.0f} to {time_s[-1]:.0f} s of a recording of {end_s:.0f} s; "
-            "check the file and its times"
+            f"{part.path}: its ratings are from {rated_s[0]:.0f} to {rated_s[-1]:.0f} s of a recording of "
+            f"{end_s:.0f} s; check the file and its times"
         )
-    if (unrated_s := max(time_s[0], end_s - time_s[-1])) > UNRATED_S:
-        notices.append(
-            f"{unrated_s / 60:.0f} min at one end have no rating, so the nearest holds; --span leaves them out"
-        )
-    truth = Signal(np.interp(np.arange(int(end_s)), time_s, kss), 1)
-    return replace(drive, kss=truth, reports=_reports(time_s, kss, end_s))
-
-
-def _reports(time_s: Floats, kss: Floats, end_s: float) -> Floats:
-    spoken = len(time_s) < 2 or np.median(np.diff(time_s)) >= REPORTS_APART_S
-    return np.column_stack([time_s, kss])[(time_s >= 0) & (time_s <= end_s + 1) & spoken]
+    truth = Signal(true_kss(time_s, trace.values, int(end_s)), 1)
+    return replace(drive, kss=truth, reports=self_reports(time_s, trace.values, end_s))

@@ -128,7 +128,7 @@ def read_folder(folder: Path, reading: Reading) -> Drive:
     for part in parts:
         expected_s = int(manifest.duration_s) if set(part.traces) == {"kss"} else manifest.duration_s
         _check_length(part.path, part.duration_s or 1, expected_s)
-    log = [read_log(reading.kss, reading)] if reading.kss else []
+    log = [read_log(reading.kss_file, reading)] if reading.kss_file else []
     drive = assemble(manifest.name, [replace(part, notices=()) for part in parts + log], judge_units=False)
     return replace(
         drive,

@@ -2,28 +2,49 @@
 
 import io
 import math
-from dataclasses import dataclass
+import os
+import re
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 from ....scenarios import InputError, seconds
 from .columns import Mapped
+
+_ALWAYS_HASHED = ("columns", "rate_hz", "kss", "encoding", "span")  # stored hashes hold these, even at their defaults
 
 
 @dataclass(frozen=True)
 class Reading:
     columns: tuple[str, ...] = ()  # each as "steering=wheel:deg"
     rate_hz: float | None = None  # of a file without times
-    kss: Path | None = None
+    kss: str | Path | float | None = None  # a file of ratings, or one rating for all of every recording
     encoding: str = "utf-8-sig"
     span: str | None = None  # as "20min:50min"; either end may be left out
 
     def __post_init__(self) -> None:
+        if self.kss is not None:
+            object.__setattr__(self, "kss", rating_or_file(self.kss))
         if self.rate_hz is not None and not 0 < self.rate_hz < math.inf:
             raise InputError(f"--rate: got {self.rate_hz:g}; allowed: samples a second, more than 0")
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding)
         except LookupError:
             raise InputError(f"--encoding: got {self.encoding!r}; allowed: a name such as cp1252 or gbk") from None
+
+    @property
+    def kss_file(self) -> Path | None:
+        return self.kss if isinstance(self.kss, Path) else None
+
+    @property
+    def constant_kss(self) -> float | None:
+        return self.kss if isinstance(self.kss, float) else None
+
+    @property
+    def hashed_text(self) -> str:
+        """These options as a recording's hash covers them. A field that is new, and at its default, changes no hash."""
+        values = vars(self) | {"kss": self.constant_kss}  # a file of ratings counts by its content, not its name
+        names = [each.name for each in fields(self) if each.name in _ALWAYS_HASHED or values[each.name] != each.default]
+        return f"Reading({', '.join(f'{name}={values[name]!r}' for name in names)})"
 
     @property
     def mappings(self) -> list[Mapped]:
@@ -38,9 +59,29 @@ class Reading:
             colon = ""
         if not colon:
             raise InputError(f"--span: got {self.span!r}; allowed: FROM:TO, such as 20min:1h, 90: or :30min")
-        start_s, end_s = math.ceil(start_s), min(end_s, duration_s)
+        start_s = math.ceil(start_s)
+        end_s = min(end_s, duration_s)
         if self.span is not None and not 0 <= start_s <= end_s - 1:
             raise InputError(
                 f"{name}: --span: got {self.span!r}; allowed: a second or more of the {duration_s:g} s that it lasts"
             )
         return start_s, end_s
+
+
+def rating_or_file(given: str | Path | float) -> float | Path:
+    """What --kss names. A number, or text that is one, is a constant rating; anything else is a file."""
+    if isinstance(given, os.PathLike) or (isinstance(given, str) and not _is_number(given)):
+        path = Path(given)
+        return path.absolute() if _is_number(str(path)) else path  # Path drops the ./ that a replay would need
+    if isinstance(given, str) and Path(given).is_file():
+        raise InputError(
+            f"--kss: {given} is both a rating and a file here; write ./{given} for the file, "
+            f"or {float(given):.2f} for the rating"
+        )
+    if not 1 <= float(given) <= 9:
+        raise InputError(f"--kss: got {given}; allowed: a rating from 1 to 9, or a file of time_s,kss")
+    return float(given)
+
+
+def _is_number(text: str) -> bool:
+    return re.fullmatch(r"-?\d+(\.\d*)?", text) is not None

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ....pipeline import CHANNELS
-from ....pipeline.signals import Floats
+from ....pipeline import CHANNELS, Signal
+from ....pipeline.signals import Flags, Floats
 from ....scenarios import InputError
 from ....scenarios.faults import Fault
 from ....synth import Drive, RandomStreams
@@ -19,6 +19,8 @@ from .assembly import assemble
 from .cropping import crop
 from .folders import MANIFEST, read_folder, read_manifest
 from .formats import SUFFIXES, files_of, is_recording, read_log, read_part
+from .pauses import paused_seconds
+from .ratings import unscored_notices
 from .reading import Reading
 
 
@@ -43,8 +45,8 @@ class Recording:
             return same
         else:
             files = [self.path / name for name in (MANIFEST, *read_manifest(self.path).files)]
-        log = files_of(self.reading.kss) if self.reading.kss else []
-        return hash_files(files + log, repr(replace(self.reading, kss=None)))
+        log = files_of(self.reading.kss_file) if self.reading.kss_file else []
+        return hash_files(files + log, self.reading.hashed_text)
 
     @property
     def rated(self) -> bool:
@@ -53,10 +55,15 @@ class Recording:
         return read_manifest(self.path).rated if self._generated else self._whole().kss is not None
 
     def load(self, channels: Collection[str] = CHANNELS) -> Drive:
-        """With every channel that it has, so that a refusal can name them."""
+        """The drive, with every channel that it has, so that a refusal can name them. Unscored time has a NaN KSS."""
         drive = self._whole()
+        if self.reading.constant_kss:
+            drive = _rated_throughout(drive, self.reading.constant_kss)
+        start_s, end_s = self.reading.span_s(self.name, drive.duration_s)
+        paused = paused_seconds(drive) if drive.kss and not drive.origin else np.zeros(int(drive.duration_s), bool)
         if self.reading.span is not None:
-            drive = crop(drive, *self.reading.span_s(self.name, drive.duration_s))
+            drive = crop(drive, start_s, end_s)
+        drive = _without_truth_in(paused[start_s : int(end_s)], drive)
         laid_over = RandomStreams(f"{self.digest}/{self.driver}").settle(self.faults) if self.faults else ()
         return replace(drive, name=self.name, faults=drive.faults + laid_over, notices=drive.notices + self.notices)
 
@@ -80,8 +87,8 @@ class Recording:
             return read_folder(self.path, reading)
         paths = [self.path, *self.others]
         parts = [read_part(path, reading) for path in paths]
-        if reading.kss:
-            parts.append(read_log(reading.kss, reading))
+        if reading.kss_file:
+            parts.append(read_log(reading.kss_file, reading))
         for mapped in reading.mappings:
             if mapped.label and not any(mapped in part.mapped for part in parts):
                 others = "; ".join(notice for part in parts for notice in part.notices)
@@ -93,6 +100,25 @@ class Recording:
                 f"{self.path}: has times of its own, so --rate does not apply; --column time= leaves them out"
             )
         return assemble(self.name, parts)
+
+
+def _rated_throughout(drive: Drive, kss: float) -> Drive:
+    notices = drive.notices
+    if drive.kss:
+        notices += (f"took --kss {kss:g}, not the recording's own ratings",)
+    truth = Signal(np.full(int(drive.duration_s), kss), 1)
+    return replace(drive, kss=truth, reports=np.empty((0, 2)), notices=notices)
+
+
+def _without_truth_in(paused: Flags, drive: Drive) -> Drive:
+    """The drive with no KSS in its pauses, and with notices of all the time that is not scored."""
+    if drive.kss is None:
+        return drive
+    kss = np.where(paused, np.nan, drive.kss.values)
+    notices = unscored_notices(np.isnan(kss), paused)
+    if notices and np.isnan(kss).all():
+        raise InputError(f"{drive.name}: has no time with both a rating and a signal; {'; '.join(notices)}")
+    return replace(drive, kss=Signal(kss, 1), notices=(*drive.notices, *notices))
 
 
 def _varies(values: Floats) -> bool:
@@ -120,8 +146,10 @@ def find_recordings(path: Path, reading: Reading | None = None) -> list[Recordin
     left = [each.name for each in visible if each not in inside and (each.is_dir() or _stem(each) not in taken)]
     if not inside:
         raise InputError(f"{path}: holds no recordings ({', '.join(SUFFIXES)}) and no generated drives")
-    inside = [each for each in inside if not (reading.kss and each.resolve() == reading.kss.resolve())] or inside
-    if reading.kss and len(inside) > 1:
+    inside = [
+        each for each in inside if not (reading.kss_file and each.resolve() == reading.kss_file.resolve())
+    ] or inside
+    if reading.kss_file and len(inside) > 1:
         raise InputError(f"{path}: holds {len(inside)} drives and --kss rates one; name each as drive.csv+ratings.csv")
     found = [recording for each in inside for recording in find_recordings(each, reading)]
     notices = (f"passed over in its folder, as no recordings: {', '.join(left)[:300]}",) if left else ()

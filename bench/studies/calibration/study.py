@@ -2,16 +2,17 @@
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ....pipeline.signals import Floats
+from ....pipeline.signals import Floats, Signal
 from ....scenarios import InputError, Scenario
 from ....scenarios.files import check
+from ....synth import Drive
 from ...drives.recordings import Reading, Recording
 from ...drives.targets import DriveOptions, Target, plan
 from ...outputs import MADE_BY, claim, staged, write_texts
@@ -83,7 +84,7 @@ def calibrate(
 
 
 def observe(track: str | None, placement: str, recording: Recording) -> Observed:
-    drive = recording.load()
+    drive = _scored_only(recording.load())
     kss = drive.kss.values if drive.kss else np.full(int(drive.duration_s), ALERT_KSS)
     scenario = {
         "name": "twin",
@@ -96,6 +97,18 @@ def observe(track: str | None, placement: str, recording: Recording) -> Observed
     windows = measure(drive.signals) if len(kss) >= ROAD_WINDOW_S else {}
     rated = drive.kss is not None
     return Observed(name, check(Scenario, scenario, ""), tuple(drive.signals), windows, kss, rated, drive.notices)
+
+
+def _scored_only(drive: Drive) -> Drive:
+    """The drive without signals where its KSS is unknown. Lines bridge the KSS there, for the twins to follow."""
+    if drive.kss is None:
+        return drive
+    time_s, known = drive.kss.time_s, ~np.isnan(drive.kss.values)
+    signals = {}
+    for name, signal in drive.signals.items():
+        second = np.minimum(signal.time_s.astype(np.int64), len(known) - 1)
+        signals[name] = Signal(np.where(known[second], signal.values, np.nan), signal.rate_hz)
+    return replace(drive, signals=signals, kss=Signal(np.interp(time_s, time_s[known], drive.kss.values[known]), 1))
 
 
 def _usable(everyone: Sequence[Observed], participant: bool) -> tuple[list[Observed], list[str]]:

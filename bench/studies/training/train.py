@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from ....pipeline.models import Model
 from ....pipeline.models.methods import METHODS
 from ....pipeline.models.model import Training
@@ -87,7 +89,7 @@ def train(
         generator=GENERATOR_VERSION,
         drowsy_kss=rules.drowsy_kss,
         alert_kss=rules.alert_kss,
-        hours=round(sum(len(each.truth.alert) for each in examples) / 3600, 2),
+        hours=round(sum(float(np.diff(each.truth.scored_spans).sum()) for each in examples) / 3600, 2),
         false_alarms_per_hour=false_alarms_per_hour,
     )
     model = Model(

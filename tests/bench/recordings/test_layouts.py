@@ -1,5 +1,6 @@
 """Tables in the layouts that labs have, against the samples that they were written from."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -229,3 +230,18 @@ def test_a_folder_gives_its_drives_and_one_log_cannot_rate_them_all(write):
         find_recordings(Path("c++"), Reading(kss=Path("log.csv")))
     with pytest.raises(InputError, match=r"gone\.csv: No such file"):
         find_recordings(Path("c++/a.csv+gone.csv"))
+
+
+def test_a_digest_stays_as_released_whatever_options_are_added(write):
+    @dataclass(frozen=True)
+    class Later(Reading):
+        zone: str | None = None
+
+    def digest(reading):
+        return find_recordings(path, reading)[0].digest[:16]
+
+    path, log = write("drive.csv", "time_s,eda\n0,5\n1,6\n"), write("log.csv", "time_s,kss\n0,3\n")
+    options = {"columns": ("eda=eda:uS",), "rate_hz": 4.0, "kss": log, "encoding": "gbk", "span": "1:"}
+    assert digest(Reading()) == digest(Later()) == "ea4666a020dbccd7"
+    assert digest(Reading(**options)) == digest(Later(**options)) == "bba7c79efab66b2f"
+    assert len({digest(each) for each in (Reading(), Later(zone="UTC"), Reading(kss=3), Reading(kss=4))}) == 4

@@ -63,7 +63,8 @@ def test_episodes():
     assert summary([(3, 400), (8, 400), (6, 59), (8, 400)], [], *names) == (1, 0, None, 100 / 3600)
     assert summary([(3, 400), (8, 400), (6, 60), (8, 400)], [], "episodes") == (2,)
     assert summary([(3, 400), (7, 400), (3, 100)], [], *names) == (0, 0, None, 200 / 3600)
-    assert summary([(8, 1000)], [100, 110], *names) == (1, 0, -200, 0)
+    assert summary([(8, 1000)], [100, 300], *names) == (1, 0, None, 0)  # it ends within the warm-up
+    assert summary([(8, 1000)], [100, 301], *names) == (1, 0, -200, 0)
     assert summary([(8, 250), (3, 750)], [], *names) == (0, 0, None, 630 / 3600)
     assert summary([(3, 701), (8, 299)], [705, 800], *names) == (0, 1, None, 401 / 3600)
     assert summary([(3, 400), (7, 1000), (8, 400)], [500, 800], "detected") == (0,)
@@ -72,11 +73,11 @@ def test_episodes():
 
 
 def naive(kss, alarms):
-    """In half seconds, one at a time."""
-    on = [any(start <= half / 2 < end for start, end in alarms) for half in range(2 * len(kss))]
+    """In half seconds, one at a time. Level 0 is not scored."""
+    on = [any(start <= half / 2 < end and end > 300 for start, end in alarms) for half in range(2 * len(kss))]
     stretches = []
     for second in (second for second, level in enumerate(kss) if level > 6):
-        if stretches and second - stretches[-1][1] < 60:
+        if stretches and second - stretches[-1][1] < 60 and 0 not in kss[stretches[-1][1] : second]:
             stretches[-1][1] = second + 1
         else:
             stretches.append([second, second + 1])
@@ -84,10 +85,12 @@ def naive(kss, alarms):
     latencies = []
     for start, end in episodes:
         onset = next((second for second in range(max(start, 300), end) if kss[second] >= 8), None)
-        if onset is not None and len(kss) - onset >= 300:
+        if onset is not None and [*kss, 0].index(0, onset) - onset >= 300:
             halves = range(2 * max(start, onset - 600), 2 * end)
             latencies.append(next((half / 2 - onset for half in halves if on[half]), None))
-    alert = [level <= 6 and t >= 300 and not any(a <= t < b + 120 for a, b in episodes) for t, level in enumerate(kss)]
+    alert = [
+        0 < level <= 6 and t >= 300 and not any(a <= t < b + 120 for a, b in episodes) for t, level in enumerate(kss)
+    ]
     false = []
     for half in (half for half, said in enumerate(on) if said and alert[half // 2]):
         if false and half - false[-1][1] < 120:
@@ -100,7 +103,7 @@ def naive(kss, alarms):
 @settings(max_examples=150)
 @given(
     st.lists(
-        st.tuples(st.sampled_from([3, 6, 7, 8, 9]), st.sampled_from([1, 59, 60, 120, 299, 301, 700])),
+        st.tuples(st.sampled_from([0, 3, 6, 7, 8, 9]), st.sampled_from([1, 59, 60, 120, 299, 301, 700])),
         min_size=1,
         max_size=9,
     ),

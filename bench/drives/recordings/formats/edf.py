@@ -60,6 +60,8 @@ def write_edf(drive: Drive, path: Path) -> None:
         signals.append(edfio.EdfSignal(filled, signal.rate_hz, label=name, physical_dimension=SYMBOLS[name]))
     if drive.kss:
         kss = np.floor(drive.kss.values[:end_s] * _KSS_STEPS + 1e-6) / _KSS_STEPS
+        notes += [(start, end - start, "lost kss") for start, end in spans_of(np.isnan(kss)).tolist()]
+        kss = np.nan_to_num(kss, nan=1)
         steps = (-4 * _KSS_STEPS, 4 * _KSS_STEPS)
         signals.append(edfio.EdfSignal(kss, 1, label="kss", physical_range=(1, 9), digital_range=steps))
     moments = [(at_s, f"reported KSS {level:g}") for at_s, level in drive.reports.tolist()]
