@@ -3,9 +3,8 @@
 import numpy as np
 import pygame
 
-from ...pipeline import Signal
+from ...pipeline import CHANNELS, Signal
 from ...pipeline.signals import Floats
-from ..drives.recordings.units import SYMBOLS
 from ..scoring.truth import levels
 from .canvas import AMBER, BACK, BLUE, DIM, FAINT, GREEN, INK, PANEL, RED, VIOLET, Canvas
 from .player import KEYS, Player
@@ -83,7 +82,7 @@ def _draw_signals(canvas: Canvas, signals: dict[str, Signal], time_s: float) -> 
         plot = pygame.Rect(box.left + 110, box.top + 8, box.width - 190, box.height - 16)
         canvas.curve(plot, np.append(np.full(size - len(recent), np.nan), recent), GREEN)
         canvas.text(name.replace("_", " "), INK, bottomleft=(box.left + 10, box.centery - 2))
-        value = "lost" if np.isnan(recent[-1]) else f"{recent[-1]:.3g} {SYMBOLS[name].replace('uS', 'µS')}"
+        value = "lost" if np.isnan(recent[-1]) else f"{recent[-1]:.3g} {CHANNELS[name].unit.replace('uS', 'µS')}"
         canvas.text(value, topleft=(box.left + 10, box.centery + 2))
         if not np.isnan(recent).all():
             canvas.text(f"{np.nanmax(recent):.4g}", topright=(box.right - 6, plot.top - 2))

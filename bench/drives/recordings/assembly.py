@@ -10,27 +10,27 @@ from ....scenarios import MAX_DURATION_S, InputError
 from ....scenarios.tables.cells import DAY_S
 from ....synth import Drive
 from .formats.part import Part
+from .plausibility import check_channel
 from .ratings import self_reports, true_kss
-from .resampling import resample, usual_step_s
-from .units import QUANTITIES, implausible
+from .resampling import resample
 
 SAME_START_S = 5  # time axes that differ by less than this give the same scores
 RATINGS_OUTSIDE_S = 300  # ratings that all lie further than this outside a recording belong to another
-COARSE_STEERING_HZ = 10
 _CLOCKS = {"elapsed": "seconds from a start", "day": "times of day", "local": "local times", "utc": "UTC times"}
 
 
-def assemble(name: str, parts: Sequence[Part], judge_units: bool = True) -> Drive:
-    """The drive is the time that all its files cover. A file with only ratings has no say in that."""
-    sensed = [part for part in parts if set(part.traces) - {"kss"}]
-    if not sensed:
+def assemble(name: str, parts: Sequence[Part], check_units: bool = True) -> Drive:
+    """The drive in the time that all these files cover. A file with only ratings has no say in that."""
+    sensors = [part for part in parts if not part.has_only_ratings]
+    logs = [part for part in parts if part.has_only_ratings]
+    if not sensors:
         raise InputError(f"{parts[0].path}: has ratings but no channel; give it as --kss beside a recording")
-    lead = min(sensed, key=lambda part: (part.clock == "elapsed", part.clock == "day"))
     notices = [f"{part.path.name}: {notice}" if len(parts) > 1 else notice for part in parts for notice in part.notices]
-    sensed = [_on_clock_of(lead, part, notices) for part in sensed]
-    start_s, duration_s = _shared_time(sensed, notices)
+    lead = min(sensors, key=lambda part: (part.clock == "elapsed", part.clock == "day"))  # has the fullest clock
+    sensors = [_on_clock_of(lead, part, notices) for part in sensors]
+    start_s, duration_s = _shared_time(sensors, notices)
     signals: dict[str, Signal] = {}
-    for part in sensed:
+    for part in sensors:
         for channel in (each for each in part.traces if each != "kss"):
             if channel in signals:
                 raise InputError(
@@ -38,31 +38,37 @@ def assemble(name: str, parts: Sequence[Part], judge_units: bool = True) -> Driv
                 )
             trace = part.traces[channel]
             time_s = trace.time_s + (part.zero_s - start_s)
-            signals[channel] = resample(time_s, trace.values, CHANNELS[channel].rate_hz, duration_s)
-            notices += _judged(part, channel, signals[channel], judge_units)
+            signals[channel] = resample(time_s, trace.values, CHANNELS[channel], duration_s)
+            notices += check_channel(part, channel, signals[channel], check_units)
     drive = Drive(name, {channel: signals[channel] for channel in CHANNELS if channel in signals})
-    logs = [part for part in parts if set(part.traces) == {"kss"}]
-    apart_s = float(np.ptp([part.start_s for part in sensed if part.clock != "elapsed"] or [0]))
-    if apart_s > SAME_START_S and (loose := [log for log in logs if log.clock == "elapsed"]):
-        raise InputError(
-            f"{loose[0].path}: counts from 0, but the recording's files start {apart_s:.0f} s apart; "
-            "give the ratings in clock times, as those files have"
-        )
+    _refuse_unclocked_logs(sensors, logs)
     logs = [_log_on_clock_of(lead, log, notices) for log in logs]
-    if rated := [part for part in [*sensed, *logs] if "kss" in part.traces]:
+    if rated := [part for part in [*sensors, *logs] if "kss" in part.traces]:
         notices += [f"took the ratings of {rated[-1].path.name}, not those of {part.path.name}" for part in rated[:-1]]
         drive = _with_ratings(drive, rated[-1], start_s)
     return replace(drive, notices=tuple(notices))
 
 
+def _refuse_unclocked_logs(sensors: Sequence[Part], logs: Sequence[Part]) -> None:
+    """Where the files start apart, ratings that count from 0 could mean the start of any of them."""
+    apart_s = float(np.ptp([part.start_s for part in sensors if part.clock != "elapsed"] or [0]))
+    for log in logs:
+        if apart_s > SAME_START_S and log.clock == "elapsed":
+            raise InputError(
+                f"{log.path}: counts from 0, but the recording's files start {apart_s:.0f} s apart; "
+                "give the ratings in clock times, as those files have"
+            )
+
+
 def _on_clock_of(lead: Part, part: Part, notices: list[str]) -> Part:
+    """`part`, with its times counted from the zero of `lead`."""
     clocks = {lead.clock, part.clock}
     if clocks in ({"day"}, {"day", "local"}):
         return replace(part, zero_s=part.zero_s + DAY_S * round((lead.start_s - part.start_s) / DAY_S))
     if len(clocks) == 1:
         return part
     if part.clock == "elapsed":
-        if set(part.traces) != {"kss"}:
+        if not part.has_only_ratings:
             notices.append(f"{part.path.name} has no clock, so its time 0 is taken as the start of {lead.path.name}")
         return replace(part, zero_s=part.zero_s + lead.start_s)
     raise InputError(
@@ -90,6 +96,7 @@ def _log_on_clock_of(lead: Part, log: Part, notices: list[str]) -> Part:
 
 
 def _shared_time(parts: Sequence[Part], notices: list[str]) -> tuple[float, float]:
+    """The start and the length of the time that all the files cover."""
     start_s = max(part.start_s for part in parts)
     lengths_s = [part.duration_s for part in parts]
     for part, length_s in zip(parts, lengths_s, strict=True):
@@ -108,38 +115,12 @@ def _shared_time(parts: Sequence[Part], notices: list[str]) -> tuple[float, floa
     return start_s, duration_s
 
 
-def _judged(part: Part, channel: str, signal: Signal, judge_units: bool) -> list[str]:
-    """Refuse what no sensor gives, and tell of what is only poor."""
-    trace = part.traces[channel]
-    known = ~lost if (lost := np.isnan(trace.values)).any() else slice(None)
-    where, values, step_s = f"{part.path}: {trace.label}", trace.values[known], usual_step_s(trace.time_s[known])
-    if len(values) < 2:
-        return [f"{trace.label} is empty"]
-    slowest_hz, fastest_hz = QUANTITIES[channel].rates_hz
-    if not slowest_hz <= (rate_hz := 1 / step_s if step_s else 0.0) <= fastest_hz:
-        raise InputError(
-            f"{where}: has {rate_hz:.3g} samples a second; allowed: {slowest_hz:.0g} to {fastest_hz:g}. "
-            "If its times are not seconds, give their unit: --column time=NAME:ms"
-        )
-    if (largest := max(values.max(), -values.min())) > 1e12:
-        raise InputError(f"{where}: holds {largest:.3g}, which is no measurement; leave such cells empty")
-    if judge_units and (problem := implausible(channel, signal)):
-        raise InputError(
-            f'{where}: {problem[0]}; give its unit with --column "{channel}={trace.label}:UNIT", likely {problem[1]}'
-        )
-    if channel == "steering" and rate_hz < COARSE_STEERING_HZ - 0.1:
-        return [f"steering has {rate_hz:.2g} samples a second, too few to show small corrections"]
-    return ["eda is mostly negative, so it is not a level of conductance"] * int(
-        channel == "eda" and np.median(values) < 0
-    )
-
-
 def _with_ratings(drive: Drive, part: Part, start_s: float) -> Drive:
     trace = part.traces["kss"]
     time_s = (trace.time_s + (part.zero_s - start_s)).round(6)
     rated_s = time_s[~np.isnan(trace.values)]
     if not len(rated_s):
-        if len(part.traces) == 1:
+        if part.has_only_ratings:
             raise InputError(f"{part.path}: has no KSS ratings")
         return drive
     lowest, highest = np.nanmin(trace.values), np.nanmax(trace.values)

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from ....pipeline import CHANNELS
 from ....scenarios import InputError
 from ....scenarios.files import choices
 from ....scenarios.tables.cells import plain, unit_in
-from .units import QUANTITIES, Conversion, find_unit, typed_unit
+from .units import Conversion, Quantity, find_unit, quantities, typed_unit
+
+_WAVEFORM_UNITS = ("au", "mv", "v")  # those that may end a heading without brackets, as in ppg_mv
 
 
 @dataclass(frozen=True)
-class Mapped:
+class ColumnOption:
     """One --column. An empty `label` leaves the channel out."""
 
     quantity: str
@@ -26,86 +27,104 @@ class Mapped:
         if not equals:
             raise InputError(f"--column: got {text!r}; allowed: CHANNEL=NAME:UNIT, such as steering=wheel:deg")
         quantity = "time" if plain(quantity) == "time_s" else plain(quantity)
-        if quantity not in QUANTITIES:
-            raise InputError(f"--column: got {quantity!r}; {choices(quantity, QUANTITIES)}")
+        if quantity not in quantities():
+            raise InputError(f"--column: got {quantity!r}; {choices(quantity, quantities())}")
         name, colon, written = label.rpartition(":")
         if not colon or not written:
             return cls(quantity, label.removesuffix(":"), None)
         if not (unit := typed_unit(quantity, written)):
-            allowed = QUANTITIES[quantity].listed or "a waveform, not a rate"
+            allowed = quantities()[quantity].units.listed or "a waveform, not a rate"
             raise InputError(f"--column {text}: got the unit {written!r}; allowed: {allowed}")
         return cls(quantity, name.strip(), unit)
 
-    def places(self, labels: Sequence[str]) -> list[int]:
-        """By its very name; else by that in any case, or without its unit; else by number, from 1."""
-        for spelt in (str.strip, plain, lambda label: plain(label.split("(")[0].split("[")[0])):
-            if found := [
-                at for at, label in enumerate(labels) if spelt(label) in {self.label, plain(self.label)} - {""}
-            ]:
+    def indexes_in(self, labels: Sequence[str]) -> list[int]:
+        """The columns that this option names: exactly; else in any case, or without their unit; else by number."""
+        wanted = {self.label, plain(self.label)} - {""}
+        for spelling in (str.strip, plain, _without_unit):
+            if found := [index for index, label in enumerate(labels) if spelling(label) in wanted]:
                 return found
         return [int(self.label) - 1] if self.label.isdecimal() and 0 < int(self.label) <= len(labels) else []
 
 
-@dataclass(frozen=True)
-class Choice:
+@dataclass(frozen=True, kw_only=True)
+class ChosenColumn:
     index: int
     unit: Conversion | None  # None only for time, which may be written as a clock
-    mapped: Mapped | None
+    option: ColumnOption | None  # None if it was found by its name
 
 
-def is_known(label: str, mappings: Sequence[Mapped]) -> bool:
-    named = any(not each.label.isdecimal() and each.places([label]) for each in mappings)
-    return named or any(_own_unit(label, quantity) is not None for quantity in QUANTITIES)
+def is_known(label: str, options: Sequence[ColumnOption]) -> bool:
+    """Whether this heading is that of a quantity, or one that an option names."""
+    named = any(not each.label.isdecimal() and each.indexes_in([label]) for each in options)
+    return named or any(_unit_in_heading(label, quantity) is not None for quantity in quantities().values())
 
 
-def choose(
-    path: Path, labels: Sequence[str], units: Sequence[str], mappings: Sequence[Mapped], among: Collection[str]
-) -> dict[str, Choice]:
-    """A mapped channel is not also looked for by name. Time is, since each of several files has its own."""
-    given = [(each, index) for each in mappings if each.quantity in among for index in each.places(labels)]
+def choose_columns(
+    path: Path, labels: Sequence[str], units: Sequence[str], options: Sequence[ColumnOption], among: Collection[str]
+) -> dict[str, ChosenColumn]:
+    """The column for each quantity of `among` that the file has."""
+    mapped = [(each, index) for each in options if each.quantity in among for index in each.indexes_in(labels)]
+    unmapped = {index: label for index, label in enumerate(labels) if all(index != taken for _, taken in mapped)}
     chosen = {}
     for quantity in among:
-        found: list[tuple[Mapped | None, int]] = [pair for pair in given if pair[0].quantity == quantity]
-        spoken_for = any(each.quantity == quantity and (quantity != "time" or not each.label) for each in mappings)
-        if not found and not spoken_for:
-            free = [at for at in range(len(labels)) if all(at != index for _, index in given)]
-            named = [at for at in free if _own_unit(labels[at], quantity) is not None]
-            found = [(None, at) for at in [at for at in named if plain(labels[at]).startswith(quantity)] or named]
+        found: list[tuple[ColumnOption | None, int]] = [pair for pair in mapped if pair[0].quantity == quantity]
+        if not found and _may_be_found_by_name(quantity, options):
+            found = [(None, index) for index in _found_by_name(quantity, unmapped)]
         if quantity == "time" and len(found) > 1:
-            found = [pair for pair in found if plain(labels[pair[1]]) == "time_s"] or found
+            found = [(option, index) for option, index in found if plain(labels[index]) == "time_s"] or found
         if len(found) > 1:
             first, second = (f"{labels[index]!r} (number {index + 1})" for _, index in found[:2])
             raise InputError(
                 f"{path}: both {first} and {second} could be {quantity}; pick one: --column {quantity}=NUMBER"
             )
-        for mapped, index in found:
-            unit = (mapped and mapped.unit) or _stated(path, quantity, labels[index], units[index])
-            chosen[quantity] = Choice(index, unit, mapped)
+        for option, index in found:
+            unit = (option and option.unit) or _stated_unit(path, quantity, labels[index], units[index])
+            chosen[quantity] = ChosenColumn(index=index, unit=unit, option=option)
     return chosen
 
 
-def no_unit(path: Path, quantity: str, label: str, cause: str) -> InputError:
-    fix = f'--column "{quantity}={label.strip()}:UNIT" ({QUANTITIES[quantity].listed or "any but a rate"})'
-    return InputError(
-        f"{path}: {label.strip()}: {cause}; give {fix}"
-        + f", or leave it out: --column {quantity}=" * (quantity != "time")
-    )
+def unit_error(path: Path, quantity: str, label: str, cause: str) -> InputError:
+    allowed = quantities()[quantity].units.listed or "any but a rate"
+    message = f'{path}: {label.strip()}: {cause}; give --column "{quantity}={label.strip()}:UNIT" ({allowed})'
+    if quantity != "time":
+        message += f", or leave it out: --column {quantity}="
+    return InputError(message)
 
 
-def _own_unit(label: str, quantity: str) -> str | None:
-    return unit_in(label, QUANTITIES[quantity].names, QUANTITIES[quantity].units or ("au", "mv", "v"))
+def _may_be_found_by_name(quantity: str, options: Sequence[ColumnOption]) -> bool:
+    """Not if an option is about it. Time may be unless it is left out, since each of several files has its own."""
+    about_it = [each for each in options if each.quantity == quantity]
+    return all(each.label for each in about_it) if quantity == "time" else not about_it
 
 
-def _stated(path: Path, quantity: str, label: str, beside: str) -> Conversion | None:
-    """The unit that the file states. Only a channel's own name, as in a plain recording, stands for one."""
-    names = {_own_unit(label, quantity) or unit_in(label, ".+?", QUANTITIES[quantity].units) or "", plain(beside)} - {
-        ""
-    }
-    units = {find_unit(quantity, name) for name in names}
-    if len(units) == 1 and None not in units:
-        return units.pop()
-    if quantity == "time":
+def _found_by_name(quantity: str, labels: dict[int, str]) -> list[int]:
+    """The indexes of the headings that name the quantity. Its own name goes before its aliases."""
+    known = quantities()[quantity]
+    named = [index for index, label in labels.items() if _unit_in_heading(label, known) is not None]
+    return [index for index in named if plain(labels[index]).startswith(quantity)] or named
+
+
+def _without_unit(label: str) -> str:
+    return plain(label.split("(")[0].split("[")[0])
+
+
+def _unit_in_heading(label: str, quantity: Quantity) -> str | None:
+    """The unit that the heading gives, or "" if it gives none. None if it is not a heading of this quantity."""
+    return unit_in(label, quantity.pattern, quantity.units.factors or _WAVEFORM_UNITS)
+
+
+def _stated_unit(path: Path, name: str, label: str, beside: str) -> Conversion | None:
+    """The conversion from the unit that the file states, in a heading or beside it."""
+    quantity = quantities()[name]
+    in_heading = _unit_in_heading(label, quantity) or unit_in(label, ".+?", quantity.units.factors) or ""
+    spellings = {in_heading, plain(beside)} - {""}
+    conversions = {find_unit(name, spelling) for spelling in spellings}
+    if len(conversions) == 1 and None not in conversions:
+        return conversions.pop()
+    if name == "time":
         return None
-    if not names and (not QUANTITIES[quantity].units or (quantity in CHANNELS and plain(label) == quantity)):
-        return Conversion()
-    raise no_unit(path, quantity, label, f"got the unit {' and '.join(sorted(names))}" if names else "names no unit")
+    if spellings:
+        raise unit_error(path, name, label, f"got the unit {' and '.join(sorted(spellings))}")
+    if quantity.units.factors and plain(label) not in quantity.own_headings:
+        raise unit_error(path, name, label, "names no unit")
+    return Conversion()

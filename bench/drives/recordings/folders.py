@@ -9,9 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ....pipeline import CHANNELS, Signal
 from ....pipeline.problems import main_problem
-from ....pipeline.signals import BODY, VEHICLE, Floats
+from ....pipeline.signals import Floats, channel_groups
 from ....scenarios import InputError
 from ....scenarios.faults import Fault
+from ....scenarios.files import choices
 from ....scenarios.tables.sheets import check_size
 from ....synth import GENERATOR_VERSION, Drive, Origin, TrueEvent, Truth
 from ...hashing import hash_files
@@ -20,13 +21,13 @@ from .assembly import assemble
 from .formats import files_of, read_log, read_part
 from .formats.edf import write_edf
 from .formats.mdf import write_mdf
+from .formats.part import Part
 from .reading import Reading
 
 Format = Literal["csv", "edf", "mdf"]
 
 MANIFEST = "drive.json"
-_GROUPS = {"body.csv": BODY, "vehicle.csv": VEHICLE}
-_FileName = Literal["body.csv", "vehicle.csv", "kss.csv", "drive.edf", "drive.mf4"]
+_FileName = Annotated[str, Field(pattern=r"^([\w-]+\.csv|drive\.edf|drive\.mf4)$")]
 
 
 class Manifest(BaseModel):
@@ -37,6 +38,7 @@ class Manifest(BaseModel):
     name: str
     duration_s: float
     files: Annotated[list[_FileName], Field(min_length=1)]
+    channels: list[str] = []  # empty in the folders of version 0.1
     seal: str = ""  # a hash of everything else, as it was written
     whole: bool  # as it was simulated, not cropped or mapped
     rated: bool
@@ -48,37 +50,38 @@ class Manifest(BaseModel):
     beats_s: list[float]
     breaths_s: list[float]
 
-    def sealed(self, folder: Path) -> str:
+    def current_seal(self, folder: Path) -> str:
+        """The hash of the folder as it is now. It equals `seal` unless something was edited."""
         files = [file for name in self.files for file in files_of(folder / name)]
-        return hash_files(files, self.model_dump_json(exclude={"seal"}))
+        return hash_files(files, self.model_dump_json(exclude={"seal"} if self.channels else {"seal", "channels"}))
 
     def scenario_hash(self, folder: Path) -> str | None:
-        """If the folder holds, to the last digit, what a run of that scenario would simulate.
+        """The hash of the folder's scenario, if it holds to the last digit what a run of that would simulate.
 
         That hash says nothing of the seed, so it stands only for the seed that a run has unless told otherwise.
         """
         origin = self.origin
-        drawn = origin and (origin.split, origin.seed, origin.take, origin.generator) == (
-            "test",
-            0,
-            0,
-            GENERATOR_VERSION,
-        )
-        exact = self.whole and "drive.edf" not in self.files and self.seal == self.sealed(folder)
-        return origin.scenario_hash if origin and drawn and exact else None
+        if origin is None or not self.whole or "drive.edf" in self.files:
+            return None
+        as_in_a_run = origin.split == "test" and origin.seed == 0 and origin.take == 0
+        if as_in_a_run and origin.generator == GENERATOR_VERSION and self.seal == self.current_seal(folder):
+            return origin.scenario_hash
+        return None
 
 
 def claim_folder(folder: Path) -> None:
+    """Refuse a folder that holds anything but an untouched export, which may be replaced."""
     claim(folder / MANIFEST)
     if folder.is_dir():
         ours = {MANIFEST, *read_manifest(folder).files} if (folder / MANIFEST).exists() else set()
         if others := {path.name for path in folder.iterdir()} - ours:
             raise InputError(f"{folder}: holds {min(others)}, which the bench did not write; choose another --out")
-        if ours and (manifest := read_manifest(folder)).seal != manifest.sealed(folder):
+        if ours and (manifest := read_manifest(folder)).seal != manifest.current_seal(folder):
             raise InputError(f"{folder}: was edited after the bench wrote it; move it, or choose another --out")
 
 
 def write_folder(drive: Drive, folder: Path, format: Format = "csv", whole: bool = True) -> None:
+    _check_channels(drive)
     with staged(folder) as draft:
         draft.mkdir()
         if format == "edf":
@@ -86,7 +89,7 @@ def write_folder(drive: Drive, folder: Path, format: Format = "csv", whole: bool
         elif format == "mdf":
             write_mdf(drive, draft / "drive.mf4")
         else:
-            for file, group in _GROUPS.items():
+            for file, group in _csv_files().items():
                 if signals := {CHANNELS[name].column: drive.signals[name] for name in group if name in drive.signals}:
                     _write_csv(draft / file, signals)
             if drive.kss:
@@ -95,6 +98,7 @@ def write_folder(drive: Drive, folder: Path, format: Format = "csv", whole: bool
             name=drive.name,
             duration_s=int(drive.duration_s) if format == "edf" else drive.duration_s,
             files=sorted(path.name for path in draft.iterdir()),
+            channels=list(drive.signals),
             whole=whole,
             rated=drive.kss is not None,
             origin=drive.origin,
@@ -105,7 +109,7 @@ def write_folder(drive: Drive, folder: Path, format: Format = "csv", whole: bool
             beats_s=drive.truth.beats_s.tolist(),
             breaths_s=drive.truth.breaths_s.tolist(),
         )
-        manifest.seal = manifest.sealed(draft)
+        manifest.seal = manifest.current_seal(draft)
         (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
 
 
@@ -121,27 +125,52 @@ def read_folder(folder: Path, reading: Reading) -> Drive:
     if reading.rate_hz or any(each.label for each in reading.mappings):
         raise InputError(f"{folder}: `generate` wrote this drive, so it takes no --rate and no mapping by --column")
     manifest = read_manifest(folder)
-    own = Reading(reading.columns)
+    own = Reading(columns=reading.columns)
     left_out = {each.quantity for each in own.mappings}
-    names = [name for name in manifest.files if not set(_GROUPS.get(name, CHANNELS)) <= left_out] or manifest.files
+    if unknown := [name for name in manifest.channels if name not in CHANNELS]:
+        raise InputError(f"{folder}: holds the channel {unknown[0]}, which this version does not know")
+    groups = _csv_files()
+    names = [name for name in manifest.files if not set(groups.get(name, CHANNELS)) <= left_out] or manifest.files
     parts = [read_part(folder / name, own) for name in names]
     for part in parts:
-        expected_s = int(manifest.duration_s) if set(part.traces) == {"kss"} else manifest.duration_s
-        _check_length(part.path, part.duration_s or 1, expected_s)
+        _check_length(part, manifest.duration_s)
     log = [read_log(reading.kss_file, reading)] if reading.kss_file else []
-    drive = assemble(manifest.name, [replace(part, notices=()) for part in parts + log], judge_units=False)
-    return replace(
-        drive,
-        reports=drive.reports if log else np.reshape(manifest.reports, (-1, 2)),
-        truth=Truth(np.array(manifest.beats_s), np.array(manifest.breaths_s), manifest.events, manifest.traits),
-        origin=manifest.origin,
-        faults=manifest.faults,
+    drive = assemble(manifest.name, [replace(part, notices=()) for part in parts + log], check_units=False)
+    if missing := [name for name in manifest.channels if name not in {*drive.signals, *left_out}]:
+        raise InputError(f"{folder}: has lost its channel {missing[0]}; to do without it, give --column {missing[0]}=")
+    truth = Truth(
+        beats_s=np.array(manifest.beats_s),
+        breaths_s=np.array(manifest.breaths_s),
+        events=manifest.events,
+        traits=manifest.traits,
     )
+    reports = drive.reports if log else np.reshape(manifest.reports, (-1, 2))
+    return replace(drive, reports=reports, truth=truth, origin=manifest.origin, faults=manifest.faults)
 
 
-def _check_length(path: Path, found_s: float, expected_s: float) -> None:
-    if abs(found_s - expected_s) > 0.05:
-        raise InputError(f"{path}: holds {found_s:g} s of a drive of {expected_s:g} s; it was cut short or edited")
+def _csv_files() -> dict[str, tuple[str, ...]]:
+    """The channels that each CSV file holds, by its name."""
+    return {f"{group}.csv": names for group, names in channel_groups().items()}
+
+
+def _check_channels(drive: Drive) -> None:
+    for name, signal in drive.signals.items():
+        if name not in CHANNELS:
+            raise InputError(f"{drive.name}: cannot export the signal {name!r}; {choices(name, CHANNELS)}")
+        group = CHANNELS[name].group
+        if {CHANNELS[each].rate_hz for each in channel_groups()[group]} != {signal.rate_hz}:
+            raise InputError(
+                f"{drive.name}: cannot export {name} at {signal.rate_hz:g} Hz; "
+                f"allowed: one rate for all channels of the group {group}"
+            )
+
+
+def _check_length(part: Part, duration_s: float) -> None:
+    """Refuse a file that is not as long as its drive, to within a sample of the slowest channel."""
+    found_s = part.duration_s or 1
+    expected_s = int(duration_s) if part.has_only_ratings else duration_s
+    if abs(found_s - expected_s) > max(0.05, *(1 / channel.rate_hz for channel in CHANNELS.values())):
+        raise InputError(f"{part.path}: holds {found_s:g} s of a drive of {expected_s:g} s; it was cut short or edited")
 
 
 def _write_csv(path: Path, signals: dict[str, Signal]) -> None:

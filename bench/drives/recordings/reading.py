@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 from ....scenarios import InputError, seconds
-from .columns import Mapped
+from .columns import ColumnOption
 
 _ALWAYS_HASHED = ("columns", "rate_hz", "kss", "encoding", "span")  # stored hashes hold these, even at their defaults
 
@@ -47,8 +47,8 @@ class Reading:
         return f"Reading({', '.join(f'{name}={values[name]!r}' for name in names)})"
 
     @property
-    def mappings(self) -> list[Mapped]:
-        return [Mapped.parse(text) for text in dict.fromkeys(self.columns)]
+    def mappings(self) -> list[ColumnOption]:
+        return [ColumnOption.parse(text) for text in dict.fromkeys(self.columns)]
 
     def span_s(self, name: str, duration_s: float) -> tuple[int, float]:
         """The start and end of the part in use, in a recording that lasts `duration_s`."""

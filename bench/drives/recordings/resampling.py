@@ -6,8 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ....pipeline import Signal
-from ....pipeline.signals import Floats
+from ....pipeline.signals import Channel, Floats, Signal
 
 PASS_BAND = 0.4  # of the new rate
 ROUNDED_STAMP = 0.35  # of a step: as far as two decimals move a stamp at 64 Hz
@@ -23,8 +22,8 @@ def usual_step_s(time_s: Floats) -> float:
     return float(steps[steps < 1.75 * np.median(steps)].mean()) if len(steps) else 0.0
 
 
-def spread(time_s: Floats, channels: Sequence[Floats]) -> Floats:
-    """Where stamps are coarser than the samples, or come once a packet, the rows that share one fill its time.
+def spread_stamps(time_s: Floats, channels: Sequence[Floats]) -> Floats:
+    """A time for each row. Where stamps are coarse, or come once a packet, the rows that share one fill its time.
 
     Rows that merely repeat, and the odd double stamp, are left for `resample` to average.
     """
@@ -33,7 +32,8 @@ def spread(time_s: Floats, channels: Sequence[Floats]) -> Floats:
     if not differing or not 0.2 < repeats.mean() < 1:
         return time_s
     first = np.flatnonzero(np.append(True, ~repeats))
-    counts, usual_s = np.diff(first, append=len(time_s)), usual_step_s(time_s)
+    counts = np.diff(first, append=len(time_s))
+    usual_s = usual_step_s(time_s)
     lasts_s = np.diff(time_s[first], append=np.inf)
     steps_s = np.where(lasts_s < 1.75 * usual_s, lasts_s / counts, usual_s / np.maximum(counts, np.median(counts)))
     starts_s = time_s[first]
@@ -45,8 +45,9 @@ def spread(time_s: Floats, channels: Sequence[Floats]) -> Floats:
     return spread_s
 
 
-def resample(time_s: Floats, values: Floats, rate_hz: int, duration_s: float) -> Signal:
-    """Straight lines between samples, after a low-pass if they come faster than `rate_hz`."""
+def resample(time_s: Floats, values: Floats, channel: Channel, duration_s: float) -> Signal:
+    """The samples at the channel's rate. A state holds; anything else is interpolated, after a low-pass if too fast."""
+    rate_hz = channel.rate_hz
     out = np.full(round(duration_s * rate_hz), np.nan)
     if not np.isnan(values).any() and _in_step(time_s, rate_hz):  # spares a long recording the copies below
         out[: len(values)] = values[: len(out)]
@@ -63,23 +64,28 @@ def resample(time_s: Floats, values: Floats, rate_hz: int, duration_s: float) ->
     if len(stamps) < 2:
         return Signal(out, rate_hz)
     counts = np.bincount(which)
-    means, step_s = np.bincount(which, values[rows]) / counts, usual_step_s(stamps)
+    at_stamps = values[rows[first + counts - 1]] if channel.is_state else np.bincount(which, values[rows]) / counts
+    step_s = usual_step_s(stamps)
+    steps_s = np.diff(stamps)
     skipped_rows = np.diff(rows[first]) > counts[:-1]
-    steps = np.diff(stamps)
-    gaps = (steps > max(UNEVEN_STEPS * step_s, UNEVEN_S)) | (skipped_rows & (steps > max(1.5 * step_s, 1 / rate_hz)))
-    edges = [0, *(np.flatnonzero(gaps) + 1), len(stamps)]
-    for start, stop in pairwise(edges):
-        piece_s, piece = stamps[start:stop], means[start:stop]
+    gaps = steps_s > max(UNEVEN_STEPS * step_s, UNEVEN_S)
+    gaps |= skipped_rows & (steps_s > max(1.5 * step_s, 1 / rate_hz))
+    for start, stop in pairwise([0, *(np.flatnonzero(gaps) + 1), len(stamps)]):
+        piece_s, piece = stamps[start:stop], at_stamps[start:stop]
+        begin = max(int(np.ceil(piece_s[0] * rate_hz - 0.1)), 0)
+        end = min(max(round((piece_s[-1] + step_s) * rate_hz), 0), len(out))
+        wanted_s = np.arange(begin, end) / rate_hz
+        if channel.is_state:
+            out[begin:end] = piece[np.searchsorted(piece_s[1:], wanted_s + 0.1 / rate_hz, side="right")]
+            continue
         if step_s * rate_hz < 0.95:
             piece_s, piece = _low_passed(piece_s, piece, step_s, rate_hz)
-        span = slice(
-            max(int(np.ceil(piece_s[0] * rate_hz - 0.1)), 0), max(round((stamps[stop - 1] + step_s) * rate_hz), 0)
-        )
-        out[span] = np.interp(np.arange(*span.indices(len(out))) / rate_hz, piece_s, piece)
+        out[begin:end] = np.interp(wanted_s, piece_s, piece)
     return Signal(out, rate_hz)
 
 
 def _in_step(time_s: Floats, rate_hz: int) -> bool:
+    """Whether these are the times of samples 0, 1, 2 and so on at this rate."""
     early_s = np.arange(len(time_s), dtype=np.float64)
     early_s /= rate_hz
     early_s -= time_s
@@ -93,14 +99,14 @@ def _low_passed(time_s: Floats, values: Floats, step_s: float, rate_hz: int) -> 
     even_s = np.linspace(time_s[0], time_s[-1], round((time_s[-1] - time_s[0]) / step_s) + 1)
     if len(even_s) < 4 or step_s * rate_hz >= 0.95:
         return time_s, values
-    band = _band(PASS_BAND * rate_hz * step_s)
+    band = _butterworth(PASS_BAND * rate_hz * step_s)
     return even_s, sosfiltfilt(
         band, np.interp(even_s, time_s, values), padlen=min(len(even_s) - 1, round(0.5 / step_s))
     )
 
 
 @lru_cache
-def _band(cycles_per_sample: float) -> Floats:
+def _butterworth(cycles_per_sample: float) -> Floats:
     from scipy.signal import butter
 
     return np.asarray(butter(8, cycles_per_sample, fs=1, output="sos"))

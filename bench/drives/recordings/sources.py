@@ -90,7 +90,7 @@ class Recording:
         if reading.kss_file:
             parts.append(read_log(reading.kss_file, reading))
         for mapped in reading.mappings:
-            if mapped.label and not any(mapped in part.mapped for part in parts):
+            if mapped.label and not any(mapped in part.options for part in parts):
                 others = "; ".join(notice for part in parts for notice in part.notices)
                 raise InputError(
                     f"{self.path}: --column {mapped.quantity}: has no {mapped.label!r}; {others}".strip("; ")

@@ -6,7 +6,7 @@ from pathlib import Path
 from .....pipeline import CHANNELS
 from .....scenarios import InputError
 from .....scenarios.tables.sheets import check_size
-from ..columns import Mapped
+from ..columns import ColumnOption
 from ..reading import Reading
 from . import devices
 from .edf import read_edf
@@ -38,7 +38,9 @@ def read_log(path: Path, reading: Reading) -> Part:
     named = [
         text
         for text in reading.columns
-        if (mapped := Mapped.parse(text)).quantity not in CHANNELS and mapped.label and not mapped.label.isdecimal()
+        if (mapped := ColumnOption.parse(text)).quantity not in CHANNELS
+        and mapped.label
+        and not mapped.label.isdecimal()
     ]
     part = read_table_part(path, replace(reading, columns=(*named, *(f"{name}=" for name in CHANNELS))))
     if "kss" not in part.traces:

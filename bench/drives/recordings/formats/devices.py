@@ -13,7 +13,7 @@ from .....pipeline.signals import Floats
 from .....scenarios import InputError
 from .....scenarios.tables.sheets import check_size, check_values, read_sheet
 from ..reading import Reading
-from .part import Offered, Part, evenly, foreign, gather, library
+from .part import Part, StoredSignal, import_library, library_errors, part_from_signals, with_times
 
 E4_FILES = {"bvp.csv": ("BVP", ""), "eda.csv": ("EDA", "uS")}
 # The microsiemens of a full-scale count, by PLUX's transfer functions: the supply voltage over the sensor's gain.
@@ -22,8 +22,8 @@ PLUX_EDA_US = {"biosignalsplux": 3 / 0.12, "channeller": 3 / 0.12, "bitalino_rev
 
 def wfdb_files(header: Path) -> list[Path]:
     """The header, and the signal files that it names."""
-    wfdb = library("wfdb")
-    with foreign(header, "a WFDB header"):
+    wfdb = import_library("wfdb")
+    with library_errors(header, "a WFDB header"):
         record = wfdb.rdheader(str(header.absolute().with_suffix("")))
         if hasattr(record, "seg_name"):
             raise InputError(f"{header}: is a record in several segments; name the header of one")
@@ -38,50 +38,50 @@ def wfdb_files(header: Path) -> list[Path]:
 
 def read_wfdb(path: Path, reading: Reading) -> Part:
     wfdb_files(path)
-    with foreign(path, "a WFDB record"):
-        record = library("wfdb").rdrecord(str(path.absolute().with_suffix("")), smooth_frames=False)
+    with library_errors(path, "a WFDB record"):
+        record = import_library("wfdb").rdrecord(str(path.absolute().with_suffix("")), smooth_frames=False)
     signals = zip(record.sig_name, record.units, record.e_p_signal, record.samps_per_frame, strict=True)
-    offered = [
-        Offered(name or "", unit, partial(evenly, values, record.fs * each)) for name, unit, values, each in signals
+    stored = [
+        StoredSignal(name or "", unit, partial(with_times, values, record.fs * each))
+        for name, unit, values, each in signals
     ]
-    return gather(path, offered, reading.mappings)
+    return part_from_signals(path, stored, reading.mappings)
 
 
 def read_biopac(path: Path, reading: Reading) -> Part:
-    bioread = library("bioread")
+    bioread = import_library("bioread")
 
     def load(index: int) -> tuple[Floats, Floats]:
         channel = bioread.read(str(path), channel_indexes=[index]).channels[index]
         if len(channel.data) != channel.point_count:
             raise ValueError(f"{channel.name} has {len(channel.data)} of its {channel.point_count} samples")
-        return evenly(channel.data, channel.samples_per_second)
+        return with_times(channel.data, channel.samples_per_second)
 
     logging.getLogger("bioread").disabled = True  # it logs a traceback for what is then raised here
-    with foreign(path, "an AcqKnowledge file"):
+    with library_errors(path, "an AcqKnowledge file"):
         channels = bioread.read_headers(str(path)).channels
         check_values(path, sum(each.point_count for each in channels))
         # AcqKnowledge follows a name with its amplifier or its band: "EDA - GSR100C", "EDA (0 - 35 Hz)".
         names = [re.sub(r"\s*(\(.*Hz\)| - \w+\d\w*)$", "", each.name) for each in channels]
-        mapped = {index for each in reading.mappings for index in each.places([each.name for each in channels])}
-        offered = [
-            Offered(each.name if index in mapped else names[index], each.units, partial(load, index))
+        mapped = {index for each in reading.mappings for index in each.indexes_in([each.name for each in channels])}
+        stored = [
+            StoredSignal(each.name if index in mapped else names[index], each.units, partial(load, index))
             for index, each in enumerate(channels)
         ]
-        return gather(path, offered, reading.mappings)
+        return part_from_signals(path, stored, reading.mappings)
 
 
 def e4_files(path: Path) -> list[Path]:
-    """In a folder, or the file itself. An E4 file starts with its Unix time, where a table has its header."""
+    """The E4 files in a folder, or the file itself if it is one. An E4 file starts with its Unix time."""
     files = [each for each in (sorted(path.iterdir()) if path.is_dir() else [path]) if each.name.lower() in E4_FILES]
-    return files if any(re.match(rb"(\xef\xbb\xbf)?\d{10}\b", _start(each)) for each in files) else []
+    return files if any(re.match(rb"(\xef\xbb\xbf)?\d{10}\b", _first_bytes(each)) for each in files) else []
 
 
 def read_e4(path: Path, reading: Reading) -> Part:
     columns = {}
     for file in e4_files(path):
-        (column,) = read_sheet(file, lambda _: False, "a start, a rate and samples", reading.encoding, True).columns(
-            [0]
-        )
+        sheet = read_sheet(file, lambda _: False, "a start, a rate and samples", reading.encoding, numbered=True)
+        (column,) = sheet.columns([0])
         rows = column.cells.index.to_numpy() - column.cells.index[0]
         columns[file] = np.full(rows[-1] + 1, np.nan)
         columns[file][rows] = column.numbers()
@@ -92,15 +92,15 @@ def read_e4(path: Path, reading: Reading) -> Part:
     if max(ends_s.values()) - min(ends_s.values()) > 30:
         short = min(ends_s, key=ends_s.__getitem__)
         raise InputError(f"{short}: cut short: it ends at {ends_s[short]:.0f} s of {max(ends_s.values()):.0f} s")
-    offered = [
-        Offered(*E4_FILES[file.name.lower()], partial(evenly, values[2:], values[1], values[0] - zero_s))
+    stored = [
+        StoredSignal(*E4_FILES[file.name.lower()], partial(with_times, values[2:], values[1], values[0] - zero_s))
         for file, values in columns.items()
     ]
-    return gather(path, offered, reading.mappings, "utc", float(zero_s))
+    return part_from_signals(path, stored, reading.mappings, "utc", float(zero_s))
 
 
 def is_opensignals(path: Path) -> bool:
-    return b"# OpenSignals" in _start(path)
+    return b"# OpenSignals" in _first_bytes(path)
 
 
 def read_opensignals(path: Path, reading: Reading) -> Part:
@@ -108,26 +108,28 @@ def read_opensignals(path: Path, reading: Reading) -> Part:
     sheet = read_sheet(path, lambda _: False, "samples below its header", reading.encoding, numbered=True)
 
     def load(index: int, factor: float, rate_hz: float) -> tuple[Floats, Floats]:
-        return evenly(sheet.columns([index])[0].numbers() * factor, rate_hz)
+        return with_times(sheet.columns([index])[0].numbers() * factor, rate_hz)
 
-    offered, last = [], 0
-    with foreign(path, "an OpenSignals text file"), path.open(encoding=reading.encoding) as file:
+    stored = []
+    last = 0
+    with library_errors(path, "an OpenSignals text file"), path.open(encoding=reading.encoding) as file:
         file.readline()
         for device in json.loads(file.readline().lstrip("# ")).values():
             last += len(device["column"])
             for back in range(-len(device["sensor"]), 0):
                 sensor = re.sub("BIT(REV)?$", "", device["sensor"][back])
                 unit, factor = _plux_unit(device, device["resolution"][back]) if sensor == "EDA" else ("", 1.0)
-                offered.append(Offered(sensor, unit, partial(load, last + back, factor, device["sampling rate"])))
-        return gather(path, offered, reading.mappings)
+                stored.append(StoredSignal(sensor, unit, partial(load, last + back, factor, device["sampling rate"])))
+        return part_from_signals(path, stored, reading.mappings)
 
 
 def _plux_unit(device: dict[str, Any], bits: int) -> tuple[str, float]:
+    """The unit of a device's EDA, and the factor that brings its values to it."""
     if device.get("convertedValues"):
         return "uS", 1.0
     return ("uS", PLUX_EDA_US[device["device"]] / 2**bits) if device["device"] in PLUX_EDA_US else ("counts", 1.0)
 
 
-def _start(path: Path) -> bytes:
+def _first_bytes(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(20)

@@ -8,21 +8,20 @@ from typing import IO, Any
 
 import numpy as np
 
-from .....pipeline.signals import BODY, VEHICLE, Floats
+from .....pipeline.signals import CHANNELS, Floats, channel_groups
 from .....scenarios import InputError
 from .....scenarios.tables.sheets import check_values
 from .....synth import Drive
 from ....outputs import MADE_BY
 from ..reading import Reading
-from ..units import SYMBOLS
-from .part import Offered, Part, foreign, gather, library
+from .part import Part, StoredSignal, import_library, library_errors, part_from_signals
 
 OVER_TIME = 1  # a master channel may also be an angle, a distance or an index
 FRAGMENT_BYTES = 1 << 22  # asammdf would otherwise hold a whole group's records, anew for each channel
 
 
 def read_mdf(path: Path, reading: Reading) -> Part:
-    asammdf = library("asammdf")
+    asammdf = import_library("asammdf")
 
     @cache
     def times_s(group: int) -> Floats:
@@ -30,7 +29,8 @@ def read_mdf(path: Path, reading: Reading) -> Part:
 
     def load(group: int, index: int) -> tuple[Floats, Floats]:
         samples, invalid = mdf.get(group=group, index=index, samples_only=True, ignore_invalidation_bits=True)
-        name, values = mdf.groups[group].channels[index].name, np.asarray(samples, dtype=np.float64)
+        name = mdf.groups[group].channels[index].name
+        values = np.asarray(samples, dtype=np.float64)
         if len(values) != (count := mdf.groups[group].channel_group.cycles_nr):
             raise ValueError(f"{name} has {len(values)} of its {count} samples")
         master = mdf.masters_db.get(group)
@@ -41,20 +41,20 @@ def read_mdf(path: Path, reading: Reading) -> Part:
             raise InputError(f"{path}: {name}: time runs backwards after {time_s[ordered.argmin()]:g} s")
         return time_s, values if invalid is None else np.where(np.asarray(invalid), np.nan, values)
 
-    with foreign(path, "an MDF file"), path.open("rb") as file, _opened(asammdf, file) as mdf:
+    with library_errors(path, "an MDF file"), path.open("rb") as file, _opened(asammdf, file) as mdf:
         mdf.configure(read_fragment_size=FRAGMENT_BYTES)
         check_values(path, max(group.channel_group.cycles_nr for group in mdf.groups))
-        offered = [
-            Offered(channel.name, mdf.get_channel_unit(group=number, index=index), partial(load, number, index))
+        stored = [
+            StoredSignal(channel.name, mdf.get_channel_unit(group=number, index=index), partial(load, number, index))
             for number, group in enumerate(mdf.groups)
             for index, channel in enumerate(group.channels)
             if index != mdf.masters_db.get(number)
         ]
-        return gather(path, offered, reading.mappings)
+        return part_from_signals(path, stored, reading.mappings)
 
 
 def _opened(asammdf: Any, file: IO[bytes]) -> Any:
-    """What asammdf leaves of a file that it cannot open prints a traceback when collected, so that is done here."""
+    """The open MDF. What a failure leaves behind would print a traceback when collected, so it is silenced here."""
     try:
         return asammdf.MDF(file)
     except Exception as error:
@@ -66,19 +66,20 @@ def _opened(asammdf: Any, file: IO[bytes]) -> Any:
 
 
 def write_mdf(drive: Drive, path: Path) -> None:
-    """A channel group for each rate and each kind of truth. Samples keep every digit."""
-    asammdf = library("asammdf")
+    """A channel group for each group of channels and each kind of truth. Samples keep every digit."""
+    asammdf = import_library("asammdf")
+    units = {name: channel.unit for name, channel in CHANNELS.items()}
     with asammdf.MDF(version="4.10") as mdf:
 
         def add(group: str, time_s: Floats, **columns: object) -> None:
             if len(time_s) and columns:
                 signals = [
-                    asammdf.Signal(values, time_s, name=name, unit=SYMBOLS.get(name, ""), encoding="utf-8")
+                    asammdf.Signal(values, time_s, name=name, unit=units.get(name, ""), encoding="utf-8")
                     for name, values in columns.items()
                 ]
                 mdf.append(signals, acq_name=group, comment=MADE_BY, common_timebase=True)
 
-        for group, names in (("body", BODY), ("vehicle", VEHICLE)):
+        for group, names in channel_groups().items():
             if signals := {name: drive.signals[name] for name in names if name in drive.signals}:
                 add(group, next(iter(signals.values())).time_s, **{name: each.values for name, each in signals.items()})
         if drive.kss:

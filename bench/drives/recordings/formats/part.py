@@ -15,7 +15,7 @@ from .....pipeline import CHANNELS
 from .....pipeline.signals import Floats
 from .....scenarios import InputError
 from .....scenarios.tables.cells import Clock
-from ..columns import Choice, Mapped, choose
+from ..columns import ChosenColumn, ColumnOption, choose_columns
 from ..resampling import usual_step_s
 from ..units import Conversion
 
@@ -29,31 +29,38 @@ class Trace:
     values: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Part:
+    """The part of a recording that one file holds."""
+
     path: Path
     traces: dict[str, Trace]  # channels, and perhaps "kss"
     clock: Clock
     zero_s: float  # on that clock, where the times of the traces count from
-    mapped: frozenset[Mapped]  # the --column options that it took
+    options: frozenset[ColumnOption]  # the --column options that it took
     notices: tuple[str, ...]
     timed: bool = True  # by the file, and not by --rate
 
     @property
+    def has_only_ratings(self) -> bool:
+        return set(self.traces) == {"kss"}
+
+    @property
     def start_s(self) -> float:
-        return self.zero_s + min(float(trace.time_s[0]) for trace in self._leading())
+        return self.zero_s + min(float(trace.time_s[0]) for trace in self._timed_traces())
 
     @cached_property
     def duration_s(self) -> float:
-        ends_s = [float(trace.time_s[-1]) + usual_step_s(trace.time_s) for trace in self._leading()]
-        return max(ends_s) - min(float(trace.time_s[0]) for trace in self._leading())
+        ends_s = [float(trace.time_s[-1]) + usual_step_s(trace.time_s) for trace in self._timed_traces()]
+        return max(ends_s) - min(float(trace.time_s[0]) for trace in self._timed_traces())
 
-    def _leading(self) -> list[Trace]:
-        return [trace for name, trace in self.traces.items() if name != "kss" or len(self.traces) == 1]
+    def _timed_traces(self) -> list[Trace]:
+        """Those that decide when the file starts and ends."""
+        return [trace for name, trace in self.traces.items() if name != "kss" or self.has_only_ratings]
 
 
 @dataclass(frozen=True)
-class Offered:
+class StoredSignal:
     """A signal in a device's file. `load` gives its times and values, and is called only if it is wanted."""
 
     label: str
@@ -61,38 +68,44 @@ class Offered:
     load: Callable[[], tuple[Floats, Floats]]
 
 
-def evenly(values: Any, rate_hz: float, start_s: float = 0.0) -> tuple[Floats, Floats]:
+def with_times(values: Any, rate_hz: float, start_s: float = 0.0) -> tuple[Floats, Floats]:
+    """The times and values of evenly spaced samples."""
     return start_s + np.arange(len(values), dtype=np.float64) / rate_hz, np.asarray(values, dtype=np.float64)
 
 
-def gather(
-    path: Path, offered: Sequence[Offered], mappings: Sequence[Mapped], clock: Clock = "elapsed", zero_s: float = 0.0
+def part_from_signals(
+    path: Path,
+    stored: Sequence[StoredSignal],
+    mappings: Sequence[ColumnOption],
+    clock: Clock = "elapsed",
+    zero_s: float = 0.0,
 ) -> Part:
-    labels = [each.label for each in offered]
-    chosen = choose(path, labels, [each.unit for each in offered], mappings, [*CHANNELS, "kss"])
-    notices = account(path, labels, chosen, mappings)
+    """Those of a file's signals that are channels or the KSS, loaded and converted."""
+    labels = [each.label for each in stored]
+    chosen = choose_columns(path, labels, [each.unit for each in stored], mappings, [*CHANNELS, "kss"])
+    notices = unused_columns(path, labels, chosen, mappings)
     traces = {}
     for name, choice in chosen.items():
-        time_s, values = offered[choice.index].load()
+        time_s, values = stored[choice.index].load()
         if not len(values):
             raise InputError(f"{path}: {labels[choice.index]}: has no samples")
         traces[name] = Trace(labels[choice.index], time_s, (choice.unit or Conversion()).convert(values))
-    return Part(path, traces, clock, zero_s, taken(chosen), notices)
+    return Part(path=path, traces=traces, clock=clock, zero_s=zero_s, options=options_used(chosen), notices=notices)
 
 
-def taken(chosen: dict[str, Choice]) -> frozenset[Mapped]:
-    return frozenset(choice.mapped for choice in chosen.values() if choice.mapped)
+def options_used(chosen: dict[str, ChosenColumn]) -> frozenset[ColumnOption]:
+    return frozenset(choice.option for choice in chosen.values() if choice.option)
 
 
-def account(
-    path: Path, labels: Sequence[str], chosen: dict[str, Choice], mappings: Sequence[Mapped]
+def unused_columns(
+    path: Path, labels: Sequence[str], chosen: dict[str, ChosenColumn], mappings: Sequence[ColumnOption]
 ) -> tuple[str, ...]:
     """A notice of what was passed over, or an error if that is all there is."""
     used = {choice.index for choice in chosen.values()}
     others = ", ".join(label.strip() for index, label in enumerate(labels) if index not in used and label.strip())
     others = others if len(others) < 400 else f"{others[:400]}..."
     if not set(chosen) - {"time"}:
-        asked = [repr(each.label) for each in mappings if each.label and each not in taken(chosen)]
+        asked = [repr(each.label) for each in mappings if each.label and each not in options_used(chosen)]
         wanted = f"nothing called {' or '.join(asked)}" if asked else f"no channel ({', '.join(CHANNELS)})"
         if set(CHANNELS) <= {each.quantity for each in mappings if not each.label}:
             raise InputError(f"{path}: has no column called kss; it has {others or 'only time'}")
@@ -102,7 +115,7 @@ def account(
     return (f"passed over the columns {others}",) if others else ()
 
 
-def library(name: str) -> Any:
+def import_library(name: str) -> Any:
     try:
         return import_module(name)
     except ModuleNotFoundError:
@@ -110,8 +123,8 @@ def library(name: str) -> Any:
 
 
 @contextmanager
-def foreign(path: Path, kind: str) -> Iterator[None]:
-    """Around a library's reader. On a damaged file these raise all sorts of things, or only warn and go on."""
+def library_errors(path: Path, kind: str) -> Iterator[None]:
+    """Turn whatever a library's reader raises or warns of into an error that says that the file is damaged."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error", UserWarning)
