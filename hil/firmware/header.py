@@ -31,7 +31,7 @@ def header(model: Model, name: str, made_by: str) -> str:
         raise InputError(f"{name}: has a layer {widest} wide; the firmware's stack holds up to {WIDEST_LAYER}")
     stream = feature_stream(model.feature_set)
     baseline = Baseline(stream, model.baseline_s)
-    settle_rows, baseline_rows = (min(rows, 2**32 - 1) for rows in baseline.rows)
+    settle_rows, baseline_rows = (min(rows, 2**32 - 1) for rows in (baseline.settle_rows, baseline.baseline_rows))
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         undefined=StrictUndefined,

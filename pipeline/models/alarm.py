@@ -5,17 +5,21 @@ import numpy as np
 from ..signals import Flags, Floats, kernel
 from .model import AlarmRule
 
+# The places in an alarm's state: the smoothed vote and threshold, whether it is on, and the time since the last vote.
 _VOTE, _THRESHOLD, _ON, _SILENT_S = range(4)
 
 
 class Alarm:
     def __init__(self, rule: AlarmRule, step_s: float) -> None:
-        self._settings = step_s, rule.smoothing_s, rule.hysteresis, rule.give_up_s
-        self._state = np.array([0.0, 0.0, 0.0, np.inf])
+        self._rule = rule
+        self._step_s = step_s
+        self._state = np.zeros(4)
+        self._state[_SILENT_S] = np.inf
 
     def push(self, votes: Floats, thresholds: Floats) -> tuple[Flags, Floats]:
         """The alarm after each vote (NaN: none), and the score: how far the mean vote is above its threshold."""
-        return _decide(votes, thresholds, self._state, *self._settings)
+        rule = self._rule
+        return _decide(votes, thresholds, self._state, self._step_s, rule.smoothing_s, rule.hysteresis, rule.give_up_s)
 
 
 @kernel
@@ -28,7 +32,8 @@ def _decide(
     hysteresis: float,
     give_up_s: float,
 ) -> tuple[Flags, Floats]:
-    alarm, score = np.zeros(len(votes), np.bool_), np.full(len(votes), np.nan)
+    alarm = np.zeros(len(votes), np.bool_)
+    score = np.full(len(votes), np.nan)
     weight = step_s / smoothing_s
     for row in range(len(votes)):
         if np.isnan(votes[row]):

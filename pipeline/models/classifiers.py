@@ -13,6 +13,8 @@ Matrix = tuple[Vector, ...]
 
 
 class Stored(BaseModel):
+    """A part of a model file."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
@@ -101,7 +103,7 @@ Classifier = Annotated[Network | Svm | Neighbours, Field(discriminator="kind")]
 
 @kernel
 def _affine(rows: Floats, weights: Floats, bias: Floats) -> Floats:
-    """Not a BLAS product, whose rounding depends on how many rows come at once."""
+    """weights @ row + bias for each row. Not by BLAS, whose rounding depends on how many rows come at once."""
     out = np.empty((len(rows), len(bias)))
     for row in range(len(rows)):
         for unit in range(len(bias)):
@@ -114,6 +116,7 @@ def _affine(rows: Floats, weights: Floats, bias: Floats) -> Floats:
 
 @kernel
 def _gaussian_sums(rows: Floats, vectors: Floats, weights: Floats, gamma: float) -> Floats:
+    """For each row, the weighted sum of its Gaussian kernels with the support vectors."""
     out = np.zeros(len(rows))
     for row in range(len(rows)):
         for vector in range(len(vectors)):
@@ -126,7 +129,9 @@ def _gaussian_sums(rows: Floats, vectors: Floats, weights: Floats, gamma: float)
 
 @kernel
 def _nearest_mean(rows: Floats, columns: Floats, labels: Floats, k: int) -> Floats:
-    out, distances = np.zeros(len(rows)), np.empty(len(labels))
+    """For each row, the mean label of its k nearest neighbours. `columns` has one known row in each column."""
+    out = np.zeros(len(rows))
+    distances = np.empty(len(labels))
     for row in range(len(rows)):
         distances[:] = 0
         for feature in range(len(columns)):

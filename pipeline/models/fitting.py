@@ -13,13 +13,16 @@ if TYPE_CHECKING:
 
 HIDDEN_UNITS = (20, 10)
 LEARNING_RATE = 0.01
-MAX_EPOCHS, CHECK_EVERY, PATIENCE_EPOCHS = 200, 5, 30
+MAX_EPOCHS = 200
+VALIDATE_EVERY = 5  # epochs
+PATIENCE_EPOCHS = 30  # training stops after this many without a better validation loss
 KEPT_VARIANCE = 0.95
 SMALL_SVM_VECTORS = 200
 NEIGHBOURS = 3
 
 
 def fit_scaling(rows: Floats) -> Layer:
+    """The layer that gives each feature a mean of 0 and an SD of 1."""
     sd = np.where(rows.std(axis=0) > 0, rows.std(axis=0), 1.0)
     return Layer(weights=np.diag(1 / sd).tolist(), bias=(-rows.mean(axis=0) / sd).tolist())
 
@@ -40,31 +43,35 @@ def fit_network(
     import torch
     from torch.nn.functional import binary_cross_entropy_with_logits
 
-    layers, width = [], rows.shape[1]
+    layers = []
+    width = rows.shape[1]
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)
         for units in (*HIDDEN_UNITS, 1):
             layers.append(torch.nn.Linear(width, units))
             width = width + units if cascade else units
     parameters = [each for layer in layers for each in (layer.weight, layer.bias)]
-    fit, check = (
-        [torch.tensor(each[part], dtype=torch.float32) for each in (rows, drowsy)] for part in (~validation, validation)
-    )
+    training_set = [torch.tensor(each[~validation], dtype=torch.float32) for each in (rows, drowsy)]
+    validation_set = [torch.tensor(each[validation], dtype=torch.float32) for each in (rows, drowsy)]
     balance = torch.tensor((1 - drowsy.mean()) / drowsy.mean(), dtype=torch.float32)
 
     def loss(x: "torch.Tensor", y: "torch.Tensor") -> "torch.Tensor":
         return binary_cross_entropy_with_logits(forward(layers, x, cascade), y, pos_weight=balance)
 
     optimiser = torch.optim.Adam(parameters, lr=LEARNING_RATE, weight_decay=decay, fused=True)
-    least, best_epoch, best = np.inf, 0, []
+    best_loss = np.inf
+    best_epoch = 0
+    best = []
     for epoch in range(1, MAX_EPOCHS + 1):
         optimiser.zero_grad()
-        loss(*fit).backward()
+        loss(*training_set).backward()
         optimiser.step()
-        if epoch % CHECK_EVERY == 0:
+        if epoch % VALIDATE_EVERY == 0:
             with torch.no_grad():
-                if (error := loss(*check).item()) < least:
-                    least, best_epoch, best = error, epoch, [each.tolist() for each in parameters]
+                validation_loss = loss(*validation_set).item()
+            if validation_loss < best_loss:
+                best_loss, best_epoch = validation_loss, epoch
+                best = [each.tolist() for each in parameters]
             if epoch - best_epoch >= PATIENCE_EPOCHS:
                 break
     stored = [Layer(weights=weights, bias=bias) for weights, bias in zip(best[::2], best[1::2], strict=True)]
@@ -87,12 +94,16 @@ def fit_svm(rows: Floats, drowsy: Flags, gamma: float) -> Svm:
     from sklearn.svm import SVC
 
     machine = SVC(C=1.0, gamma=gamma, class_weight="balanced").fit(rows, drowsy)
-    vectors, weights = machine.support_vectors_.tolist(), machine.dual_coef_[0].tolist()
-    return Svm(gamma=gamma, vectors=vectors, weights=weights, bias=machine.intercept_[0])
+    return Svm(
+        gamma=gamma,
+        vectors=machine.support_vectors_.tolist(),
+        weights=machine.dual_coef_[0].tolist(),
+        bias=machine.intercept_[0],
+    )
 
 
 def fit_small_svm(rows: Floats, drowsy: Flags, gamma: float, seed: int) -> Svm:
-    """The same, small enough for a microcontroller.
+    """A Gaussian SVM that is small enough for a microcontroller.
 
     The classes overlap so much that nearly every row would become a support vector. So the vectors are the centres of
     clusters, and all rows decide their weights (a reduced SVM with the squared hinge loss, through the Nyström map).
@@ -101,11 +112,11 @@ def fit_small_svm(rows: Floats, drowsy: Flags, gamma: float, seed: int) -> Svm:
     from sklearn.metrics.pairwise import rbf_kernel
     from sklearn.svm import LinearSVC
 
-    size, state = min(SMALL_SVM_VECTORS, len(rows)), seed % 2**32
-    centres = MiniBatchKMeans(size, random_state=state, n_init=1).fit(rows).cluster_centers_
+    clusters = MiniBatchKMeans(min(SMALL_SVM_VECTORS, len(rows)), random_state=seed % 2**32, n_init=1)
+    centres = clusters.fit(rows).cluster_centers_
     # The small ridge keeps the weights modest, so that single precision can sum them.
-    values, axes = np.linalg.eigh(rbf_kernel(centres, gamma=gamma))
-    whitening = axes / np.sqrt(np.maximum(values, 0) + 1e-3)
+    eigenvalues, eigenvectors = np.linalg.eigh(rbf_kernel(centres, gamma=gamma))
+    whitening = eigenvectors / np.sqrt(np.maximum(eigenvalues, 0) + 1e-3)
     machine = LinearSVC(C=1.0, class_weight="balanced", dual=False).fit(
         rbf_kernel(rows, centres, gamma) @ whitening, drowsy
     )

@@ -13,38 +13,45 @@ from . import fitting
 from .classifiers import Classifier
 from .model import Member
 
+# The features that Arefnezhad et al. selected.
 PAPER_FIVE = (
-    *("angle_energy", "angle_sample_entropy"),
-    *("velocity_zero_crossing_rate", "velocity_kurtosis", "velocity_sample_entropy"),
+    "angle_energy",
+    "angle_sample_entropy",
+    "velocity_zero_crossing_rate",
+    "velocity_kurtosis",
+    "velocity_sample_entropy",
 )
-HUANG_GAMMA = 0.01
+HUANG_GAMMA = 0.01  # of the Gaussian kernel in Huang and Deng's SVM
 # Neighbouring windows say nearly the same, so more drivers help and more rows do not.
-MOST_ROWS = {"bpnn": 30_000, "cfnn": 30_000, "small-svm": 30_000, "svm": 6000, "knn": 6000}
+MAX_ROWS = {"bpnn": 30_000, "cfnn": 30_000, "small-svm": 30_000, "svm": 6000, "knn": 6000}
 
 
 @dataclass(frozen=True)
 class Method:
+    """A recipe for training."""
+
     feature_set: Literal["physio", "steering", "fusion"]
     classifier: Literal["bpnn", "cfnn", "svm", "small-svm", "knn"]
     pca: bool = False
-    selection: str = "all"
+    selection: str = "all"  # of features: all, five, fuzzy, tuned, or the name of one filter index
     any_channels: bool = False  # a classifier for every combination of channels
     decay: float = 0.0  # of a network's weights; the paper has none
-    smoothings_s: tuple[float, ...] = (60, 120, 240)  # to choose from
+    smoothings_s: tuple[float, ...] = (60, 120, 240)  # of the votes; training picks one
 
     @property
-    def needs_torch(self) -> bool:
+    def is_network(self) -> bool:
         return self.classifier in ("bpnn", "cfnn")
 
     @property
     def channel_sets(self) -> list[tuple[str, ...]]:
+        """The combinations of channels that get a classifier, largest first."""
         channels = tuple(FEATURE_SETS[self.feature_set].names_by_channel)
         sizes = range(len(channels), 0, -1) if self.any_channels else [len(channels)]
         return [each for size in sizes for each in combinations(channels, size)]
 
 
 HUANG = {
-    f"{'pca-' * pca}{classifier}": Method("physio", classifier, pca)
+    f"pca-{classifier}" if pca else classifier: Method("physio", classifier, pca=pca)
     for pca in (True, False)
     for classifier in ("bpnn", "cfnn", "svm", "knn")
 }
@@ -63,16 +70,22 @@ METHODS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Labelled:
+class LabelledRows:
     """Rows in random order, without NaN. Every fourth group is the networks' validation set."""
 
     names: tuple[str, ...]
     rows: Floats
     drowsy: Flags
-    groups: NDArray[np.int64]
+    groups: NDArray[np.int64]  # for each row, the number of its driver, or of its block of time
+
+    @property
+    def class_sizes(self) -> tuple[int, int]:
+        """How many rows are drowsy, and how many alert."""
+        return int(self.drowsy.sum()), int((~self.drowsy).sum())
 
 
-def select(selection: str, data: Labelled, seed: int) -> Flags:
+def select_features(selection: str, data: LabelledRows, seed: int) -> Flags:
+    """For each feature, whether this kind of selection keeps it."""
     if selection in ("all", "five"):
         return np.array([selection == "all" or name in PAPER_FIVE for name in data.names])
     from .selection import INDEXES, NeuroFuzzySelector, filter_indexes, scaled, selected
@@ -83,15 +96,21 @@ def select(selection: str, data: Labelled, seed: int) -> Flags:
     return np.asarray(selector.fit(data.rows, data.drowsy, data.groups).get_support())
 
 
-def fit_member(method: Method, channels: tuple[str, ...], data: Labelled, seed: int) -> Member:
-    keep, first = select(method.selection, data, seed), slice(MOST_ROWS[method.classifier])
-    rows, drowsy, validation = data.rows[first][:, keep], data.drowsy[first], data.groups[first] % 4 == 1
-    seen = rows[~validation] if method.needs_torch else rows
-    projection = fitting.fit_pca(seen) if method.pca else fitting.fit_scaling(seen)
-    rows, gamma = projection(rows), HUANG_GAMMA if method.feature_set == "physio" else 1 / int(keep.sum())
+def fit_member(method: Method, channels: tuple[str, ...], data: LabelledRows, seed: int) -> Member:
+    """Select features, fit their projection, and fit the classifier on that. The threshold is left at its default."""
+    keep = select_features(method.selection, data, seed)
+    used = slice(MAX_ROWS[method.classifier])
+    rows = data.rows[used][:, keep]
+    drowsy = data.drowsy[used]
+    validation = data.groups[used] % 4 == 1
+    training_rows = rows[~validation] if method.is_network else rows
+    projection = fitting.fit_pca(training_rows) if method.pca else fitting.fit_scaling(training_rows)
+    rows = projection(rows)
+    gamma = HUANG_GAMMA if method.feature_set == "physio" else 1 / int(keep.sum())
     classifier: Classifier
-    if method.needs_torch:
-        classifier = fitting.fit_network(rows, drowsy, validation, seed, method.classifier == "cfnn", method.decay)
+    if method.is_network:
+        cascade = method.classifier == "cfnn"
+        classifier = fitting.fit_network(rows, drowsy, validation, seed, cascade=cascade, decay=method.decay)
     elif method.classifier == "svm":
         classifier = fitting.fit_svm(rows, drowsy, gamma)
     elif method.classifier == "small-svm":

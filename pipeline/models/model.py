@@ -29,6 +29,8 @@ class Member(Stored):
 
 
 class AlarmRule(Stored):
+    """How the votes on single windows become an alarm."""
+
     smoothing_s: float = Field(120.0, ge=6)
     hysteresis: float = Field(0.05, ge=0)  # how far the mean vote falls below the threshold before the alarm ends
     give_up_s: float = Field(30.0, gt=0)  # with nothing usable for this long, the alarm ends
@@ -44,6 +46,8 @@ class Stretch(Stored):
 
 
 class Training(Stored):
+    """What a model has learnt from, so that a run can refuse to score it on the same."""
+
     scenarios: dict[str, str]  # hashes, by name
     people: tuple[tuple[str, int, int], ...]  # synthetic ones, by split, seed and number
     recordings: tuple[Stretch, ...]
@@ -71,9 +75,10 @@ class Model(Stored):
         known = feature_stream(self.feature_set).names_by_channel
         for member in self.members:
             allowed = {name for channel in member.channels for name in known.get(channel, ())}
-            if unknown := set(member.features) - allowed or set(member.channels) - set(known):
+            unknown = (set(member.features) - allowed) or (set(member.channels) - set(known))
+            if unknown:
                 raise ValueError(f"{min(unknown)!r} is not of the {self.feature_set} set, for {member.channels}")
-            member.vote(np.zeros((1, len(member.features))))
+            member.vote(np.zeros((1, len(member.features))))  # raises if the sizes of its parts do not match
         return self
 
 

@@ -25,11 +25,17 @@ UNTUNED = np.tile([[0.0, 0.5, 1.0], [0.2, 0.2, 0.2]], (len(INDEXES), 1, 1))
 RULES = np.array(list(product(range(3), repeat=len(INDEXES))))
 RULE_OUTPUTS = np.floor(RULES.mean(axis=1) + 0.5) / 2  # the mean level of the inputs, rounded to 0, 0.5 or 1
 
-INERTIA, PULL = 0.95, 2.0
+INERTIA = 0.95
+ACCELERATION = 2.0  # of a particle, towards its own best position and towards the swarm's
 MAX_SPEED = 0.2  # the paper's swarm is unstable without a limit
 COST_OF_A_FEATURE = 0.002  # in balanced error, so that chance alone does not keep a useless one
-_LOWEST, _HIGHEST = np.array([[-0.25], [0.02]]), np.array([[1.25], [0.6]])
-_BINS, _MOST_ROWS, _CENTRES, _FINALISTS = 16, 4000, 100, 5
+# The swarm's bounds on the centre and the width of a set.
+_LOWEST = np.array([[-0.25], [0.02]])
+_HIGHEST = np.array([[1.25], [0.6]])
+_BINS = 16  # of a feature, for its mutual information
+_MAX_ROWS = 4000  # to fit the SVM on, and as many to test it
+_CENTRES = 100  # the kernel functions of the SVM's surrogate
+_FINALISTS = 5  # the best selections by the surrogate, among which the exact SVM decides
 
 
 def filter_indexes(rows: Floats, positive: Flags) -> Floats:
@@ -48,6 +54,7 @@ def filter_indexes(rows: Floats, positive: Flags) -> Floats:
 
 
 def scaled(indexes: Floats) -> Floats:
+    """Each index from 0, for the feature that it rates worst, to 1 for the best."""
     spread = np.ptp(indexes, axis=0)
     unit: Floats = (indexes - indexes.min(axis=0)) / np.where(spread > 0, spread, 1)
     return unit
@@ -63,7 +70,7 @@ def importance(indexes: Floats, sets: Floats) -> Floats:
 
 
 def selected(degrees: Floats) -> Flags:
-    """Those over the threshold, or else the best one."""
+    """For each feature, whether its importance is over the threshold. The most important one is always kept."""
     return np.asarray((degrees > THRESHOLD) | (np.arange(len(degrees)) == np.argmax(degrees)))
 
 
@@ -74,7 +81,9 @@ class NeuroFuzzySelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """
 
     def __init__(self, particles: int = 50, iterations: int = 30, random_state: int | None = 0) -> None:
-        self.particles, self.iterations, self.random_state = particles, iterations, random_state
+        self.particles = particles
+        self.iterations = iterations
+        self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """With `groups`, such as drivers, the SVM is judged on groups that it was not fitted on."""
@@ -82,26 +91,31 @@ class NeuroFuzzySelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         classes, counts = np.unique(labels, return_counts=True)
         if len(classes) != 2 or counts.min() < 2:
             raise ValueError(f"needs two classes with two rows or more each; got {len(classes)} class(es)")
-        positive, rng = labels == classes[1], np.random.default_rng(self.random_state)
-        self.indexes_, self.sets_ = scaled(filter_indexes(rows, positive)), UNTUNED
-        if self.iterations:
-            judge = Judge(rows, positive, groups, rng)
-            tried: dict[bytes, tuple[float, Floats]] = {}
-
-            def cost(sets: Floats, error: Callable[[Flags], float]) -> float:
-                keep = selected(importance(self.indexes_, sets))
-                return error(keep) + COST_OF_A_FEATURE * int(keep.sum())
-
-            def quick_cost(sets: Floats) -> float:
-                if (key := selected(importance(self.indexes_, sets)).tobytes()) not in tried:
-                    tried[key] = cost(sets, judge.stand_in_error), sets.copy()
-                return tried[key][0]
-
-            _swarm(quick_cost, self.particles, self.iterations, rng)
-            finalists = [sets for _, sets in sorted(tried.values(), key=lambda each: each[0])[:_FINALISTS]]
-            self.sets_ = min(finalists, key=lambda sets: cost(sets, judge.exact_error))
+        positive = labels == classes[1]
+        self.indexes_ = scaled(filter_indexes(rows, positive))
+        self.sets_ = self._tuned_sets(rows, positive, groups) if self.iterations else UNTUNED
         self.importance_ = importance(self.indexes_, self.sets_)
         return self
+
+    def _tuned_sets(self, rows: Floats, positive: Flags, groups: ArrayLike | None) -> Floats:
+        """The fuzzy sets whose selection of features costs least."""
+        rng = np.random.default_rng(self.random_state)
+        holdout = HoldoutSvm(rows, positive, groups, rng)
+        tried: dict[bytes, tuple[float, Floats]] = {}  # for each selection: its cost, and the first sets that gave it
+
+        def cost(sets: Floats, error: Callable[[Flags], float]) -> float:
+            keep = selected(importance(self.indexes_, sets))
+            return error(keep) + COST_OF_A_FEATURE * int(keep.sum())
+
+        def surrogate_cost(sets: Floats) -> float:
+            key = selected(importance(self.indexes_, sets)).tobytes()
+            if key not in tried:
+                tried[key] = cost(sets, holdout.surrogate_error), sets.copy()
+            return tried[key][0]
+
+        _swarm(surrogate_cost, self.particles, self.iterations, rng)
+        finalists = [sets for _, sets in sorted(tried.values(), key=lambda each: each[0])[:_FINALISTS]]
+        return min(finalists, key=lambda sets: cost(sets, holdout.exact_error))
 
     def _get_support_mask(self) -> Flags:
         check_is_fitted(self)
@@ -113,7 +127,7 @@ class NeuroFuzzySelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-class Judge:
+class HoldoutSvm:
     """The balanced error of an SVM on a choice of features, on rows that it was not fitted on."""
 
     def __init__(self, rows: Floats, positive: Flags, groups: ArrayLike | None, rng: np.random.Generator) -> None:
@@ -125,19 +139,20 @@ class Judge:
                 held_out[members] = rng.permutation(len(members)) % 2
         standard = (rows - rows.mean(axis=0)) / np.where(rows.std(axis=0) > 0, rows.std(axis=0), 1)
 
-        def some(side: Flags) -> tuple[Floats, Flags]:
-            halves = [rng.permutation(np.flatnonzero(side & (positive == each)))[: _MOST_ROWS // 2] for each in (0, 1)]
+        def subsample(side: Flags) -> tuple[Floats, Flags]:
+            halves = [rng.permutation(np.flatnonzero(side & (positive == each)))[: _MAX_ROWS // 2] for each in (0, 1)]
             picked = rng.permutation(np.concatenate(halves))
             return standard[picked], positive[picked]
 
-        (self._rows, self._positive), (self._test_rows, self._test_positive) = some(~held_out), some(held_out)
+        self._rows, self._positive = subsample(~held_out)
+        self._test_rows, self._test_positive = subsample(held_out)
 
     def exact_error(self, keep: Flags) -> float:
         machine = SVC(gamma=1 / keep.sum(), class_weight="balanced").fit(self._rows[:, keep], self._positive)
         return self._error(machine.predict(self._test_rows[:, keep]))
 
-    def stand_in_error(self, keep: Flags) -> float:
-        """Least squares on a hundred of the SVM's kernel functions: about as good, and some fifty times quicker."""
+    def surrogate_error(self, keep: Flags) -> float:
+        """The error of least squares on a hundred of the SVM's kernel functions: alike, and fifty times quicker."""
         centres = self._rows[:_CENTRES, keep]
         train, test = (rbf_kernel(each[:, keep], centres, 1 / keep.sum()) for each in (self._rows, self._test_rows))
         weights = np.where(self._positive, 0.5 / self._positive.mean(), 0.5 / (1 - self._positive.mean()))
@@ -147,30 +162,32 @@ class Judge:
         solution = np.linalg.solve(weighed @ train + 0.1 * np.eye(len(centres)), weighed @ (2.0 * self._positive - 1))
         return self._error((test - middle) @ solution > 0)
 
-    def _error(self, said: Flags) -> float:
-        return float((~said[self._test_positive]).mean() + said[~self._test_positive].mean()) / 2
+    def _error(self, predicted: Flags) -> float:
+        return float((~predicted[self._test_positive]).mean() + predicted[~self._test_positive].mean()) / 2
 
 
 def _swarm(cost: Callable[[Floats], float], particles: int, iterations: int, rng: np.random.Generator) -> None:
-    """Calls `cost` wherever the particles go. The first starts at the untuned sets."""
-    places = rng.uniform(_LOWEST, _HIGHEST, (particles, *UNTUNED.shape))
-    places[:, :, 0] = np.sort(places[:, :, 0], axis=2)
-    places[0] = UNTUNED
-    speeds, bests, best_costs = np.zeros_like(places), places.copy(), np.full(particles, np.inf)
+    """Particle swarm optimisation of the fuzzy sets. It returns nothing: `cost` sees every position tried."""
+    positions = rng.uniform(_LOWEST, _HIGHEST, (particles, *UNTUNED.shape))
+    positions[:, :, 0] = np.sort(positions[:, :, 0], axis=2)
+    positions[0] = UNTUNED
+    velocities = np.zeros_like(positions)
+    bests = positions.copy()
+    best_costs = np.full(particles, np.inf)
     for _ in range(iterations):
-        costs = np.array([cost(place) for place in places])
+        costs = np.array([cost(position) for position in positions])
         better = costs < best_costs
-        bests[better], best_costs[better] = places[better], costs[better]
-        own, shared = rng.random((2, *places.shape))
-        speeds = (
-            INERTIA * speeds + PULL * own * (bests - places) + PULL * shared * (bests[best_costs.argmin()] - places)
-        )
-        speeds = np.clip(speeds, -MAX_SPEED, MAX_SPEED)
-        places = np.clip(places + speeds, _LOWEST, _HIGHEST)
+        bests[better] = positions[better]
+        best_costs[better] = costs[better]
+        cognitive, social = ACCELERATION * rng.random((2, *positions.shape))
+        swarm_best = bests[best_costs.argmin()]
+        velocities = INERTIA * velocities + cognitive * (bests - positions) + social * (swarm_best - positions)
+        velocities = np.clip(velocities, -MAX_SPEED, MAX_SPEED)
+        positions = np.clip(positions + velocities, _LOWEST, _HIGHEST)
 
 
 def _mutual_information(column: Floats, positive: Flags) -> float:
     bins = np.searchsorted(np.quantile(column, np.arange(1, _BINS) / _BINS), column)
     joint = np.bincount(2 * bins + positive, minlength=2 * _BINS).reshape(_BINS, 2) / len(column)
-    apart = joint.sum(axis=1, keepdims=True) * joint.sum(axis=0)
-    return float(np.sum(joint[joint > 0] * np.log(joint[joint > 0] / apart[joint > 0])))
+    independent = joint.sum(axis=1, keepdims=True) * joint.sum(axis=0)
+    return float(np.sum(joint[joint > 0] * np.log(joint[joint > 0] / independent[joint > 0])))

@@ -26,18 +26,22 @@ class TrainedDetector:
 
     def update(self, block: Block) -> Decision | None:
         _, alarm, score = self.push(block)
-        return Decision(bool(alarm[-1]), None if np.isnan(score[-1]) else float(score[-1])) if len(alarm) else None
+        if not len(alarm):
+            return None
+        return Decision(bool(alarm[-1]), None if np.isnan(score[-1]) else float(score[-1]))
 
     def push(self, signals: Mapping[str, Floats]) -> tuple[Floats, Flags, Floats]:
         """The time, alarm and score of every decision that these samples, of any length, complete."""
         table = self._stream.push(signals)
         changes = self._baseline.push(table)
-        votes, thresholds = np.full(len(changes), np.nan), np.zeros(len(changes))
-        for member in self.model.members:
+        votes = np.full(len(changes), np.nan)
+        thresholds = np.zeros(len(changes))
+        for member in self.model.members:  # on each row, the first that has all of its features votes
             if not np.isnan(votes).any():
                 break
             rows = changes[:, [table.names.index(name) for name in member.features]]
             its_turn = np.isnan(votes) & ~np.isnan(rows).any(axis=1)
             if its_turn.any():
-                votes[its_turn], thresholds[its_turn] = member.vote(rows[its_turn]), member.threshold
+                votes[its_turn] = member.vote(rows[its_turn])
+                thresholds[its_turn] = member.threshold
         return table.time_s, *self._alarm.push(votes, thresholds)

@@ -143,10 +143,10 @@ def test_the_fuzzy_system_on_worked_cases():
     assert selection.importance(indexes, crisp) == pytest.approx([0, 0, 0.5, 1, 0.75])
 
 
-def test_the_stand_in_ranks_subsets_as_the_exact_svm_does():
+def test_the_surrogate_ranks_subsets_as_the_exact_svm_does():
     rng = np.random.default_rng(1)
-    judge = selection.Judge(*planted(2000), None, rng)
+    holdout = selection.HoldoutSvm(*planted(2000), None, rng)
     subsets = [keep for keep in rng.random((30, 30)) < rng.uniform(0.1, 0.7, (30, 1)) if keep.any()]
-    errors = [[error(keep) for keep in subsets] for error in (judge.stand_in_error, judge.exact_error)]
+    errors = [[error(keep) for keep in subsets] for error in (holdout.surrogate_error, holdout.exact_error)]
     print(f"rank correlation {spearmanr(*errors).statistic:.3f}")
     assert spearmanr(*errors).statistic > 0.9

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
 from ....pipeline.features import FEATURE_SETS
-from ....pipeline.models.methods import METHODS, Labelled, fit_member, select
+from ....pipeline.models.methods import METHODS, LabelledRows, fit_member, select_features
 from ....pipeline.models.model import Member
 from ....pipeline.signals import Flags, Floats
 from ....scenarios import Scoring
@@ -18,7 +18,7 @@ from ...drives.targets import Source
 from ...scoring.metrics import Scored, auc
 from ...scoring.truth import levels
 from ..training.examples import Example
-from ..training.tuning import fit_detector, tally_of, votes_of
+from ..training.tuning import fit_detector, tally_at_threshold, window_votes
 
 FALSE_SHARES = np.linspace(0, 1, 101)  # where ROC curves are sampled
 
@@ -49,21 +49,23 @@ class Windows:
         )
 
 
-def rated_rows(feature_set: str, rules: Scoring, source: Source) -> Labelled:
+def rated_rows(feature_set: str, rules: Scoring, source: Source) -> LabelledRows:
     """One drive's raw features, labelled as the papers do: by straight lines between the driver's own ratings."""
     table, drive = feature_table(feature_set, source)
     kss = levels(np.interp(table.time_s, *drive.reports.T))
     keep = ((kss >= rules.drowsy_kss) | (kss <= rules.alert_kss)) & ~np.isnan(table.values).any(axis=1)
-    return Labelled(table.names, table.values[keep], kss[keep] >= rules.drowsy_kss, np.full(keep.sum(), source.driver))
+    return LabelledRows(
+        table.names, table.values[keep], kss[keep] >= rules.drowsy_kss, np.full(keep.sum(), source.driver)
+    )
 
 
-def huang_protocol(task: tuple[str, Labelled, int]) -> list[Windows]:
+def huang_protocol(task: tuple[str, LabelledRows, int]) -> list[Windows]:
     """One driver's own model, again and again: 60% to train, and for a network 20% to validate; the rest to test."""
     name, data, repeats = task
     method, found = METHODS[name], []
     for repeat in range(repeats):
         order = np.random.default_rng(repeat).permutation(len(data.rows))
-        train, test = np.split(order, [round(len(order) * (0.8 if method.needs_torch else 0.6))])
+        train, test = np.split(order, [round(len(order) * (0.8 if method.is_network else 0.6))])
         started_s = time.perf_counter()
         member = fit_member(method, method.channel_sets[0], _part(data, train), repeat)
         took_s = time.perf_counter() - started_s
@@ -71,11 +73,11 @@ def huang_protocol(task: tuple[str, Labelled, int]) -> list[Windows]:
     return found
 
 
-def arefnezhad_protocol(task: tuple[str, Labelled]) -> Windows:
+def arefnezhad_protocol(task: tuple[str, LabelledRows]) -> Windows:
     """All drivers pooled, features selected on all windows, and the exact SVM on a random 70% of them."""
     name, data = task
     train, test = np.split(np.random.default_rng(0).permutation(len(data.rows)), [round(0.7 * len(data.rows))])
-    keep = select(METHODS[name].selection, replace(data, groups=np.zeros_like(data.groups)), 0)
+    keep = select_features(METHODS[name].selection, replace(data, groups=np.zeros_like(data.groups)), 0)
     chosen = replace(data, names=tuple(np.array(data.names)[keep].tolist()), rows=data.rows[:, keep])
     exact = replace(METHODS[name], classifier="svm", selection="all")
     member = fit_member(exact, ("steering",), _part(chosen, train), 0)
@@ -88,17 +90,19 @@ def unseen(task: tuple[str, Sequence[Example], Sequence[Example], Scoring]) -> l
     rule, (member,) = fit_detector(METHODS[name], seen, rules, 1.0, 0)
     found = []
     for example in others:
-        votes, (drowsy, alert) = votes_of(member, example), example.labels()
+        votes, (drowsy, alert) = window_votes(member, example), example.labels()
         counted = (drowsy | alert) & ~np.isnan(votes)
-        tally = tally_of(rule, member.threshold, FEATURE_SETS[METHODS[name].feature_set].step_s, example, votes, rules)
+        tally = tally_at_threshold(
+            rule, member.threshold, FEATURE_SETS[METHODS[name].feature_set].step_s, example, votes, rules
+        )
         windows = replace(Windows.of(drowsy[counted], votes[counted]), features=len(member.features))
         found.append((windows, Scored(example.person, tally)))
     return found
 
 
-def _part(data: Labelled, rows: NDArray[np.int64]) -> Labelled:
-    return Labelled(data.names, data.rows[rows], data.drowsy[rows], np.arange(len(rows)))
+def _part(data: LabelledRows, rows: NDArray[np.int64]) -> LabelledRows:
+    return LabelledRows(data.names, data.rows[rows], data.drowsy[rows], np.arange(len(rows)))
 
 
-def _votes(member: Member, data: Labelled, rows: NDArray[np.int64]) -> Floats:
+def _votes(member: Member, data: LabelledRows, rows: NDArray[np.int64]) -> Floats:
     return member.vote(data.rows[rows][:, [data.names.index(name) for name in member.features]])

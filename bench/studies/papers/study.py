@@ -7,13 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from ....pipeline.models.methods import AREFNEZHAD, HUANG, Labelled
+from ....pipeline.models.methods import AREFNEZHAD, HUANG, LabelledRows
 from ....pipeline.signals import Floats
 from ....scenarios import InputError, Scoring
 from ...drives.targets import DriveOptions, plan
 from ...scoring.metrics import Metrics, Pool
 from ...workers import Progress, Workers
-from ..training.examples import example
+from ..training.examples import load_example
 from ..training.train import BASELINE_S
 from .protocols import Windows, arefnezhad_protocol, huang_protocol, rated_rows, unseen
 
@@ -60,7 +60,7 @@ def papers(quick: bool = False, seed: int = 0, jobs: int | None = None, progress
         rows, drowsy, groups = (
             np.concatenate([getattr(each, part)[::every] for each in rated]) for part in ("rows", "drowsy", "groups")
         )
-        pooled = Labelled(rated[0].names, rows, drowsy, groups)
+        pooled = LabelledRows(rated[0].names, rows, drowsy, groups)
         found = workers.all(arefnezhad_protocol, [(name, pooled) for name in AREFNEZHAD], progress)
         arefnezhad = {name: Model([[each]], *held_out[name]) for name, each in zip(AREFNEZHAD, found, strict=True)}
         ((sets, selected),) = workers.all(_tuned, [pooled])
@@ -77,11 +77,11 @@ def _prepare(
     drivers: int,
     folds: int,
     progress: Progress | None,
-) -> tuple[list[Labelled], Mapping[str, tuple[list[Windows], Metrics]]]:
+) -> tuple[list[LabelledRows], Mapping[str, tuple[list[Windows], Metrics]]]:
     """Each driver's rated windows, and each method's results on drivers held out of its training."""
     sources = plan(DriveOptions(targets=scenario, drivers=drivers, seed=seed), "train").sources
     rated = workers.all(partial(rated_rows, feature_set, rules), sources)
-    examples = workers.all(partial(example, feature_set, BASELINE_S, rules), sources)
+    examples = workers.all(partial(load_example, feature_set, BASELINE_S, rules), sources)
     splits = [
         ([each for n, each in enumerate(examples) if n % folds != fold], examples[fold::folds]) for fold in range(folds)
     ]
@@ -93,7 +93,7 @@ def _prepare(
     return rated, held_out
 
 
-def _tuned(data: Labelled) -> tuple[Floats, tuple[str, ...]]:
+def _tuned(data: LabelledRows) -> tuple[Floats, tuple[str, ...]]:
     from ....pipeline.models.selection import NeuroFuzzySelector
 
     selector = NeuroFuzzySelector().fit(data.rows, data.drowsy, np.zeros_like(data.groups))

@@ -19,7 +19,7 @@ from ...drives.recordings import Reading
 from ...drives.targets import DriveOptions, Generated, Source, Target, plan
 from ...outputs import MADE_BY, claim, write_texts
 from ...workers import Progress, Workers
-from .examples import example
+from .examples import load_example
 from .tuning import fit_detector
 
 BASELINE_S = 300.0
@@ -51,7 +51,7 @@ def train(
     if (driver is not None and not personal) or (personal and drivers is not None):
         raise InputError("--personal takes --driver N; without it, give --drivers N")
     recipe = METHODS[method]
-    if recipe.needs_torch and not importlib.util.find_spec("torch"):
+    if recipe.is_network and not importlib.util.find_spec("torch"):
         raise InputError(f"training {method} needs torch: install it, or drowsebench with the extra `train`")
     if out is not None:
         if Path(out).suffix.lower() != ".json":
@@ -64,17 +64,16 @@ def train(
     )
     planned = plan(options, split, default_drivers=30)
     sources = _other_days(planned.sources, driver or 0) if personal else planned.sources
-    if (
-        not personal
-        and (count := len({each.name if each.driver is None else each.driver for each in sources})) < MIN_DRIVERS
-    ):
+    count = len({each.name if each.driver is None else each.driver for each in sources})
+    if not personal and count < MIN_DRIVERS:
         raise InputError(
             f"got {count} driver(s); a model for others needs {MIN_DRIVERS} or more. For one, use --personal"
         )
-    rules, baseline_s = rescored(planned.settings.scoring, scoring), None if personal else BASELINE_S
+    rules = rescored(planned.settings.scoring, scoring)
+    baseline_s = None if personal else BASELINE_S
     seed = planned.settings.seed
     with Workers(jobs) as workers:
-        examples = workers.all(partial(example, recipe.feature_set, baseline_s, rules), sources, progress)
+        examples = workers.all(partial(load_example, recipe.feature_set, baseline_s, rules), sources, progress)
         # In a worker too: with one thread, the sums and so the model do not depend on the number of cores.
         fit = partial(fit_detector, recipe, rules=rules, false_alarms_per_hour=false_alarms_per_hour, seed=seed)
         ((alarm, members),) = workers.all(fit, [examples])
@@ -107,6 +106,7 @@ def train(
 
 
 def _other_days(sources: Sequence[Source], driver: int) -> list[Source]:
+    """What a personal model learns from: recordings as they are, and for a scenario, drives that no run can draw."""
     days: list[Source] = []
     for source in sources:
         if isinstance(source, Generated):

@@ -50,6 +50,10 @@ def test_the_stretch_of_a_recording_that_was_learnt_is_refused_under_any_name(cl
     [
         (["svm", "ring-alert", "--drivers", 3, "--set", "duration=15min"], "both classes, and has 0 drowsy"),
         (["svm", "ring-gradual", "--drivers", 2], "needs 3 or more. For one, use --personal"),
+        (
+            ["svm", "ring-alert", "--personal", "--set", "duration=350", "--set", "sleepiness.kss=[[324,3],[325,9]]"],
+            "two blocks of 120 s of a lone one, after the first 300 s; all 78 are from one",
+        ),
         (["cfn"], "cfnn"),
     ],
 )
