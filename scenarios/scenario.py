@@ -1,6 +1,5 @@
 """The scenario: one kind of drive, which any number of drivers can take."""
 
-import hashlib
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -9,6 +8,7 @@ from .driver import Driver
 from .events import Event, KindName, Rate
 from .faults import Fault
 from .files import Section
+from .identity import digest_of
 from .quantities import MAX_DURATION_S, Value, Within, bounds, seconds
 from .sleepiness import Reports, Sleepiness
 
@@ -47,4 +47,4 @@ class Scenario(Section):
     def digest(self) -> str:
         """A hash of all that shapes the drive. The name, comments and layout of the file do not."""
         ordered = self.model_copy(update={"rates": dict(sorted(self.rates.items()))})
-        return hashlib.sha256(ordered.model_dump_json(exclude={"name", "description"}).encode()).hexdigest()
+        return digest_of(ordered, without=("name", "description"))

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..pipeline.signals import BODY, CHANNELS, Signal
 from ..scenarios import KINDS, Draw, Scenario
+from ..scenarios.identity import random_key
 from .body import simulate_body
 from .drive import Drive, Origin, Truth
 from .events import RELIEFS, by_chance, scripted
@@ -39,7 +40,7 @@ def simulate(
         raise ValueError(f"channels: got {channels!r}; allowed: some of {', '.join(CHANNELS)}")
     person = RandomStreams(f"{split}/{seed}/{driver}")
     # Other scripts bring other luck, so two scenarios never count the same minutes twice. A new name does not.
-    streams = person.within(f"{take} {scenario.track} {scenario.sleepiness.model_dump_json(exclude_defaults=True)}")
+    streams = person.within(f"{take} {scenario.track} {random_key(scenario.sleepiness)}")
     traits = draw_traits(scenario, person)
     duration_s = round(streams.draw(scenario.duration, "duration"))
 
