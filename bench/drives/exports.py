@@ -45,6 +45,7 @@ def windows(drive: Drive, window_s: float, step_s: float = 1.0, channels: Sequen
 
 
 def kss_at(drive: Drive, time_s: Floats) -> Floats:
+    """The true KSS at these times; NaN if the drive has none, and in time that is not scored."""
     return np.full(len(time_s), np.nan) if drive.kss is None else np.interp(time_s, drive.kss.time_s, drive.kss.values)
 
 
@@ -66,14 +67,14 @@ def generate(
     if format not in get_args(Format):
         raise InputError(f"--format: got {format!r}; {choices(format, get_args(Format))}")
     options = DriveOptions(targets=targets, drivers=drivers, seed=seed, overrides=overrides, reading=reading)
-    sources = plan(options, split, default_drivers=1).sources
+    sources = plan(options, split, default_drivers=1, counts_people=False).sources
     suffixes = ["" if source.driver is None else f"-{source.driver:03d}" for source in sources]
     folders = [Path(out, file_name(source.name) + suffix) for source, suffix in zip(sources, suffixes, strict=True)]
     for folder in folders:
         claim_folder(folder)
     with Workers(jobs) as workers:
-        said = workers.all(partial(_write, format), list(zip(sources, folders, strict=True)), progress)
-    for source, notices in zip(sources, said, strict=True):
+        drive_notices = workers.all(partial(_write, format), list(zip(sources, folders, strict=True)), progress)
+    for source, notices in zip(sources, drive_notices, strict=True):
         for notice in notices:
             announce(f"{source.name}: {notice}")
     return folders
@@ -96,12 +97,18 @@ def features(
     if feature_set not in FEATURE_SETS:
         raise InputError(f"--set: got {feature_set!r}; {choices(feature_set, FEATURE_SETS)}")
     options = DriveOptions(targets=targets, drivers=drivers, seed=seed, overrides=overrides, reading=reading)
-    sources, out = plan(options, split, default_drivers=1).sources, Path(out)
+    sources = plan(options, split, default_drivers=1, counts_people=False).sources
+    out = Path(out)
     headers = "|".join(re.escape(",".join(kind().names)) for kind in FEATURE_SETS.values())
     claim(out, mark=rf"\Atime_s,({headers})(,kss)?(,scenario,driver)?\n")
-    rated, several = any(source.rated for source in sources), len(sources) > 1
-    header = ["time_s", *feature_stream(feature_set).names, *["kss"] * rated, *["scenario", "driver"] * several]
-    notices, ready, written = [], {}, 0
+    header = ["time_s", *feature_stream(feature_set).names]
+    if any(source.rated for source in sources):
+        header.append("kss")
+    if len(sources) > 1:
+        header += ["scenario", "driver"]
+    notices = []
+    ready = {}  # the rows of drives that finished before their turn
+    written = 0
     with Workers(jobs) as workers, staged(out) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(header) + "\n")
         for index, result in workers.map(partial(_feature_rows, feature_set, header), sources):
@@ -109,15 +116,16 @@ def features(
                 raise BenchError(f"{result.cause}\n{result.trace}")
             ready[index] = result
             while written in ready:
-                text, said = ready.pop(written)
+                text, drive_notices = ready.pop(written)
                 file.write(text)
-                notices += [f"{sources[written].name}: {notice}" for notice in said]
+                notices += [f"{sources[written].name}: {notice}" for notice in drive_notices]
                 written += 1
                 progress(written, len(sources))
     return notices
 
 
 def feature_table(feature_set: str, source: Source) -> tuple[FeatureTable, Drive]:
+    """The features of a drive's signals after its faults, and the drive."""
     channels = FEATURE_SETS[feature_set].names_by_channel
     drive = source.load(channels)
     if not set(channels) & set(drive.signals):
@@ -129,6 +137,7 @@ def feature_table(feature_set: str, source: Source) -> tuple[FeatureTable, Drive
 
 
 def _feature_rows(feature_set: str, header: list[str], source: Source) -> tuple[str, tuple[str, ...]]:
+    """A drive's lines of the CSV, and its notices."""
     import pandas as pd
 
     table, drive = feature_table(feature_set, source)
@@ -143,5 +152,8 @@ def _feature_rows(feature_set: str, header: list[str], source: Source) -> tuple[
 def _write(format: Format, task: tuple[Source, Path]) -> tuple[str, ...]:
     source, folder = task
     drive = source.load()
-    write_folder(drive, folder, format, whole=isinstance(source, Generated))
+    if isinstance(source, Generated):
+        write_folder(drive, folder, format)
+    else:
+        write_folder(drive, folder, format, whole=False, cut_from=source.stretches(drive))
     return drive.notices

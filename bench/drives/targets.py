@@ -1,20 +1,23 @@
 """From what the user names (scenarios, suites, recordings) to a list of drives."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...pipeline import CHANNELS
 from ...scenarios import InputError, Scenario, Suite, load_scenario, load_suite, shipped_scenarios, shipped_suites
 from ...scenarios.faults import Fault, load_faults
 from ...scenarios.files import check, choices, read_toml
 from ...scenarios.limits import Limit
 from ...scenarios.loading import overridden
 from ...scenarios.suite import Settings
-from ...synth import Drive, Split, simulate
+from ...synth import Split
 from ..options import Options
+from .duplicates import refuse_duplicates
+from .generated import Generated
 from .recordings import Reading, Recording, find_recordings, names_recordings
+
+__all__ = ["DriveOptions", "DrivePlan", "Generated", "Source", "Target", "listed", "plan"]
 
 Target = str | Path | Scenario | Suite | Recording
 
@@ -33,33 +36,6 @@ class DriveOptions(Options):
     reading: Reading | None = None
 
 
-@dataclass(frozen=True)
-class Generated:
-    """A drive that has yet to be simulated."""
-
-    scenario: Scenario
-    driver: int
-    seed: int
-    split: Split
-    take: int = 0
-    rated = True
-
-    @property
-    def name(self) -> str:
-        return self.scenario.name
-
-    @property
-    def digest(self) -> str:
-        return self.scenario.digest
-
-    @property
-    def faults(self) -> tuple[Fault, ...]:
-        return self.scenario.faults
-
-    def load(self, channels: Collection[str] = CHANNELS) -> Drive:
-        return simulate(self.scenario, self.driver, self.seed, self.split, channels, self.take)
-
-
 Source = Generated | Recording
 
 
@@ -70,8 +46,10 @@ class DrivePlan:
     limits: tuple[Limit, ...]  # the suites' own
 
 
-def plan(options: DriveOptions, split: Split = "test", default_drivers: int | None = None) -> DrivePlan:
-    """Every driver in every scenario, then the recordings."""
+def plan(
+    options: DriveOptions, split: Split = "test", default_drivers: int | None = None, *, counts_people: bool = True
+) -> DrivePlan:
+    """Every driver in every scenario, then the recordings. If the caller `counts_people`, no drive may be a copy."""
     if split not in ("test", "train"):
         raise InputError(f"split: got {split!r}; allowed: test, train")
     found = [each for target in listed(options.targets) for each in _load(target, options)]
@@ -80,13 +58,18 @@ def plan(options: DriveOptions, split: Split = "test", default_drivers: int | No
     faults = load_faults(Path(options.faults)) if options.faults else ()
     suites, settings = _suites(found, options, default_drivers)
     generated = [
-        Generated(scenario, driver, settings.seed, split)
+        Generated(scenario=scenario, driver=driver, seed=settings.seed, split=split)
         for suite in suites
         for scenario in _with_faults(suite.scenarios, faults)
         for driver in (range(suite.drivers) if options.driver is None else [options.driver])
     ]
     sources = _picked([*generated, *_recordings(found, options, faults)], options)
-    _refuse_repeats(sources)
+    _refuse_repeated_names(sources)
+    if counts_people:
+        refuse_duplicates(
+            [each for each in sources if isinstance(each, Generated)],
+            [each for each in sources if isinstance(each, Recording)],
+        )
     return DrivePlan(tuple(sources), settings, _limits(suites, sources, options))
 
 
@@ -142,7 +125,7 @@ def _with_faults(scenarios: Sequence[Scenario], faults: tuple[Fault, ...]) -> li
 
 
 def _recordings(found: Sequence[object], options: DriveOptions, faults: tuple[Fault, ...]) -> list[Recording]:
-    recordings = _told_apart([replace(each, faults=faults) for each in found if isinstance(each, Recording)])
+    recordings = _with_distinct_names([replace(each, faults=faults) for each in found if isinstance(each, Recording)])
     reading = options.reading or Reading()
     if reading != Reading() and not recordings:
         raise InputError("--column, --rate, --kss, --encoding and --span are for recordings, and none is named")
@@ -153,7 +136,7 @@ def _recordings(found: Sequence[object], options: DriveOptions, faults: tuple[Fa
     return recordings
 
 
-def _told_apart(recordings: list[Recording]) -> list[Recording]:
+def _with_distinct_names(recordings: list[Recording]) -> list[Recording]:
     """Labs keep p01/drive.csv and p02/drive.csv: such recordings take their folder into their name."""
     counts = Counter((each.name, each.driver) for each in recordings)
     return [
@@ -176,7 +159,7 @@ def _picked(sources: Sequence[Source], options: DriveOptions) -> list[Source]:
     return [each for each in sources if not options.only or each.name in options.only]
 
 
-def _refuse_repeats(sources: Sequence[Source]) -> None:
+def _refuse_repeated_names(sources: Sequence[Source]) -> None:
     for (name, _), count in Counter((source.name, source.driver) for source in sources).items():
         if count > 1:
             raise InputError(f"{name!r} is named twice, or two drives share that name; each counts once")

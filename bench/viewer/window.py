@@ -52,7 +52,8 @@ def view(
             faults=faults,
             only=only or (),
             driver=driver,
-        )
+        ),
+        counts_people=False,
     )
     if len(sources := planned.sources) > 1:
         names = ", ".join(dict.fromkeys(each.name for each in sources))

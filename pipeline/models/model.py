@@ -36,11 +36,15 @@ class AlarmRule(Stored):
     give_up_s: float = Field(30.0, gt=0)  # with nothing usable for this long, the alarm ends
 
 
+Probes = dict[str, tuple[float | None, ...]]  # by channel, its samples at some fixed times; None where one is lost
+
+
 class Stretch(Stored):
-    """The part of a recording that a model has seen. The recording is known by a hash of each channel."""
+    """A part of a recording, such as a model has seen. The recording is known by hashes and probes of its channels."""
 
     name: str
     hashes: tuple[str, ...]
+    probes: Probes = Field(default_factory=dict)
     start_s: float
     end_s: float
 
@@ -51,6 +55,7 @@ class Training(Stored):
     scenarios: dict[str, str]  # hashes, by name
     people: tuple[tuple[str, int, int], ...]  # synthetic ones, by split, seed and number
     recordings: tuple[Stretch, ...]
+    generated: tuple[Probes, ...] = ()  # of each generated drive, to know the files of its export by
     personal: bool
     seed: int
     generator: int

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ....pipeline import CHANNELS, Signal
+from ....pipeline.models.model import Stretch
 from ....pipeline.problems import main_problem
 from ....pipeline.signals import Floats, channel_groups
 from ....scenarios import InputError
@@ -27,6 +28,7 @@ from .reading import Reading
 Format = Literal["csv", "edf", "mdf"]
 
 MANIFEST = "drive.json"
+KSS_FILE = "kss.csv"
 _FileName = Annotated[str, Field(pattern=r"^([\w-]+\.csv|drive\.edf|drive\.mf4)$")]
 
 
@@ -38,9 +40,10 @@ class Manifest(BaseModel):
     name: str
     duration_s: float
     files: Annotated[list[_FileName], Field(min_length=1)]
-    channels: list[str] = []  # empty in the folders of version 0.1
+    channels: list[str] = []
     seal: str = ""  # a hash of everything else, as it was written
     whole: bool  # as it was simulated, not cropped or mapped
+    cut_from: tuple[Stretch, ...] = ()  # the recordings that it was converted from, and which part of them
     rated: bool
     origin: Origin | None
     traits: dict[str, float]
@@ -53,7 +56,8 @@ class Manifest(BaseModel):
     def current_seal(self, folder: Path) -> str:
         """The hash of the folder as it is now. It equals `seal` unless something was edited."""
         files = [file for name in self.files for file in files_of(folder / name)]
-        return hash_files(files, self.model_dump_json(exclude={"seal"} if self.channels else {"seal", "channels"}))
+        absent = {"channels", "cut_from"} - self.model_fields_set  # from the folders of version 0.1
+        return hash_files(files, self.model_dump_json(exclude={"seal", *absent}))
 
     def scenario_hash(self, folder: Path) -> str | None:
         """The hash of the folder's scenario, if it holds to the last digit what a run of that would simulate.
@@ -80,7 +84,9 @@ def claim_folder(folder: Path) -> None:
             raise InputError(f"{folder}: was edited after the bench wrote it; move it, or choose another --out")
 
 
-def write_folder(drive: Drive, folder: Path, format: Format = "csv", whole: bool = True) -> None:
+def write_folder(
+    drive: Drive, folder: Path, format: Format = "csv", whole: bool = True, cut_from: tuple[Stretch, ...] = ()
+) -> None:
     _check_channels(drive)
     with staged(folder) as draft:
         draft.mkdir()
@@ -93,13 +99,14 @@ def write_folder(drive: Drive, folder: Path, format: Format = "csv", whole: bool
                 if signals := {CHANNELS[name].column: drive.signals[name] for name in group if name in drive.signals}:
                     _write_csv(draft / file, signals)
             if drive.kss:
-                _write_csv(draft / "kss.csv", {"kss": drive.kss})
+                _write_csv(draft / KSS_FILE, {"kss": drive.kss})
         manifest = Manifest(
             name=drive.name,
             duration_s=int(drive.duration_s) if format == "edf" else drive.duration_s,
             files=sorted(path.name for path in draft.iterdir()),
             channels=list(drive.signals),
             whole=whole,
+            cut_from=cut_from,
             rated=drive.kss is not None,
             origin=drive.origin,
             traits=drive.truth.traits,

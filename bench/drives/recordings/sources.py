@@ -1,8 +1,8 @@
 """Which files are a drive, and who reads them."""
 
-import hashlib
 import os
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -10,14 +10,16 @@ from pathlib import Path
 import numpy as np
 
 from ....pipeline import CHANNELS, Signal
-from ....pipeline.signals import Flags, Floats
+from ....pipeline.models.model import Stretch
+from ....pipeline.signals import Flags
 from ....scenarios import InputError
 from ....scenarios.faults import Fault
 from ....synth import Drive, RandomStreams
 from ...hashing import hash_files
 from .assembly import assemble
 from .cropping import crop
-from .folders import MANIFEST, read_folder, read_manifest
+from .fingerprints import whole_stretch
+from .folders import KSS_FILE, MANIFEST, Manifest, read_folder, read_manifest
 from .formats import SUFFIXES, files_of, is_recording, read_log, read_part
 from .pauses import paused_seconds
 from .ratings import unscored_notices
@@ -38,8 +40,8 @@ class Recording:
 
     @cached_property
     def digest(self) -> str:
-        """Of the content and the way it is read. An untouched export of a run's drive has its scenario's."""
-        if not self._generated:
+        """A hash of the files and of how they are read. An untouched export of a run's drive has its scenario's."""
+        if not self._is_drive_folder:
             files = [file for path in (self.path, *self.others) for file in files_of(path)]
         elif self.reading == Reading() and (same := read_manifest(self.path).scenario_hash(self.path)):
             return same
@@ -52,11 +54,11 @@ class Recording:
     def rated(self) -> bool:
         if self.reading.kss:
             return True
-        return read_manifest(self.path).rated if self._generated else self._whole().kss is not None
+        return read_manifest(self.path).rated if self._is_drive_folder else self.read_whole().kss is not None
 
     def load(self, channels: Collection[str] = CHANNELS) -> Drive:
         """The drive, with every channel that it has, so that a refusal can name them. Unscored time has a NaN KSS."""
-        drive = self._whole()
+        drive = self.read_whole()
         if self.reading.constant_kss:
             drive = _rated_throughout(drive, self.reading.constant_kss)
         start_s, end_s = self.reading.span_s(self.name, drive.duration_s)
@@ -67,23 +69,42 @@ class Recording:
         laid_over = RandomStreams(f"{self.digest}/{self.driver}").settle(self.faults) if self.faults else ()
         return replace(drive, name=self.name, faults=drive.faults + laid_over, notices=drive.notices + self.notices)
 
-    def fingerprint(self) -> tuple[list[str], float, float]:
-        """A hash of each channel's samples over the whole recording, and the start and end of the part in use.
+    def stretches(self, loaded: Drive | None = None) -> tuple[Stretch, ...]:
+        """The part in use, as a stretch of this recording and then of each that this one was cut from.
 
-        A flat or empty channel has none: it would be the same in recordings that have nothing in common.
+        `loaded` is what `load` gave, which may spare reading the files again.
         """
-        drive = self._whole()
-        varying = [each.values for each in drive.signals.values() if _varies(each.values)]
-        hashes = [hashlib.sha256(values.tobytes()).hexdigest() for values in varying]
-        return hashes, *self.reading.span_s(self.name, drive.duration_s)
+        whole = loaded if loaded and self.reading.span is None else self.read_whole()
+        start_s, end_s = self.reading.span_s(self.name, whole.duration_s)
+        cut_from = export.cut_from if (export := self.export) else ()
+        return tuple(
+            each.model_copy(
+                update={"name": self.name, "start_s": each.start_s + start_s, "end_s": each.start_s + end_s}
+            )
+            for each in (whole_stretch(whole), *cut_from)
+        )
 
     @property
-    def _generated(self) -> bool:
+    def export(self) -> Manifest | None:
+        """The drive.json of the drive folder that this is, or that one of its files lies in."""
+        if self._is_drive_folder:
+            return read_manifest(self.path)
+        for path in (self.path, *self.others):
+            if (path.parent / MANIFEST).is_file():
+                with suppress(InputError):  # a drive.json of the user's own
+                    manifest = read_manifest(path.parent)
+                    if path.name in manifest.files and path.name != KSS_FILE:
+                        return manifest
+        return None
+
+    @property
+    def _is_drive_folder(self) -> bool:
         return (self.path / MANIFEST).is_file()
 
-    def _whole(self) -> Drive:
+    def read_whole(self) -> Drive:
+        """The drive as its files have it: not cropped, with no constant rating, and with ratings in its pauses."""
         reading = self.reading
-        if self._generated:
+        if self._is_drive_folder:
             return read_folder(self.path, reading)
         paths = [self.path, *self.others]
         parts = [read_part(path, reading) for path in paths]
@@ -121,25 +142,22 @@ def _without_truth_in(paused: Flags, drive: Drive) -> Drive:
     return replace(drive, kss=Signal(kss, 1), notices=(*drive.notices, *notices))
 
 
-def _varies(values: Floats) -> bool:
-    return bool(np.fmax.reduce(values) > np.fmin.reduce(values))
-
-
 def names_recordings(target: str | Path) -> bool:
-    return os.path.exists(_joined(Path(target))[0])  # noqa: PTH110 (Path raises on a long text)
+    return os.path.exists(_split_at_plus(Path(target))[0])  # noqa: PTH110 (Path raises on a long text)
 
 
 def find_recordings(path: Path, reading: Reading | None = None) -> list[Recording]:
     """The drive at `path`, which may be `body.csv+wheel.csv`, or all those in a folder."""
     reading = reading or Reading()
-    first, *others = paths = _joined(path)
+    first, *others = paths = _split_at_plus(path)
     if not others and (first / MANIFEST).is_file():
         manifest = read_manifest(first)
-        return [Recording(first, manifest.name, manifest.origin.driver if manifest.origin else None, reading=reading)]
+        driver = manifest.origin.driver if manifest.origin else None
+        return [Recording(path=first, name=manifest.name, driver=driver, reading=reading)]
     if others or not first.is_dir() or is_recording(first):
         for each in paths:
             files_of(each)
-        return [Recording(first, "+".join(map(_stem, paths)), reading=reading, others=tuple(others))]
+        return [Recording(path=first, name="+".join(map(_stem, paths)), reading=reading, others=tuple(others))]
     visible = [each for each in sorted(first.iterdir()) if not each.name.startswith((".", "~$"))]
     inside = [each for each in visible if is_recording(each) or (each / MANIFEST).exists()]
     taken = {_stem(each) for each in inside}  # a record's other files share its name
@@ -163,13 +181,13 @@ def read_recording(path: str | Path, reading: Reading | None = None) -> Drive:
     return recordings[0].load()
 
 
-def _joined(path: Path) -> list[Path]:
-    """A plus parts two paths only where that leaves something that exists, since names may have one too."""
+def _split_at_plus(path: Path) -> list[Path]:
+    """The paths in `a.csv+b.csv`. A name may have a plus too, so one counts only after something that exists."""
     text = str(path)
     if not os.path.exists(text):  # noqa: PTH110
         for at in (at for at, letter in enumerate(text[:-1]) if letter == "+"):
             if at and os.path.exists(text[:at]):  # noqa: PTH110
-                return [Path(text[:at]), *_joined(Path(text[at + 1 :]).expanduser())]
+                return [Path(text[:at]), *_split_at_plus(Path(text[at + 1 :]).expanduser())]
     return [path]
 
 

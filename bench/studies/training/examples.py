@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 from ....pipeline import feature_stream
 from ....pipeline.models.baseline import Baseline
 from ....pipeline.models.methods import MAX_ROWS, LabelledRows
-from ....pipeline.models.model import Stretch
+from ....pipeline.models.model import Probes, Stretch
 from ....pipeline.signals import Flags, Floats
 from ....scenarios import InputError, Scoring
 from ....synth import Origin
 from ...drives.exports import feature_table
 from ...drives.recordings import Recording
 from ...drives.targets import Source
+from ...drives.unseen import generated_probes, origin_of
 from ...scoring.truth import GroundTruth, ground_truth, levels
 
 BLOCK_S = 120  # a lone driver's rows are grouped in blocks of time, to validate on
@@ -27,7 +28,8 @@ class Example:
     """One drive to learn from."""
 
     origin: Origin | None  # of a synthetic drive
-    stretch: Stretch | None  # of a recording
+    stretches: tuple[Stretch, ...]  # of a recording
+    probes: Probes  # of a drive that was simulated for this training
     time_s: Floats  # the end of each row's window
     names: tuple[str, ...]  # of the features
     changes: NDArray[np.float32]  # rows by names: each feature less the driver's baseline
@@ -36,7 +38,7 @@ class Example:
     @property
     def person(self) -> object:
         """A value that is equal for the drives of one person."""
-        return (self.origin.split, self.origin.seed, self.origin.driver) if self.origin else self.stretch
+        return (self.origin.split, self.origin.seed, self.origin.driver) if self.origin else self.stretches[0].name
 
     def rows(self, names: Sequence[str]) -> Floats:
         return self.changes[:, [self.names.index(name) for name in names]].astype(np.float64)
@@ -51,14 +53,16 @@ def load_example(feature_set: str, baseline_s: float | None, rules: Scoring, sou
     table, drive = feature_table(feature_set, source)
     if drive.kss is None:
         raise InputError(f"{source.name}: has no KSS to learn from; add a kss column, or --kss FILE")
-    stretch = None
-    if isinstance(source, Recording):
-        hashes, start_s, end_s = source.fingerprint()
-        stretch = Stretch(name=source.name, hashes=tuple(hashes), start_s=start_s, end_s=end_s)
     changes = Baseline(feature_stream(feature_set), baseline_s).push(table).astype(np.float32)
     truth = ground_truth(levels(drive.kss.values), drive.duration_s, rules)
     return Example(
-        origin=drive.origin, stretch=stretch, time_s=table.time_s, names=table.names, changes=changes, truth=truth
+        origin=origin_of(source, drive),
+        stretches=source.stretches(drive) if isinstance(source, Recording) else (),
+        probes={} if isinstance(source, Recording) else generated_probes(drive),
+        time_s=table.time_s,
+        names=table.names,
+        changes=changes,
+        truth=truth,
     )
 
 

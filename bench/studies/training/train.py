@@ -82,7 +82,8 @@ def train(
     trained_on = Training(
         scenarios={each.name: each.digest for each in sources if each.driver is not None},
         people=tuple(sorted({(each.split, each.seed, each.driver) for each in origins})),
-        recordings=tuple(each.stretch for each in examples if each.stretch),
+        recordings=tuple(stretch for each in examples for stretch in each.stretches),
+        generated=tuple(each.probes for each in examples if each.probes),
         personal=personal,
         seed=seed,
         generator=GENERATOR_VERSION,

@@ -198,7 +198,9 @@ def test_a_span_moves_the_ratings_and_keeps_the_fingerprint(write):
     np.testing.assert_array_equal(part.load().signals["steering"].values, ANGLE[600:1500])
     assert part.load().kss.values[0] == 4
     (copy,) = find_recordings(write("copy.tsv", CLEAN.replace(",", "\t")))
-    assert part.fingerprint() == (whole.fingerprint()[0], 10, 25) and copy.fingerprint() == whole.fingerprint()
+    stretches = [each.stretches()[0] for each in (whole, part, copy)]
+    assert [(each.start_s, each.end_s) for each in stretches] == [(0, 30), (10, 25), (0, 30)]
+    assert stretches[0].hashes and len({each.hashes for each in stretches}) == 1
 
 
 def test_the_digest_follows_every_file_and_option(write):

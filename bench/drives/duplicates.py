@@ -1,0 +1,95 @@
+"""Refuses the same drive twice, which would count as two people."""
+
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+from itertools import chain, combinations, product
+from typing import NamedTuple
+
+from ...pipeline.models.model import Stretch
+from ...scenarios import InputError
+from ...scenarios.quantities import bounds
+from .generated import Generated
+from .recordings import Recording
+from .recordings.fingerprints import Fingerprint, share_time, whole_stretch
+
+
+class _Samples(NamedTuple):
+    source: Generated | Recording
+    stretch: Stretch
+    fingerprint: Fingerprint
+
+
+def refuse_duplicates(generated: Sequence[Generated], recordings: Sequence[Recording]) -> None:
+    """Refuse a recording that is another of these drives, or overlaps it."""
+    if not recordings or len(generated) + len(recordings) < 2:
+        return
+    seen: dict[Hashable, Generated | Recording] = {
+        (each.digest, each.split, each.seed, each.driver, each.take): each for each in generated
+    }
+    exports = []
+    others = []
+    for recording in recordings:
+        origin = _whole_origin(recording)
+        identity = origin or recording.digest
+        if identity in seen:
+            raise _duplicate_error(seen[identity], recording)
+        seen[identity] = recording
+        if origin:
+            exports.append(recording)
+        else:
+            others.append(recording)
+    if others:  # exports say what they are, so they need not be read to be told from each other
+        _refuse_same_samples(generated, exports, others)
+
+
+def _whole_origin(recording: Recording) -> tuple[str, str, int, int, int] | None:
+    """The scenario's hash, split, seed, driver and take, if this is the export of all of a generated drive."""
+    export = recording.export
+    if export and export.whole and recording.reading.span is None and (origin := export.origin):
+        return origin.scenario_hash, origin.split, origin.seed, origin.driver, origin.take
+    return None
+
+
+def _refuse_same_samples(
+    generated: Sequence[Generated], exports: Sequence[Recording], others: Sequence[Recording]
+) -> None:
+    unknown = _samples_of(others)
+    known = _samples_of(exports)
+    lengths_s = {round(each.stretch.end_s, 3) for each in unknown}
+    for drive in generated:
+        if _may_last(drive, lengths_s):  # or it is not worth simulating
+            stretch = whole_stretch(drive.load())
+            known.append(_Samples(drive, stretch, Fingerprint.stored_in(stretch)))
+    for first, second in chain(combinations(unknown, 2), product(known, unknown)):
+        if first.source is second.source or not share_time(first.stretch, second.stretch):
+            continue
+        if first.fingerprint.matches(second.fingerprint) and not _are_one_person(first.source, second.source):
+            raise _duplicate_error(first.source, second.source)
+
+
+def _samples_of(recordings: Sequence[Recording]) -> list[_Samples]:
+    found = []
+    for recording in recordings:
+        with suppress(InputError):  # it is reported when the drive's turn comes
+            found += [_Samples(recording, each, Fingerprint.stored_in(each)) for each in recording.stretches()]
+    return found
+
+
+def _may_last(drive: Generated, lengths_s: set[float]) -> bool:
+    shortest_s, longest_s = bounds(drive.scenario.duration)
+    return any(each % 1 == 0 and round(shortest_s) <= each <= round(longest_s) for each in lengths_s)
+
+
+def _are_one_person(first: Generated | Recording, second: Generated | Recording) -> bool:
+    """Whether they are known as one driver in two scenarios, which may differ in nothing but their faults."""
+    return first.driver is not None and first.driver == second.driver and first.name != second.name
+
+
+def _duplicate_error(first: Generated | Recording, second: Generated | Recording) -> InputError:
+    return InputError(f"{_label(second)} is the same drive as {_label(first)}; each counts once, so leave one out")
+
+
+def _label(drive: Generated | Recording) -> str:
+    if isinstance(drive, Generated):
+        return f"driver {drive.driver} of {drive.name}"
+    return "+".join(map(str, (drive.path, *drive.others)))

@@ -1,0 +1,36 @@
+"""A generated drive, as a plan names it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from ...pipeline import CHANNELS
+from ...scenarios import Scenario
+from ...scenarios.faults import Fault
+from ...synth import Drive, Split, simulate
+
+
+@dataclass(frozen=True)
+class Generated:
+    """A drive that has yet to be simulated."""
+
+    scenario: Scenario
+    driver: int
+    seed: int
+    split: Split
+    take: int = 0
+    rated = True
+
+    @property
+    def name(self) -> str:
+        return self.scenario.name
+
+    @property
+    def digest(self) -> str:
+        return self.scenario.digest
+
+    @property
+    def faults(self) -> tuple[Fault, ...]:
+        return self.scenario.faults
+
+    def load(self, channels: Collection[str] = CHANNELS) -> Drive:
+        return simulate(self.scenario, self.driver, self.seed, self.split, channels, self.take)
