@@ -12,7 +12,7 @@ from drowsebench.bench.drives.recordings import find_recordings
 from drowsebench.bench.drives.recordings.folders import write_folder
 from drowsebench.bench.scoring.spans import spans_of
 from drowsebench.bench.studies.calibration.study import observe
-from drowsebench.bench.studies.training.examples import example
+from drowsebench.bench.studies.training.examples import load_example
 from drowsebench.scenarios import InputError, Scoring
 
 pytestmark = pytest.mark.usefixtures("in_this_process", "write")
@@ -167,7 +167,7 @@ def test_windows_training_and_calibration_leave_unscored_time_out(patchy):
 
     found = bench.windows(patchy.load(), 10, 10)
     np.testing.assert_array_equal(np.isnan(found.kss[:-1]), in_patches(found.time_s[:-1]))
-    rows = example("physio", None, Scoring(warm_up=0), patchy)
+    rows = load_example("physio", None, Scoring(warm_up=0), patchy)
     drowsy, alert = rows.labels()
     assert drowsy.any() and alert.any() and not (drowsy | alert)[in_patches(rows.time_s)].any()
     measured = np.isfinite(observe(None, "finger", patchy).windows["eda_us"])  # in windows of 120 s
