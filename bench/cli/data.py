@@ -8,7 +8,9 @@ import typer
 from . import shell
 from .shell import Drivers, File, Folder, Jobs, Overrides, Seed, Targets, app, progress_bar
 
-Split = Annotated[Literal["train", "test"], typer.Option(help="train: drivers that no run draws; test: a run's own.")]
+SplitOption = Annotated[
+    Literal["train", "test"], typer.Option(help="train: drivers that no run draws; test: a run's own.")
+]
 
 
 def note(notice: str) -> None:
@@ -24,7 +26,7 @@ def generate(
     format: Annotated[Literal["csv", "edf", "mdf"], typer.Option(help="edf: EDF+; mdf: ASAM MDF 4.")] = "csv",
     drivers: Drivers = None,
     seed: Seed = None,
-    split: Split = "train",
+    split: SplitOption = "train",
     jobs: Jobs = None,
     overrides: Overrides = None,
     columns: shell.Columns = None,
@@ -62,7 +64,7 @@ def features(
     out: File,
     drivers: Drivers = None,
     seed: Seed = None,
-    split: Split = "train",
+    split: SplitOption = "train",
     jobs: Jobs = None,
     columns: shell.Columns = None,
     rate: shell.Rate = None,
@@ -73,10 +75,8 @@ def features(
     """Write a CSV of features and, where known, the KSS."""
     from ..drives import exports
 
-    feature_set, overrides = (
-        " and ".join(each for each in sets if "=" not in each),
-        [each for each in sets if "=" in each],
-    )
+    overrides = [each for each in sets if "=" in each]
+    feature_set = " and ".join(each for each in sets if "=" not in each)  # two are then refused, with both names
     with progress_bar("Extracting") as progress:
         notices = exports.features(
             targets,

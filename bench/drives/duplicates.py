@@ -23,17 +23,17 @@ def refuse_duplicates(generated: Sequence[Generated], recordings: Sequence[Recor
     """Refuse a recording that is another of these drives, or overlaps it."""
     if not recordings or len(generated) + len(recordings) < 2:
         return
-    seen: dict[Hashable, Generated | Recording] = {
-        (each.digest, each.split, each.seed, each.driver, each.take): each for each in generated
+    seen: dict[Hashable, list[Generated | Recording]] = {
+        (each.digest, each.split, each.seed, each.driver, each.take): [each] for each in generated
     }
     exports = []
     others = []
     for recording in recordings:
         origin = _whole_origin(recording)
-        identity = origin or recording.digest
-        if identity in seen:
-            raise _duplicate_error(seen[identity], recording)
-        seen[identity] = recording
+        same = seen.setdefault(origin or recording.digest, [])
+        for earlier in same:
+            _refuse_unless_one_person(earlier, recording)
+        same.append(recording)
         if origin:
             exports.append(recording)
         else:
@@ -61,10 +61,9 @@ def _refuse_same_samples(
             stretch = whole_stretch(drive.load())
             known.append(_Samples(drive, stretch, Fingerprint.stored_in(stretch)))
     for first, second in chain(combinations(unknown, 2), product(known, unknown)):
-        if first.source is second.source or not share_time(first.stretch, second.stretch):
-            continue
-        if first.fingerprint.matches(second.fingerprint) and not _are_one_person(first.source, second.source):
-            raise _duplicate_error(first.source, second.source)
+        overlap = first.source is not second.source and share_time(first.stretch, second.stretch)
+        if overlap and first.fingerprint.matches(second.fingerprint):
+            _refuse_unless_one_person(first.source, second.source)
 
 
 def _samples_of(recordings: Sequence[Recording]) -> list[_Samples]:
@@ -81,12 +80,16 @@ def _may_last(drive: Generated, lengths_s: set[float]) -> bool:
 
 
 def _are_one_person(first: Generated | Recording, second: Generated | Recording) -> bool:
-    """Whether they are known as one driver in two scenarios, which may differ in nothing but their faults."""
-    return first.driver is not None and first.driver == second.driver and first.name != second.name
+    """Whether these are exports of one driver in two scenarios, which may differ only in their names or faults."""
+    if isinstance(first, Generated) or isinstance(second, Generated) or first.driver is None:
+        return False
+    ours, theirs = first.export, second.export
+    return first.driver == second.driver and ours is not None and theirs is not None and ours.name != theirs.name
 
 
-def _duplicate_error(first: Generated | Recording, second: Generated | Recording) -> InputError:
-    return InputError(f"{_label(second)} is the same drive as {_label(first)}; each counts once, so leave one out")
+def _refuse_unless_one_person(first: Generated | Recording, second: Generated | Recording) -> None:
+    if not _are_one_person(first, second):
+        raise InputError(f"{_label(second)} is the same drive as {_label(first)}; each counts once, so leave one out")
 
 
 def _label(drive: Generated | Recording) -> str:

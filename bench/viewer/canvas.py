@@ -8,8 +8,16 @@ import pygame
 from ...pipeline.signals import Floats
 from ..reports.formatting import printable
 
-BACK, PANEL, FAINT, DIM, INK = "#14171c", "#1e232b", "#39414d", "#98a2b0", "#eef1f5"
-GREEN, AMBER, RED, BLUE, VIOLET = "#5fc48a", "#f0b64a", "#e5484d", "#62b0f5", "#c79bf2"
+BACKGROUND = "#14171c"
+PANEL = "#1e232b"
+FAINT = "#39414d"
+DIM = "#98a2b0"
+INK = "#eef1f5"
+GREEN = "#5fc48a"
+AMBER = "#f0b64a"
+RED = "#e5484d"
+BLUE = "#62b0f5"
+VIOLET = "#c79bf2"
 
 
 class Canvas:
@@ -18,7 +26,7 @@ class Canvas:
         self._fonts = {size: pygame.font.Font(None, size) for size in (20, 26, 40)}
 
     def text(self, text: str, colour: str = DIM, size: int = 20, **place: tuple[float, float]) -> pygame.Rect:
-        """`place` is an attribute of a rectangle, such as `topleft`."""
+        """Draw text, and return its rectangle. `place` is an attribute of that, such as `topleft`."""
         image = self._fonts[size].render(printable(text).replace("\n", " "), True, colour)
         return self.surface.blit(image, image.get_rect(**place))
 
@@ -26,7 +34,7 @@ class Canvas:
         pygame.draw.rect(self.surface, colour, box, border_radius=4)
 
     def curve(self, box: pygame.Rect, values: Floats, colour: str, limits: tuple[float, float] | None = None) -> None:
-        """Across the box, with a break at each gap. Unless `limits` are given, it fills the height."""
+        """Draw values across the box, with a break at each gap. Unless `limits` are given, they fill its height."""
         known = np.isfinite(values)
         if not known.any():
             return

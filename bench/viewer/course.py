@@ -41,7 +41,8 @@ class Course:
 
         The first coordinate is ahead, and the second to the left.
         """
-        step_m, here = distance_m[1] - distance_m[0], int(np.searchsorted(distance_m, facing_m))
+        step_m = distance_m[1] - distance_m[0]
+        here = int(np.searchsorted(distance_m, facing_m))
         heading = np.cumsum(self.track.curvature(distance_m) * step_m) if self.track else np.zeros(len(distance_m))
         heading -= heading[here]
         points = np.cumsum(np.column_stack([np.cos(heading), np.sin(heading)]) * step_m, axis=0)

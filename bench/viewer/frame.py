@@ -6,22 +6,24 @@ import pygame
 from ...pipeline import CHANNELS, Signal
 from ...pipeline.signals import Floats
 from ..scoring.truth import levels
-from .canvas import AMBER, BACK, BLUE, DIM, FAINT, GREEN, INK, PANEL, RED, VIOLET, Canvas
+from .canvas import AMBER, BACKGROUND, BLUE, DIM, FAINT, GREEN, INK, PANEL, RED, VIOLET, Canvas
 from .player import KEYS, Player
 from .road import draw_road, draw_wheel
 from .showing import Showing
 
 SIZE = (1200, 760)
 SCROLL_S = 20
-ROAD, SIGNALS = pygame.Rect(12, 48, 380, 370), pygame.Rect(404, 48, 784, 518)
-WHEEL, STATE = pygame.Rect(12, 426, 150, 140), pygame.Rect(170, 426, 222, 140)
-TIMELINE = pygame.Rect(70, 596, 1054, 116)
+ROAD = pygame.Rect((12, 48), (380, 370))  # the top left corner, and the size
+SIGNALS = pygame.Rect((404, 48), (784, 518))
+WHEEL = pygame.Rect((12, 426), (150, 140))
+STATE = pygame.Rect((170, 426), (222, 140))
+TIMELINE = pygame.Rect((70, 596), (1054, 116))
 
 
 def draw(canvas: Canvas, player: Player) -> None:
     showing, time_s = player.showing, player.time_s
     drive = showing.drive
-    canvas.surface.fill(BACK)
+    canvas.surface.fill(BACKGROUND)
     title = canvas.text(showing.title[:50], INK, 26, midleft=(12, 24))
     happening = [each.kind for each in drive.truth.events if each.start_s <= time_s < each.end_s]
     happening += [f"fault: {each.kind}" for each in drive.faults if each.covers(time_s)]
@@ -30,7 +32,7 @@ def draw(canvas: Canvas, player: Player) -> None:
     pace = "paused" if player.paused else f"x{player.speed:g}"
     canvas.text(f"{pace}    {_clock(time_s)} / {_clock(drive.duration_s)}", INK, 26, midright=(SIZE[0] - 12, 24))
     draw_road(canvas, ROAD, showing.course, time_s)
-    draw_wheel(canvas, WHEEL, _now(drive.signals.get("steering"), time_s))
+    draw_wheel(canvas, WHEEL, _value_at(drive.signals.get("steering"), time_s))
     _draw_state(canvas, showing, time_s)
     _draw_signals(canvas, drive.signals, time_s)
     _draw_timeline(canvas, showing, time_s)
@@ -41,7 +43,8 @@ def _clock(time_s: float) -> str:
     return f"{int(time_s // 3600)}:{int(time_s // 60 % 60):02}:{int(time_s % 60):02}"
 
 
-def _now(signal: Signal | None, time_s: float) -> float:
+def _value_at(signal: Signal | None, time_s: float) -> float:
+    """The sample at this time, or NaN without a signal."""
     return float(signal.values[min(int(time_s * signal.rate_hz), len(signal.values) - 1)]) if signal else np.nan
 
 
@@ -51,32 +54,41 @@ def _within(spans: Floats, time_s: float) -> bool:
 
 def _draw_state(canvas: Canvas, showing: Showing, time_s: float) -> None:
     canvas.panel(STATE)
-    left, kss, rules = STATE.left + 12, _now(showing.drive.kss, time_s), showing.rules
+    left = STATE.left + 12
+    kss = _value_at(showing.drive.kss, time_s)
     if np.isnan(kss):
         canvas.text("not scored" if showing.drive.kss else "no KSS", DIM, 40, topleft=(left, STATE.top + 12))
     else:
         level = levels(np.array([kss]))[0]
-        word, colour = ("alert", GREEN) if level <= rules.alert_kss else ("neutral", INK)
-        word, colour = ("drowsy", AMBER) if level >= rules.drowsy_kss else (word, colour)
+        if level >= showing.rules.drowsy_kss:
+            word, colour = "drowsy", AMBER
+        elif level <= showing.rules.alert_kss:
+            word, colour = "alert", GREEN
+        else:
+            word, colour = "neutral", INK
         canvas.text(f"KSS {kss:.1f}", colour, 40, topleft=(left, STATE.top + 12))
         canvas.text(word, colour, topright=(STATE.right - 12, STATE.top + 22))
     if showing.detector is None:
         canvas.text("no --detector", topleft=(left, STATE.top + 56))
         return
-    score = _now(Signal(showing.scores, 1), time_s)
-    said = "no score" if np.isnan(score) else f"score {score:.3g}"
-    canvas.text(f"{showing.detector[-14:]}: {said}", BLUE, topleft=(left, STATE.top + 56))
-    lamp, on = pygame.Rect(left, STATE.bottom - 54, STATE.width - 24, 42), _within(showing.alarms, time_s)
-    false = on and _within(showing.false_alarms, time_s)
+    score = _value_at(Signal(showing.scores, 1), time_s)
+    score_text = "no score" if np.isnan(score) else f"score {score:.3g}"
+    canvas.text(f"{showing.detector[-14:]}: {score_text}", BLUE, topleft=(left, STATE.top + 56))
+    lamp = pygame.Rect(left, STATE.bottom - 54, STATE.width - 24, 42)
+    on = _within(showing.alarms, time_s)
+    state = "quiet"
+    if on:
+        state = "FALSE ALARM" if _within(showing.false_alarms, time_s) else "ALARM"
     canvas.panel(lamp, RED if on else FAINT)
-    canvas.text("FALSE ALARM" if false else "ALARM" if on else "quiet", INK if on else DIM, 26, center=lamp.center)
+    canvas.text(state, INK if on else DIM, 26, center=lamp.center)
 
 
 def _draw_signals(canvas: Canvas, signals: dict[str, Signal], time_s: float) -> None:
     height = (SIGNALS.height + 6) // len(signals)
     for row, (name, signal) in enumerate(signals.items()):
         box = pygame.Rect(SIGNALS.left, SIGNALS.top + row * height, SIGNALS.width, height - 6)
-        end, size = min(int(time_s * signal.rate_hz) + 1, len(signal.values)), round(SCROLL_S * signal.rate_hz)
+        end = min(int(time_s * signal.rate_hz) + 1, len(signal.values))
+        size = round(SCROLL_S * signal.rate_hz)
         recent = signal.values[max(end - size, 0) : end]
         canvas.panel(box)
         plot = pygame.Rect(box.left + 110, box.top + 8, box.width - 190, box.height - 16)
@@ -90,8 +102,11 @@ def _draw_signals(canvas: Canvas, signals: dict[str, Signal], time_s: float) -> 
 
 
 def _draw_timeline(canvas: Canvas, showing: Showing, time_s: float) -> None:
-    box, surface, end_s = TIMELINE, canvas.surface, showing.drive.duration_s
-    plot, seconds = pygame.Rect(box.left, box.top + 6, box.width, box.height - 26), len(showing.scores)
+    box = TIMELINE
+    surface = canvas.surface
+    end_s = showing.drive.duration_s
+    plot = pygame.Rect(box.left, box.top + 6, box.width, box.height - 26)
+    seconds = len(showing.scores)
     picked = np.linspace(0, seconds - 1, min(seconds, box.width)).astype(np.int64)
 
     def x(at_s: float) -> float:

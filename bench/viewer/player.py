@@ -44,7 +44,7 @@ class Player:
                 self._jump(self.showing.false_alarms[:, 0], "false alarm")
 
     def _jump(self, moments_s: Floats, name: str) -> None:
-        """After the last comes the first again."""
+        """Seek the next of these moments, or the first if none is left."""
         if not len(moments_s):
             self.remark = f"no {name} in this drive" if self.showing.drive.kss else f"no KSS, so no {name} is known"
             return

@@ -45,7 +45,8 @@ def read_table(path: Path, required: Collection[str]) -> Table:
         if len(found) > 1:
             raise InputError(f"{path}: two columns give {name}; keep one")
         indexes += found
-    written, columns = dict(zip(required, sheet.columns(indexes), strict=True)), {}
+    written = dict(zip(required, sheet.columns(indexes), strict=True))
+    columns = {}
     for (name, column), index in zip(written.items(), indexes, strict=True):
         units = {unit(column.heading, name) or "", plain(sheet.units[index])} - {""}
         columns[name] = _seconds(column, name, units) if name.endswith("_s") else column.numbers()
@@ -72,6 +73,7 @@ def read_kss_rows(path: Path) -> tuple[NDArray[np.float64], NDArray[np.float64]]
 
 
 def checked_kss(column: Column, kss: NDArray[np.float64]) -> NDArray[np.float64]:
+    """`kss`, once it is known to hold only ratings from 1 to 9 and NaN."""
     column.require(~((kss < 1) | (kss > 9)), "1 to 9")
     return kss
 

@@ -38,7 +38,7 @@ def unit_in(heading: str, pattern: str, units: Iterable[str]) -> str | None:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`cells` is a pandas series, whose index is the line of the file."""
+    """One column of a table. `cells` is a pandas series, whose index is the line of the file."""
 
     file: str
     heading: str
@@ -50,18 +50,17 @@ class Column:
         """Refuse the column at the first row that is not valid."""
         if not np.all(valid):
             row = int(np.argmin(valid))
-            cell = self.cells.iloc[row]
-            given = repr(cell[:60]) if isinstance(cell, str) else "an empty cell" if cell != cell else f"{cell:.15g}"
+            given = _described(self.cells.iloc[row])
             line = self.cells.index[row]
             raise InputError(f"{self.file}: line {line}: {self.heading}: got {given}; allowed: {allowed}")
 
     def numbers(self) -> NDArray[np.float64]:
-        """NaN where a cell is empty."""
+        """The cells as numbers, and NaN where one is empty."""
         import pandas as pd
 
         cells = self.cells
         if cells.dtype.kind not in "fiu":
-            text = self._pointed(cells.astype("string"))
+            text = self._with_decimal_points(cells.astype("string"))
             try:
                 cells = text.astype(float)
             except ValueError:
@@ -81,7 +80,7 @@ class Column:
         text = _stripped(self.cells).str.replace(r"(:\d\d),", r"\1.", regex=True)
         self.require(text.notna(), "a time in every row")
         if not re.match(r"\d+:", text.iloc[0]):
-            return self._dated(text)
+            return self._dates_s(text)
         parts = text.str.extract(_TIME_OF_DAY)
         self.require(parts[2].notna(), "hh:mm:ss, with any decimals")
         if parts[0].isna().all() and not parts[2].str.contains(".", regex=False).any():
@@ -92,7 +91,7 @@ class Column:
         time_s += DAY_S * np.cumsum(np.diff(time_s, prepend=time_s[0]) < -DAY_S / 2)
         return time_s, "day" if time_s[0] and parts[0].notna().any() else "elapsed"
 
-    def _dated(self, text: Any) -> tuple[NDArray[np.float64], Clock]:
+    def _dates_s(self, text: Any) -> tuple[NDArray[np.float64], Clock]:
         import pandas as pd
 
         first = text.iloc[0]
@@ -100,8 +99,8 @@ class Column:
             layouts = ["ISO8601"]
         else:  # Read the wrong way round, the next day is a month away. Only the time of day is kept.
             text = text.str.replace(r"^(\d+)\W(\d+)\W(\d+)\W+(\d+:\d+:\d+)\.?(\d*)", r"\1 \2 \3 \4.\g<5>0", regex=True)
-            year, hour = "%Y" if re.match(r"\d+\W\d+\W\d{4}", first) else "%y", "%H:%M:%S.%f"
-            hour = "%I:%M:%S.%f %p" if first[-1] in "mM" else hour
+            year = "%Y" if re.match(r"\d+\W\d+\W\d{4}", first) else "%y"
+            hour = "%I:%M:%S.%f %p" if first[-1] in "mM" else "%H:%M:%S.%f"
             layouts = [f"%d %m {year} {hour}", f"%m %d {year} {hour}"]
         readings = [pd.to_datetime(text, format=layout, utc=True, errors="coerce") for layout in layouts]
         moments = min(readings, key=lambda each: (each.isna().sum(), each.max() - each.min()))
@@ -111,8 +110,8 @@ class Column:
             return time_s - time_s[0] // DAY_S * DAY_S, "day"
         return time_s, "utc" if re.search(r"(?i)(z|:.*[-+]\d\d:?\d*)$", first) else "local"
 
-    def _pointed(self, text: Any) -> Any:
-        """With a decimal point and no thousands separator. Where 1,200 could be either, it is refused."""
+    def _with_decimal_points(self, text: Any) -> Any:
+        """The cells with decimal points and no thousands separators. Where 1,200 could be either, it is refused."""
         whole = "\n".join(text.dropna().tolist())  # one search of this spares most columns every step
         if not whole.isascii() or " " in whole:
             text = _stripped(text.str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-"))
@@ -132,6 +131,12 @@ class Column:
                 allowed = f"no thousands separator; if {mark!r} marks decimals, add a last 0"
                 self.require(~text.str.contains(mark, regex=False).fillna(False), allowed)
         return text.str.replace(",", ".") if "," in whole else text
+
+
+def _described(cell: str | float) -> str:
+    if isinstance(cell, str):
+        return repr(cell[:60])
+    return "an empty cell" if cell != cell else f"{cell:.15g}"  # only NaN differs from itself
 
 
 def _stripped(cells: Any) -> Any:

@@ -23,6 +23,7 @@ _HEAD_LINES, _LINE_CHARS = 200, 100_000
 _SEPARATORS = ";\t|,"
 _NUMERIC = r"\s*[-+\N{MINUS SIGN}]?[.,]?\d"
 _DECIMAL_COMMA = r"-?(0,\d+|\d+,(\d\d?|\d{4,}))\s*"  # which no thousands separator could be
+_KSS_SCALE = r"\s*1 ?(-|to) ?9\s*"  # the unit of a rating, though it starts like a number
 
 Known = Callable[[str], bool]
 
@@ -37,19 +38,28 @@ class Sheet:
     decimal_commas: bool
 
     def columns(self, indexes: list[int]) -> list[Column]:
-        """Without the rows in which all of them are empty."""
+        """These columns, without the rows in which all of them are empty."""
         frame = self.frame[list(dict.fromkeys(indexes))].dropna(how="all")
         return [
-            Column(str(self.path), self.headings[at].strip(), frame[at], self.separator, self.decimal_commas)
+            Column(
+                file=str(self.path),
+                heading=self.headings[at].strip(),
+                cells=frame[at],
+                separator=self.separator,
+                decimal_commas=self.decimal_commas,
+            )
             for at in indexes
         ]
 
 
 class _Header(NamedTuple):
-    hits: int
-    line: int
+    hits: int  # how many of its headings are known
+    line: int  # counted from 1; the cells start below it
     separator: str
     headings: list[str]
+
+
+_NO_HEADER = _Header(hits=0, line=0, separator="", headings=[])
 
 
 def check_size(path: Path, size: int, workbook: bool = False) -> None:
@@ -64,24 +74,26 @@ def check_values(path: Path, count: int) -> None:
 
 def read_sheet(path: Path, known: Known, wants: str, encoding: str = "utf-8-sig", numbered: bool = False) -> Sheet:
     """The header is the line with most `known` headings. If there is none, `numbered` calls the columns 1, 2, ..."""
-    with _explained(path, encoding):
+    with _as_input_errors(path, encoding):
         check_size(path, path.stat().st_size)
         with _open(path, known, encoding) as file:
             head = _head(file)
             header = _header(head, known)
             if header.hits:
-                return _below(path, file, head, header)
-            if numbered and (header := _numbered(head)).headings:
+                return _sheet_below(path, file, head, header)
+            if numbered and (header := _numbered_header(head)).headings:
                 if len(head) == 1:  # one long row is one column
-                    column = io.StringIO(_whole(path, file).replace(header.separator, "\n"))
-                    return _below(path, column, _head(column), _Header(0, 0, ";", ["1"]))
-                return _below(path, file, head, header)
+                    column = io.StringIO(_all_text(path, file).replace(header.separator, "\n"))
+                    return _sheet_below(
+                        path, column, _head(column), _Header(hits=0, line=0, separator=";", headings=["1"])
+                    )
+                return _sheet_below(path, file, head, header)
     first = next((text.strip() for text in head if text.strip()), None)
     raise InputError(f"{path}: needs {wants}; it starts {first[:120]!r}" if first else f"{path}: the file is empty")
 
 
 @contextmanager
-def _explained(path: Path, encoding: str) -> Iterator[None]:
+def _as_input_errors(path: Path, encoding: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError:
@@ -124,11 +136,12 @@ def _worksheet(path: Path, known: Known) -> IO[str]:
 
 
 def _as_shown(row: list[Any]) -> list[Any]:
-    """A whole number gets no decimal point, which would vouch for the points in the text cells of its column."""
+    """The row with whole numbers as integers. As 12.0, one would suggest that a text cell's 1.200 has decimals."""
     return [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
 
 
 def _head(file: IO[str]) -> list[str]:
+    """The first lines, up to one that is too long or has no end."""
     file.seek(0)
     lines = list(islice(iter(lambda: file.readline(_LINE_CHARS), ""), _HEAD_LINES))
     return lines[: next((at + 1 for at, text in enumerate(lines) if not text.endswith("\n")), None)]
@@ -141,22 +154,30 @@ def _cells(text: str, separator: str) -> list[str]:
 
 
 def _header(head: list[str], known: Known) -> _Header:
-    """Spaces part cells only where nothing else does. A title may name a channel too, so a tie goes against them."""
-    found = [_Header(0, 0, "", [])]
+    """The line and separator that give the most known headings.
+
+    Spaces part cells only where nothing else does. A title may name a channel too, so a tie goes against them.
+    """
+    found = [_NO_HEADER]
     for line, text in enumerate(head, 1):
-        for separator in [each for each in _SEPARATORS if each in text] or ";" + " " * (" " in text.strip()):
+        separators = [each for each in _SEPARATORS if each in text]
+        if not separators:
+            separators = [";", " "] if " " in text.strip() else [";"]
+        for separator in separators:
             headings = _cells(text, separator)
             hits = sum(known(each) for each in headings if not re.fullmatch(r"[\d\W]*", each))
-            found.append(_Header(hits, line, separator, headings))
+            found.append(_Header(hits=hits, line=line, separator=separator, headings=headings))
     return max(found, key=lambda each: (each.hits, each.separator != " ", -each.line, len(each.headings)))
 
 
-def _numbered(head: list[str]) -> _Header:
+def _numbered_header(head: list[str]) -> _Header:
+    """A header of 1, 2 and so on, above the first line that starts with a number."""
     for line, text in enumerate(head):
         if re.match(_NUMERIC, text):
             separator = next((each for each in _SEPARATORS + " " if each in text.strip()), ";")
-            return _Header(0, line, separator, [str(at + 1) for at in range(len(_cells(text, separator)))])
-    return _Header(0, 0, "", [])
+            numbers = [str(at + 1) for at in range(len(_cells(text, separator)))]
+            return _Header(hits=0, line=line, separator=separator, headings=numbers)
+    return _NO_HEADER
 
 
 def _chunks(path: Path, file: IO[str]) -> Iterator[str]:
@@ -169,12 +190,12 @@ def _chunks(path: Path, file: IO[str]) -> Iterator[str]:
         yield chunk
 
 
-def _whole(path: Path, file: IO[str]) -> str:
+def _all_text(path: Path, file: IO[str]) -> str:
     return "".join(_chunks(path, file))
 
 
-def _survey(path: Path, file: IO[str], header: _Header) -> None:
-    """Before anything is parsed: is it within the limits, and is its last row whole?"""
+def _check_whole(path: Path, file: IO[str], header: _Header) -> None:
+    """Before anything is parsed, refuse a file that is past the limits or whose last row is cut short."""
     lines, tail = 0, ""
     for chunk in _chunks(path, file):
         lines += chunk.count("\n")
@@ -187,16 +208,24 @@ def _survey(path: Path, file: IO[str], header: _Header) -> None:
         )
 
 
-def _below(path: Path, file: IO[str], head: list[str], header: _Header) -> Sheet:
+def _units_row(head: list[str], header: _Header) -> tuple[int, list[str]]:
+    """The last line before the samples, and the unit of each column: "" unless a row below the header gives it."""
+    blank = [""] * len(header.headings)
+    for line, text in enumerate(head[header.line :], header.line + 1):
+        cells = ["" if cell.strip() in EMPTY else cell for cell in _cells(text, header.separator)]
+        if any(re.match(_NUMERIC, cell) and not re.fullmatch(_KSS_SCALE, cell) for cell in cells):
+            break
+        if any(cells):
+            return line, (cells + blank)[: len(blank)]
+    return header.line, blank
+
+
+def _sheet_below(path: Path, file: IO[str], head: list[str], header: _Header) -> Sheet:
     import pandas as pd
 
-    _survey(path, file, header)
-    _, line, separator, headings = header
-    units = [""] * len(headings)
-    rows = ((at, _cells(text, separator)) for at, text in enumerate(head[line:], line + 1))
-    at, cells = next(((at, cells) for at, cells in rows if {cell.strip() for cell in cells} - set(EMPTY)), (line, []))
-    if not any(re.match(_NUMERIC, cell) and not re.fullmatch(r"\s*1 ?(-|to) ?9\s*", cell) for cell in cells):
-        line, units = at, ["" if cell.strip() in EMPTY else cell for cell in cells + units][: len(units)]
+    _check_whole(path, file, header)
+    separator, headings = header.separator, header.headings
+    line, units = _units_row(head, header)
     commas = any(re.fullmatch(_DECIMAL_COMMA, cell) for text in head[line:] for cell in _cells(text, separator))
     file.seek(0)
     for _ in range(line):
@@ -226,4 +255,4 @@ def _below(path: Path, file: IO[str], head: list[str], header: _Header) -> Sheet
     if not isinstance(frame.index, pd.RangeIndex) or frame[spare].notna().any():
         raise too_many
     frame.index += line + 1
-    return Sheet(path, headings, units, frame, separator, commas)
+    return Sheet(path=path, headings=headings, units=units, frame=frame, separator=separator, decimal_commas=commas)

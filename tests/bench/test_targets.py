@@ -108,7 +108,9 @@ def test_an_export_is_no_second_person_beside_its_scenario(write):
     shutil.copy("short.toml", "renamed.toml")
     first, second = bench.generate("short.toml", "drives", split="test", drivers=2)
     loose = shutil.copy(first / "vehicle.csv", "loose.csv")
-    for targets in [("renamed.toml", first), ("short.toml", first / "body.csv"), ("short.toml", loose), (first, loose)]:
+    again = shutil.copytree(first, "again/short-000")
+    beside_scenario = [("renamed.toml", first), ("short.toml", first / "body.csv"), ("short.toml", loose)]
+    for targets in [*beside_scenario, (first, loose), (first, again)]:
         with pytest.raises(InputError, match="is the same drive as"):
             names(*targets, drivers=1)
     assert len(names("short.toml", second, drivers=1)) == len(names(second, loose)) == 2

@@ -7,11 +7,11 @@ import numpy as np
 from ....pipeline import Signal
 from ....pipeline.signals import Floats
 from ....scenarios.quantities import bounds
-from ....synth import Drive, Truth
+from ....synth import Drive
 
 
 def crop(drive: Drive, start_s: int, end_s: float) -> Drive:
-    """It starts on a whole second, where every channel and the KSS have a sample."""
+    """The drive from `start_s` to `end_s`. It starts on a whole second, where every channel has a sample."""
 
     def part(signal: Signal) -> Signal:
         return Signal(signal.values[round(start_s * signal.rate_hz) : round(end_s * signal.rate_hz)], signal.rate_hz)
@@ -31,12 +31,14 @@ def crop(drive: Drive, start_s: int, end_s: float) -> Drive:
         if until_s > start_s and at_s < end_s:
             lasts_s = None if fault.duration is None else until_s - max(at_s, start_s)
             faults.append(fault.model_copy(update={"at": max(at_s - start_s, 0.0), "duration": lasts_s}))
-    said_s = drive.reports[:, 0]
+    reported_s = drive.reports[:, 0]
     return replace(
         drive,
         signals={name: part(signal) for name, signal in drive.signals.items()},
         kss=drive.kss and Signal(drive.kss.values[start_s : int(end_s)], 1),
-        reports=drive.reports[(said_s >= start_s) & (said_s <= end_s)] - (start_s, 0),
-        truth=Truth(moments(drive.truth.beats_s), moments(drive.truth.breaths_s), events, drive.truth.traits),
+        reports=drive.reports[(reported_s >= start_s) & (reported_s <= end_s)] - (start_s, 0),
+        truth=replace(
+            drive.truth, beats_s=moments(drive.truth.beats_s), breaths_s=moments(drive.truth.breaths_s), events=events
+        ),
         faults=tuple(faults),
     )
