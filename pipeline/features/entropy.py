@@ -5,20 +5,27 @@ from numpy.typing import NDArray
 
 from ..signals import Floats, kernel, vector_kernel
 
-TOLERANCE_SD = 0.2
+TOLERANCE_SD = 0.2  # r: samples match if they differ by less than this many of the window's SD
 WAVELET_LEVELS = 4
 _ONE = np.uint64(1)
+# The low-pass filter of Daubechies' wavelet with four vanishing moments.
 DB4 = np.array(
     [
-        *(0.2303778133088965, 0.7148465705529157, 0.6308807679298589, -0.027983769416859854),
-        *(-0.18703481171909309, 0.030841381835560764, 0.0328830116668852, -0.010597401785069032),
+        0.2303778133088965,
+        0.7148465705529157,
+        0.6308807679298589,
+        -0.027983769416859854,
+        -0.18703481171909309,
+        0.030841381835560764,
+        0.0328830116668852,
+        -0.010597401785069032,
     ]
 )
 
 
 @kernel
 def sample_entropies(windows: Floats, orders: NDArray[np.intp]) -> Floats:
-    """With m = 2. Where no three samples match, it is the most that the length allows, not infinity.
+    """The sample entropy of each row, with m = 2. Where no three samples match, it is the most that the length allows.
 
     `orders` sorts each row. The samples near a given one are then a run of ranks, held as bits by their place in time;
     shifting the next sample's bits by one place lines them up, so that 64 pairs are compared at once.
@@ -26,7 +33,8 @@ def sample_entropies(windows: Floats, orders: NDArray[np.intp]) -> Floats:
     out = np.empty(len(windows))
     n = windows.shape[1]
     words = (n + 63) // 64
-    below, near = np.zeros((n + 1, words), np.uint64), np.zeros((n, words + 1), np.uint64)
+    below = np.zeros((n + 1, words), np.uint64)  # for each rank, the samples of lower rank
+    near = np.zeros((n, words + 1), np.uint64)  # for each sample, those that match it
     starts = np.zeros(words, np.uint64)  # the places at which a template can start
     for i in range(n - 2):
         starts[i >> 6] |= _ONE << np.uint64(i & 63)
@@ -50,20 +58,21 @@ def sample_entropies(windows: Floats, orders: NDArray[np.intp]) -> Floats:
         for i in range(n - 2):
             for word in range(words):
                 two = near[i, word] & starts[word] & (_shifted(near[i + 1, word], near[i + 1, word + 1], 1))
-                pairs += _bits(two)
-                triples += _bits(two & (_shifted(near[i + 2, word], near[i + 2, word + 1], 2)))
+                pairs += _popcount(two)
+                triples += _popcount(two & (_shifted(near[i + 2, word], near[i + 2, word + 1], 2)))
         out[row] = np.log(pairs / triples if triples else (n - 2) * (n - 3) / 2)
     return out
 
 
 @kernel
 def _shifted(word: np.uint64, following: np.uint64, places: int) -> np.uint64:
+    """The 64 bits that start `places` into `word`, and run on into the following one."""
     return word >> np.uint64(places) | following << np.uint64(64 - places)
 
 
 @kernel
-def _bits(word: np.uint64) -> int:
-    """The compiler knows this loop, and makes it one instruction."""
+def _popcount(word: np.uint64) -> int:
+    """How many bits are set. The compiler knows this loop, and makes it one instruction."""
     count = 0
     while word:
         word &= word - _ONE
@@ -73,7 +82,7 @@ def _bits(word: np.uint64) -> int:
 
 @vector_kernel
 def fuzzy_entropies(windows: Floats) -> Floats:
-    """With m = 2, each template less its own mean, and the likeness exp(-(distance / r)^2)."""
+    """The fuzzy entropy of each row: m = 2, each template less its own mean, and similarity exp(-(distance / r)^2)."""
     out = np.empty(len(windows))
     n = windows.shape[1] - 2
     half = n // 2
@@ -91,14 +100,14 @@ def fuzzy_entropies(windows: Floats) -> Floats:
             other_two, other_first, other_last = two[lag:], first[lag:], last[lag:]
             for i in range(half if 2 * lag == n else n):
                 a, b = first[i] - other_first[i], last[i] - other_last[i]
-                pairs += _bell(two[i] - other_two[i])
-                triples += _bell(max(abs(a), abs(b), abs(a + b)))
+                pairs += _gaussian(two[i] - other_two[i])
+                triples += _gaussian(max(abs(a), abs(b), abs(a + b)))
         out[row] = np.log(pairs / triples)
     return out
 
 
 @vector_kernel
-def _bell(distance: float) -> float:
+def _gaussian(distance: float) -> float:
     """exp(-distance^2) to within 1e-10, in arithmetic that vectorises, as the library's exp does not."""
     z = min(distance * distance, 32.0) * (-1 / 128)
     y = 1 + z * (1 + z * (1 / 2 + z * (1 / 6 + z * (1 / 24 + z * (1 / 120)))))
@@ -109,7 +118,10 @@ def _bell(distance: float) -> float:
 
 @vector_kernel
 def wavelet_entropies(windows: Floats) -> Floats:
-    """Of the shares of energy in the five bands of a periodic db4 transform. The length must be a power of two."""
+    """For each row, the entropy of its energy over the five bands of a periodic db4 transform.
+
+    The length of a row must be a power of two.
+    """
     out = np.zeros(len(windows))
     energy = np.empty(WAVELET_LEVELS + 1)
     for row in range(len(windows)):

@@ -15,8 +15,11 @@ from .steering import VELOCITY_TAPS, velocity
 from .table import FeatureStream, FeatureTable, no_signal
 
 MEMORIES_S = {"short": 60.0, "long": 240.0}
-LEAST_S, FORGET_S = 18.0, 60.0  # a mean needs this much signal, and starts again after this much silence
-LANE_JUMP_M, LANE_CHANGE_STEPS, LANE_CENTRE_STEPS = 1.0, 3, 50
+SETTLE_S = 18.0  # a mean needs this much signal
+FORGET_S = 60.0  # and starts again after this much without
+LANE_JUMP_M = 1.0  # a larger jump of the offset is a lane change,
+LANE_CHANGE_STEPS = 3  # and this many steps from it on are left out
+LANE_CENTRE_STEPS = 50  # the memory of the vehicle's usual place in the lane
 MEASURES = {
     "eda": ("eda_tonic", "eda_rise"),
     "resp": ("breath_rate", "breath_variation", "breath_depth"),
@@ -25,50 +28,64 @@ MEASURES = {
     "lane_offset": ("lane_stray", "lane_spread", "lane_speed"),
 }
 LEVELS = ("breath_variation", "wheel_burstiness", "wheel_pause", "lane_stray", "lane_spread", "lane_speed")
-_ENDINGS = {name: ("mean", "level") if name in LEVELS else ("mean",) for names in MEASURES.values() for name in names}
+_SUFFIXES = {name: ("mean", "level") if name in LEVELS else ("mean",) for names in MEASURES.values() for name in names}
 
 
 class FusionStream(FeatureStream):
     step_s = 6.0
     names_by_channel: ClassVar = {
         channel: tuple(
-            f"{name}_{memory}_{ending}" for name in names for memory in MEMORIES_S for ending in _ENDINGS[name]
+            f"{name}_{memory}_{suffix}" for name in names for memory in MEMORIES_S for suffix in _SUFFIXES[name]
         )
         for channel, names in MEASURES.items()
     }
 
     def __init__(self) -> None:
         super().__init__()
-        self._breaths, self._pulses = Cycles(BREATH), Cycles(PULSE)
-        self._past_angle, self._lane = np.full(len(VELOCITY_TAPS), np.nan), np.array([0.0, 0.0, 0.0, np.nan])
-        columns = [
-            (index, each) for index, name in enumerate(_ENDINGS) for each in MEMORIES_S.values() for _ in _ENDINGS[name]
+        self._breaths = Cycles(BREATH)
+        self._pulses = Cycles(PULSE)
+        self._past_angle = np.full(len(VELOCITY_TAPS), np.nan)
+        self._lane_state = np.array([0.0, 0.0, 0.0, np.nan])
+        # For each feature, the number of its measure, and its memory.
+        features = [
+            (index, memory_s)
+            for index, suffixes in enumerate(_SUFFIXES.values())
+            for memory_s in MEMORIES_S.values()
+            for _ in suffixes
         ]
-        self._measure, self._memory_s = (np.array(each) for each in zip(*columns, strict=True))
-        self._means = np.zeros((len(columns), 3))
+        self._measure = np.array([index for index, _ in features])
+        self._memory_s = np.array([memory_s for _, memory_s in features])
+        self._means = np.zeros((len(features), 3))
 
     def _rows(self, time_s: Floats, steps: dict[str, Floats]) -> FeatureTable:
         breath = rates_and_heights(self._breaths.push(steps["resp"], time_s), time_s, BREATH.outlier_ratio)
         heart = rates_and_heights(self._pulses.push(steps["ppg"], time_s), time_s, PULSE.outlier_ratio)
         angle = np.concatenate([self._past_angle, steps["steering"].ravel()])
         self._past_angle = angle[-len(VELOCITY_TAPS) :]
-        turning = velocity(angle)[len(VELOCITY_TAPS) :].reshape(steps["steering"].shape)
-        found = {
-            "eda": _skin(np.array(steps["eda"])),
-            "resp": np.column_stack([breath[:, 0], breath[:, 1] / breath[:, 0], breath[:, 2]]),
-            "ppg": np.column_stack([heart[:, 0], heart[:, 1] / heart[:, 0], heart[:, 2]]),
-            "steering": _wheel(np.array(steps["steering"]), turning),
-            "lane_offset": _lane(np.array(steps["lane_offset"]), self._lane),
+        velocities = velocity(angle)[len(VELOCITY_TAPS) :].reshape(steps["steering"].shape)
+        by_channel = {
+            "eda": _eda_measures(np.array(steps["eda"])),
+            "resp": _rhythm_measures(breath),
+            "ppg": _rhythm_measures(heart),
+            "steering": _wheel_measures(np.array(steps["steering"]), velocities),
+            "lane_offset": _lane_measures(np.array(steps["lane_offset"]), self._lane_state),
         }
         silent = {name: no_signal(samples) for name, samples in steps.items()}
-        measures = np.hstack([np.where(silent[name][:, None], np.nan, found[name]) for name in MEASURES])
-        means = _gather(np.ascontiguousarray(measures[:, self._measure]), self._memory_s, self.step_s, self._means)
-        return FeatureTable(time_s, self.names, means, silent)
+        measures = np.hstack([np.where(silent[name][:, None], np.nan, by_channel[name]) for name in MEASURES])
+        by_feature = np.ascontiguousarray(measures[:, self._measure])
+        means = _running_means(by_feature, self._memory_s, self.step_s, self._means)
+        return FeatureTable(time_s=time_s, names=self.names, values=means, no_signal=silent)
+
+
+def _rhythm_measures(rows: Floats) -> Floats:
+    """For each row: the mean rate, its coefficient of variation, and the mean height."""
+    rate, rate_sd, height, _ = rows.T
+    return np.column_stack([rate, rate_sd / rate, height])
 
 
 @kernel
-def _skin(windows: Floats) -> Floats:
-    """The level, and how far it climbs from one half second to the next, against that level."""
+def _eda_measures(windows: Floats) -> Floats:
+    """For each row: the tonic level, and the root of its rises from one half second to the next over that level."""
     out = np.empty((len(windows), 2))
     for row in range(len(windows)):
         halves = np.array([np.nanmean(part) for part in windows[row].reshape(-1, BODY_HZ // 2)])
@@ -78,8 +95,11 @@ def _skin(windows: Floats) -> Floats:
 
 
 @kernel
-def _wheel(angles: Floats, velocities: Floats) -> Floats:
-    """A drowsy driver holds the wheel for longer, then moves it further and faster."""
+def _wheel_measures(angles: Floats, velocities: Floats) -> Floats:
+    """For each row: the wheel's mean and peak speed, its SD, peak over mean speed, and its longest pause in seconds.
+
+    A drowsy driver holds the wheel for longer, then moves it further and faster.
+    """
     out = np.full((len(angles), 5), np.nan)
     for row in range(len(angles)):
         speed = np.abs(velocities[row][~np.isnan(angles[row])])
@@ -94,8 +114,12 @@ def _wheel(angles: Floats, velocities: Floats) -> Floats:
 
 
 @kernel
-def _lane(offsets: Floats, state: Floats) -> Floats:
-    """How far the vehicle is from its usual place, and how it moves. Lane changes and stops are left out."""
+def _lane_measures(offsets: Floats, state: Floats) -> Floats:
+    """For each row: the RMS distance from the vehicle's usual place, the offset's SD, and the mean sideways speed.
+
+    Lane changes and stops give NaN. `state` carries the usual place, the steps behind it, the steps that are left of a
+    lane change, and the last offset.
+    """
     centre, age, changing, last = state
     out = np.full((len(offsets), 3), np.nan)
     for row in range(len(offsets)):
@@ -103,19 +127,20 @@ def _lane(offsets: Floats, state: Floats) -> Floats:
         if len(known) < 0.8 * offsets.shape[1] or known.min() == known.max():
             continue
         jumped = np.abs(np.diff(known)).max() > LANE_JUMP_M or abs(known[0] - last) > LANE_JUMP_M
-        changing, last = LANE_CHANGE_STEPS if jumped else max(changing - 1, 0), known[-1]
+        changing = LANE_CHANGE_STEPS if jumped else max(changing - 1, 0)
+        last = known[-1]
         if not changing:
             age += 1
             centre += (known.mean() - centre) / min(age, LANE_CENTRE_STEPS)
-            slide = np.abs(np.diff(known[:: VEHICLE_HZ // 2].copy())).mean() * 2
-            out[row] = np.sqrt(np.mean((known - centre) ** 2)), known.std(), slide
+            sideways_mps = np.abs(np.diff(known[:: VEHICLE_HZ // 2].copy())).mean() * 2
+            out[row] = np.sqrt(np.mean((known - centre) ** 2)), known.std(), sideways_mps
     state[:] = centre, age, changing, last
     return out
 
 
 @kernel
-def _gather(measures: Floats, memories_s: Floats, step_s: float, state: Floats) -> Floats:
-    """Running means that pass over NaN. Each row of `state` is a mean, its age, and how long it has had nothing."""
+def _running_means(measures: Floats, memories_s: Floats, step_s: float, state: Floats) -> Floats:
+    """Running means that pass over NaN. Each row of `state` is a mean, its age, and the time since its last value."""
     out = np.full(measures.shape, np.nan)
     for k in range(measures.shape[1]):
         mean, age_s, silent_s = state[k]
@@ -124,9 +149,10 @@ def _gather(measures: Floats, memories_s: Floats, step_s: float, state: Floats) 
                 silent_s += step_s
                 age_s = age_s if silent_s < FORGET_S else 0.0
             else:
-                age_s, silent_s = age_s + step_s, 0.0
+                age_s += step_s
+                silent_s = 0.0
                 mean += (measures[row, k] - mean) * step_s / min(age_s, memories_s[k])
-                if age_s >= LEAST_S:
+                if age_s >= SETTLE_S:
                     out[row, k] = mean
         state[k] = mean, age_s, silent_s
     return out

@@ -17,31 +17,41 @@ class PhysioStream(FeatureStream):
         "eda": ("eda_mean", "eda_sd", "eda_fuzzy_entropy", "eda_wavelet_entropy"),
         "resp": ("breath_rate_mean", "breath_rate_sd", "breath_amplitude_mean", "breath_amplitude_sd"),
         "ppg": (
-            *("heart_rate_mean", "heart_rate_sd", "pulse_amplitude_mean", "pulse_amplitude_sd"),
-            *("sympathetic_vagal_ratio", "sympathetic_ratio", "vagal_ratio"),
+            "heart_rate_mean",
+            "heart_rate_sd",
+            "pulse_amplitude_mean",
+            "pulse_amplitude_sd",
+            "sympathetic_vagal_ratio",
+            "sympathetic_ratio",
+            "vagal_ratio",
         ),
     }
 
     def __init__(self) -> None:
         super().__init__()
-        self._breaths, self._pulses = Cycles(BREATH), Cycles(PULSE)
+        self._breaths = Cycles(BREATH)
+        self._pulses = Cycles(PULSE)
 
     def _rows(self, time_s: Floats, steps: dict[str, Floats]) -> FeatureTable:
-        breaths, pulses = self._breaths.push(steps["resp"], time_s), self._pulses.push(steps["ppg"], time_s)
+        breaths = self._breaths.push(steps["resp"], time_s)
+        pulses = self._pulses.push(steps["ppg"], time_s)
         values = [
-            _skin(steps["eda"]),
+            _eda_features(steps["eda"]),
             rates_and_heights(breaths, time_s, BREATH.outlier_ratio),
             rates_and_heights(pulses, time_s, PULSE.outlier_ratio),
             band_ratios(pulses, time_s, PULSE.outlier_ratio),
         ]
-        return FeatureTable(time_s, self.names, np.hstack(values), {name: no_signal(steps[name]) for name in steps})
+        silent = {name: no_signal(samples) for name, samples in steps.items()}
+        return FeatureTable(time_s=time_s, names=self.names, values=np.hstack(values), no_signal=silent)
 
 
-def _skin(windows: Floats) -> Floats:
-    """A window with a lost sample has no features, and a flat one no entropies."""
+def _eda_features(windows: Floats) -> Floats:
+    """For each row: mean, SD, fuzzy and wavelet entropy. A lost sample makes all NaN, and a flat row the entropies."""
     values = np.full((len(windows), 4), np.nan)
-    values[:, 0], values[:, 1] = windows.mean(axis=1), windows.std(axis=1)
+    values[:, 0] = windows.mean(axis=1)
+    values[:, 1] = windows.std(axis=1)
     varies = np.ptp(windows, axis=1) > 1e-12
     centred = windows[varies] - values[varies, :1]
-    values[varies, 2], values[varies, 3] = fuzzy_entropies(centred), wavelet_entropies(centred)
+    values[varies, 2] = fuzzy_entropies(centred)
+    values[varies, 3] = wavelet_entropies(centred)
     return values

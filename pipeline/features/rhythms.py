@@ -7,7 +7,7 @@ from .peaks import HEIGHT, INTERVAL, KNOWN, TIME, PeakFinder, Rhythm
 
 RATE_WINDOW_S = 60.0
 SPECTRUM_WINDOW_S = 120.0
-RATE_COVERAGE = 0.5  # the least share of the window that sound intervals must fill
+RATE_COVERAGE = 0.5  # the least share of the window that valid intervals must fill
 SPECTRUM_COVERAGE = 0.7
 SPECTRUM_HZ = 4
 BANDS_HZ = ((0.0, 0.04), (0.04, 0.15), (0.15, 0.4))  # very low, low and high frequency
@@ -17,9 +17,11 @@ class Cycles:
     """The cycles of one signal that are recent enough to fall in a window."""
 
     def __init__(self, rhythm: Rhythm) -> None:
-        self._finder, self._recent = PeakFinder(rhythm), np.empty((0, 4))
+        self._finder = PeakFinder(rhythm)
+        self._recent = np.empty((0, 4))
 
     def push(self, samples: Floats, ends_s: Floats) -> Floats:
+        """Take new samples. Returns a row for each cycle that can lie in a window that ends at one of `ends_s`."""
         kept = self._recent[self._recent[:, TIME] >= ends_s[0] - SPECTRUM_WINDOW_S]
         self._recent = np.concatenate([kept, self._finder.push(samples.ravel())])
         return self._recent
@@ -32,13 +34,13 @@ def band_powers(beats_s: Floats) -> Floats:
         raise ValueError(f"{span_s:.0f} s of beats is too short for a spectrum; it needs {SPECTRUM_WINDOW_S:.0f} s")
     even = np.empty((1, int(span_s) * SPECTRUM_HZ))
     _resample(beats_s[1:], np.diff(beats_s), even[0])
-    powers: Floats = _powers(even)[0]
+    powers: Floats = _spectral_powers(even)[0]
     return powers
 
 
 def band_ratios(cycles: Floats, ends_s: Floats, outlier_ratio: float) -> Floats:
     """For the window up to each end: low over high frequency power, and the share of each in all three bands."""
-    powers = _powers(_even_intervals(cycles, ends_s, outlier_ratio))
+    powers = _spectral_powers(_even_intervals(cycles, ends_s, outlier_ratio))
     powers[powers[:, 2] < 1e-6] = np.nan  # a metronome has no balance to report
     total = powers.sum(axis=1)
     return np.column_stack([powers[:, 1] / powers[:, 2], powers[:, 1] / total, powers[:, 2] / total])
@@ -49,47 +51,53 @@ def rates_and_heights(cycles: Floats, ends_s: Floats, outlier_ratio: float) -> F
     """For the window up to each end: the mean and SD of the rate a minute, then of the height."""
     out = np.full((len(ends_s), 4), np.nan)
     for row, end_s in enumerate(ends_s):
-        sound = _sound(cycles, end_s, RATE_WINDOW_S, RATE_COVERAGE, outlier_ratio)
-        if sound.shape[1]:
-            out[row, 0], out[row, 1] = 60 / sound[INTERVAL].mean(), (60 / sound[INTERVAL]).std()
-            out[row, 2], out[row, 3] = sound[HEIGHT].mean(), sound[HEIGHT].std()
+        valid = _valid_cycles(cycles, end_s, RATE_WINDOW_S, RATE_COVERAGE, outlier_ratio)
+        if valid.shape[1]:
+            out[row, 0] = 60 / valid[INTERVAL].mean()
+            out[row, 1] = (60 / valid[INTERVAL]).std()
+            out[row, 2] = valid[HEIGHT].mean()
+            out[row, 3] = valid[HEIGHT].std()
     return out
 
 
 @kernel
-def _sound(cycles: Floats, end_s: float, window_s: float, coverage: float, outlier_ratio: float) -> Floats:
+def _valid_cycles(cycles: Floats, end_s: float, window_s: float, coverage: float, outlier_ratio: float) -> Floats:
     """The cycles known by `end_s` whose interval is plausible and in the window, a column each; none if too few."""
     first = np.searchsorted(cycles[:, TIME], end_s - window_s) + 1
     last = np.searchsorted(cycles[:, KNOWN], end_s, side="right")
-    sound, count, covered_s = np.empty((4, max(int(last - first), 0))), 0, 0.0
+    valid = np.empty((4, max(int(last - first), 0)))
+    count = 0
+    covered_s = 0.0
     if end_s >= window_s:
         usual_s = _usual_interval(cycles[first:last, INTERVAL], outlier_ratio)
         for index in range(first, last):
             if usual_s / outlier_ratio < cycles[index, INTERVAL] < usual_s * outlier_ratio:
                 for column in range(4):
-                    sound[column, count] = cycles[index, column]
+                    valid[column, count] = cycles[index, column]
                 covered_s += cycles[index, INTERVAL]
                 count += 1
-    return sound[:, : count if count >= 3 and covered_s >= coverage * window_s else 0]
+    return valid[:, : count if count >= 3 and covered_s >= coverage * window_s else 0]
 
 
 @kernel
 def _usual_interval(intervals_s: Floats, outlier_ratio: float) -> float:
-    """The median, unless the intervals lie so close together that any of them would let all the others pass."""
-    least_s, most_s = np.inf, 0.0
+    """The interval against which outliers are judged: the median, or the shortest where none can be an outlier."""
+    shortest_s, longest_s = np.inf, 0.0
     for interval_s in intervals_s:
         if not np.isnan(interval_s):
-            least_s, most_s = min(least_s, interval_s), max(most_s, interval_s)
-    return least_s if most_s < least_s * outlier_ratio else float(np.nanmedian(intervals_s))
+            shortest_s = min(shortest_s, interval_s)
+            longest_s = max(longest_s, interval_s)
+    return shortest_s if longest_s < shortest_s * outlier_ratio else float(np.nanmedian(intervals_s))
 
 
 @kernel
 def _even_intervals(cycles: Floats, ends_s: Floats, outlier_ratio: float) -> Floats:
+    """For the window up to each end, a row of its intervals, evenly resampled; NaN if too few are valid."""
     even = np.full((len(ends_s), int(SPECTRUM_WINDOW_S * SPECTRUM_HZ)), np.nan)
     for row, end_s in enumerate(ends_s):
-        sound = _sound(cycles, end_s, SPECTRUM_WINDOW_S, SPECTRUM_COVERAGE, outlier_ratio)
-        if sound.shape[1]:
-            _resample(sound[TIME], sound[INTERVAL], even[row])
+        valid = _valid_cycles(cycles, end_s, SPECTRUM_WINDOW_S, SPECTRUM_COVERAGE, outlier_ratio)
+        if valid.shape[1]:
+            _resample(valid[TIME], valid[INTERVAL], even[row])
     return even
 
 
@@ -100,16 +108,12 @@ def _resample(times_s: Floats, intervals_s: Floats, even: Floats) -> None:
     Straight lines would lose a quarter of the power at 0.25 Hz. They serve only across a gap, where a spline swings.
     """
     n = len(times_s)
-    bend, carry = np.zeros(n), np.zeros(n)
-    for i in range(1, n - 1):
-        left, right = times_s[i] - times_s[i - 1], times_s[i + 1] - times_s[i]
-        turn = (intervals_s[i + 1] - intervals_s[i]) / right - (intervals_s[i] - intervals_s[i - 1]) / left
-        pivot = 2 * (left + right) - left * carry[i - 1]
-        carry[i], bend[i] = right / pivot, (6 * turn - left * bend[i - 1]) / pivot
-    for i in range(n - 2, 0, -1):
-        bend[i] -= carry[i] * bend[i + 1]
-    i, size, total, moment = 0, len(even), 0.0, 0.0
-    middle, per_width = (size - 1) / 2, 1 / (times_s[1] - times_s[0])
+    curvature = _spline_curvatures(times_s, intervals_s)
+    size = len(even)
+    middle = (size - 1) / 2
+    total = moment = 0.0  # for the straight line that is taken out
+    i = 0
+    per_width = 1 / (times_s[1] - times_s[0])
     for k in range(size):
         time_s = max(times_s[-1] - (size - 1 - k) / SPECTRUM_HZ, times_s[0])
         while i < n - 2 and times_s[i + 1] < time_s:
@@ -118,16 +122,40 @@ def _resample(times_s: Floats, intervals_s: Floats, even: Floats) -> None:
         width = times_s[i + 1] - times_s[i]
         b = (time_s - times_s[i]) * per_width
         a = 1 - b
-        curve = a * b * ((1 + a) * bend[i] + (1 + b) * bend[i + 1]) * width * width * (-1 / 6) if width < 2.5 else 0.0
+        curve = (
+            a * b * ((1 + a) * curvature[i] + (1 + b) * curvature[i + 1]) * width * width * (-1 / 6)
+            if width < 2.5
+            else 0.0
+        )
         even[k] = 1000 * (a * intervals_s[i] + b * intervals_s[i + 1] + curve)
         total += even[k]
         moment += even[k] * (k - middle)
-    mean, slope = total / size, moment * 12 / (size * (size**2 - 1))
+    mean = total / size
+    slope = moment * 12 / (size * (size**2 - 1))
     for k in range(size):
         even[k] -= mean + slope * (k - middle)
 
 
-def _powers(even: Floats) -> Floats:
+@kernel
+def _spline_curvatures(x: Floats, y: Floats) -> Floats:
+    """The second derivative of the natural cubic spline at each point, by the Thomas algorithm."""
+    n = len(x)
+    curvature = np.zeros(n)
+    carry = np.zeros(n)
+    for i in range(1, n - 1):
+        left = x[i] - x[i - 1]
+        right = x[i + 1] - x[i]
+        change_of_slope = (y[i + 1] - y[i]) / right - (y[i] - y[i - 1]) / left
+        pivot = 2 * (left + right) - left * carry[i - 1]
+        carry[i] = right / pivot
+        curvature[i] = (6 * change_of_slope - left * curvature[i - 1]) / pivot
+    for i in range(n - 2, 0, -1):
+        curvature[i] -= carry[i] * curvature[i + 1]
+    return curvature
+
+
+def _spectral_powers(even: Floats) -> Floats:
+    """For each row of evenly resampled intervals, its power in each of the three bands."""
     size = even.shape[1]
     hann = np.hanning(size + 1)[:-1]
     edges = [[max(1, int(np.ceil(hz * size / SPECTRUM_HZ - 1e-9))) for hz in band] for band in BANDS_HZ]

@@ -11,12 +11,28 @@ from .entropy import sample_entropies
 from .table import FeatureStream, FeatureTable, no_signal
 
 MEASURES = (
-    *("range", "sd", "energy", "zero_crossing_rate", "q1", "q2", "q3", "katz_dimension", "skewness", "kurtosis"),
-    *("sample_entropy", "shannon_entropy", "frequency_variability", "spectral_entropy", "spectral_flux"),
-    *("spectral_centroid", "dominant_frequency", "mean_psd"),
+    "range",
+    "sd",
+    "energy",
+    "zero_crossing_rate",
+    "q1",
+    "q2",
+    "q3",
+    "katz_dimension",
+    "skewness",
+    "kurtosis",
+    "sample_entropy",
+    "shannon_entropy",
+    "frequency_variability",
+    "spectral_entropy",
+    "spectral_flux",
+    "spectral_centroid",
+    "dominant_frequency",
+    "mean_psd",
 )
 Spectra = NDArray[np.complex128]
-STEP, WINDOW = 90, 180
+STEP = 90  # samples
+WINDOW = 180  # samples
 HISTOGRAM_BINS = 16
 STILL_RANGE = 1e-9  # less than this is rounding error
 # A Hann low-pass (-3 dB at 5.4 Hz) on the differences. Being finite, it gives exactly 0 once the wheel is held.
@@ -26,7 +42,7 @@ VELOCITY_TAPS = np.hanning(9)[1:-1] / np.hanning(9).sum() * VEHICLE_HZ
 class SteeringStream(FeatureStream):
     step_s = STEP / VEHICLE_HZ
     names_by_channel: ClassVar = {
-        "steering": tuple(f"{of}_{name}" for of in ("angle", "velocity") for name in MEASURES)
+        "steering": tuple(f"{signal}_{name}" for signal in ("angle", "velocity") for name in MEASURES)
     }
 
     def __init__(self) -> None:
@@ -44,7 +60,9 @@ class SteeringStream(FeatureStream):
         whole = ~np.isnan(angles).any(axis=1)
         values = np.full((len(angles), len(self.names)), np.nan)
         values[whole] = np.hstack([measure(angles[whole]), measure(velocities[whole])])
-        return FeatureTable(time_s[full], self.names, values, {"steering": no_signal(angles)})
+        return FeatureTable(
+            time_s=time_s[full], names=self.names, values=values, no_signal={"steering": no_signal(angles)}
+        )
 
 
 @kernel
@@ -76,77 +94,83 @@ def measure(windows: Floats) -> Floats:
 
 @kernel
 def _shape_measures(windows: Floats, orders: NDArray[np.intp]) -> Floats:
-    """From range to kurtosis, then Shannon entropy."""
+    """For each row: the first ten of MEASURES, range to kurtosis, then Shannon entropy. `orders` sorts each row."""
     out = np.empty((len(windows), 11))
     n = windows.shape[1]
     for row in range(len(windows)):
         x, order = windows[row], orders[row]
-        squares = cubes = fourths = path = reach = crossings = 0.0
+        squares = cubes = fourths = path_length = farthest = crossings = 0.0
         counts = np.zeros(HISTOGRAM_BINS)
-        least, span = x[order[0]], x[order[-1]] - x[order[0]]
+        lowest = x[order[0]]
+        span = x[order[-1]] - lowest
         for i in range(n):
             square = x[i] * x[i]
             squares += square
             cubes += square * x[i]
             fourths += square * square
-            reach = max(reach, abs(x[i] - x[0]))
-            counts[min(int((x[i] - least) / span * HISTOGRAM_BINS), HISTOGRAM_BINS - 1)] += 1
+            farthest = max(farthest, abs(x[i] - x[0]))
+            counts[min(int((x[i] - lowest) / span * HISTOGRAM_BINS), HISTOGRAM_BINS - 1)] += 1
             if i:
-                path += abs(x[i] - x[i - 1])
+                path_length += abs(x[i] - x[i - 1])
                 crossings += (x[i] < 0) != (x[i - 1] < 0)
         variance = squares / n
-        out[row, 0], out[row, 1], out[row, 2] = span, np.sqrt(variance), squares
+        out[row, 0] = span
+        out[row, 1] = np.sqrt(variance)
+        out[row, 2] = squares
         out[row, 3] = crossings * VEHICLE_HZ / n
         for quarter in range(1, 4):
             below, part = divmod(quarter * (n - 1), 4)
             out[row, 3 + quarter] = x[order[below]] + part / 4 * (x[order[below + 1]] - x[order[below]])
-        extent = np.log(reach * (n - 1) / path)
-        out[row, 7] = np.log(n - 1) / extent if abs(extent) > 1e-9 else 1.0
-        out[row, 8] = cubes / n / variance**1.5
-        out[row, 9] = fourths / n / variance**2 - 3
+        extent = np.log(farthest * (n - 1) / path_length)
+        out[row, 7] = np.log(n - 1) / extent if abs(extent) > 1e-9 else 1.0  # Katz dimension
+        out[row, 8] = cubes / n / variance**1.5  # skewness
+        out[row, 9] = fourths / n / variance**2 - 3  # kurtosis
         out[row, 10] = _entropy(counts)
     return out
 
 
 @kernel
 def _spectral_measures(spectra: Spectra, first_halves: Spectra, second_halves: Spectra) -> Floats:
-    """From frequency variability to mean PSD, given the plain Fourier transforms of each window and its halves."""
+    """For each window, the last six of MEASURES, from the Fourier transforms of it and of its halves."""
     out = np.empty((len(spectra), 6))
     bins = spectra.shape[1]
     n = 2 * (bins - 1)
-    plain, power = np.empty(bins), np.empty(bins)
+    bin_hz = VEHICLE_HZ / n
+    unwindowed, power = np.empty(bins), np.empty(bins)
     before, after = np.empty(first_halves.shape[1]), np.empty(first_halves.shape[1])
     for row in range(len(spectra)):
         total = _hann_power(spectra[row], power)
-        first = second = 0.0
+        first_moment = second_moment = 0.0
         for k in range(bins):
-            plain[k] = (spectra[row, k].real ** 2 + spectra[row, k].imag ** 2) * (2 if 0 < k < bins - 1 else 1)
-            first += power[k] * k
-            second += power[k] * k * k
-        centre, bin_hz = first / total, VEHICLE_HZ / n
+            unwindowed[k] = (spectra[row, k].real ** 2 + spectra[row, k].imag ** 2) * (2 if 0 < k < bins - 1 else 1)
+            first_moment += power[k] * k
+            second_moment += power[k] * k * k
+        centre = first_moment / total
         floor = total * 1e-20  # a half that is still has no spectrum, only rounding error
-        old = max(_hann_power(first_halves[row], before), floor)
-        new = max(_hann_power(second_halves[row], after), floor)
+        total_before = max(_hann_power(first_halves[row], before), floor)
+        total_after = max(_hann_power(second_halves[row], after), floor)
         flux = 0.0
         for k in range(len(before)):
-            flux += (after[k] / new - before[k] / old) ** 2
-        out[row, 0] = (second / total - centre**2) * bin_hz**2
-        out[row, 1] = _entropy(plain) / np.log(2)
-        out[row, 2], out[row, 3], out[row, 4] = flux, centre * bin_hz, np.argmax(power) * bin_hz
+            flux += (after[k] / total_after - before[k] / total_before) ** 2
+        out[row, 0] = (second_moment / total - centre**2) * bin_hz**2
+        out[row, 1] = _entropy(unwindowed) / np.log(2)
+        out[row, 2] = flux
+        out[row, 3] = centre * bin_hz
+        out[row, 4] = np.argmax(power) * bin_hz
         out[row, 5] = total / bins / (VEHICLE_HZ * n * 3 / 8)
     return out
 
 
 @kernel
 def _hann_power(spectrum: Spectra, power: Floats) -> float:
-    """One-sided power with the mean removed and a Hann window, which blends neighbouring bins. Returns its sum."""
+    """Fill `power` with the one-sided power after a Hann window, without the mean. Returns its sum."""
     last = len(spectrum) - 1
     total = 0.0
     for k in range(last + 1):
         here = spectrum[k] if k else 0j
         left = spectrum[k - 1] if k > 1 else (0j if k else spectrum[1].conjugate())
         right = spectrum[k + 1] if k < last else left.conjugate()
-        blend = 0.5 * here - 0.25 * (left + right)
+        blend = 0.5 * here - 0.25 * (left + right)  # the window, applied to the spectrum
         power[k] = (blend.real**2 + blend.imag**2) * (2 if 0 < k < last else 1)
         total += power[k]
     return total
@@ -154,7 +178,9 @@ def _hann_power(spectrum: Spectra, power: Floats) -> float:
 
 @kernel
 def _entropy(weights: Floats) -> float:
-    total, entropy = weights.sum(), 0.0
+    """Shannon entropy, in nats, of the weights as shares of their sum."""
+    total = weights.sum()
+    entropy = 0.0
     for weight in weights:
         if weight > 0:
             entropy -= weight / total * np.log(weight / total)

@@ -26,10 +26,10 @@ class FeatureTable:
     @classmethod
     def joined(cls, parts: Sequence["FeatureTable"]) -> "FeatureTable":
         return cls(
-            np.concatenate([part.time_s for part in parts]),
-            parts[0].names,
-            np.concatenate([part.values for part in parts]),
-            {name: np.concatenate([part.no_signal[name] for part in parts]) for name in parts[0].no_signal},
+            time_s=np.concatenate([part.time_s for part in parts]),
+            names=parts[0].names,
+            values=np.concatenate([part.values for part in parts]),
+            no_signal={name: np.concatenate([part.no_signal[name] for part in parts]) for name in parts[0].no_signal},
         )
 
 
@@ -42,28 +42,35 @@ class FeatureStream(ABC):
     def __init__(self) -> None:
         self.names = tuple(name for names in self.names_by_channel.values() for name in names)
         self._waiting = {channel: np.empty(0) for channel in self.names_by_channel}
-        self._sizes = {channel: round(self.step_s * CHANNELS[channel].rate_hz) for channel in self._waiting}
+        self._samples_per_step = {channel: round(self.step_s * CHANNELS[channel].rate_hz) for channel in self._waiting}
         self._steps_done = 0
 
     def push(self, signals: Mapping[str, ArrayLike]) -> FeatureTable:
         """Take new samples, the same stretch of time for each channel. A channel that is absent counts as lost."""
-        samples = self._gathered(signals)
-        steps = min(len(values) // self._sizes[name] for name, values in samples.items())
+        samples = self._unused_samples(signals)
+        steps = min(len(values) // self._samples_per_step[name] for name, values in samples.items())
         rows = {}
-        for name, size in self._sizes.items():
+        for name, size in self._samples_per_step.items():
             values = samples.get(name, self._waiting[name])
             if name not in samples:
-                values = np.append(values, np.full(max(self._due(samples, name) - len(values), 0), np.nan))
-            rows[name], self._waiting[name] = values[: steps * size].reshape(steps, size), values[steps * size :].copy()
+                lost = max(self._matching_length(samples, name) - len(values), 0)
+                values = np.append(values, np.full(lost, np.nan))
+            rows[name] = values[: steps * size].reshape(steps, size)
+            self._waiting[name] = values[steps * size :].copy()
         time_s = (self._steps_done + np.arange(1.0, steps + 1)) * self.step_s
         self._steps_done += steps
         if not steps:
-            return FeatureTable(time_s, self.names, np.empty((0, len(self.names))), dict.fromkeys(rows, time_s > 0))
+            return FeatureTable(
+                time_s=time_s,
+                names=self.names,
+                values=np.empty((0, len(self.names))),
+                no_signal=dict.fromkeys(rows, np.empty(0, np.bool_)),
+            )
         spans = [slice(first, first + _ROWS_AT_ONCE) for first in range(0, steps, _ROWS_AT_ONCE)]
         return FeatureTable.joined([self._rows(time_s[s], {name: rows[name][s] for name in rows}) for s in spans])
 
-    def _gathered(self, signals: Mapping[str, ArrayLike]) -> dict[str, Floats]:
-        """The samples not yet used, of the channels that came."""
+    def _unused_samples(self, signals: Mapping[str, ArrayLike]) -> dict[str, Floats]:
+        """For each of this stream's channels that came: the samples left from earlier pushes, then the new ones."""
         if unknown := set(signals) - set(CHANNELS):
             raise ValueError(f"unknown channel {min(unknown)!r}; allowed: {', '.join(CHANNELS)}")
         samples = {}
@@ -78,8 +85,10 @@ class FeatureStream(ABC):
             raise ValueError(f"needs the same seconds of any of {', '.join(self._waiting)}; got {lengths_s}")
         return samples
 
-    def _due(self, samples: dict[str, Floats], absent: str) -> int:
-        return min(len(values) * self._sizes[absent] // self._sizes[name] for name, values in samples.items())
+    def _matching_length(self, samples: dict[str, Floats], absent: str) -> int:
+        """How many samples of the absent channel would last as long as the shortest of those that came."""
+        per_step = self._samples_per_step
+        return min(len(values) * per_step[absent] // per_step[name] for name, values in samples.items())
 
     @abstractmethod
     def _rows(self, time_s: Floats, steps: dict[str, Floats]) -> FeatureTable:
