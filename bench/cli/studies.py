@@ -69,13 +69,14 @@ def papers(
     """Rebuild the results of both papers, beside honest ones on unseen drivers."""
     from ..reports.study import claim_study, write_study
     from ..studies.papers import report, study
+    from ..studies.papers.pictures import membership_picture, roc_picture
 
-    drawers = {"roc.png": report.roc_picture, "memberships.png": report.membership_picture}
-    claim_study(out, "papers", drawers)
+    pictures = {"roc.png": roc_picture, "memberships.png": membership_picture}
+    claim_study(out, "papers", pictures)
     with progress_bar("Experiments, in four rounds") as progress:
-        found = study.papers(quick, seed or 0, jobs, progress)
+        found = study.papers(quick=quick, seed=seed or 0, jobs=jobs, progress=progress)
     tables = report.tables(found)
-    _show(tables, write_study(out, "papers", tables, {file: draw(found) for file, draw in drawers.items()}))
+    _show(tables, write_study(out, "papers", tables, {file: draw(found) for file, draw in pictures.items()}))
 
 
 @app.command()
@@ -153,7 +154,7 @@ def search(
         )
     _show(report.write_search(found, out), out / "search.md")
     if any(each.failure for each in found.attempts):
-        print(f"Drive the failures again with: drowsebench run {out / 'failures.toml'} --detector D")
+        print(f"Drive the failures again with: drowsebench run {out / report.SUITE_FILE} --detector D")
     raise typer.Exit(3 if any(each.broke for each in found.attempts) else 0)
 
 

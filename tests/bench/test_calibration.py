@@ -8,10 +8,13 @@ import pytest
 from drowsebench.bench.drives.recordings import Reading, find_recordings
 from drowsebench.bench.drives.recordings.folders import write_folder
 from drowsebench.bench.studies.calibration import calibrate
-from drowsebench.bench.studies.calibration.findings import of_population
+from drowsebench.bench.studies.calibration.findings import Finding, of_population
 from drowsebench.bench.studies.calibration.fitting import Estimate
+from drowsebench.bench.studies.calibration.report import file_text
+from drowsebench.bench.studies.calibration.study import observe
 from drowsebench.bench.studies.calibration.traits import TRAITS
 from drowsebench.bench.studies.realism import realism
+from drowsebench.bench.studies.realism.report import tables as realism_tables
 from drowsebench.scenarios import Scenario, load_scenario
 from drowsebench.synth import simulate
 
@@ -59,6 +62,31 @@ def test_steering_style_is_recovered_but_no_effect_without_ratings(write):
     assert (found["steering_signs"].written, found["steering_signs"].doubt) == (None, "no ratings")
 
 
+def test_each_finding_is_a_line_of_toml_with_its_error_and_doubt():
+    findings = [
+        Finding("creep", doubt="no usable signal"),
+        Finding("pace", value=0.5, error=1e-05, written=1e-05),
+        Finding("heart_rate_change", value=-0.1, error=0.25, written={"normal": [-0.1, 0.25]}, doubt="too faint"),
+    ]
+    content = {"name": 'a "b"\\\x7f', "driver": {"body_signs": 1}, "sleepiness": {"kss": [[0, 3.0], [60, 9.0]]}}
+    text = file_text(content, findings)
+    driver = {"body_signs": 1, "pace": 1e-05, "heart_rate_change": {"normal": [-0.1, 0.25]}}
+    assert tomllib.loads(text) == content | {"driver": driver}
+    assert text.splitlines()[-2:] == [
+        "heart_rate_change.normal = [-0.1, 0.25]  # standard error 0.25; not determined: too faint",
+        "# creep keeps its default; not determined: no usable signal",
+    ]
+
+
+def test_both_studies_name_a_channel_that_they_make_no_use_of(write):
+    drive = simulate(load_scenario("ring-alert", ["duration=2min"]), channels=("eda", "speed"))
+    write_folder(drive, Path("d"), "mdf")
+    (recording,) = find_recordings(Path("d"))
+    assert "no trait is fitted to its speed" in observe(None, "finger", recording).notices
+    study = realism("d", load_scenario("ring-alert", ["duration=2min"]), drivers=1, jobs=1)
+    assert realism_tables(study)[0].note.endswith("Not compared: speed.")
+
+
 @pytest.mark.slow
 def test_realism_is_closer_on_the_halves_that_were_not_seen(write, data):
     patients = [each for each in find_recordings(data / "physio" / "signals") if each.name.startswith("bidmc")][::4]
@@ -96,7 +124,7 @@ def test_the_noise_of_estimates_is_not_taken_for_differences_between_people():
     ],
 )
 def test_what_cannot_be_fitted_is_refused(cli, write, words, message):
-    for name in ("a.csv", "b.csv", "mine.toml"):
-        write(name, "time_s,eda\n" + "".join(f"{at},5\n" for at in range(300)))
+    for level, name in enumerate(("a.csv", "b.csv", "mine.toml"), 5):
+        write(name, "time_s,eda\n" + "".join(f"{at},{level}\n" for at in range(300)))
     done = cli("calibrate", *words)
     assert done.returncode == 2 and message in done.stderr and not Path("population.toml").exists()

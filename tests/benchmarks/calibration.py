@@ -85,10 +85,12 @@ def halves(scratch: Path, data: str) -> None:
         ]
         for before, after in zip(*(study.matches for study in studies), strict=True):
             was, now = distances(before), distances(after)
-            told = f", AUC {before.told.auc:.2f} to {after.told.auc:.2f}" if before.told else ""
+            aucs = ""
+            if before.separability:
+                aucs = f", AUC {before.separability.auc:.2f} to {after.separability.auc:.2f}"
             print(
                 f"{start} ({len(cuts)}) {before.label}: {was.mean():.2f} to {now.mean():.2f}, "
-                f"closer in {np.sum(now < was)} of {len(was)} statistics{told}"
+                f"closer in {np.sum(now < was)} of {len(was)} statistics{aucs}"
             )
 
 

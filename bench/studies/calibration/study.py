@@ -1,7 +1,7 @@
 """Read the recordings, fit each, and write a population or one participant's scenario."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,14 +19,16 @@ from ...outputs import MADE_BY, claim, staged, write_texts
 from ...reports.formatting import printable
 from ...scoring.truth import levels
 from ...workers import Progress, Workers
+from ..realism.statistics import BODY_WINDOW_S, unmeasured
 from .findings import Finding, of_participant, of_population
-from .fitting import Observed, fit, measure_simulated
-from .measures import BODY_WINDOW_S, ROAD_WINDOW_S, measure
-from .report import figure, toml_text
+from .fitting import Estimate, ObservedDriver, fit, measure_simulated
+from .measures import ROAD_WINDOW_S, measure
+from .report import file_text, picture
 
 ALERT_KSS = 3.0  # taken for a recording without ratings
 PLOTTED_TWINS = 10
-MOST_CORNERS, KEYFRAME_S = 200, 60
+MAX_CORNERS = 200  # a KSS with more is a curve, and gets a keyframe
+KEYFRAME_S = 60  # this often
 
 
 @dataclass(frozen=True)
@@ -67,23 +69,41 @@ def calibrate(
         everyone = workers.all(partial(observe, track, placement), real)
         people, notices = _usable(everyone, participant)
         estimates = fit(people, workers, progress)
-        if not participant:
-            findings, first = of_population(people, estimates), people[0].scenario
-            said = f"Fitted to {len(people)} recordings, for {first.track} with sensors at the {placement}"
-            write_texts({out: toml_text({"": {"format": 1, "description": said}, "driver": {}}, findings)})
-            return Calibration(findings, notices, files)
-        (person,) = people
-        findings = of_participant(person, estimates[0])
-        text = toml_text(_scenario_tables(person, out.stem), findings)
-        scenario = check(Scenario, tomllib.loads(text), out)
-        twins = workers.all(measure_simulated, [(scenario, twin, person.channels) for twin in range(PLOTTED_TWINS)])
-    with staged(files[1]) as draft:
-        figure(person, twins).savefig(draft, format="png", dpi=100, metadata={"Software": f"made by {MADE_BY}"})
+        if participant:
+            findings = _write_participant(people[0], estimates[0], out, workers)
+        else:
+            findings = _write_population(people, estimates, out)
+    return Calibration(findings=findings, notices=notices, files=files)
+
+
+def _write_population(
+    people: Sequence[ObservedDriver], estimates: Sequence[Mapping[str, Estimate]], out: Path
+) -> list[Finding]:
+    findings = of_population(people, estimates)
+    scenario = people[0].scenario
+    description = (
+        f"Fitted to {len(people)} recordings, for {scenario.track} with sensors at the {scenario.sensors.placement}"
+    )
+    write_texts({out: file_text({"format": 1, "description": description}, findings)})
+    return findings
+
+
+def _write_participant(
+    person: ObservedDriver, estimates: Mapping[str, Estimate], out: Path, workers: Workers
+) -> list[Finding]:
+    """Write the person's scenario, and a picture of drives of that very file beside the recording."""
+    findings = of_participant(person, estimates)
+    text = file_text(_scenario_content(person, out.stem), findings)
+    scenario = check(Scenario, tomllib.loads(text), out)
+    twins = workers.all(measure_simulated, [(scenario, twin, person.channels) for twin in range(PLOTTED_TWINS)])
+    with staged(out.with_suffix(".png")) as draft:
+        picture(person, twins).savefig(draft, format="png", dpi=100, metadata={"Software": f"made by {MADE_BY}"})
         write_texts({out: text})
-    return Calibration(findings, notices, files)
+    return findings
 
 
-def observe(track: str | None, placement: str, recording: Recording) -> Observed:
+def observe(track: str | None, placement: str, recording: Recording) -> ObservedDriver:
+    """The measures of one recording, and the scenario that its twins will drive."""
     drive = _scored_only(recording.load())
     kss = drive.kss.values if drive.kss else np.full(int(drive.duration_s), ALERT_KSS)
     scenario = {
@@ -95,8 +115,18 @@ def observe(track: str | None, placement: str, recording: Recording) -> Observed
     }
     name = drive.name if recording.driver is None else f"{drive.name}, driver {recording.driver}"
     windows = measure(drive.signals) if len(kss) >= ROAD_WINDOW_S else {}
-    rated = drive.kss is not None
-    return Observed(name, check(Scenario, scenario, ""), tuple(drive.signals), windows, kss, rated, drive.notices)
+    notices = list(drive.notices)
+    if unused := unmeasured(drive.signals):
+        notices.append(f"no trait is fitted to its {', '.join(unused)}")
+    return ObservedDriver(
+        name=name,
+        scenario=check(Scenario, scenario, ""),
+        channels=tuple(drive.signals),
+        windows=windows,
+        kss=kss,
+        rated=drive.kss is not None,
+        notices=tuple(notices),
+    )
 
 
 def _scored_only(drive: Drive) -> Drive:
@@ -111,7 +141,8 @@ def _scored_only(drive: Drive) -> Drive:
     return replace(drive, signals=signals, kss=Signal(np.interp(time_s, time_s[known], drive.kss.values[known]), 1))
 
 
-def _usable(everyone: Sequence[Observed], participant: bool) -> tuple[list[Observed], list[str]]:
+def _usable(everyone: Sequence[ObservedDriver], participant: bool) -> tuple[list[ObservedDriver], list[str]]:
+    """Those who have something to fit, and the notices about all."""
     needs = f"{BODY_WINDOW_S} s of eda, resp or ppg, or {ROAD_WINDOW_S} s of steering over 70 km/h"
     people = [each for each in everyone if any(np.isfinite(values).any() for values in each.windows.values())]
     if not people:
@@ -128,25 +159,23 @@ def _usable(everyone: Sequence[Observed], participant: bool) -> tuple[list[Obser
 
 
 def _keyframes(kss: Floats) -> list[list[float]]:
-    """The corners of the KSS. A curve has too many: then one a minute, and each change of level to the second."""
+    """Pairs of time and KSS: at its corners, or for a curve, each minute and on both sides of each change of level."""
     kept = np.flatnonzero(np.abs(np.diff(kss, 2)) > 1e-9) + 1
-    if len(kept) > MOST_CORNERS:
+    if len(kept) > MAX_CORNERS:
         changes = np.flatnonzero(np.diff(levels(kss)))
         kept = np.concatenate([np.arange(0, len(kss), KEYFRAME_S), changes, changes + 1])
     return [[at, round(float(kss[at]), 10)] for at in sorted({0, *kept.tolist(), len(kss) - 1})]
 
 
-def _scenario_tables(person: Observed, name: str) -> dict[str, dict[str, Any]]:
-    said = printable(f"The participant of {person.name}")
+def _scenario_content(person: ObservedDriver, name: str) -> dict[str, Any]:
+    """The person's scenario, but for the fitted traits."""
     return {
-        "": {
-            "format": 1,
-            "name": name,
-            "description": said,
-            "track": person.scenario.track,
-            "duration": len(person.kss),
-        },
+        "format": 1,
+        "name": name,
+        "description": printable(f"The participant of {person.name}"),
+        "track": person.scenario.track,
+        "duration": len(person.kss),
         "sensors": {"placement": person.scenario.sensors.placement},
-        "driver": {"body_signs": 1},
         "sleepiness": {"kss": _keyframes(person.kss)},
+        "driver": {"body_signs": 1},
     }

@@ -1,4 +1,4 @@
-"""Synthetic beside real: reference statistics, and a classifier that tries to tell them apart."""
+"""Synthetic beside real: reference statistics, and a classifier that tries to separate the two."""
 
 from .study import Realism, realism
 

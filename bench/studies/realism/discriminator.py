@@ -1,4 +1,4 @@
-"""Can a classifier tell two sets of people apart, from half a minute of one signal?"""
+"""A classifier two-sample test: how well a random forest separates two sets of people by 30 s of one signal."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,26 +11,30 @@ from ....pipeline.signals import CHANNELS, Floats
 from ...scoring.metrics import auc, percentiles
 
 WINDOW_S = 30
-MOST_WINDOWS = 20  # of one person, so that a long recording does not speak for all
-# Above these, a recording tells of its recorder and of how it was exported, not of the person.
+MAX_WINDOWS = 20  # of one person, so that a long recording does not speak for all
+# Above these frequencies, a recording shows its recorder and how it was exported, not the person.
 TOP_HZ = {"ppg": 8.0, "resp": 2.0, "eda": 1.5, "steering": 4.0}
-BANDS, FOLDS, TREES = 10, 8, 100
+BANDS = 10  # of the spectrum
+FOLDS = 8
+TREES = 100
+RESAMPLES = 500  # of the people, for the AUC's interval
 
 
 @dataclass(frozen=True)
-class Told:
-    """An AUC of 0.5 means that the classifier cannot tell; 1 that it always can."""
+class Separability:
+    """The classifier's AUC, with its 95% interval. At 0.5 the two sets look alike, and at 1 it never confuses them."""
 
     auc: float
     interval: tuple[float, float]
 
 
-def shapes(channel: str, windows: Floats) -> Floats:
-    """For each row: its spectrum, the shape of it and of its slope, how bursty it is and how regular.
+def waveform_features(channel: str, windows: Floats) -> Floats:
+    """A row of features for each window: band powers, moments of the signal and its slope, burstiness and regularity.
 
-    Size counts only where the unit is real: for EDA and steering.
+    The signal's size is a feature only if the channel has a unit.
     """
-    rate_hz, top_hz = CHANNELS[channel].rate_hz, TOP_HZ[channel]
+    rate_hz = CHANNELS[channel].rate_hz
+    top_hz = TOP_HZ[channel]
     x = sosfiltfilt(butter(4, top_hz, fs=rate_hz, output="sos"), windows - windows.mean(axis=1, keepdims=True))
     sd = x.std(axis=1)
     x /= sd[:, None]
@@ -52,30 +56,40 @@ def shapes(channel: str, windows: Floats) -> Floats:
     ]
     if channel == "eda":
         columns += [windows.mean(axis=1), sd / np.maximum(windows.mean(axis=1), 1e-3)]
-    return np.column_stack([*columns, sd] if channel in ("eda", "steering") else columns)
+    if CHANNELS[channel].unit:
+        columns.append(sd)
+    return np.column_stack(columns)
 
 
-def tell(first: Sequence[Floats], second: Sequence[Floats]) -> Told | None:
-    """Each array is one person's rows. A random forest is scored on people it has not seen; None with too few."""
+def separability(first: Sequence[Floats], second: Sequence[Floats]) -> Separability | None:
+    """How well the two sets are separated, on people whom the forest has not seen. None if a set has under two.
+
+    Each array holds one person's rows of features.
+    """
     from sklearn.ensemble import RandomForestClassifier
+    from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
     folds = min(FOLDS, len(first), len(second))
     if folds < 2:
         return None
     people = [*first, *second]
-    rows, person = np.concatenate(people), np.repeat(np.arange(len(people)), [len(each) for each in people])
+    person = np.repeat(np.arange(len(people)), [len(each) for each in people])
     is_first = person < len(first)
-    fold = np.where(is_first, person, person - len(first)) % folds
-    scores = np.empty(len(rows))
-    for held_out in range(folds):
-        forest = RandomForestClassifier(TREES, min_samples_leaf=2, class_weight="balanced", random_state=0)
-        forest.fit(rows[fold != held_out], is_first[fold != held_out])
-        scores[fold == held_out] = forest.predict_proba(rows[fold == held_out])[:, 1]
-
+    split = PredefinedSplit(np.where(is_first, person, person - len(first)) % folds)
+    forest = RandomForestClassifier(TREES, min_samples_leaf=2, class_weight="balanced", random_state=0)
+    scores = cross_val_predict(forest, np.concatenate(people), is_first, cv=split, method="predict_proba")[:, 1]
     by_person = [scores[person == index] for index in range(len(people))]
-    sides, rng = (by_person[: len(first)], by_person[len(first) :]), np.random.default_rng(0)
-    drawn = [
-        auc(*(np.concatenate([side[index] for index in rng.integers(len(side), size=len(side))]) for side in sides))
-        for _ in range(500)
-    ]
-    return Told(auc(scores[is_first], scores[~is_first]), percentiles(np.array(drawn)))
+    return Separability(
+        auc=auc(scores[is_first], scores[~is_first]),
+        interval=_bootstrap_interval(by_person[: len(first)], by_person[len(first) :]),
+    )
+
+
+def _bootstrap_interval(first: Sequence[Floats], second: Sequence[Floats]) -> tuple[float, float]:
+    """The 95% interval of the AUC, from resampling the people of each set. Each array holds one person's scores."""
+    rng = np.random.default_rng(0)
+
+    def resampled(people: Sequence[Floats]) -> Floats:
+        return np.concatenate([people[index] for index in rng.integers(len(people), size=len(people))])
+
+    return percentiles(np.array([auc(resampled(first), resampled(second)) for _ in range(RESAMPLES)]))

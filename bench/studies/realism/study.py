@@ -2,11 +2,12 @@
 
 import csv
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,15 @@ from ....scenarios.tables import plain
 from ...drives.recordings import Reading, Recording
 from ...drives.targets import DriveOptions, Generated, Source, Target, plan
 from ...workers import Progress, Workers
-from .discriminator import MOST_WINDOWS, TOP_HZ, WINDOW_S, Told, shapes, tell
-from .statistics import Statistics, highway, statistics
+from .discriminator import MAX_WINDOWS, TOP_HZ, WINDOW_S, Separability, separability, waveform_features
+from .statistics import Statistics, highway, statistics, unmeasured, whole_windows
+
+PLACED_CHANNELS = ("ppg", "eda")  # these differ between the finger and the wrist
+
+
+class Person(NamedTuple):
+    source: str  # the data set
+    name: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +33,19 @@ class Sample:
     """One channel of one person."""
 
     statistics: Statistics
-    windows: Floats
+    windows: Floats  # a row of samples for each, for the classifier
 
 
 @dataclass(frozen=True, eq=False)
-class Side:
+class MeasuredDrive:
+    samples: dict[str, Sample]  # by channel
+    unmeasured: list[str]  # its channels that go into no statistic
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """One channel of several people, all real or all synthetic."""
+
     people: list[Sample]
 
     def spread(self, statistic: str) -> tuple[float, ...] | None:
@@ -37,36 +53,37 @@ class Side:
         values = np.concatenate([each.statistics[statistic] for each in self.people])
         return None if np.isnan(values).all() else tuple(np.nanpercentile(values, [5, 50, 95]).tolist())
 
-    def shapes(self, channel: str) -> list[Floats]:
-        return [shapes(channel, each.windows) for each in self.people]
+    def waveform_features(self, channel: str) -> list[Floats]:
+        return [waveform_features(channel, each.windows) for each in self.people]
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
-    """One signal from one place on the body."""
+class SignalComparison:
+    """Real beside synthetic, for one signal from one place on the body."""
 
     label: str
     channel: str
-    real: Side
-    synthetic: Side
-    told: Told | None
+    real: Cohort
+    synthetic: Cohort
+    separability: Separability | None
 
 
 @dataclass(frozen=True)
-class Yardstick:
-    """How well the same classifier tells two real sources apart."""
+class SourceComparison:
+    """How well the same classifier separates two real data sets, as a yardstick."""
 
     channel: str
     sources: tuple[str, str]
     people: tuple[int, int]
-    told: Told
+    separability: Separability
 
 
 @dataclass(frozen=True, eq=False)
 class Realism:
     scenario: str
-    matches: list[Match]
-    yardsticks: list[Yardstick]
+    matches: list[SignalComparison]
+    between_sources: list[SourceComparison]
+    unmeasured: list[str]  # channels of the recordings that were compared with nothing
 
 
 def realism(
@@ -81,8 +98,9 @@ def realism(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Realism:
-    """`index` is a CSV of record, set and person; without it, each recording is a person and its folder a source.
+    """Compare the recordings with `drivers` synthetic drivers of the scenario.
 
+    `index` is a CSV of record, set and person; without it, each recording is a person and its folder a source.
     `wrist` has patterns for the names of recordings from a wristband. The others count as the scenario's placement.
     """
     sources = plan(DriveOptions(targets=recordings, drivers=drivers, seed=seed, reading=reading)).sources
@@ -93,69 +111,120 @@ def realism(
         if not any(fnmatchcase(each.name, pattern) for each in real):
             raise InputError(f"--wrist: {pattern!r} matches no recording; their names are such as {real[0].name!r}")
     base = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
-    who = _read_index(Path(index), real) if index else [(each.path.absolute().parent.name, each.name) for each in real]
-    worn: list[str] = [
-        "wrist" if any(fnmatchcase(each.name, p) for p in wrist) else base.sensors.placement for each in real
+    if index:
+        people = _read_index(Path(index), real)
+    else:
+        people = [Person(source=each.path.absolute().parent.name, name=each.name) for each in real]
+    placements: list[str] = [
+        "wrist" if any(fnmatchcase(each.name, pattern) for pattern in wrist) else base.sensors.placement
+        for each in real
     ]
-    places = sorted(set(worn))
-    twins = [
-        base.model_copy(update={"sensors": base.sensors.model_copy(update={"placement": place})}) for place in places
-    ]
-    synthetic = [Generated(twin, driver, seed, "train") for twin in twins for driver in range(drivers)]
-    everyone: list[Source] = [*real, *synthetic]
+    places = sorted(set(placements))
+    twins = [Generated(_worn_at(base, place), driver, seed, "train") for place in places for driver in range(drivers)]
+    everyone: list[Source] = [*real, *twins]
     with Workers(jobs) as workers:
-        samples = workers.all(_sample, everyone, progress)
+        measured = workers.all(_measure, everyone, progress)
 
-    by_place: dict[tuple[str, str], dict[tuple[str, str], list[Sample]]] = defaultdict(lambda: defaultdict(list))
-    by_source: dict[tuple[str, str], dict[tuple[str, str], list[Sample]]] = defaultdict(lambda: defaultdict(list))
-    for person, place, channels in zip(who, worn, samples, strict=False):
-        for channel, sample in channels.items():
-            by_place[channel, place if channel in ("ppg", "eda") else ""][person].append(sample)
-            by_source[channel, person[0]][person].append(sample)
-    if not by_place:
+    recorded, simulated = measured[: len(real)], measured[len(real) :]
+    if not any(each.samples for each in recorded):
         raise InputError(f"no recording has {WINDOW_S} s on end of {', '.join(TOP_HZ)} (steering: over 70 km/h)")
+    synthetic = {place: simulated[n * drivers : (n + 1) * drivers] for n, place in enumerate(places)}
+    return Realism(
+        scenario=base.name,
+        matches=_against_synthetic(recorded, people, placements, synthetic),
+        between_sources=_between_sources(recorded, people),
+        unmeasured=sorted({name for each in recorded for name in each.unmeasured}),
+    )
 
-    matches = []
-    for (channel, place), people in sorted(by_place.items()):
-        first = len(real) + drivers * (places.index(place) if place else 0)
-        ours = Side([each[channel] for each in samples[first : first + drivers] if channel in each])
-        theirs = Side([_pooled(each) for each in people.values()])
-        told = tell(theirs.shapes(channel), ours.shapes(channel))
-        matches.append(Match(f"{place} {channel}".strip(), channel, theirs, ours, told))
-    yardsticks = []
+
+def _worn_at(scenario: Scenario, placement: str) -> Scenario:
+    return scenario.model_copy(update={"sensors": scenario.sensors.model_copy(update={"placement": placement})})
+
+
+def _against_synthetic(
+    recorded: Sequence[MeasuredDrive],
+    people: Sequence[Person],
+    placements: Sequence[str],
+    synthetic: Mapping[str, Sequence[MeasuredDrive]],
+) -> list[SignalComparison]:
+    """A comparison for each channel that was recorded, and for each placement of it. `synthetic` is by placement."""
+    by_signal = defaultdict(list)
+    for drive, person, placement in zip(recorded, people, placements, strict=True):
+        for channel, sample in drive.samples.items():
+            by_signal[channel, placement if channel in PLACED_CHANNELS else ""].append((person, sample))
+    comparisons = []
+    for channel, placement in sorted(by_signal):
+        real = _cohort(by_signal[channel, placement])
+        drives = synthetic[placement or min(synthetic)]
+        twins = Cohort([each.samples[channel] for each in drives if channel in each.samples])
+        comparisons.append(
+            SignalComparison(
+                label=f"{placement} {channel}".strip(),
+                channel=channel,
+                real=real,
+                synthetic=twins,
+                separability=separability(real.waveform_features(channel), twins.waveform_features(channel)),
+            )
+        )
+    return comparisons
+
+
+def _between_sources(recorded: Sequence[MeasuredDrive], people: Sequence[Person]) -> list[SourceComparison]:
+    """A comparison for each two data sets that have a channel in common, from two people or more."""
+    by_source = defaultdict(list)
+    for drive, person in zip(recorded, people, strict=True):
+        for channel, sample in drive.samples.items():
+            by_source[channel, person.source].append((person, sample))
+    comparisons = []
     for (channel, one), (other_channel, other) in combinations(sorted(by_source), 2):
-        if channel == other_channel:
-            a, b = (Side([*map(_pooled, by_source[channel, name].values())]).shapes(channel) for name in (one, other))
-            if told := tell(a, b):
-                yardsticks.append(Yardstick(channel, (one, other), (len(a), len(b)), told))
-    return Realism(base.name, matches, yardsticks)
+        if channel != other_channel:
+            continue
+        first = _cohort(by_source[channel, one]).waveform_features(channel)
+        second = _cohort(by_source[channel, other]).waveform_features(channel)
+        if found := separability(first, second):
+            comparisons.append(
+                SourceComparison(
+                    channel=channel, sources=(one, other), people=(len(first), len(second)), separability=found
+                )
+            )
+    return comparisons
 
 
-def _sample(source: Source) -> dict[str, Sample]:
+def _measure(source: Source) -> MeasuredDrive:
     signals = source.load().signals
     values = {name: signal.values for name, signal in signals.items()}
     samples = {}
     for channel, found in statistics(signals).items():
-        signal, size = values[channel], round(WINDOW_S * signals[channel].rate_hz)
+        signal = values[channel]
         if channel == "steering":
             signal = np.where(highway(signal, values.get("speed"), values.get("lane_offset")), signal, np.nan)
-        windows = signal[: len(signal) // size * size].reshape(-1, size)
-        if len(windows := _spread_out(windows[np.ptp(windows, axis=1) > 0])):
+        windows = whole_windows(signal, round(WINDOW_S * signals[channel].rate_hz))
+        windows = _thinned(windows[np.ptp(windows, axis=1) > 0])  # neither flat, nor with a gap
+        if len(windows):
             samples[channel] = Sample(found, windows)
-    return samples
+    return MeasuredDrive(samples, unmeasured(signals))
+
+
+def _cohort(samples: Sequence[tuple[Person, Sample]]) -> Cohort:
+    """The samples, with those of each person pooled into one."""
+    by_person = defaultdict(list)
+    for person, sample in samples:
+        by_person[person].append(sample)
+    return Cohort([_pooled(each) for each in by_person.values()])
 
 
 def _pooled(samples: list[Sample]) -> Sample:
     found = {name: np.concatenate([each.statistics[name] for each in samples]) for name in samples[0].statistics}
-    return Sample(found, _spread_out(np.concatenate([each.windows for each in samples])))
+    return Sample(found, _thinned(np.concatenate([each.windows for each in samples])))
 
 
-def _spread_out(windows: Floats) -> Floats:
-    return windows[np.linspace(0, len(windows) - 1, min(len(windows), MOST_WINDOWS)).astype(np.int64)]
+def _thinned(windows: Floats) -> Floats:
+    """At most MAX_WINDOWS of them, evenly spaced."""
+    return windows[np.linspace(0, len(windows) - 1, min(len(windows), MAX_WINDOWS)).astype(np.int64)]
 
 
-def _read_index(path: Path, recordings: Sequence[Recording]) -> list[tuple[str, str]]:
-    """The source and person of each recording."""
+def _read_index(path: Path, recordings: Sequence[Recording]) -> list[Person]:
+    """Whose each recording is, by the index file."""
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
         dialect = csv.Sniffer().sniff(lines[0] if lines else "", ",;\t")
@@ -163,7 +232,7 @@ def _read_index(path: Path, recordings: Sequence[Recording]) -> list[tuple[str, 
             {plain(key or ""): str(value).strip() for key, value in row.items()}
             for row in csv.DictReader(lines, delimiter=dialect.delimiter)
         ]
-        known = {row["record"]: (row["set"], row["person"]) for row in rows}
+        known = {row["record"]: Person(source=row["set"], name=row["person"]) for row in rows}
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except (UnicodeDecodeError, csv.Error, KeyError):

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from drowsebench.bench.studies.papers import published, report
-from drowsebench.bench.studies.papers.protocols import Windows
+from drowsebench.bench.studies.papers.protocols import WindowMetrics
 
 
 def test_the_figures_of_a_hand_worked_case():
-    found = Windows.of(np.array([1, 1, 1, 0, 0], bool), np.array([0.9, 0.6, 0.2, 0.7, 0.1]))
+    found = WindowMetrics.of(np.array([1, 1, 1, 0, 0], bool), np.array([0.9, 0.6, 0.2, 0.7, 0.1]))
     assert (found.accuracy, found.recall, found.precision, found.auc) == pytest.approx((3 / 5, 2 / 3, 2 / 3, 4 / 6))
 
 

@@ -71,10 +71,10 @@ def test_the_classifier_tells_different_people_apart_and_not_the_same_ones():
         return [rng.normal(shift + rng.normal(0, 1, 4), 0.1, (8, 4)) for _ in range(6)]
 
     # Each person is a tight cluster: a split by window would tell any two groups apart.
-    same = [discriminator.tell(people(0), people(0)).auc for _ in range(2)]
+    same = [discriminator.separability(people(0), people(0)).auc for _ in range(2)]
     assert np.mean(same) < 0.75
-    assert discriminator.tell(people(0), people(4)).auc > 0.95
-    assert discriminator.tell(people(0)[:1], people(0)) is None
+    assert discriminator.separability(people(0), people(4)).auc > 0.95
+    assert discriminator.separability(people(0)[:1], people(0)) is None
 
 
 @pytest.mark.slow
@@ -82,7 +82,7 @@ def test_wristband_signals_are_hard_to_tell_from_real_ones(data):
     scenario = load_scenario("ring-alert", ["duration=5min", "sensors.placement=wrist"])
     study = realism(sorted((data / "physio/signals").glob("stresspredict*")), scenario, jobs=1)
     assert [len(match.real.people) for match in study.matches] == [16, 16]
-    assert max(match.told.auc for match in study.matches) <= 0.8
+    assert max(match.separability.auc for match in study.matches) <= 0.8
 
 
 def heart_rows(beats_s, duration_s):

@@ -1,10 +1,13 @@
 from pathlib import Path
 from statistics import mean
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from drowsebench import bench
 from drowsebench.bench.studies.search import report
+from drowsebench.bench.studies.search.space import Space
 from drowsebench.scenarios import InputError, load_scenario
 
 
@@ -22,6 +25,17 @@ def test_failures_are_written_as_a_suite_that_fails_again_and_the_right_paramete
     assert list(shares)[-1] == "driver.report_bias" and int(shares["driver.report_bias"][:-1]) < 3
     summary = cli("run", "out/search/failures.toml", "--detector", files[1], "--jobs", 1).results["summary"]
     assert summary["episodes"] >= 1 and summary["in_time"] == 0
+
+
+def test_importances_are_the_shares_of_variance_that_were_planted(files):
+    space = Space.of(load_scenario(files[0]), all_traits=False)
+    first, second, third = space.draws
+    points = [dict(zip(space.draws, row, strict=True)) for row in np.random.default_rng(0).random((200, 3))]
+    attempts = [SimpleNamespace(shares=point, harm=2 * point[first] + point[second]) for point in points]
+    found = report.importances(SimpleNamespace(space=space, attempts=attempts))
+    assert found == pytest.approx({first: 4 / 5, second: 1 / 5, third: 0}, abs=0.06)
+    too_few = report.importances(SimpleNamespace(space=space, attempts=attempts[:7]))
+    assert too_few == {first: 0, second: 0, third: 0}
 
 
 def test_the_search_repeats_by_seed_with_any_number_of_workers(files):
