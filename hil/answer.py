@@ -16,10 +16,28 @@ class Answer:
     ack: int | None = None  # in lockstep, the step that is done, or its lowest byte
     used: tuple[str, int] | None = None  # a resource, and how much of it
     unready: bool = False  # it has a flag for being ready, and that flag is clear
+    alive: bool = False  # a sign of life, which need say nothing else
+    unavailable: str | None = None  # its words for having no alarm state to give, such as "fault"
+
+    @property
+    def shows_work(self) -> bool:
+        """Whether it tells of the drive. A unit that does nothing can still be ready, and acknowledge steps."""
+        return self.alive or any(each is not None for each in (self.alarm, self.score, self.time_s))
+
+
+@dataclass(frozen=True)
+class NotUnderstood:
+    """Something that a unit said, and that its unit file gives no meaning."""
+
+    text: str
+    resembles: bool | None = None  # the alarm state that it would give, but for its case and punctuation
+
+
+Message = Answer | NotUnderstood
 
 
 class Decoder(Protocol):
     """Made anew for each drive."""
 
-    def feed(self, data: bytes) -> Iterable[Answer]:
+    def feed(self, data: bytes) -> Iterable[Message]:
         """The messages that these bytes complete."""

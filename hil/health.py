@@ -54,15 +54,17 @@ def fault_notices(
 def answer_notices(unit: Unit, transcript: Transcript) -> list[Notice]:
     """What may be amiss in the unit's answers, though a sound unit could have given them too."""
     texts = []
-    if True not in transcript.states and transcript.unmatched:
-        texts.append("no alarm was heard, and some lines match nothing in [alarm]; one in other words was missed")
+    if True not in transcript.states and transcript.not_understood:
+        texts.append(
+            "no alarm was heard, and some lines match nothing in [alarm]; an alarm in other words would be missed"
+        )
     elif not transcript.states and len(transcript.response().score):
         texts.append("the unit gave scores, but nothing that matches [alarm] on or off")
     elif not transcript.states and unit.clock == "realtime" and not unit.command:
         texts.append(
             "the unit gave no alarm state during the drive, and may have been dead; [alarm] silence checks that"
         )
-    elif transcript.states == {True} and transcript.unmatched and not unit.alarm.hold:
+    elif transcript.states == {True} and transcript.not_understood and not unit.alarm.hold:
         texts.append("the alarm never went off, and some lines match nothing in [alarm]; check the text of off")
     if transcript.restarts:
         texts.append("the unit said that it was ready again, so it may have restarted; any alarm was ended there")

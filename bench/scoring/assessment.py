@@ -18,6 +18,7 @@ from .results import Ddaw, DriveResult, GroupResult, OperatingPoint, Results, Ru
 from .spans import spans_of
 from .tally import tally
 from .truth import GroundTruth, ground_truth
+from .understanding import misunderstandings
 
 _TIMING = ("cpu_s", "steps")  # kept out of each drive's results, which then repeat exactly
 _THRESHOLDS = (0, 0.5, 0.7, 0.8, 0.87, 0.92, 0.95, 0.97, 0.985, 0.993, 0.998, 1)  # quantiles of the score when alert
@@ -68,14 +69,15 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
     errors = len(drives) - len(outcomes)
     timed = [each.diagnostics for each in outcomes if "cpu_s" in each.diagnostics]
     costs_ms = [1000 * each["cpu_s"] / each["steps"] for each in timed]
+    misunderstood = misunderstandings(results)
     return Results(
-        verdict="error" if errors else "pass",
+        verdict="error" if errors or misunderstood else "pass",
         reasons=[f"{errors} of {len(drives)} drives broke; the metrics leave them out"] if errors else [],
         summary=overall.summary,
         intervals=overall.intervals,
         baselines=overall.baselines,
         scenarios=scenarios,
-        checks=parity_checks(results),
+        checks=misunderstood + parity_checks(results),
         ddaw=_ddaw(members),
         trade_off=_trade_off(members, run.scoring) if gives_scores else [],
         run=run,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from ...hil.answer import Answer, Decoder
+from ...hil.answer import Decoder, Message
 from ...hil.session import play
 from ...hil.units.decoders import StatusFrameDecoder, decoder_for
 from ...hil.units.file import Unit, load_unit
@@ -83,6 +83,6 @@ class _WatchedDecoder:
     decoder: Decoder
     timeout_s: float
 
-    def feed(self, data: bytes) -> list[Answer]:
+    def feed(self, data: bytes) -> list[Message]:
         with watchdog(self.timeout_s):
             return list(self.decoder.feed(data) or ())

@@ -8,7 +8,7 @@ from ...scenarios import InputError
 from ..answer import Answer
 from ..wires.links import UnitError
 from .dbc import Dbc, DbcSignal, Identifier
-from .settings import AnswerSignals, FlagSignal, ScoreSignal
+from .settings import AlarmSignal, AnswerSignals, FlagSignal, ScoreSignal
 from .slcan import Frame, Reader
 
 _KEY = "alarm.signals"
@@ -19,7 +19,7 @@ class CanDecoder:
 
     def __init__(self, dbc: Dbc, said: AnswerSignals, sent: Collection[Identifier], ready: bool) -> None:
         """`sent` are the bench's own messages. A unit that is `ready` need not say so."""
-        self._alarm = _Flag(dbc, said.alarm, f"{_KEY}.alarm")
+        self._alarm = _AlarmFlag(dbc, said.alarm, f"{_KEY}.alarm")
         self._ready = said.ready and _Flag(dbc, said.ready, f"{_KEY}.ready")
         self._score = said.score and _Number(dbc, said.score, f"{_KEY}.score")
         slots = [part.slot for part in (self._alarm, self._ready, self._score) if part]
@@ -27,7 +27,8 @@ class CanDecoder:
             raise InputError(f"{_KEY}: got {own[0]}, in a message that the bench sends; allowed: one of the unit's")
         self.messages = {slot.identifier: slot.message for slot in slots}
         self.cycle_s = (self._alarm.slot.message.cycle_time or 0) / 1000  # of the alarm; 0 if it comes only on events
-        self._reader, self._was_ready = Reader(), ready
+        self._reader = Reader()
+        self._was_ready = ready
 
     def feed(self, data: bytes) -> list[Answer]:
         return [answer for frame in self._reader.feed(data) for answer in self._read(frame)]
@@ -43,7 +44,7 @@ class CanDecoder:
             yield Answer(unready=True)
         self._was_ready = self._was_ready if ready is None else ready
         if alarm is not None or score is not None:
-            yield Answer(alarm=alarm, score=score)
+            yield Answer(alarm=alarm, score=score, unavailable=self._alarm.unavailable(raw))
 
     def _decode(self, frame: Frame) -> dict[str, Any]:
         """Raw values, by Message.Signal."""
@@ -64,7 +65,9 @@ class _Flag:
     def __init__(self, dbc: Dbc, state: FlagSignal, key: str) -> None:
         self.slot = slot = dbc.find(state.signal, key)
         if state.values is None and slot.signal.length > 1:  # one of them often means "fault" or "not available"
-            raise InputError(f"{key}.values: is needed, as {slot} has more than one bit; say which mean yes{_of(slot)}")
+            raise InputError(
+                f"{key}.values: is needed, as {slot} has more than one bit; say which mean yes{_value_names(slot)}"
+            )
         self._yes = {slot.raw(each, f"{key}.values") for each in state.values} if state.values else None
 
     def read(self, raw: dict[str, Any]) -> bool | None:
@@ -73,12 +76,34 @@ class _Flag:
         return bool(value) if self._yes is None else value in self._yes
 
 
+class _AlarmFlag(_Flag):
+    def __init__(self, dbc: Dbc, alarm: AlarmSignal, key: str) -> None:
+        super().__init__(dbc, alarm, key)
+        yes = self._yes or {1}
+        if alarm.lost is not None:
+            self._lost = {self.slot.raw(each, f"{key}.lost") for each in alarm.lost}
+        else:
+            # By custom all bits set mean "not available", unless the levels count down to the alarm.
+            all_set = 2**self.slot.signal.length - 1
+            self._lost = set() if yes & {0, all_set} else {all_set}
+        if both := sorted(self._lost & yes):
+            raise InputError(f"{key}.lost: got {both[0]}, which means an alarm; allowed: other values")
+
+    def unavailable(self, raw: dict[str, Any]) -> str | None:
+        """The signal and its value, if that means that the unit cannot tell."""
+        value = raw.get(str(self.slot))
+        return f"{self.slot} = {self.slot.names.get(value, value)}" if value in self._lost else None
+
+
 class _Number:
     def __init__(self, dbc: Dbc, score: ScoreSignal, key: str) -> None:
         self.slot = slot = dbc.find(score.signal, key)
-        self._sign, (self._low, self._high) = -1 if score.invert else 1, slot.limits
+        self._sign = -1 if score.invert else 1
+        self._low, self._high = slot.limits
         if score.lost is None and any(self._low <= raw <= self._high for raw in slot.names):
-            raise InputError(f"{key}.lost: is needed, as {slot} names values; say which are no score, or []{_of(slot)}")
+            raise InputError(
+                f"{key}.lost: is needed, as {slot} names values; say which are no score, or []{_value_names(slot)}"
+            )
         self._lost = {slot.raw(each, f"{key}.lost") for each in score.lost or ()}
 
     def read(self, raw: dict[str, Any]) -> float | None:
@@ -89,5 +114,5 @@ class _Number:
         return float(self._sign * (value * self.slot.signal.scale + self.slot.signal.offset))
 
 
-def _of(slot: DbcSignal) -> str:
+def _value_names(slot: DbcSignal) -> str:
     return f": {', '.join(slot.names.values())}" if slot.names else ""

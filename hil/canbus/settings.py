@@ -28,6 +28,12 @@ class FlagSignal(SignalName):
     values: tuple[Choice, ...] | None = Field(None, min_length=1, description="Which mean yes; 1 for a single bit")
 
 
+class AlarmSignal(FlagSignal):
+    lost: tuple[Choice, ...] | None = Field(
+        None, description="Which mean that the unit cannot tell; the one with all bits set, unless given"
+    )
+
+
 class ScoreSignal(SignalName):
     invert: bool = Field(False, description="For a signal that is higher when the driver is more alert")
     lost: tuple[Choice, ...] | None = Field(None, description="Which mean that there is no score")
@@ -36,6 +42,6 @@ class ScoreSignal(SignalName):
 class AnswerSignals(Section):
     """The signals in which a unit answers."""
 
-    alarm: FlagSignal
+    alarm: AlarmSignal
     ready: FlagSignal | None = Field(None, description="The first frame with the alarm's signal says so, unless given")
     score: ScoreSignal | None = None

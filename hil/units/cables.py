@@ -22,8 +22,15 @@ from ..devices.recorders import Recorders
 
 _SCHEMES = ("listen", "socket", "rfc2217", "loop", "hwgrep", "spy", "alt", "cp2110")
 _PORTS = '"pty", a device such as /dev/ttyUSB0 or COM7, a pyserial URL, or "listen://127.0.0.1:0"'
+_TEXT_KEYS = ("ready", "on", "off", "score", "time", "alive")  # of [alarm]
+
+
+def _listed(texts: object) -> object:
+    return [texts] if isinstance(texts, str) else texts
+
 
 Wait = Annotated[float, Within(0.001, 3600, seconds, draws=False)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 
 def _port(port: str) -> str:
@@ -183,18 +190,22 @@ class AlarmCable(Cable):
     hold: Wait | None = Field(None, description="Drive time for which an announcement counts as an alarm")
     score: str | None = None
     time: str | None = Field(None, description="The drive time that an answer is about, for its response time")
+    alive: str | None = Field(None, min_length=1, description="Text of a line that is only a sign of life")
+    ignore: Texts = Field((), description="Lines that hold any of these texts are passed over")
     profile: str | None = None
     decoder: str | None = None
     signals: AnswerSignals | None = Field(None, description="On CAN")
     boot: Wait | None = Field(None, description="Wall time after the reset during which nothing said counts")
-    silence: Wait | None = Field(None, description="A unit that says nothing for this long, in wall time, has died")
+    silence: Wait | None = Field(
+        None, description="A unit that is not understood for this long, in wall time, has died"
+    )
 
     @model_validator(mode="after")
     def _says_it_one_way(self) -> Self:
         given = self.model_fields_set
         if self.signals and not self.signals.ready and not self.ready:  # it speaks only when it has to
             given = given - {"ready"}
-        text = sorted(given & {"ready", "on", "off", "score", "time"})[:1]
+        text = sorted(given & {*_TEXT_KEYS, "ignore"})[:1]
         if len(ways := text + sorted(given & {"profile", "decoder", "signals"})) > 1:
             raise ValueError(f"got {' and '.join(ways)}; allowed: one of text, a profile, a decoder and CAN signals")
         if (self.port == "can") != (self.signals is not None):
@@ -210,9 +221,14 @@ class AlarmCable(Cable):
                 raise ValueError(
                     f'{name}: got {pattern!r}; allowed: text with one {{value}}, such as "SCORE {{value}}"'
                 )
-        for name in ("ready", "on", "off", "score", "time"):
+        for name in _TEXT_KEYS:
             if not (getattr(self, name) or "").replace("\t", " ").isprintable():
                 raise ValueError(f"{name}: got {getattr(self, name)!r}; allowed: plain text, without a line end")
+        for ignored in self.ignore:
+            if not ignored.strip():
+                raise ValueError(f"ignore: got {ignored!r}; allowed: text other than spaces")
+            if hidden := [name for name in _TEXT_KEYS if ignored in (getattr(self, name) or "")]:
+                raise ValueError(f"ignore: got {ignored!r}, which would hide {hidden[0]}; allowed: text of other lines")
         if self.decoder is not None and not self.decoder.rpartition(":")[0]:
             raise ValueError(f"decoder: got {self.decoder!r}; allowed: file.py:Class or module:Class")
         return self

@@ -1,6 +1,7 @@
 """From the bytes that a unit sends to what it means: lines of text, status frames, or a user's decoder."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, Self
 
@@ -9,7 +10,7 @@ from pydantic import Field, model_validator
 from ...pipeline.loading import load_class
 from ...scenarios import InputError
 from ...scenarios.files import Section, check, read_toml
-from ..answer import Answer, Decoder
+from ..answer import Answer, Decoder, Message, NotUnderstood
 from ..canbus.dbc import Dbc
 from ..canbus.decoder import CanDecoder
 from ..devices.codec import MAX_LINE_BYTES, Row, codec_for
@@ -26,37 +27,84 @@ class TextDecoder:
 
     def __init__(self, alarm: AlarmCable) -> None:
         self.pending = b""
-        self._ready = alarm.ready
+        self._alarm = alarm
         # The longer text goes first, as it may hold the other: "NO ALARM" and "ALARM".
         self._states = sorted([(alarm.on, True), (alarm.off, False)], key=lambda state: -len(state[0]))
-        self._score, self._time = (
-            text and re.compile(_NUMBER.join(map(re.escape, text.split("{value}"))))
-            for text in (alarm.score, alarm.time)
-        )
+        self._score = _number_pattern(alarm.score)
+        self._time = _number_pattern(alarm.time)
+        self._near_misses = [
+            (pattern, state)
+            for text, state in self._states
+            if (pattern := _near_miss_pattern(text)) and (state or not alarm.hold)
+        ]
 
     @property
     def unfinished(self) -> bool:
         """A line lacks its end, and it is no mere prompt."""
-        return len(self.pending) >= MAX_LINE_BYTES or any(text.encode() in self.pending for text, _ in self._states)
+        line = self.pending.decode(errors="replace")
+        if len(self.pending) >= MAX_LINE_BYTES:
+            return True
+        return not self._is_ignored(line) and (self._state(line) is not None or self._resembled(line) is not None)
 
-    def feed(self, data: bytes) -> list[Answer]:
+    def feed(self, data: bytes) -> list[Message]:
         *lines, rest = re.split(rb"[\r\n]", self.pending + data)
         self.pending = rest[:MAX_LINE_BYTES]
-        return [self._read(line[:MAX_LINE_BYTES].decode(errors="replace")) for line in lines if line.strip()]
+        texts = [line[:MAX_LINE_BYTES].decode(errors="replace") for line in lines if line.strip()]
+        return [message for text in texts if not self._is_ignored(text) for message in self._read(text)]
 
-    def _read(self, line: str) -> Answer:
-        score, time, ack = (pattern.search(line) if pattern else None for pattern in (self._score, self._time, _ACK))
-        return Answer(
-            ready=bool(self._ready) and self._ready in line,
-            alarm=next((state for text, state in self._states if text in line), None),
-            score=float(score[1]) if score else None,
-            time_s=float(time[1]) if time else None,
+    def _read(self, line: str) -> Iterator[Message]:
+        """A line whose score is understood, but whose state is misspelt, gives a message for each."""
+        ack = _ACK.search(line)
+        used = _USED.search(line)
+        answer = Answer(
+            ready=bool(self._alarm.ready) and self._alarm.ready in line,
+            alarm=self._state(line),
+            score=_number(self._score, line),
+            time_s=_number(self._time, line),
             ack=int(ack[1]) if ack else None,
-            used=(used[1], int(used[2])) if (used := _USED.search(line)) else None,
+            used=(used[1], int(used[2])) if used else None,
+            alive=self._alarm.alive is not None and self._alarm.alive in line,
         )
+        resembles = None if answer.ready else self._resembled(line)
+        if answer != Answer():
+            yield answer
+        if answer == Answer() or resembles not in (None, answer.alarm):
+            yield NotUnderstood(line.strip(), resembles)
+
+    def _is_ignored(self, line: str) -> bool:
+        return any(text in line for text in self._alarm.ignore)
+
+    def _state(self, line: str) -> bool | None:
+        return next((state for text, state in self._states if text in line), None)
+
+    def _resembled(self, line: str) -> bool | None:
+        for pattern in (self._score, self._time):
+            line = pattern.sub("", line) if pattern else line
+        return next((state for pattern, state in self._near_misses if pattern.search(line)), None)
 
 
-class Flag(Section):
+def _number_pattern(text: str | None) -> re.Pattern[str] | None:
+    """Finds text such as "SCORE {value}", with the number as its group."""
+    return re.compile(_NUMBER.join(map(re.escape, text.split("{value}")))) if text else None
+
+
+def _number(pattern: re.Pattern[str] | None, line: str) -> float | None:
+    found = pattern.search(line) if pattern else None
+    return float(found[1]) if found else None
+
+
+def _near_miss_pattern(text: str) -> re.Pattern[str] | None:
+    """Finds the words of this text in any case and with any punctuation, unless they name a value or start a sentence.
+
+    For "ALARM ON" it finds "Alarm on at 9" and "[12] alarm_on!", but not "alarm_on=0" or "alarm on pin 5".
+    """
+    if not (words := re.findall(r"[^\W_]+", text)):
+        return None
+    loosely = r"[\W_]*".join(words)
+    return re.compile(rf"(?<![^\W_])(?i:{loosely})(?!\w|\s*[=:]|\s+(?!at\b)[a-z]+(?![\w=:]))")
+
+
+class FlagField(Section):
     """True if the field, under its mask, equals `equals`; without that, if it is not 0."""
 
     field: str
@@ -64,7 +112,7 @@ class Flag(Section):
     equals: int | None = None
 
 
-class Number(Section):
+class NumberField(Section):
     field: str
     scale: float = 1.0
     offset: float = 0.0
@@ -74,11 +122,11 @@ class StatusProfile(Section):
     format: Literal[1] = 1
     description: str = ""
     frame: Layout
-    ready: Flag | None = Field(None, description="Any good frame says so, unless given")
-    alarm: Flag
-    score: Number | None = None
-    time: Number | None = None
-    ack: Number | None = None
+    ready: FlagField | None = Field(None, description="Any good frame says so, unless given")
+    alarm: FlagField
+    score: NumberField | None = None
+    time: NumberField | None = None
+    ack: NumberField | None = None
 
     @model_validator(mode="after")
     def _names_its_fields(self) -> Self:
@@ -99,16 +147,23 @@ class StatusFrameDecoder:
     def _read(self, row: Row) -> Answer:
         profile, counts = self.profile, dict(zip(self.profile.frame.names, row, strict=True))
 
-        def flag(part: Flag) -> bool:
+        def flag(part: FlagField) -> bool:
             count = counts[part.field] & part.mask
             return bool(count if part.equals is None else count == part.equals)
 
-        def number(part: Number | None) -> float | None:
+        def number(part: NumberField | None) -> float | None:
             return None if part is None else float(counts[part.field] * part.scale + part.offset)
 
-        ready, ack = profile.ready is None or flag(profile.ready), number(profile.ack)
-        said = flag(profile.alarm), number(profile.score), number(profile.time), None if ack is None else round(ack)
-        return Answer(ready, *said, unready=not ready)
+        ready = profile.ready is None or flag(profile.ready)
+        ack = number(profile.ack)
+        return Answer(
+            ready=ready,
+            alarm=flag(profile.alarm),
+            score=number(profile.score),
+            time_s=number(profile.time),
+            ack=None if ack is None else round(ack),
+            unready=not ready,
+        )
 
 
 def decoder_for(alarm: AlarmCable, folder: Path, can: Can | None = None) -> Decoder:

@@ -6,120 +6,180 @@ from numbers import Real
 import numpy as np
 
 from ...pipeline.stepping import Response
-from ..answer import Answer, Decoder
+from ..answer import Answer, Decoder, Message, NotUnderstood
+from ..canbus.decoder import CanDecoder
 from ..wires.links import UnitError
+from .alarm_log import AlarmLog
+from .decoders import TextDecoder
+from .liveness import Liveness
 from .program import TAIL_BYTES
+from .reported_time import ReportedTime
 
 # More than this is a flood. A message counts as one, and so does every 100 bytes.
 MESSAGES_PER_S, MESSAGES_AT_ONCE = 500, 5000
 UNREADY_S = 60.0  # a unit that has not been ready for this long when the drive ends has broken
+_QUOTES, _QUOTE_LENGTH = 3, 80
 
 
 class Transcript:
-    """Nothing counts until the unit has said that it is ready."""
+    """Nothing counts until the unit has said that it is ready. Until `banner_s`, it may still introduce itself."""
 
-    def __init__(self, decoder: Decoder, hold_s: float | None, port: str) -> None:
-        self.decoder, self.ready, self.tail = decoder, False, b""
+    def __init__(self, decoder: Decoder, hold_s: float | None, port: str, banner_s: float = 0.0) -> None:
+        self.decoder = decoder
+        self.ready = False
+        self.tail = b""  # the last bytes that it sent
         self.ack: int | None = None
         self.states: set[bool] = set()  # the alarm states that it has given
-        self.unmatched = 0  # messages that meant nothing
-        self.restarts = self.lapses = 0  # how often it said that it was ready again, and that it was not
+        self.not_understood: list[str] = []  # the first few things
+        self.restarts = 0  # how often it said that it was ready again
+        self.lapses = 0  # how often it said that it was not ready
         self.used: dict[str, int] = {}  # the most of each resource, by its own account
-        self._hold_s, self._port = hold_s, port
-        self._rows: list[tuple[float, bool, float]] = []
-        self._alarm, self._score, self._held_until_s = False, math.nan, math.inf
+        self.liveness = Liveness()
+        self.reported_time = ReportedTime()
+        self._hold_s = hold_s
+        self._port = port
+        self._banner_s = banner_s
+        self._log = AlarmLog(hold_s)
+        self._understood = 0  # messages
+        self._answers = 0  # those of them that told of the drive
+        self._misspelt: dict[bool, str] = {}  # for an alarm state, the first line that resembled it
+        self._unavailable: str | None = None
+        self._undecoded = b""  # the start of what has come since the last message
         self._unready_from_s = math.inf
-        self._stated_in_a_row, self._repeats, self._stateless = 0, False, False
-        self._allowance, self._last_s = float(MESSAGES_AT_ONCE), 0.0
+        self._scores_with_state = 0  # in a row
+        self._states_every_score = False
+        self._state_went_missing = False
+        self._allowance = float(MESSAGES_AT_ONCE)
+        self._last_s = 0.0
 
     def hear(self, data: bytes, time_s: float) -> list[Answer]:
-        """Take in bytes that arrived at this drive time. Returns the messages that gave an alarm state or a score."""
+        """Take in bytes that arrived at this drive time. Returns the messages that were understood."""
         self.tail = (self.tail + data)[-TAIL_BYTES:]
         messages = [_checked(each) for each in self.decoder.feed(data) or ()]
-        self._allowance = min(self._allowance + max(time_s - self._last_s, 0) * MESSAGES_PER_S, MESSAGES_AT_ONCE)
-        self._allowance -= len(messages) + len(data) / 100
-        self._last_s = time_s
-        if self._allowance < 0:
-            raise UnitError(
-                f"the unit floods {self._port}: over {MESSAGES_PER_S} messages for each second of the drive"
-            )
+        self._refuse_flood(len(messages) + len(data) / 100, time_s)
+        if messages:
+            self._undecoded = b""
+        elif time_s > self._banner_s and not self._decoder_skips_messages:
+            self._undecoded = (self._undecoded + data)[:_QUOTE_LENGTH]
         answers = []
         for message in messages:
-            if time_s > 0 and message == Answer(ready=True):
-                self.restarts += 1
-                self._note(Answer(alarm=False, score=math.nan), time_s)
-            self.ready |= message.ready
+            self.ready |= isinstance(message, Answer) and message.ready
             if not self.ready:
                 continue
-            self._watch(message, time_s)
-            self.ack = self.ack if message.ack is None else message.ack
-            self.unmatched += message == Answer()
-            if message.used:
-                name, amount = message.used
-                self.used[name] = max(amount, self.used.get(name, 0))
-            if message.alarm is not None:
-                self.states.add(bool(message.alarm))
-            if message.alarm is not None or message.score is not None:
+            if isinstance(message, NotUnderstood):
+                self._note_not_understood(message, time_s)
+            else:
                 self._note(message, time_s)
                 answers.append(message)
         return answers
+
+    @property
+    def _decoder_skips_messages(self) -> bool:
+        """Whether bytes without a message are usual: lines that are to be ignored, or other traffic on a bus."""
+        return isinstance(self.decoder, TextDecoder | CanDecoder)
 
     def check(self, duration_s: float) -> None:
         """Refuse a drive whose alarms would not be what the unit meant."""
         if duration_s - self._unready_from_s > UNREADY_S:
             raise UnitError(f"the unit was no longer ready from {self._unready_from_s:.0f} s to the end of the drive")
-        if self._stateless and len(self.states) == 1 and not self._hold_s:
+        if self._state_went_missing and len(self.states) == 1 and not self._hold_s:
             raise UnitError(
                 "the unit gives its state with each score, but some scores came with none: "
-                f"[alarm] {'off' if True in self.states else 'on'} never matched; mend that text, or give hold"
+                f"[alarm] {_key(True not in self.states)} never matched; mend that text, or give hold"
             )
 
     def response(self) -> Response:
-        self._release(math.inf)
-        time_s, alarm, score = np.array(self._rows, dtype=np.float64).reshape(-1, 3).T
-        return Response(time_s, alarm > 0, score)
+        return self._log.response()
 
-    def _watch(self, message: Answer, time_s: float) -> None:
-        if message.unready:
-            self.lapses += 1
-            self._unready_from_s = min(self._unready_from_s, time_s)
-        elif message.ready:
-            self._unready_from_s = math.inf
-        if message.score is not None and math.isfinite(message.score):
-            self._stated_in_a_row = 0 if message.alarm is None else self._stated_in_a_row + 1
-            self._repeats |= self._stated_in_a_row > 1
-            self._stateless |= self._repeats and message.alarm is None
+    def summary(self) -> dict[str, object]:
+        """What was understood and what was not, as plain values for the results."""
+        return {
+            "messages": self._understood,
+            "answers": self._answers,
+            "states": sorted(map(_key, self.states)),
+            "not_understood": [*self.not_understood, repr(self._undecoded)] if self._undecoded else self.not_understood,
+            "misspelt": {_key(state): text for state, text in self._misspelt.items()},
+            "unavailable": self._unavailable,
+        }
+
+    def _refuse_flood(self, messages: float, time_s: float) -> None:
+        earned = max(time_s - self._last_s, 0) * MESSAGES_PER_S
+        self._allowance = min(self._allowance + earned, MESSAGES_AT_ONCE) - messages
+        self._last_s = time_s
+        if self._allowance < 0:
+            raise UnitError(
+                f"the unit floods {self._port}: over {MESSAGES_PER_S} messages for each second of the drive"
+            )
+
+    def _note_not_understood(self, message: NotUnderstood, time_s: float) -> None:
+        text = message.text[:_QUOTE_LENGTH]
+        if message.resembles is None:
+            self.liveness.not_understood(text)
+        else:
+            self.liveness.heard(time_s)
+            self._misspelt.setdefault(message.resembles, text)
+        if time_s > self._banner_s and text not in self.not_understood and len(self.not_understood) < _QUOTES:
+            self.not_understood.append(text)
 
     def _note(self, answer: Answer, time_s: float) -> None:
-        self._release(time_s)
-        before = self._alarm, self._score
-        if answer.score is not None:
-            self._score = float(answer.score)
-        if answer.alarm and self._hold_s:
-            self._alarm, self._held_until_s = True, time_s + self._hold_s
-        elif answer.alarm is not None and not self._hold_s:
-            self._alarm = bool(answer.alarm)
-        if before[0] and not self._alarm and self._rows[-1][0] == time_s and not self._was_on_before(time_s):
-            # On and off in one breath is still an alarm: it lasts a millisecond.
-            self._alarm, self._held_until_s = True, time_s + 0.001
-        elif answer.alarm and not self._hold_s:
-            self._held_until_s = math.inf
-        self._rows.append((time_s, self._alarm, self._score))
+        self._understood += 1
+        if time_s > 0 and answer == Answer(ready=True):
+            self.restarts += 1
+            self._log.add(time_s, alarm=False, score=math.nan)
+        if answer.ack is not None:
+            self.ack = answer.ack
+        if answer.used:
+            name, amount = answer.used
+            self.used[name] = max(amount, self.used.get(name, 0))
+        self._watch_readiness(answer, time_s)
+        self._watch_scores(answer)
+        if answer.unavailable:
+            self._unavailable = answer.unavailable
+            self.liveness.heard(time_s)
+            self.liveness.not_understood(answer.unavailable)
+        elif answer.shows_work:
+            self._answers += 1
+            if answer.alarm is not None:
+                self.states.add(bool(answer.alarm))
+            if time_s > self._banner_s:
+                self.liveness.answered(answer, time_s)
+        if answer.time_s is not None and math.isfinite(answer.time_s):
+            changes_alarm = answer.alarm is not None and answer.alarm != self._log.alarm
+            self.reported_time.add(answer.time_s, time_s, changes_alarm)
+        if answer.alarm is not None or answer.score is not None:
+            self._log.add(time_s, answer.alarm, answer.score)
 
-    def _was_on_before(self, time_s: float) -> bool:
-        return next((alarm for said_s, alarm, _ in reversed(self._rows) if said_s < time_s), False)
+    def _watch_readiness(self, answer: Answer, time_s: float) -> None:
+        if answer.unready:
+            self.lapses += 1
+            self._unready_from_s = min(self._unready_from_s, time_s)
+        elif answer.ready:
+            self._unready_from_s = math.inf
 
-    def _release(self, time_s: float) -> None:
-        if self._held_until_s < time_s:
-            self._rows.append((self._held_until_s, False, self._score))
-            self._alarm, self._held_until_s = False, math.inf
+    def _watch_scores(self, answer: Answer) -> None:
+        """A unit that gives its state with every score, and then a score without one, says the other state wrongly."""
+        if answer.score is not None and math.isfinite(answer.score):
+            self._scores_with_state = 0 if answer.alarm is None else self._scores_with_state + 1
+            self._states_every_score |= self._scores_with_state > 1
+            self._state_went_missing |= self._states_every_score and answer.alarm is None
 
 
-def _checked(message: object) -> Answer:
+def _key(state: bool) -> str:
+    """The key of [alarm] that gives this state's text."""
+    return "on" if state else "off"
+
+
+def _checked(message: object) -> Message:
+    """A message of a decoder, which may be a user's."""
+    if isinstance(message, NotUnderstood):
+        return message
     if not (
         isinstance(message, Answer)
         and isinstance(message.alarm, bool | np.bool_ | None)
         and isinstance(message.score, Real | None)
+        and isinstance(message.time_s, Real | None)
     ):
-        raise TypeError(f"the decoder gave {message!r}; allowed: an Answer whose alarm is a bool and score a number")
-    return message
+        raise TypeError(
+            f"the decoder gave {message!r}; allowed: an Answer whose alarm is a bool, and score and time_s numbers"
+        )
+    return NotUnderstood("a message that the decoder gave no meaning") if message == Answer() else message

@@ -24,7 +24,7 @@ from drowsebench.hil.devices.profile import load_profile
 from drowsebench.hil.devices.recorders import Recorders
 from drowsebench.hil.wires.links import Pty
 from drowsebench.pipeline import CHANNELS, Decision
-from drowsebench.scenarios import InputError, load_scenario
+from drowsebench.scenarios import InputError, load_scenario, load_suite
 from drowsebench.synth import simulate
 
 SHORT = ("hil-smoke", "--set", "duration=8")
@@ -57,6 +57,15 @@ def test_lockstep_equals_a_direct_run_on_quantised_samples(detector):
     assert np.array_equal(direct.alarms(900), wired.alarms(900))
     assert np.isfinite(direct.score).sum() > 50
     assert wired.score_at(seconds) == pytest.approx(direct.score_at(seconds), abs=1e-9, nan_ok=True)
+
+
+def test_each_shipped_detector_warns_in_the_wiring_check():
+    (scenario,) = load_suite("hil-smoke").scenarios
+    for driver in range(2):
+        drive = simulate(scenario, driver=driver)
+        for detector in ("physio", "steering", "fusion"):
+            alarms = Direct(detector, {}, 120, quantise=True).respond(drive)[0].alarms(drive.duration_s)
+            assert len(alarms) and 540 < alarms[0, 0] < 900, (detector, driver)  # sleepiness rises from 540 s
 
 
 def test_a_users_detector_gets_the_same_blocks_over_sockets_with_gaps_and_a_missing_channel(monkeypatch):

@@ -256,6 +256,7 @@ def test_no_bytes_crash_the_reader_or_fill_it(chunks):
         ('["Active"]', '["active"]', "did you mean 'Active'"),
         ('["Active"]', "[4]", "got 4 .* from 0 to 3"),
         ("[0|100]", "[0|127.5]", "score.lost: is needed"),
+        ('"VeryDrowsy"]', '"VeryDrowsy"], lost = ["Drowsy"]', "alarm.lost: got 1, which means an alarm"),
         ('score = "Drowsiness"', 'score = "SteeringCounter"', "in a message that the bench sends"),
         ('"km/h"', '""', "send.speed.unit: is needed.*m/s, km/h"),
         ("speed =", "eda =", "send: got 'eda'"),

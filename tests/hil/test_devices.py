@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from drowsebench.hil.answer import Answer, NotUnderstood
 from drowsebench.hil.devices import g29
 from drowsebench.hil.devices.checksums import Checksum
 from drowsebench.hil.devices.codec import MAX_LINE_BYTES, codec_for
@@ -16,7 +17,7 @@ from drowsebench.hil.devices.profile import load_profile
 from drowsebench.hil.devices.recorders import Recorders
 from drowsebench.hil.devices.shimmer import Shimmer
 from drowsebench.hil.units.cables import AlarmCable
-from drowsebench.hil.units.decoders import Answer, TextDecoder, decoder_for
+from drowsebench.hil.units.decoders import TextDecoder, decoder_for
 from drowsebench.pipeline import CHANNELS, Signal
 from drowsebench.scenarios import InputError
 
@@ -197,10 +198,10 @@ def test_shimmer_codes_ten_microsiemens_as_its_maker_does():
     ("said", "alarm", "meant"),
     [
         (b"x [ALARM] y\r\n", {"on": "[ALARM]"}, Answer(alarm=True)),
-        (b"A\n", {"on": "[ALARM]"}, Answer()),
+        (b"A\n", {"on": "[ALARM]"}, NotUnderstood("A")),
         (b"NO ALARM\r", {"on": "ALARM", "off": "NO ALARM"}, Answer(alarm=False)),
         (b"ALARM ON p=-1.5e-1;\n", {"score": "p={value};"}, Answer(alarm=True, score=-0.15)),
-        (b"SCORE 0,75\n", {"score": "SCORE {value}"}, Answer()),
+        (b"SCORE 0,75\n", {"score": "SCORE {value}"}, NotUnderstood("SCORE 0,75")),
     ],
 )
 def test_lines_match_literally_and_only_once_whole(said, alarm, meant):

@@ -139,7 +139,7 @@ def test_lockstep_stamps_an_answer_with_the_end_of_its_step(drive, alarm, act, a
     assert response.diagnostics["notices"] == []
 
 
-@pytest.mark.parametrize("said", ["ALARM OFF\\nAlarm on", "Alarm on SCORE 1"])
+@pytest.mark.parametrize("said", ["ALARM OFF\\nWake up", "Wake up SCORE 1"])
 def test_words_that_match_nothing_are_pointed_out(drive, said):
     response, _ = drive(STEPS.format(f"print('{said}')"), BODY + "score = 'SCORE {value}'", clock="lockstep")
     assert "[alarm]" in response.diagnostics["notices"][0]

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from drowsebench.bench.scoring.parity import compare_responses, percent
+from drowsebench.bench.scoring.parity import compare_responses, parity_checks, percent
+from drowsebench.bench.scoring.results import DriveResult
 from drowsebench.pipeline.stepping import Response
 
 TIME_S = np.arange(2.0, 3600, 2)
@@ -69,6 +70,16 @@ def test_scores_that_part_are_found_at_any_scale(scale, error):
 def test_coarse_scores_need_a_tolerance():
     assert compared(said(scores=WAVE.round(1)), said())[1] == ["the same scores"]
     assert not compared(said(scores=WAVE.round(1)), said(), tolerance=0.05)[1]
+
+
+def test_equal_scores_are_no_parity_until_some_drive_has_an_alarm():
+    def failed(*alarms):
+        found = [compared(said(each), said(each))[0].as_diagnostics() for each in alarms]
+        drives = [DriveResult.model_construct(scenario="s", driver=0, diagnostics=each) for each in found]
+        return [check.name for check in parity_checks(drives) if not check.passed]
+
+    assert failed([], []) == ["an alarm was compared"]
+    assert failed([], [1000, 1200]) == []
 
 
 def test_nearly_all_is_not_shown_as_all():

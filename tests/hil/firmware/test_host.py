@@ -15,6 +15,8 @@ from drowsebench.bench.subjects import choose_subject
 from drowsebench.hil.samples import quantise
 from drowsebench.pipeline.features import feature_stream
 from drowsebench.pipeline.models import shipped_models
+from drowsebench.scenarios import load_suite
+from drowsebench.synth import simulate
 
 LOSSES = [
     ("lost-frames", 200, 30),
@@ -73,6 +75,13 @@ def test_late_and_drifting_frames_are_placed_as_the_reference_unit_places_them(f
     reference = choose_subject(name, {}, via="hil").respond(played)[0].score_at(time_s)
     assert np.isfinite(reference).sum() > 100
     assert ours == pytest.approx(reference, abs=2e-5, nan_ok=True)
+
+
+@pytest.mark.parametrize("name", ["physio", "steering"])
+def test_the_wiring_check_compares_an_alarm(firmware, validate, name):
+    (scenario,) = load_suite("hil-smoke").scenarios
+    parity, failed, _ = validate(firmware(name) / "host.toml", name, simulate(scenario))
+    assert parity.starts and not failed
 
 
 def test_the_same_image_runs_in_real_time(firmware, drive, validate):

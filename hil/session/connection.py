@@ -1,0 +1,114 @@
+"""The bench's hold on a unit during one drive: its links, its program, and what it has said."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from ..answer import Decoder
+from ..canbus.bus import Bus
+from ..canbus.decoder import CanDecoder
+from ..clocks import POLL_S
+from ..units.decoders import TextDecoder
+from ..units.file import Unit
+from ..units.program import Program, filled, under_launcher
+from ..units.transcript import Transcript
+from ..wires.line import Line
+from ..wires.links import UnitError
+from ..wiring import connect
+from .timing import moment_s
+
+
+class Connection:
+    """Starts the unit's program, if it has one. `stack` ends that, and closes the links."""
+
+    def __init__(self, unit: Unit, folder: Path, lines: list[Line], decoder: Decoder, stack: ExitStack) -> None:
+        self.unit = unit
+        self.lines = lines
+        self._folder = folder
+        self._stack = stack
+        self.links = {line.link.name: line.link for line in lines}
+        if "alarm" in unit.own_cables and unit.alarm.port != "stdout":
+            self.links["alarm"] = connect("alarm", unit.alarm, folder, unit.timeout, stack)
+        self.program = self._launch_unit(unit.command) if unit.command else None
+        if self.program and unit.alarm.port == "stdout":
+            self.links["alarm"] = self.program
+        self.alarm_link = self.links.get("alarm") or self.links[unit.alarm.port]
+        if isinstance(decoder, CanDecoder) and isinstance(self.alarm_link, Bus):
+            self.alarm_link.wanted = decoder.messages
+        # What a unit prints right after READY arrives in the first step, or in the first moment.
+        banner_s = unit.step if unit.clock == "lockstep" else moment_s(unit.time_scale) * unit.time_scale
+        self.transcript = Transcript(decoder, unit.alarm.hold, str(self.alarm_link), banner_s)
+
+    @property
+    def line_is_unfinished(self) -> bool:
+        decoder = self.transcript.decoder
+        return isinstance(decoder, TextDecoder) and decoder.unfinished
+
+    def launch_helper(self, command: Sequence[str]) -> Program:
+        """Start a program beside the unit, such as the one that resets it."""
+        return self._stack.enter_context(closing(Program(self._filled(command), self._folder)))
+
+    def send(self, line: Line, data: bytes) -> None:
+        line.link.write(data, self.unit.timeout)
+        line.sent_bytes += len(data)
+
+    def read(self, wait_s: float = 0.0) -> bytes:
+        """What came on the alarm's link. Meanwhile the devices answer the unit's commands."""
+        said = self.alarm_link.read(wait_s)
+        self.serve_devices(said)
+        return said
+
+    def serve_devices(self, on_alarm_link: bytes = b"") -> None:
+        """Pass the unit's commands to the devices, and their replies back. One may share the alarm's link."""
+        for line in self.lines:
+            data = on_alarm_link if line.link is self.alarm_link else line.link.read()
+            if data and (reply := line.hear(data)):
+                line.link.write(reply, self.unit.timeout)
+        if not on_alarm_link:
+            self.check_program()
+
+    def listen(self, time_s: float = 0.0, wait_s: float = POLL_S) -> None:
+        """Add what the unit says to the transcript, at this drive time."""
+        if data := self.read(wait_s):
+            self.transcript.hear(data, time_s)
+
+    def idle(self) -> None:
+        self.check_program()
+        time.sleep(POLL_S)
+
+    def check_program(self) -> None:
+        if self.program and self.program.exit_status() is not None:
+            raise UnitError("the unit's program ended")
+
+    def wait(
+        self, done: Callable[[], bool], trouble: str, timeout_s: float, meanwhile: Callable[[], None] | None = None
+    ) -> None:
+        """Listen, or call `meanwhile`, until `done`. If that takes too long, `trouble` is the error."""
+        deadline = time.monotonic() + timeout_s
+        while not done():
+            if time.monotonic() > deadline:
+                raise UnitError(f"{trouble} within {timeout_s:g} s")
+            (meanwhile or self.listen)()
+
+    def explain(self, error: UnitError) -> str:
+        """The error, with the unit's last output. If its program has ended, that is the cause."""
+        cause = str(error)
+        output = self.transcript.tail
+        if self.program:
+            if (status := self.program.exit_status(0.2)) is not None:
+                cause = f"the unit's program ended with exit status {status}"
+            output += self.program.read() + self.program.tail
+        last_lines = output.decode(errors="backslashreplace").splitlines()[-8:]
+        quote = " | ".join(filter(None, last_lines))[-800:]
+        return f"{cause}; its last output: {quote}" if quote else f"{cause}; it has said nothing"
+
+    def _launch_unit(self, command: Sequence[str]) -> Program:
+        words = self._filled(command)
+        if self.unit.wheel and self.unit.wheel.port == "sdl":
+            words = under_launcher(words, self.links["wheel"].address)
+        program = Program(words, self._folder, answers=self.unit.alarm.port == "stdout")
+        return self._stack.enter_context(closing(program))
+
+    def _filled(self, command: Sequence[str]) -> list[str]:
+        return filled(command, {"alarm": "stdout"} | {name: link.address for name, link in self.links.items()})

@@ -1,0 +1,31 @@
+"""A drive in lockstep: announce a step, send its bytes, and wait for the unit's acknowledgement."""
+
+import time
+
+from ..clocks import lockstep
+from .connection import Connection
+from .timing import Timing
+
+
+def play_in_lockstep(connection: Connection, duration_s: float) -> Timing:
+    timing = Timing()
+    transcript, timeout_s = connection.transcript, connection.unit.timeout
+
+    def exchange(number: int, time_s: float, parts: list[bytes]) -> None:
+        started_at = time.monotonic()
+        transcript.ack = None
+        sizes = " ".join(str(len(part)) for part in parts)
+        connection.alarm_link.write(f"STEP {number} {time_s!r} {sizes}\n".encode(), timeout_s)
+        for line, part in zip(connection.lines, parts, strict=True):
+            connection.send(line, part)
+        connection.wait(
+            lambda: transcript.ack is not None and (transcript.ack - number) % 256 == 0,
+            f"the unit did not acknowledge step {number}, at {time_s:g} s, on {connection.alarm_link}",
+            timeout_s,
+            lambda: connection.listen(time_s, wait_s=0.05),
+        )
+        timing.responses_s.append(time.monotonic() - started_at)
+        connection.serve_devices()  # the commands that it sent before its acknowledgement
+
+    lockstep(connection.lines, duration_s, connection.unit.step, exchange)
+    return timing
