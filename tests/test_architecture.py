@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from collections import defaultdict
 from importlib.util import resolve_name
 
 import pytest
@@ -43,6 +44,17 @@ def test_a_layer_imports_only_what_lies_below_it(root, layer):
                 ours += 1
                 assert any(f"{name}.".startswith(f"drowsebench.{each}.") for each in MAY_IMPORT[layer]), (path, name)
     assert ours
+
+
+def test_no_class_name_is_defined_twice(root):
+    homes = defaultdict(list)
+    for layer in MAY_IMPORT:
+        for path in (root / layer).rglob("*.py"):
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+                if isinstance(node, ast.ClassDef):
+                    homes[node.name].append(path.relative_to(root).as_posix())
+    assert homes["Scenario"] == ["scenarios/scenario.py"]
+    assert {name: paths for name, paths in homes.items() if len(paths) > 1} == {}
 
 
 @pytest.mark.parametrize("layer", ["synth", "pipeline"])
