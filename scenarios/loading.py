@@ -35,12 +35,14 @@ def overridden(scenario: Scenario, overrides: Sequence[str]) -> Scenario:
     """A scenario that was made in Python, changed as its file would be."""
     if not overrides:
         return scenario
-    return _checked(scenario.model_dump(mode="json", exclude_unset=True, exclude_none=True), overrides, scenario.name)
+    return _checked(scenario.model_dump(mode="json", exclude_unset=True), overrides, scenario.name)
 
 
 def _checked(data: dict[str, Any], overrides: Iterable[str], source: str) -> Scenario:
+    """The scenario in these tables, after the overrides. An error names `source` and the overrides."""
     for override in overrides:
-        data, source = _override(data, override), f"{source} --set {override}"
+        data = _override(data, override)
+        source += f" --set {override}"
     return check(Scenario, data, source)
 
 
@@ -56,6 +58,7 @@ def scenario_schema() -> dict[str, Any]:
 
 
 def _read(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
+    """A file's tables, merged over those of the file that it extends. `children` are the files that led here."""
     if path.resolve() in children:
         raise InputError(f"{path}: extends: leads back to this file")
     data = {"name": path.stem, "description": ""} | _with_files(read_toml(path), path.parent)
@@ -96,7 +99,21 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
 def _override(data: dict[str, Any], override: str) -> dict[str, Any]:
     key, value = assignment(override)
     path = key.replace("[", ".").replace("]", "").split(".")
+    data = _with_rate_fitting(data, path)
     return _merge(data, _with_files(_nested(data, path, value, key), Path()))
+
+
+def _with_rate_fitting(data: dict[str, Any], path: list[str]) -> dict[str, Any]:
+    """One rate means the same as a pair of equal rates. If `path` leads into a rate, write it as the path expects."""
+    match path, data.get("rates"):
+        case ["rates", kind, step, *_], dict(rates) if kind in rates:
+            rate = rates[kind]
+            if step.isdecimal() and not isinstance(rate, list):
+                rate = [rate, rate]
+            elif not step.isdecimal() and isinstance(rate, list) and len(rate) == 2 and rate[0] == rate[1]:
+                rate = rate[0]
+            return data | {"rates": rates | {kind: rate}}
+    return data
 
 
 def _nested(old: Any, path: list[str], value: Any, key: str) -> Any:
