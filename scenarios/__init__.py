@@ -9,8 +9,10 @@ from .scenario import Scenario, Sensors
 from .sleepiness import Day, Reports, Sleepiness, ThreeProcess
 from .suite import Scoring, Suite, load_suite, shipped_suites
 from .tables import read_kss
+from .world import DEFAULT_WORLD, World
 
 __all__ = [
+    "DEFAULT_WORLD",
     "KINDS",
     "MAX_DURATION_S",
     "Day",
@@ -25,6 +27,7 @@ __all__ = [
     "Sleepiness",
     "Suite",
     "ThreeProcess",
+    "World",
     "load_scenario",
     "load_suite",
     "read_kss",

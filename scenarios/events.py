@@ -9,28 +9,29 @@ from .quantities import MAX_DURATION_S, Time, Value, Within, bounds, seconds
 
 
 class EventKind(NamedTuple):
-    usual_s: float
+    """What holds for a kind in every world. Its usual length, its rate and its effects are the world's."""
+
     longest_s: float = MAX_DURATION_S
-    per_hour: tuple[float, float] = (0.0, 0.0)  # by chance, when alert and at KSS 9
+    lowers_kss: bool = False
 
 
 KINDS = {
-    "microsleep": EventKind(3, 15, (0, 45)),
-    "yawn": EventKind(6, 15, (1, 14)),
-    "startle": EventKind(2, 15, (2, 2)),
-    "rest-break": EventKind(900),
-    "caffeine": EventKind(60, 1800),
-    "talking": EventKind(120),
-    "distraction": EventKind(20),
-    "lane-change": EventKind(25),
-    "crosswind": EventKind(300),
-    "cabin-heat": EventKind(1200),
-    "relaxing": EventKind(900),
-    "ectopic-beats": EventKind(300),
-    "movement": EventKind(10),
-    "loose-electrode": EventKind(60),
-    "belt-slip": EventKind(300),
-    "clipping": EventKind(60),
+    "microsleep": EventKind(longest_s=15),
+    "yawn": EventKind(longest_s=15),
+    "startle": EventKind(longest_s=15),
+    "rest-break": EventKind(lowers_kss=True),
+    "caffeine": EventKind(longest_s=1800, lowers_kss=True),
+    "talking": EventKind(),
+    "distraction": EventKind(),
+    "lane-change": EventKind(),
+    "crosswind": EventKind(),
+    "cabin-heat": EventKind(),
+    "relaxing": EventKind(),
+    "ectopic-beats": EventKind(),
+    "movement": EventKind(),
+    "loose-electrode": EventKind(),
+    "belt-slip": EventKind(),
+    "clipping": EventKind(),
 }
 
 
@@ -40,13 +41,13 @@ def _known(kind: str) -> str:
     return kind
 
 
-def _pair(rate: Any) -> Any:
+def _as_pair(rate: Any) -> Any:
     return rate if isinstance(rate, list | tuple) else (rate, rate)
 
 
 KindName = Annotated[str, AfterValidator(_known), Field(json_schema_extra={"enum": [*KINDS]})]
 _PerHour = Annotated[Value, Within(0, 600)]
-Rate = Annotated[tuple[_PerHour, _PerHour], BeforeValidator(_pair, json_schema_input_type=_PerHour | list[_PerHour])]
+Rate = Annotated[tuple[_PerHour, _PerHour], BeforeValidator(_as_pair, json_schema_input_type=_PerHour | list[_PerHour])]
 
 
 class Event(Section):

@@ -53,12 +53,14 @@ class Draw:
     high: float
 
     def quantile(self, share: float) -> float:
+        """The value that this share of drivers lies below."""
         if self.kind == "uniform" or self.low == self.high:
             return self.low + share * (self.high - self.low)
-        there, back = (math.log, math.exp) if self.kind == "lognormal" else (float, float)
-        normal = NormalDist(there(self.parameters[0]), self.parameters[1])
-        first, last = normal.cdf(there(self.low)), normal.cdf(there(self.high))
-        return min(max(back(normal.inv_cdf(first + share * (last - first))), self.low), self.high)
+        transform, inverse = (math.log, math.exp) if self.kind == "lognormal" else (float, float)
+        normal = NormalDist(transform(self.parameters[0]), self.parameters[1])
+        first = normal.cdf(transform(self.low))
+        last = normal.cdf(transform(self.high))
+        return min(max(inverse(normal.inv_cdf(first + share * (last - first))), self.low), self.high)
 
 
 def bounds(value: float | Draw) -> tuple[float, float]:
@@ -76,8 +78,9 @@ class Within:
     draws: bool = True
 
     def read(self, value: object) -> float | Draw:
+        """The number or the draw that a file's value stands for, or an error that says what is allowed."""
         if isinstance(value, Draw):
-            value = _written(value)
+            value = _as_in_a_file(value)
         if not (self.draws and isinstance(value, dict)):
             return self._fixed(value)
         match value:
@@ -85,19 +88,21 @@ class Within:
                 low, high = self._fixed(first), self._fixed(last)
                 if low > high:
                     raise ValueError(f"got {value}; the lower end comes first")
-                return Draw("uniform", (low, high), low, high)
+                return Draw("uniform", (low, high), low=low, high=high)
             case {"normal": [centre, spread]} if len(value) == 1:
                 mean, sd = self._fixed(centre), self.parse(spread)
                 if sd < 0:
                     raise ValueError(f"got {value}; the standard deviation must be 0 or more")
                 reach = NORMAL_REACH_SD * sd
-                return Draw("normal", (mean, sd), max(self.low, mean - reach), min(self.high, mean + reach))
+                return Draw("normal", (mean, sd), low=max(self.low, mean - reach), high=min(self.high, mean + reach))
             case {"lognormal": [centre, spread]} if len(value) == 1:
                 median, sigma = self._fixed(centre), number(spread)
                 if median <= 0 or not 0 <= sigma <= 10:
                     raise ValueError(f"got {value}; the median must be over 0, and sigma 0 to 10")
                 reach = math.exp(NORMAL_REACH_SD * sigma)
-                return Draw("lognormal", (median, sigma), max(self.low, median / reach), min(self.high, median * reach))
+                return Draw(
+                    "lognormal", (median, sigma), low=max(self.low, median / reach), high=min(self.high, median * reach)
+                )
         raise ValueError(
             f"got {value}; a draw is {{ uniform = [low, high] }}, {{ normal = [mean, sd] }} "
             "or { lognormal = [median, sigma] }"
@@ -115,7 +120,7 @@ class Within:
         return f"{limit / 3600:g} h" if limit >= 3600 else f"{limit:g} s"
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
-        write = core_schema.plain_serializer_function_ser_schema(_written)
+        write = core_schema.plain_serializer_function_ser_schema(_as_in_a_file)
         return core_schema.no_info_plain_validator_function(self.read, serialization=write)
 
     def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
@@ -129,7 +134,7 @@ class Within:
         return {"anyOf": [{"type": "number", "minimum": self.low, "maximum": self.high}, *text, *draws]}
 
 
-def _written(value: float | Draw) -> float | dict[str, list[float]]:
+def _as_in_a_file(value: float | Draw) -> float | dict[str, list[float]]:
     return {value.kind: list(value.parameters)} if isinstance(value, Draw) else value
 
 

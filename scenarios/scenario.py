@@ -35,7 +35,7 @@ class Scenario(Section):
     rates: dict[KindName, Rate] = Field({}, description="Events an hour by chance: one number, or [alert, at KSS 9]")
 
     @model_validator(mode="after")
-    def _events_happen(self) -> Self:
+    def _all_starts_before_the_end(self) -> Self:
         end_s = bounds(self.duration)[0]
         for name in ("events", "faults"):
             for index, each in enumerate(getattr(self, name)):

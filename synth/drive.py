@@ -33,7 +33,7 @@ class Truth:
 class Origin:
     """What identifies a generated drive."""
 
-    scenario_hash: str
+    scenario_hash: str  # it covers the world too, unless that is the default
     driver: int
     seed: int
     split: Split
@@ -50,7 +50,7 @@ class Drive:
     reports: Floats = field(default_factory=lambda: np.empty((0, 2)))  # self-reported: rows of time and KSS
     truth: Truth = Truth()
     origin: Origin | None = None  # None for a recording
-    faults: tuple[Fault, ...] = ()  # still to befall the signals on their way; their draws are settled
+    faults: tuple[Fault, ...] = ()  # not yet applied to the signals; each draw in them is already a number
     notices: tuple[str, ...] = ()
 
     @property

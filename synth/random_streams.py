@@ -15,23 +15,27 @@ Split = Literal["test", "train"]
 
 @dataclass(frozen=True)
 class RandomStreams:
+    """Everything that it gives depends only on its key and on the name that is asked for."""
+
     key: str
 
     def within(self, name: str) -> "RandomStreams":
+        """The streams of one part, whose names cannot clash with those of another."""
         return RandomStreams(f"{self.key}/{name}")
 
     def stream(self, name: str) -> np.random.Generator:
         return np.random.default_rng(self._number(name))
 
-    def share(self, name: str) -> float:
-        """Uniform between 0 and 1, and always the same for this name."""
+    def uniform(self, name: str) -> float:
+        """One number between 0 and 1."""
         return (self._number(name) % 2**52 + 0.5) / 2**52
 
     def draw(self, value: float | Draw, name: str) -> float:
-        return value.quantile(self.share(name)) if isinstance(value, Draw) else value
+        """A fixed value as it is, or one sample of a draw."""
+        return value.quantile(self.uniform(name)) if isinstance(value, Draw) else value
 
     def settle(self, faults: Iterable[Fault]) -> tuple[Fault, ...]:
-        """With a number in place of each draw, and a seed for each."""
+        """The faults with a number in place of each draw, and with a seed where they have none."""
         settled: list[Fault] = []
         for fault in faults:
             own = self.within(f"{fault.kind} {sum(each.kind == fault.kind for each in settled)}")

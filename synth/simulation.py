@@ -1,23 +1,25 @@
 """Put a drive together: sleepiness, then events, then the road, then the body that feels all three."""
 
+import hashlib
 import operator
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from ..pipeline.signals import BODY, CHANNELS, Signal
-from ..scenarios import KINDS, Draw, Scenario
+from ..pipeline.signals import BODY, CHANNELS, Floats, Signal
+from ..scenarios import DEFAULT_WORLD, KINDS, Scenario, World
 from ..scenarios.identity import random_key
-from .body import simulate_body
-from .drive import Drive, Origin, Truth
-from .events import RELIEFS, by_chance, scripted
-from .noise import GRID_HZ, stretch
+from .body import Body
+from .drive import Drive, Origin, TrueEvent, Truth
+from .events import chance_events, scripted_events
+from .grid import GRID_HZ
+from .noise import upsample
+from .producers import Models, check_channels, produce
 from .random_streams import RandomStreams, Split
-from .road import simulate_road
-from .sleepiness import relieved, self_reports, trend
+from .road import simulate_driving
+from .sleepiness import relieved_kss, scripted_kss, self_reports
 
 GENERATOR_VERSION = 1  # raised whenever the same scenario, driver and seed give another drive
-UNRESPONSIVE_SHARE, UNRESPONSIVE_SIGNS = 0.1, 0.1
 
 
 def simulate(
@@ -27,50 +29,101 @@ def simulate(
     split: Split = "test",
     channels: Collection[str] = CHANNELS,
     take: int = 0,
+    *,
+    world: World = DEFAULT_WORLD,
 ) -> Drive:
     """One driver's drive. Asking for fewer `channels` saves time and changes none of them.
 
     The drivers of the "train" split are other people than those of "test", which runs draw. Another `take` is the
-    same person on another day; runs draw take 0.
+    same person on another day; runs draw take 0. Another `world` has other constants, and the same random streams.
     """
     driver, seed = operator.index(driver), operator.index(seed)
     if split not in ("test", "train") or min(driver, seed) < 0:
         raise ValueError(f'got driver {driver}, seed {seed}, split {split!r}; allowed: 0 or more; "test" or "train"')
-    if not channels or set(channels) - set(CHANNELS):
-        raise ValueError(f"channels: got {channels!r}; allowed: some of {', '.join(CHANNELS)}")
+    if not isinstance(world, World):
+        raise TypeError(f"world: got {world!r}; allowed: a drowsebench.scenarios.World")
+    check_channels(channels)
     person = RandomStreams(f"{split}/{seed}/{driver}")
-    # Other scripts bring other luck, so two scenarios never count the same minutes twice. A new name does not.
+    # Another script has other noise, so two scenarios never count the same minutes twice. A new name changes nothing.
     streams = person.within(f"{take} {scenario.track} {random_key(scenario.sleepiness)}")
-    traits = draw_traits(scenario, person)
+    traits = draw_traits(scenario, world, person)
     duration_s = round(streams.draw(scenario.duration, "duration"))
 
-    kss = trend(scenario.sleepiness, duration_s, person, streams)
-    events = scripted(scenario, duration_s, streams) + by_chance(RELIEFS, scenario, kss, traits["effect"], streams)
-    kss = relieved(kss, events)
-    for kind in (kind for kind in KINDS if kind not in RELIEFS):
-        signs = {"microsleep": traits["steering_signs"], "yawn": traits["body_signs"]}.get(kind, 1.0)
-        events += by_chance([kind], scenario, kss, traits["effect"] * signs, streams)
-
-    slow_kss = stretch(kss, GRID_HZ)
-    values, events = simulate_road(scenario.track, slow_kss, events, traits, streams.within("road"))
-    beats_s = breaths_s = np.empty(0)
-    if wanted := [name for name in BODY if name in channels]:
-        body, beats_s, breaths_s = simulate_body(
-            wanted, scenario.sensors, slow_kss, events, values["steering"], traits, person, streams.within("body")
-        )
-        values |= body
+    kss, events = _sleepiness_and_events(scenario, duration_s, traits, world, person, streams)
+    grid_kss = upsample(kss, GRID_HZ)
+    driving = simulate_driving(scenario.track, grid_kss, events, traits, world, streams.within("road"))
+    body = Body(
+        sensors=scenario.sensors,
+        kss=grid_kss,
+        events=driving.events,
+        steering_deg=driving.steering_deg,
+        traits=traits,
+        world=world,
+        person=person,
+        streams=streams.within("body"),
+    )
+    models = Models(driving=driving, body=body)
     return Drive(
-        scenario.name,
-        {name: Signal(values[name], channel.rate_hz) for name, channel in CHANNELS.items() if name in channels},
-        Signal(kss, 1),
-        self_reports(kss, scenario.reports, traits["report_bias"], streams),
-        Truth(beats_s, breaths_s, tuple(sorted(events, key=lambda event: event.start_s)), traits),
-        Origin(scenario.digest, driver, seed, split, GENERATOR_VERSION, scenario.track, take),
-        streams.settle(scenario.faults),
+        name=scenario.name,
+        signals={name: produce(name, models, duration_s) for name in CHANNELS if name in channels},
+        kss=Signal(kss, 1),
+        reports=self_reports(kss, scenario.reports, traits["report_bias"], world.sleepiness, streams),
+        truth=Truth(
+            beats_s=body.beats_s if "ppg" in channels else np.empty(0),
+            breaths_s=body.breaths_s if any(name in channels for name in BODY) else np.empty(0),
+            events=tuple(sorted(driving.events, key=lambda event: event.start_s)),
+            traits=traits,
+        ),
+        origin=Origin(
+            scenario_hash=scenario_hash(scenario, world),
+            driver=driver,
+            seed=seed,
+            split=split,
+            generator=GENERATOR_VERSION,
+            track=scenario.track,
+            take=take,
+        ),
+        faults=streams.settle(scenario.faults),
     )
 
 
-def draw_traits(scenario: Scenario, person: RandomStreams) -> dict[str, float]:
-    given: dict[str, float | Draw | None] = dict(scenario.driver)
-    body_signs = UNRESPONSIVE_SIGNS if person.share("unresponsive") < UNRESPONSIVE_SHARE else 1.0
-    return {name: body_signs if value is None else person.draw(value, name) for name, value in given.items()}
+def scenario_hash(scenario: Scenario, world: World) -> str:
+    """The hash of a scenario in a world. In the default world, that is the scenario's own."""
+    if world == DEFAULT_WORLD:
+        return scenario.digest
+    return hashlib.sha256(f"{scenario.digest} {world.digest}".encode()).hexdigest()
+
+
+def draw_traits(scenario: Scenario, world: World, person: RandomStreams) -> dict[str, float]:
+    """This person's value of each trait. Each is drawn under its own name, so a new trait moves no other."""
+    given = dict(scenario.driver)
+    if given["body_signs"] is None:
+        unresponsive = person.uniform("unresponsive") < world.body.unresponsive_share
+        given["body_signs"] = world.body.unresponsive_signs if unresponsive else 1.0
+    return {name: person.draw(value, name) for name, value in given.items()}
+
+
+def _sleepiness_and_events(
+    scenario: Scenario,
+    duration_s: int,
+    traits: Mapping[str, float],
+    world: World,
+    person: RandomStreams,
+    streams: RandomStreams,
+) -> tuple[Floats, list[TrueEvent]]:
+    """The true KSS at each second, and the events. Those that lower the KSS are placed before those that follow it."""
+
+    def by_chance(kind: str, kss: Floats) -> list[TrueEvent]:
+        signs = {"microsleep": traits["steering_signs"], "yawn": traits["body_signs"]}.get(kind, 1.0)
+        return chance_events(kind, scenario, kss, traits["effect"] * signs, world.events, streams)
+
+    kss = scripted_kss(scenario.sleepiness, duration_s, world.sleepiness, person, streams)
+    events = scripted_events(scenario, duration_s, world.events, streams)
+    for name, kind in KINDS.items():
+        if kind.lowers_kss:
+            events += by_chance(name, kss)
+    kss = relieved_kss(kss, events, world.sleepiness)
+    for name, kind in KINDS.items():
+        if not kind.lowers_kss:
+            events += by_chance(name, kss)
+    return kss, events

@@ -1,6 +1,5 @@
 """The manual's examples run, its commands parse, its links lead somewhere, and its tables keep up with the code."""
 
-import ast
 import re
 import shlex
 import subprocess
@@ -17,6 +16,7 @@ from drowsebench.bench.cli.shell import app
 from drowsebench.scenarios import KINDS, Draw
 from drowsebench.scenarios.driver import Driver
 from drowsebench.scenarios.limits import METRICS
+from drowsebench.scenarios.world.manual import with_current_tables
 
 ROOT = Path(__file__).parents[1]
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted((ROOT / "docs").glob("*.md")))]
@@ -72,20 +72,20 @@ def test_every_command_parses_and_every_link_leads_somewhere(page):
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
-def test_the_model_page_has_every_trait_and_constant():
+def test_the_model_page_has_every_trait():
     page = text("docs/model.md")
     for name, value in Driver():
         if isinstance(value, Draw):
             standing = Driver.model_fields[name].json_schema_extra["standing"]
             assert "| `{}` | {} {:g}, {:g} | {} |".format(name, value.kind, *value.parameters, standing) in page
-    constants = {
-        node.id
-        for path in (ROOT / "synth").rglob("*.py")
-        for node in ast.walk(ast.parse(text(path)))
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and re.fullmatch(r"[A-Z][A-Z_]+", node.id)
-    }
-    no_parameters = {"GENERATOR_VERSION", "GRID_HZ", "RELIEFS", "LOOKING_AWAY", "DOZING", "SCRIPTED_SLEEP"}
-    assert {name for name in constants if f"`{name}`" not in page} == no_parameters
+
+
+def test_the_model_page_has_the_current_constants():
+    page = text("docs/model.md")
+    assert page == with_current_tables(page), "python -m drowsebench.scenarios.world.manual docs/model.md"
+    assert (
+        "| `wrist_band_hz` | 0.16 to 7.5 Hz | measured | What a wristband's filter passes. *An Empatica E4* |" in page
+    )
 
 
 def test_the_reference_has_every_event_and_metric():

@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 
 from ...pipeline.signals import VEHICLE_HZ, Floats
+from ...scenarios import DEFAULT_WORLD
 from ...synth import Drive
-from ...synth.road.tracks import LANE_WIDTH_M, TRACKS, Track
+from ...synth.road import Track, tracks_of
 
 UNKNOWN_SPEED_MPS = 25.0
 
@@ -26,9 +27,9 @@ class Course:
             for name in ("speed", "lane_offset", "steering")
         )
         distance_m = np.cumsum(np.nan_to_num(speed_mps, nan=UNKNOWN_SPEED_MPS)) / VEHICLE_HZ
-        track = TRACKS.get(drive.origin.track) if drive.origin else None
+        track = tracks_of(DEFAULT_WORLD.road).get(drive.origin.track) if drive.origin else None
         if track:  # the offset jumps by a lane's width halfway through a change of lane
-            across_m = np.unwrap(across_m, period=LANE_WIDTH_M)
+            across_m = np.unwrap(across_m, period=DEFAULT_WORLD.road.lane_width_m)
         if track and track.waves:  # a drive does not say where on the lap it began, but its wheel follows the bends
             per_m = 2 * np.pi * track.waves / track.length_m
             turns = np.column_stack([np.sin(per_m * distance_m), np.cos(per_m * distance_m), np.ones(size)])

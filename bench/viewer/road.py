@@ -4,7 +4,7 @@ import numpy as np
 import pygame
 
 from ...pipeline.signals import VEHICLE_HZ, Floats
-from ...synth.road.tracks import BUS, LANE_WIDTH_M
+from ...scenarios import DEFAULT_WORLD
 from .canvas import AMBER, BLUE, DIM, FAINT, INK, PANEL, Canvas
 from .course import Course
 
@@ -27,7 +27,7 @@ def draw_road(canvas: Canvas, box: pygame.Rect, course: Course, time_s: float) -
 
     surface = pygame.Surface((OVERSAMPLING * box.width, OVERSAMPLING * box.height), depth=32)
     surface.fill(_GRASS)
-    lines = [centre + left * LANE_WIDTH_M * (line - lanes / 2) for line in range(lanes + 1)]
+    lines = [centre + left * DEFAULT_WORLD.road.lane_width_m * (line - lanes / 2) for line in range(lanes + 1)]
     pygame.draw.polygon(surface, _TARMAC, pixels(np.vstack([lines[0], lines[-1][::-1]])))
     for edge in (lines[0], lines[-1]):
         pygame.draw.lines(surface, INK, False, pixels(edge), 2 * OVERSAMPLING)
@@ -38,7 +38,7 @@ def draw_road(canvas: Canvas, box: pygame.Rect, course: Course, time_s: float) -
         for post in (lines[0] - left, lines[-1] + left) if first else ():
             pygame.draw.circle(surface, DIM, pixels(post[[first]])[0], 3 * OVERSAMPLING)
 
-    size_m = np.array((12, 2.55) if course.track and course.track.vehicle == BUS else (4.5, 1.8))
+    size_m = np.array((12, 2.55) if course.track and course.track.vehicle == DEFAULT_WORLD.road.bus else (4.5, 1.8))
     corners = np.array([[1, 1], [1, -1], [-1, -1], [-1, 1]]) * size_m / 2
     place = np.array([0, np.nan_to_num(across_m)])
     outline = OVERSAMPLING if np.isnan(across_m) else 0  # without an outline it is filled

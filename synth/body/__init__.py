@@ -1,42 +1,76 @@
 """Breathing, pulse and skin conductance, as the driver makes them and as the sensors pick them up."""
 
-from collections.abc import Collection, Mapping, Sequence
-
-import numpy as np
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 from ...pipeline.signals import Floats
-from ...scenarios import Sensors
+from ...scenarios import Sensors, World
 from ..drive import TrueEvent
 from ..random_streams import RandomStreams
-from .breathing import breathe
-from .heart import beat, pulse_wave
-from .sensors import Worn
-from .skin import sweat
+from .breathing import Breathing, breathe
+from .heart import Heartbeats, beat
+from .pulse import pulse_wave
+from .sensors import WornSensors
+from .skin import skin_conductance_us
 from .state import BodyState
 
 
-def simulate_body(
-    channels: Collection[str],
-    sensors: Sensors,
-    kss: Floats,
-    events: Sequence[TrueEvent],
-    steering_deg: Floats,
-    traits: Mapping[str, float],
-    person: RandomStreams,
-    streams: RandomStreams,
-) -> tuple[dict[str, Floats], Floats, Floats]:
-    """The wanted channels, the true beats (if PPG is among them) and the true breaths."""
-    state = BodyState(kss, events, traits, streams)
-    worn = Worn(sensors, events, steering_deg, traits["restlessness"], person, streams.within("sensors"))
-    lungs, breaths_s = breathe(state, person)
-    values, beats_s = {}, np.empty(0)
-    if "eda" in channels:
-        values["eda"] = worn.electrodes(sweat(state))
-    if "resp" in channels:
-        values["resp"] = worn.belt(lungs)
-    if "ppg" in channels:
-        beats_s, heights = beat(state, lungs)
-        pulse = pulse_wave(state, beats_s, heights, lungs, sensors.placement == "wrist")
-        values["ppg"] = worn.photodiode(pulse, traits["pulse_height"])
-        beats_s = beats_s[(beats_s >= 0) & (beats_s < state.duration_s)]
-    return values, beats_s, breaths_s
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Body:
+    """The body on one drive. Each part is worked out when a channel first needs it."""
+
+    sensors: Sensors
+    kss: Floats  # on the slow grid
+    events: Sequence[TrueEvent]
+    steering_deg: Floats
+    traits: Mapping[str, float]
+    world: World
+    person: RandomStreams
+    streams: RandomStreams
+
+    def eda_us(self) -> Floats:
+        return self._worn.electrodes(skin_conductance_us(self._state, self.world.skin))
+
+    def resp(self) -> Floats:
+        return self._worn.belt(self._breathing.volume)
+
+    def ppg(self) -> Floats:
+        at_wrist = self.sensors.placement == "wrist"
+        pulse = pulse_wave(self._state, self._heartbeats, self.world.pulse, at_wrist)
+        return self._worn.photodiode(pulse, self.traits["pulse_height"])
+
+    @property
+    def beats_s(self) -> Floats:
+        """The true times of the pulse peaks."""
+        times_s = self._heartbeats.times_s
+        return times_s[(times_s >= 0) & (times_s < self._state.duration_s)]
+
+    @property
+    def breaths_s(self) -> Floats:
+        """The true times at which inhalations end."""
+        return self._breathing.peaks_s
+
+    @cached_property
+    def _state(self) -> BodyState:
+        return BodyState(self.kss, self.events, self.traits, self.world, self.streams)
+
+    @cached_property
+    def _breathing(self) -> Breathing:
+        return breathe(self._state, self.world.breathing, self.person)
+
+    @cached_property
+    def _heartbeats(self) -> Heartbeats:
+        return beat(self._state, self._breathing.volume, self.world.heart)
+
+    @cached_property
+    def _worn(self) -> WornSensors:
+        return WornSensors(
+            sensors=self.sensors,
+            events=self.events,
+            steering_deg=self.steering_deg,
+            restlessness=self.traits["restlessness"],
+            constants=self.world.sensors,
+            person=self.person,
+            streams=self.streams.within("sensors"),
+        )

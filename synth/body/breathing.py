@@ -1,75 +1,123 @@
 """Breathing, breath by breath, as the volume that a belt follows."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...pipeline.signals import BODY_HZ, Floats, kernel
-from ..events import during
-from ..noise import GRID_HZ
+from ...scenarios.world.breathing import BreathingConstants
+from ..constants import for_kernel
+from ..events import event_level
+from ..grid import GRID_HZ
 from ..random_streams import RandomStreams
 from .state import BodyState
 
-INHALE_SHARE = (0.36, 0.46)  # between drivers
-SPEECH_INHALE_SHARE = 0.17
-SIGH_SHARE, SIGH_DEPTH, SIGH_LENGTH = 0.008, 2.0, 1.5
-YAWN_DEPTH = 1.6  # more than a breath
-MEMORY = 0.35  # of one breath's length and depth in the next
-DEPTH_VARIATION, FLOOR_VARIATION = 1.1, 0.45  # against the variation in length
+
+class Breathing(NamedTuple):
+    volume: Floats  # of the lungs at 64 Hz, 1 being a usual breath
+    peaks_s: Floats  # when inhalations end
 
 
-def breathe(state: BodyState, person: RandomStreams) -> tuple[Floats, Floats]:
-    """Lung volume at 64 Hz, 1 being a usual breath, and the times at which inhalations end."""
-    low, high = INHALE_SHARE
-    talking = during(state.events, "talking", state.size) > 0
+class BreathArguments(NamedTuple):
+    """The fields of `BreathingConstants` that the kernel needs."""
+
+    length_range_s: tuple[float, float]
+    yawn_inhale_share: float
+    yawn_depth: float
+    sigh_share: float
+    sigh_variation: float
+    largest_sigh_factor: float
+    sigh_depth: float
+    sigh_length: float
+    memory: float
+    length_variation: float
+    depth_variation: float
+    depth_by_length: float
+    floor_variation: float
+    floor_memory: float
+    least_exhaled: float
+
+
+def breathe(state: BodyState, constants: BreathingConstants, person: RandomStreams) -> Breathing:
+    low, high = constants.inhale_share_range
+    inhale_share = low + (high - low) * person.uniform("inhale share")
+    talking = event_level(state.events, "talking", state.size) > 0
     yawns = sorted((each.start_s, each.end_s - each.start_s, each.size) for each in state.events if each.kind == "yawn")
+    rate_per_min = state.traits["breath_rate_per_min"] * state.factor("breath_rate")
+    variation = state.traits["breath_variation"] * state.factor("breath_variation")
     breaths = plan_breaths(
-        60 / np.clip(state.traits["breath_rate_per_min"] * state.factor("breath_rate"), 4, 40),
-        state.factor("breath_depth"),
-        np.minimum(state.traits["breath_variation"] * state.factor("breath_variation"), 0.6),
-        np.where(talking, SPEECH_INHALE_SHARE, low + (high - low) * person.share("inhale share")),
-        np.array(yawns, dtype=np.float64).reshape(-1, 3),
-        state.streams.stream("breaths"),
+        length_s=60 / np.clip(rate_per_min, *constants.rate_range_per_min),
+        depth=state.factor("breath_depth"),
+        variation=np.minimum(variation, constants.largest_variation),
+        inhale_share=np.where(talking, constants.speech_inhale_share, inhale_share),
+        yawns=np.array(yawns, dtype=np.float64).reshape(-1, 3),
+        constants=for_kernel(BreathArguments, constants),
+        rng=state.streams.stream("breaths"),
     )
     peaks_s = breaths[:, 1]
-    return volume(breaths, state.duration_s * BODY_HZ), peaks_s[peaks_s < state.duration_s]
+    return Breathing(
+        volume=lung_volume(breaths, state.duration_s * BODY_HZ), peaks_s=peaks_s[peaks_s < state.duration_s]
+    )
 
 
 @kernel
 def plan_breaths(
-    length_s: Floats, depth: Floats, variation: Floats, inhale: Floats, yawns: Floats, rng: np.random.Generator
+    length_s: Floats,
+    depth: Floats,
+    variation: Floats,
+    inhale_share: Floats,
+    yawns: Floats,
+    constants: BreathArguments,
+    rng: np.random.Generator,
 ) -> Floats:
-    """A row for each breath: when it starts, peaks and ends, and the volume at its peak and at its end."""
-    breaths = np.empty((len(length_s) // GRID_HZ + len(yawns) + 2, 5))
-    count = yawn = 0
-    start_s = longer = deeper = floor = 0.0
-    fresh = np.sqrt(1 - MEMORY**2)
+    """A row for each breath: when it starts, peaks and ends, and the volume at its peak and at its end.
+
+    The first four arguments are on the slow grid. `yawns` has a row for each yawn: its start, length and size.
+    """
+    shortest_s, longest_s = constants.length_range_s
+    breaths = np.empty((int(len(length_s) / GRID_HZ / shortest_s) + 2, 5))
+    count = next_yawn = 0
+    start_s = length_noise = depth_noise = floor = 0.0
+    fresh_weight = np.sqrt(1 - constants.memory**2)
+    own_depth_weight = np.sqrt(1 - constants.depth_by_length**2)
     while start_s * GRID_HZ < len(length_s):
-        now = int(start_s * GRID_HZ)
-        spread, share = variation[now], inhale[now]
-        longer = MEMORY * longer + fresh * rng.standard_normal()
-        deeper = MEMORY * deeper + fresh * rng.standard_normal()
-        size = depth[now] * np.exp(DEPTH_VARIATION * spread * (0.6 * longer + 0.8 * deeper))
-        lasts_s = length_s[now] * np.exp(1.15 * spread * longer - (1.15 * spread) ** 2 / 2)
-        if rng.random() < SIGH_SHARE * min(spread / 0.15, 2.0):
-            size, lasts_s = size * SIGH_DEPTH, lasts_s * SIGH_LENGTH
-        if yawn < len(yawns) and yawns[yawn, 0] <= start_s + 1.2:
-            lasts_s, size, share = yawns[yawn, 1], depth[now] * (1 + YAWN_DEPTH * yawns[yawn, 2]), 0.5
-            yawn += 1
-        elif yawn < len(yawns):
-            lasts_s = min(lasts_s, yawns[yawn, 0] - start_s)
-        lasts_s = min(max(lasts_s, 1.2), 18.0)
+        tick = int(start_s * GRID_HZ)
+        spread = variation[tick]
+        inhaling = inhale_share[tick]
+        length_noise = constants.memory * length_noise + fresh_weight * rng.standard_normal()
+        depth_noise = constants.memory * depth_noise + fresh_weight * rng.standard_normal()
+        deeper = constants.depth_by_length * length_noise + own_depth_weight * depth_noise
+        size = depth[tick] * np.exp(constants.depth_variation * spread * deeper)
+        sigma = constants.length_variation * spread
+        lasts_s = length_s[tick] * np.exp(sigma * length_noise - sigma**2 / 2)
+        if rng.random() < constants.sigh_share * min(spread / constants.sigh_variation, constants.largest_sigh_factor):
+            size *= constants.sigh_depth
+            lasts_s *= constants.sigh_length
+        if next_yawn < len(yawns):
+            yawn_start_s, yawn_s, yawn_size = yawns[next_yawn]
+            if yawn_start_s <= start_s + shortest_s:
+                lasts_s = yawn_s
+                size = depth[tick] * (1 + constants.yawn_depth * yawn_size)
+                inhaling = constants.yawn_inhale_share
+                next_yawn += 1
+            else:
+                lasts_s = min(lasts_s, yawn_start_s - start_s)
+        lasts_s = min(max(lasts_s, shortest_s), longest_s)
         top = floor + size
-        floor = min(0.7 * floor + FLOOR_VARIATION * spread * depth[now] * rng.standard_normal(), top - 0.5 * size)
-        breaths[count] = start_s, start_s + share * lasts_s, start_s + lasts_s, top, floor
+        floor_noise = constants.floor_variation * spread * depth[tick] * rng.standard_normal()
+        floor = min(constants.floor_memory * floor + floor_noise, top - constants.least_exhaled * size)
+        breaths[count] = start_s, start_s + inhaling * lasts_s, start_s + lasts_s, top, floor
         start_s += lasts_s
         count += 1
     return breaths[:count]
 
 
 @kernel
-def volume(breaths: Floats, samples: int) -> Floats:
-    """An S-shaped inhalation, and an exhalation that starts briskly and tails off into a pause."""
+def lung_volume(breaths: Floats, samples: int) -> Floats:
+    """Planned breaths at 64 Hz: an S-shaped inhalation, and an exhalation that starts briskly and tails off."""
     out = np.empty(samples)
-    n, floor = 0, 0.0
+    n = 0
+    floor = 0.0
     for start_s, peak_s, end_s, top, next_floor in breaths:
         while n < min(peak_s * BODY_HZ, samples):
             x = (n / BODY_HZ - start_s) / (peak_s - start_s)

@@ -1,147 +1,158 @@
 """What the sensors add: noise, the jolts of hands on the wheel, and things coming loose."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from ...pipeline.signals import BODY_HZ, VEHICLE_HZ, Floats, kernel
 from ...scenarios import Draw, Sensors
+from ...scenarios.world.sensors import PpgSensorConstants, SensorConstants
 from ..drive import TrueEvent
-from ..events import during
-from ..noise import GRID_HZ, drift, lag, ring, span, stretch, swell
+from ..events import event_level
+from ..grid import GRID_HZ, samples_between
+from ..noise import drift, low_pass, resonate, smooth_drift, upsample
 from ..random_streams import RandomStreams
 
-_PER_TICK = BODY_HZ // GRID_HZ
+_SAMPLES_PER_TICK = BODY_HZ // GRID_HZ
+_JOLTS_PER_TICK = 4  # jolts are made at this many times the rate of the slow grid
 
 
-class Site(NamedTuple):
-    """Where PPG and EDA are worn. Artefacts are against the height of a pulse, or the level of the skin."""
+class WornSensors:
+    """The sensors on one person during one drive. Each takes the body's own signal, and gives what is recorded."""
 
-    fidgets_per_min: float
-    ppg_by_movement: float
-    ppg_tremor: float
-    eda_level: float
-    eda_by_movement: float
-    eda_noise_us: float
-
-
-SITES = {"finger": Site(0.2, 0.3, 0.015, 1.0, 0.002, 0.0008), "wrist": Site(3.4, 1.35, 0.12, 0.055, 0.009, 0.0008)}
-STEERING_DEG_S = 40.0  # turning the wheel this fast is one unit of movement, as a usual fidget is
-FIDGET_S, FIDGET_SIGMA = 3.0, 0.85
-EVENT_MOVEMENT = {"movement": 2.0, "rest-break": 0.8, "startle": 1.0, "yawn": 0.4, "distraction": 0.3}
-JOLT_HZ, JOLT_WIDTH_HZ, JOLT_SWAY, JOLT_UNEVENNESS = 0.95, 2.5, 0.35, 0.4
-PPG_NOISE, BELT_NOISE = 0.004, 0.004
-BELT_DRIFT, BELT_TREMOR, BELT_BY_MOVEMENT, BELT_BY_SPEECH = 0.3, 0.045, 0.3, 0.05
-WRIST_BAND_HZ, WRIST_EDA_STEP_US = (0.16, 7.5), 0.00128
-_FINE = 4  # jolts are made at this many times the rate of the slow grid
-
-
-class Worn:
     def __init__(
         self,
+        *,
         sensors: Sensors,
         events: Sequence[TrueEvent],
         steering_deg: Floats,
         restlessness: float,
+        constants: SensorConstants,
         person: RandomStreams,
         streams: RandomStreams,
     ) -> None:
-        self._events, self._steering_deg, self._restlessness = events, steering_deg, restlessness
-        self._person, self._streams = person, streams
-        self._wrist, self._site = sensors.placement == "wrist", SITES[sensors.placement]
-        self._scale = streams.draw(sensors.movement, "movement")
+        self._events = events
+        self._steering_deg = steering_deg
+        self._restlessness = restlessness
+        self._constants = constants
+        self._person = person
+        self._streams = streams
+        self._at_wrist = sensors.placement == "wrist"
+        self._site = constants.wrist if self._at_wrist else constants.finger
+        self._artefact_scale = streams.draw(sensors.movement, "movement")
         self._size = len(steering_deg) * GRID_HZ // VEHICLE_HZ
 
     def photodiode(self, pulse: Floats, gain: float) -> Floats:
-        site, streams, fine_hz = self._site, self._streams, _FINE * GRID_HZ
-        strength = self._fit("ppg movement", 0.6) * site.ppg_by_movement * self._movement
-        strength += self._fit("ppg tremor", 0.6) * site.ppg_tremor * self._scale
-        strength *= np.exp(JOLT_UNEVENNESS * drift(streams.stream("ppg unevenness"), self._size, 0.7 * GRID_HZ))
-        white = streams.stream("ppg jolts").standard_normal(self._size * _FINE)
-        sway = (
-            JOLT_SWAY
-            * self._fit("ppg sway", 0.5)
-            * lag(drift(streams.stream("ppg sway"), self._size, 1.5 * GRID_HZ) * strength, 1.0)
-        )
-        jolts = ring(white, JOLT_HZ / fine_hz, JOLT_WIDTH_HZ * self._fit("jolt width", 0.3) / fine_hz) * stretch(
-            strength, _FINE
-        ) + stretch(sway, _FINE)
-        noise = gain * PPG_NOISE * self._fit("ppg noise", 0.4)
-        _pick_up(pulse, np.full(len(jolts), gain), gain * jolts, noise, streams.stream("ppg noise"))
-        return self._clipped("ppg", _wristband(pulse) if self._wrist else pulse)
+        ppg, fit = self._constants.ppg, self._constants.fit
+        strength = self._fit("ppg movement", fit.ppg_movement) * self._site.ppg_by_movement * self._movement
+        strength += self._fit("ppg tremor", fit.ppg_tremor) * self._site.ppg_tremor * self._artefact_scale
+        strength *= np.exp(ppg.unevenness * self._drift("ppg unevenness", ppg.unevenness_s))
+        swaying = low_pass(self._drift("ppg sway", ppg.sway_s) * strength, ppg.sway_smoothing_s * GRID_HZ)
+        sway = ppg.sway * self._fit("ppg sway", fit.ppg_sway) * swaying
 
-    def belt(self, lungs: Floats) -> Floats:
-        shake = BELT_BY_MOVEMENT * self._movement + BELT_BY_SPEECH * during(self._events, "talking", self._size)
-        shake += BELT_TREMOR * self._fit("belt tremor", 0.7) * self._scale
-        slip = np.minimum(lag(during(self._events, "belt-slip", self._size), 0.5 * GRID_HZ), 1.2)
-        offset = BELT_DRIFT * swell(self._streams.stream("belt drift"), self._size, 90 * GRID_HZ) - 1.5 * slip
-        offset += shake * drift(self._streams.stream("belt jolts"), self._size, 1.0 * GRID_HZ)
-        noise = BELT_NOISE * self._fit("belt noise", 0.7)
-        return self._clipped(
-            "resp", _pick_up(lungs.copy(), 1 - 0.8 * slip, offset, noise, self._streams.stream("belt noise"))
-        )
+        rate_hz = _JOLTS_PER_TICK * GRID_HZ
+        white = self._streams.stream("ppg jolts").standard_normal(self._size * _JOLTS_PER_TICK)
+        width_hz = ppg.jolt_width_hz * self._fit("jolt width", fit.jolt_width)
+        jolts = resonate(white, ppg.jolt_hz / rate_hz, width_hz / rate_hz) * upsample(strength, _JOLTS_PER_TICK)
+        jolts += upsample(sway, _JOLTS_PER_TICK)
+
+        noise_sd = gain * ppg.noise * self._fit("ppg noise", fit.ppg_noise)
+        recorded = _record(pulse, np.full(len(jolts), gain), gain * jolts, noise_sd, self._streams.stream("ppg noise"))
+        return self._clipped("ppg", _wristband_filter(recorded, ppg) if self._at_wrist else recorded)
+
+    def belt(self, lung_volume: Floats) -> Floats:
+        belt, fit = self._constants.belt, self._constants.fit
+        shake = belt.by_movement * self._movement + belt.by_speech * event_level(self._events, "talking", self._size)
+        shake += belt.tremor * self._fit("belt tremor", fit.belt_tremor) * self._artefact_scale
+        slip = low_pass(event_level(self._events, "belt-slip", self._size), belt.slip_s * GRID_HZ)
+        slip = np.minimum(slip, belt.largest_slip)
+        offset = belt.drift * smooth_drift(self._streams.stream("belt drift"), self._size, belt.drift_s * GRID_HZ)
+        offset -= belt.slip_drop * slip
+        offset += shake * self._drift("belt jolts", belt.jolt_s)
+        noise_sd = belt.noise * self._fit("belt noise", fit.belt_noise)
+        rng = self._streams.stream("belt noise")
+        return self._clipped("resp", _record(lung_volume.copy(), 1 - belt.slip_loss * slip, offset, noise_sd, rng))
 
     def electrodes(self, skin_us: Floats) -> Floats:
-        site = self._site
-        # Movement presses and lifts the electrodes. Part of that passes at once, and part leaves them seated anew.
-        jolts = self._fit("eda movement", 0.8) * site.eda_by_movement * self._movement
-        jolts *= self._streams.stream("eda jolts").standard_t(3, self._size)
-        contact = np.exp(np.clip(1.5 * lag(jolts, 1.5) + 0.25 * 160 * lag(jolts, 160.0), -2, 1))
-        for event, rng in self._each("loose-electrode"):
-            part = contact[span(event.start_s, event.end_s)]
-            part *= 1 - min(event.size, 1) * np.clip(0.8 + 0.8 * drift(rng, len(part), 2.0 * GRID_HZ), 0, 1)
-        noise_us, rng = site.eda_noise_us * self._fit("eda noise", 0.4), self._streams.stream("eda noise")
-        if self._wrist:  # a wristband takes four coarse samples a second
-            contact *= site.eda_level * self._fit("wrist level", 0.9)
-            slow = _pick_up(skin_us[::_PER_TICK].copy(), contact, np.zeros(self._size), noise_us, rng)
-            eda = stretch(np.round(slow / WRIST_EDA_STEP_US) * WRIST_EDA_STEP_US, _PER_TICK)
+        site, fit = self._site, self._constants.fit
+        no_offset = np.zeros(self._size)
+        noise_us = site.eda_noise_us * self._fit("eda noise", fit.eda_noise)
+        rng = self._streams.stream("eda noise")
+        if self._at_wrist:  # a wristband takes four coarse samples a second
+            gain = self._contact() * (site.eda_level * self._fit("wrist level", fit.wrist_level))
+            slow_us = _record(skin_us[::_SAMPLES_PER_TICK].copy(), gain, no_offset, noise_us, rng)
+            step_us = self._constants.electrodes.wrist_step_us
+            eda_us = upsample(np.round(slow_us / step_us) * step_us, _SAMPLES_PER_TICK)
         else:
-            eda = _pick_up(skin_us, contact, np.zeros(self._size), noise_us, rng)
-        return self._clipped("eda", np.maximum(eda, 0, out=eda))
+            eda_us = _record(skin_us, self._contact() * site.eda_level, no_offset, noise_us, rng)
+        return self._clipped("eda", np.maximum(eda_us, 0, out=eda_us))
+
+    def _contact(self) -> Floats:
+        """How well the electrodes touch the skin at each tick; 1 when undisturbed."""
+        constants = self._constants.electrodes
+        jolts = (
+            self._fit("eda movement", self._constants.fit.eda_movement) * self._site.eda_by_movement * self._movement
+        )
+        jolts *= self._streams.stream("eda jolts").standard_t(constants.jolt_degrees_of_freedom, self._size)
+        passing = constants.passing * low_pass(jolts, constants.passing_s * GRID_HZ)
+        seating_ticks = constants.seating_s * GRID_HZ
+        seating = constants.seating * seating_ticks * low_pass(jolts, seating_ticks)
+        contact: Floats = np.exp(np.clip(passing + seating, *constants.log_contact_range))
+        for event in self._events:
+            if event.kind == "loose-electrode":
+                part = contact[samples_between(event.start_s, event.end_s)]
+                rng = self._streams.stream(f"loose-electrode {event.start_s:.2f}")
+                flicker = constants.loose_flicker * drift(rng, len(part), constants.loose_flicker_s * GRID_HZ)
+                part *= 1 - min(event.size, 1) * np.clip(constants.loose_loss + flicker, 0, 1)
+        return contact
 
     @cached_property
     def _movement(self) -> Floats:
-        """How hard the hands move, on the slow grid: steering, fidgets that have nothing to do with it, and events."""
+        """How hard the hands move at each tick: steering, fidgets that have nothing to do with it, and events."""
+        constants = self._constants.movement
         angle_deg = self._steering_deg[:: VEHICLE_HZ // GRID_HZ]
-        movement = np.abs(np.diff(angle_deg, append=angle_deg[-1])) * GRID_HZ / STEERING_DEG_S
-        rng, at_s = self._streams.stream("fidgets"), 0.0
-        per_s = self._site.fidgets_per_min * self._restlessness / 60
-        while per_s and (at_s := at_s + rng.exponential(1 / per_s)) * GRID_HZ < self._size:
-            lasts_s, size = rng.lognormal(0, FIDGET_SIGMA, 2) * (FIDGET_S, 1)
-            movement[span(at_s, at_s + lasts_s)] += size
-        movement *= self._scale
-        for kind, size in EVENT_MOVEMENT.items():
+        movement = np.abs(np.diff(angle_deg, append=angle_deg[-1])) * GRID_HZ / constants.steering_deg_s
+        rng = self._streams.stream("fidgets")
+        fidgets_per_s = self._site.fidgets_per_min * self._restlessness / 60
+        at_s = 0.0
+        while fidgets_per_s and (at_s := at_s + rng.exponential(1 / fidgets_per_s)) * GRID_HZ < self._size:
+            length, size = rng.lognormal(0, constants.fidget_sigma, 2)
+            movement[samples_between(at_s, at_s + length * constants.fidget_s)] += size
+        movement *= self._artefact_scale
+        for kind, size in constants.events.by_kind().items():
             if any(event.kind == kind for event in self._events):
-                movement += size * during(self._events, kind, self._size) * (1 if kind == "movement" else self._scale)
-        return lag(movement, 1.5)
+                scale = 1 if kind == "movement" else self._artefact_scale
+                movement += size * event_level(self._events, kind, self._size) * scale
+        return low_pass(movement, constants.smoothing_s * GRID_HZ)
+
+    def _drift(self, name: str, memory_s: float) -> Floats:
+        return drift(self._streams.stream(name), self._size, memory_s * GRID_HZ)
 
     def _fit(self, name: str, sigma: float) -> float:
         """A factor around 1 for how this sensor sits on this person."""
-        return self._person.draw(Draw("lognormal", (1, sigma), np.exp(-2.5 * sigma), np.exp(2.5 * sigma)), name)
-
-    def _each(self, kind: str) -> Iterator[tuple[TrueEvent, np.random.Generator]]:
-        return (
-            (event, self._streams.stream(f"{kind} {event.start_s:.2f}")) for event in self._events if event.kind == kind
-        )
+        reach = self._constants.fit.reach * sigma
+        factor = Draw(kind="lognormal", parameters=(1, sigma), low=np.exp(-reach), high=np.exp(reach))
+        return self._person.draw(factor, name)
 
     def _clipped(self, channel: str, values: Floats) -> Floats:
-        """An amplifier that saturates: the top of the signal is cut off, a third of its samples at the usual size."""
-        for event, _ in self._each("clipping"):
-            part = values[span(event.start_s, event.end_s, BODY_HZ)]
-            if (event.channel or "ppg") == channel and len(part):
-                np.minimum(part, np.quantile(part, 1 - event.size / 3), out=part)
+        """In place: cut off the top of the signal during each `clipping` event, as a saturated amplifier does."""
+        for event in self._events:
+            if event.kind == "clipping" and (event.channel or "ppg") == channel:
+                part = values[samples_between(event.start_s, event.end_s, BODY_HZ)]
+                if len(part):
+                    np.minimum(part, np.quantile(part, 1 - event.size / self._constants.clipped_one_in), out=part)
         return values
 
 
 @kernel
-def _pick_up(values: Floats, gain: Floats, offset: Floats, noise_sd: float, rng: np.random.Generator) -> Floats:
-    """In place: times a slower gain, plus a slower offset and white noise."""
+def _record(values: Floats, gain: Floats, offset: Floats, noise_sd: float, rng: np.random.Generator) -> Floats:
+    """In place: times a gain, plus an offset and white noise. Gain and offset may have a lower rate than `values`."""
     factor = len(values) // len(gain)
     for tick in range(len(gain)):
         following = min(tick + 1, len(gain) - 1)
-        gain_step, offset_step = (gain[following] - gain[tick]) / factor, (offset[following] - offset[tick]) / factor
+        gain_step = (gain[following] - gain[tick]) / factor
+        offset_step = (offset[following] - offset[tick]) / factor
         for k in range(factor):
             n = tick * factor + k
             values[n] = values[n] * (gain[tick] + k * gain_step) + offset[tick] + k * offset_step
@@ -149,10 +160,11 @@ def _pick_up(values: Floats, gain: Floats, offset: Floats, noise_sd: float, rng:
     return values
 
 
-def _wristband(pulse: Floats) -> Floats:
-    """A wristband gives the pulse band-passed. No phase is shifted here, so the true beats stay on the peaks."""
+def _wristband_filter(pulse: Floats, constants: PpgSensorConstants) -> Floats:
+    """The pulse band-passed, as a wristband gives it. No phase is shifted, so the true beats stay on the peaks."""
     from scipy.signal import butter, sosfiltfilt
 
-    low, high = WRIST_BAND_HZ
-    band = np.vstack([butter(1, low, "high", fs=BODY_HZ, output="sos"), butter(4, high, fs=BODY_HZ, output="sos")])
-    return np.ascontiguousarray(sosfiltfilt(band, pulse))
+    low_hz, high_hz = constants.wrist_band_hz
+    lower_edge = butter(constants.wrist_high_pass_order, low_hz, "high", fs=BODY_HZ, output="sos")
+    upper_edge = butter(constants.wrist_low_pass_order, high_hz, "low", fs=BODY_HZ, output="sos")
+    return np.ascontiguousarray(sosfiltfilt(np.vstack([lower_edge, upper_edge]), pulse))

@@ -1,6 +1,6 @@
 """Steering, lane offset and speed, from a driver in a closed loop with a vehicle."""
 
-from .driving import simulate_road
-from .tracks import LANE_WIDTH_M, TRACKS, Track
+from .driving import Driving, simulate_driving
+from .tracks import Track, tracks_of
 
-__all__ = ["LANE_WIDTH_M", "TRACKS", "Track", "simulate_road"]
+__all__ = ["Driving", "Track", "simulate_driving", "tracks_of"]

@@ -9,22 +9,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ...pipeline.signals import VEHICLE_HZ, Floats, kernel
-from ..noise import GRID_HZ
-from .tracks import LANE_WIDTH_M, Style, Vehicle
+from ..grid import GRID_HZ
 
-LOOKING_AWAY, DOZING, SCRIPTED_SLEEP = 1, 2, 3
-NEAR_S, FAR_S = 0.25, 2.0
-PERCEPTION_STEPS, MOTOR_STEPS, PAUSE_STEPS = 3, 6, 12
-PREDICTION_HOLD_S, PREDICTION_FADE_S = 0.1, 0.8
-MOTOR_NOISE = 0.4
-MOVE_SPREAD = (0.6, 1.4)  # of the time that a movement takes
-WAKE_M, SCRIPTED_WAKE_M = 0.9, 3.0  # from the centre of the lane
-MAX_MOVE_RAD = 1.0
-_RING = 128  # steps of future wheel movement and prediction that are kept
+# The kinds of lapse.
+LOOKING_AWAY = 1
+DOZING = 2
+SCRIPTED_SLEEP = 3
 
 
 class LoopInputs(NamedTuple):
-    """All that the loop is told, on the slow grid."""
+    """What changes during a drive, on the slow grid."""
 
     speed_mps: Floats
     moving: Floats  # 1 when cruising, 0 when parked: time in the loop slows with it, as the model cannot stand still
@@ -32,104 +26,200 @@ class LoopInputs(NamedTuple):
     lane_m: Floats  # the centre of the lane that the driver wants
     aim_m: Floats  # from that centre
     urgency: Floats
-    restlessness: Floats  # noise in the build-up
+    build_up_noise: Floats
     push_rad_s: Floats  # on the heading
     creep_rad_s: Floats  # of the wheel
-    attention: Floats  # 0, or why the driver is not steering
+    lapse: Floats  # 0, or why the driver is not steering
     jerk_rad: Floats
 
 
-@kernel
-def close_loop(plan: LoopInputs, car: Vehicle, style: Style, rng: np.random.Generator) -> tuple[Floats, Floats, Floats]:
-    """The wheel angle and the lane offset, and on the slow grid whether the driver was asleep."""
-    dt, per_tick, ticks = 1 / VEHICLE_HZ, VEHICLE_HZ // GRID_HZ, len(plan.speed_mps)
-    wheels, offsets, asleep = np.empty(ticks * per_tick), np.empty(ticks * per_tick), np.zeros(ticks)
-    hold_s = style.move_s + PREDICTION_HOLD_S
-    fade = np.minimum(1 - (np.arange(int((hold_s + PREDICTION_FADE_S) / dt)) * dt - hold_s) / PREDICTION_FADE_S, 1.0)
-    moves, predictions, seen = np.zeros(_RING), np.zeros(_RING), np.zeros(_RING)
+class VehicleArguments(NamedTuple):
+    """The fields of the world's `Vehicle`."""
 
-    wheel, side, yaw = _cornering(car, plan.speed_mps[0], plan.curvature_per_m[0])
-    heading, offset = -side / plan.speed_mps[0], plan.aim_m[0]
-    heading_at_rest = heading
+    mass_kg: float
+    inertia_kg_m2: float
+    front_m: float
+    rear_m: float
+    front_n_per_rad: float
+    rear_n_per_rad: float
+    ratio: float
+
+
+class StyleArguments(NamedTuple):
+    """The fields of the world's `SteeringStyle` that the loop needs."""
+
+    near_gain: float
+    near_rate_gain: float
+    far_rate_gain: float
+    urgency: float
+    move_s: float
+    foresight_s: float
+
+
+class ControlArguments(NamedTuple):
+    """The fields of the world's `ControlConstants`."""
+
+    near_s: float
+    far_s: float
+    perception_steps: int
+    motor_steps: int
+    pause_steps: int
+    prediction_hold_s: float
+    prediction_fade_s: float
+    motor_noise: float
+    motor_noise_reach: float
+    move_factor_range: tuple[float, float]
+    largest_move_rad: float
+    wake_m: float
+    scripted_wake_m: float
+    lapse_creep: float
+
+
+@kernel
+def close_loop(
+    inputs: LoopInputs,
+    car: VehicleArguments,
+    style: StyleArguments,
+    control: ControlArguments,
+    lane_width_m: float,
+    rng: np.random.Generator,
+) -> tuple[Floats, Floats, Floats]:
+    """The wheel angle and the lane offset at 60 Hz, and on the slow grid whether the driver was asleep."""
+    dt = 1 / VEHICLE_HZ
+    per_tick = VEHICLE_HZ // GRID_HZ
+    ticks = len(inputs.speed_mps)
+    wheels = np.empty(ticks * per_tick)
+    offsets = np.empty(ticks * per_tick)
+    asleep = np.zeros(ticks)
+
+    # Three ring buffers, indexed by `step & mask`: the errors seen, and the movements and effects still to come.
+    fade = _prediction_fade(style, control)
+    mask = _ring_size(len(fade), style, control) - 1
+    seen = np.zeros(mask + 1)
+    moves = np.zeros(mask + 1)
+    predictions = np.zeros(mask + 1)
+
+    wheel, side_speed, yaw_rate = _steady_turn(car, inputs.speed_mps[0], inputs.curvature_per_m[0])
+    heading = heading_at_rest = -side_speed / inputs.speed_mps[0]
+    offset = inputs.aim_m[0]
     build_up = progress = 0.0
-    step, last_move, woken = 0, -PAUSE_STEPS, False
+    step = 0
+    last_move = -control.pause_steps
+    woken = False
     for tick in range(ticks):
         following = min(tick + 1, ticks - 1)
-        speed, attention = plan.speed_mps[tick], plan.attention[tick]
-        lane_rate = (plan.lane_m[following] - plan.lane_m[tick]) * GRID_HZ
-        lane_bend = (plan.lane_m[following] - 2 * plan.lane_m[tick] + plan.lane_m[max(tick - 1, 0)]) * GRID_HZ**2
-        near, far = 1 / (NEAR_S * speed), 1 / (FAR_S * speed)
+        speed = inputs.speed_mps[tick]
+        lapse = inputs.lapse[tick]
+        lanes_m = inputs.lane_m
+        lane_rate = (lanes_m[following] - lanes_m[tick]) * GRID_HZ
+        lane_bend = (lanes_m[following] - 2 * lanes_m[tick] + lanes_m[max(tick - 1, 0)]) * GRID_HZ**2
+        per_near_m = 1 / (control.near_s * speed)
+        per_far_m = 1 / (control.far_s * speed)
         per_speed = 1 / speed
-        if tick and attention != plan.attention[tick - 1]:
+        wake_m = control.scripted_wake_m if lapse == SCRIPTED_SLEEP else control.wake_m
+        if tick and lapse != inputs.lapse[tick - 1]:
             woken = False
-        if plan.jerk_rad[tick]:
-            _add_move(moves, step, plan.jerk_rad[tick], style.move_s)
+        if inputs.jerk_rad[tick]:
+            _add_move(moves, step, inputs.jerk_rad[tick], style.move_s)
         for part in range(per_tick):
-            progress += plan.moving[tick]
+            progress += inputs.moving[tick]
             if progress >= 1:
                 progress -= 1
                 blend = part / per_tick
-                lane = plan.lane_m[tick] + lane_rate * part * dt
-                push = plan.push_rad_s[tick] + blend * (plan.push_rad_s[following] - plan.push_rad_s[tick])
-                creep = plan.creep_rad_s[tick] + blend * (plan.creep_rad_s[following] - plan.creep_rad_s[tick])
-                turn = yaw - speed * plan.curvature_per_m[tick] + push
-                slide = side + speed * heading - lane_rate
-                bearing = heading - heading_at_rest - lane_rate * per_speed
-                swing = turn - lane_bend * per_speed
+                lane = lanes_m[tick] + lane_rate * part * dt
+                push = inputs.push_rad_s[tick] + blend * (inputs.push_rad_s[following] - inputs.push_rad_s[tick])
+                creep = inputs.creep_rad_s[tick] + blend * (inputs.creep_rad_s[following] - inputs.creep_rad_s[tick])
 
-                now = step & (_RING - 1)
+                # The driver. Drift, bearing and swing are against the lane that the driver wants.
+                drift = side_speed + speed * heading - lane_rate
+                bearing = heading - heading_at_rest - lane_rate * per_speed
+                swing = yaw_rate - speed * inputs.curvature_per_m[tick] + push - lane_bend * per_speed
+                now = step & mask
                 seen[now] = -(
-                    style.near_gain * ((offset - lane - plan.aim_m[tick]) * near + bearing)
-                    + style.near_rate_gain * (slide * near + swing)
-                    + style.far_rate_gain * (slide * far + swing)
+                    style.near_gain * ((offset - lane - inputs.aim_m[tick]) * per_near_m + bearing)
+                    + style.near_rate_gain * (drift * per_near_m + swing)
+                    + style.far_rate_gain * (drift * per_far_m + swing)
                 )
-                error = seen[(step - PERCEPTION_STEPS) & (_RING - 1)] - predictions[now]
-                stray = abs(offset - lane + style.foresight_s * slide)
-                woken |= attention > 0 and stray > (SCRIPTED_WAKE_M if attention == SCRIPTED_SLEEP else WAKE_M)
-                if attention and not woken:
-                    build_up, creep = 0.0, 0.2 * creep
-                    asleep[tick] = attention >= DOZING
+                error = seen[(step - control.perception_steps) & mask] - predictions[now]
+                stray_m = abs(offset - lane + style.foresight_s * drift)
+                woken |= lapse > 0 and stray_m > wake_m
+                if lapse and not woken:
+                    build_up = 0.0
+                    creep *= control.lapse_creep
+                    asleep[tick] = lapse >= DOZING
                 else:
-                    urgency = max(plan.urgency[tick], style.urgency) if stray > WAKE_M else plan.urgency[tick]
-                    build_up += urgency * error * dt + plan.restlessness[tick] * np.sqrt(dt) * rng.standard_normal()
-                    if abs(build_up) >= 1 and step - last_move >= PAUSE_STEPS:
-                        size = error * (1 + MOTOR_NOISE * min(max(rng.standard_normal(), -2.0), 2.0))
-                        size = min(max(size, -MAX_MOVE_RAD), MAX_MOVE_RAD)
-                        _add_move(moves, step + MOTOR_STEPS, size, style.move_s * rng.uniform(*MOVE_SPREAD))
+                    urgency = inputs.urgency[tick]
+                    if stray_m > control.wake_m:
+                        urgency = max(urgency, style.urgency)
+                    build_up += urgency * error * dt + inputs.build_up_noise[tick] * np.sqrt(dt) * rng.standard_normal()
+                    if abs(build_up) >= 1 and step - last_move >= control.pause_steps:
+                        noise = _limited(rng.standard_normal(), control.motor_noise_reach)
+                        size_rad = _limited(error * (1 + control.motor_noise * noise), control.largest_move_rad)
+                        lasts_s = style.move_s * rng.uniform(*control.move_factor_range)
+                        _add_move(moves, step + control.motor_steps, size_rad, lasts_s)
                         for k in range(len(fade)):
-                            predictions[(step + k) & (_RING - 1)] += error * fade[k]
-                        build_up, last_move = 0.0, step
+                            predictions[(step + k) & mask] += error * fade[k]
+                        build_up = 0.0
+                        last_move = step
                 wheel += moves[now] + creep * dt
                 moves[now] = predictions[now] = 0.0
 
-                front = car.front_n_per_rad * (wheel * (1 / car.ratio) - (side + car.front_m * yaw) * per_speed)
-                rear = -car.rear_n_per_rad * (side - car.rear_m * yaw) * per_speed
-                side += ((front + rear) * (1 / car.mass_kg) - speed * yaw) * dt
-                yaw += (car.front_m * front - car.rear_m * rear) * (dt / car.inertia_kg_m2)
-                heading += (yaw - speed * plan.curvature_per_m[tick] + push) * dt
-                offset += (side + speed * heading) * dt
+                # The vehicle.
+                front_slip = wheel * (1 / car.ratio) - (side_speed + car.front_m * yaw_rate) * per_speed
+                front_n = car.front_n_per_rad * front_slip
+                rear_n = -car.rear_n_per_rad * (side_speed - car.rear_m * yaw_rate) * per_speed
+                side_speed += ((front_n + rear_n) * (1 / car.mass_kg) - speed * yaw_rate) * dt
+                yaw_rate += (car.front_m * front_n - car.rear_m * rear_n) * (dt / car.inertia_kg_m2)
+                heading += (yaw_rate - speed * inputs.curvature_per_m[tick] + push) * dt
+                offset += (side_speed + speed * heading) * dt
                 step += 1
             wheels[tick * per_tick + part] = wheel
             # As a lane camera gives it: from the centre of the lane that the vehicle is meant to be in.
-            offsets[tick * per_tick + part] = offset - (LANE_WIDTH_M if plan.lane_m[tick] > LANE_WIDTH_M / 2 else 0.0)
+            offsets[tick * per_tick + part] = offset - (lane_width_m if lanes_m[tick] > lane_width_m / 2 else 0.0)
     return wheels, offsets, asleep
 
 
 @kernel
-def _add_move(moves: Floats, first: int, size_rad: float, lasts_s: float) -> None:
+def _prediction_fade(style: StyleArguments, control: ControlArguments) -> Floats:
+    """For each step after a correction is decided, the share of its effect that the driver still expects."""
+    dt = 1 / VEHICLE_HZ
+    hold_s = style.move_s + control.prediction_hold_s
+    time_s = np.arange(int((hold_s + control.prediction_fade_s) / dt)) * dt
+    return np.minimum(1 - (time_s - hold_s) / control.prediction_fade_s, 1.0)
+
+
+@kernel
+def _ring_size(fade_steps: int, style: StyleArguments, control: ControlArguments) -> int:
+    """A power of two that is more than the steps which the loop ever looks back or ahead."""
+    longest_move_steps = round(style.move_s * max(control.move_factor_range[1], 1.0) * VEHICLE_HZ)
+    size = 1
+    while size <= max(fade_steps, control.perception_steps, control.motor_steps + longest_move_steps):
+        size *= 2
+    return size
+
+
+@kernel
+def _limited(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)
+
+
+@kernel
+def _add_move(moves: Floats, first_step: int, size_rad: float, lasts_s: float) -> None:
+    """Spread one movement of the wheel over the ring buffer of those to come."""
     steps = round(lasts_s * VEHICLE_HZ)
     done = 0.0
     for k in range(steps):
         x = (k + 1) / steps
         smooth = x**3 * (10 - 15 * x + 6 * x * x)  # least jerk, as an arm moves
-        moves[(first + k) & (_RING - 1)] += size_rad * (smooth - done)
+        moves[(first_step + k) & (len(moves) - 1)] += size_rad * (smooth - done)
         done = smooth
 
 
 @kernel
-def _cornering(car: Vehicle, speed: float, curvature: float) -> tuple[float, float, float]:
-    """The wheel angle, side speed and yaw rate of a steady turn."""
-    yaw = speed * curvature
-    force = car.mass_kg * speed * yaw / (car.front_m + car.rear_m)
-    side = car.rear_m * yaw - speed * force * car.front_m / car.rear_n_per_rad
-    return car.ratio * (force * car.rear_m / car.front_n_per_rad + (side + car.front_m * yaw) / speed), side, yaw
+def _steady_turn(car: VehicleArguments, speed: float, curvature: float) -> tuple[float, float, float]:
+    """The wheel angle, side speed and yaw rate with which the vehicle holds this curvature."""
+    yaw_rate = speed * curvature
+    force = car.mass_kg * speed * yaw_rate / (car.front_m + car.rear_m)
+    side_speed = car.rear_m * yaw_rate - speed * force * car.front_m / car.rear_n_per_rad
+    wheel = car.ratio * (force * car.rear_m / car.front_n_per_rad + (side_speed + car.front_m * yaw_rate) / speed)
+    return wheel, side_speed, yaw_rate

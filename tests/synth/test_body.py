@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from scipy.signal import find_peaks, lombscargle
 
+from drowsebench.scenarios import World
 from drowsebench.synth import simulate
-from drowsebench.synth.body.breathing import plan_breaths, volume
+from drowsebench.synth.body.breathing import BreathArguments, lung_volume, plan_breaths
 from drowsebench.synth.body.heart import beat_times
 from drowsebench.synth.body.skin import bateman
+from drowsebench.synth.constants import for_kernel
 
 
 def test_a_heart_at_80_beats_every_750_ms():
@@ -20,8 +22,16 @@ def test_a_heart_at_80_beats_every_750_ms():
 def test_15_breaths_a_minute_give_15_maxima_at_the_ends_of_inhalation():
     """Known fault 4."""
     level = np.ones(4 * 60)
-    breaths = plan_breaths(4 * level, level, 0 * level, 0.4 * level, np.empty((0, 3)), np.random.default_rng(0))
-    peaks_s = find_peaks(volume(breaths, 64 * 60))[0] / 64
+    breaths = plan_breaths(
+        length_s=4 * level,
+        depth=level,
+        variation=0 * level,
+        inhale_share=0.4 * level,
+        yawns=np.empty((0, 3)),
+        constants=for_kernel(BreathArguments, World().breathing),
+        rng=np.random.default_rng(0),
+    )
+    peaks_s = find_peaks(lung_volume(breaths, 64 * 60))[0] / 64
     assert peaks_s == pytest.approx(1.6 + 4 * np.arange(15), abs=1 / 64)
     assert breaths[:, 1] == pytest.approx(peaks_s, abs=1 / 64)
 

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from drowsebench.scenarios import World
 from drowsebench.synth import simulate
-from drowsebench.synth.road import TRACKS
+from drowsebench.synth.road import tracks_of
 
+TRACKS = tracks_of(World().road)
 VEHICLE = ["steering", "lane_offset", "speed"]
 
 

@@ -115,7 +115,7 @@ def test_nothing_leaks_when_no_sign_shows():
 def test_without_effect_the_kss_changes_no_sample(steady, monkeypatch, effect):
     drives = []
     for kss in (2.0, 9.0):
-        monkeypatch.setattr("drowsebench.synth.simulation.trend", lambda *_, kss=kss: np.full(600, kss))
+        monkeypatch.setattr("drowsebench.synth.simulation.scripted_kss", lambda *_, kss=kss: np.full(600, kss))
         drives.append(simulate(steady(driver={"effect": effect})))
     assert drives[1].kss.values.min() == 9
     assert same(*drives) == (effect == 0)

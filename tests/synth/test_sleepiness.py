@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
-from drowsebench.scenarios import Scenario
+from drowsebench.scenarios import Scenario, World
 from drowsebench.synth import simulate
-from drowsebench.synth.sleepiness import after_sleep, three_process_kss
+from drowsebench.synth.three_process import after_sleep, three_process_kss
+
+MODEL = World().sleepiness.three_process
 
 
 def drive(sleepiness, duration=3600, driver=0, **fields):
@@ -28,13 +30,13 @@ def test_keyframes_are_joined_by_straight_lines_and_the_ends_hold():
     ],
 )
 def test_the_three_process_model_gives_the_reference_values(level, awake_h, clock_h, fips, ingre):
-    assert three_process_kss(level, awake_h, clock_h, "fips") == pytest.approx(fips, abs=1e-4)
-    assert three_process_kss(level, awake_h, clock_h, "ingre") == pytest.approx(ingre, abs=1e-4)
+    assert three_process_kss(level, awake_h, clock_h, "fips", MODEL) == pytest.approx(fips, abs=1e-4)
+    assert three_process_kss(level, awake_h, clock_h, "ingre", MODEL) == pytest.approx(ingre, abs=1e-4)
 
 
 @pytest.mark.parametrize(("hours", "level"), [(2, 9.561697), (4, 11.16339), (7.5, 13.39443), (8, 13.55164)])
 def test_sleep_restores_as_in_the_reference(hours, level):
-    assert after_sleep(7.96, hours) == pytest.approx(level, abs=1e-5)
+    assert after_sleep(7.96, hours, MODEL) == pytest.approx(level, abs=1e-5)
 
 
 def test_a_scenario_follows_the_model_plus_time_on_task():

@@ -9,7 +9,8 @@ from scipy.ndimage import median_filter
 
 from ....pipeline.features.peaks import BREATH, HEIGHT, PULSE, TIME, PeakFinder
 from ....pipeline.signals import BODY_HZ, VEHICLE, VEHICLE_HZ, Floats, Signal
-from ....synth.body.state import SIGNS
+from ....scenarios import DEFAULT_WORLD
+from ....synth.constants import at_kss
 from ..realism import statistics
 from ..realism.statistics import BODY_WINDOW_S, whole_windows
 
@@ -111,7 +112,7 @@ class Summary:
 
 def summarise(windows: Measurements, kss: Floats) -> Summary:
     """The level and rise of each measure, from a robust line through its windows against the signs of sleepiness."""
-    signs_by_second = np.interp(kss, *SIGNS)
+    signs_by_second = at_kss(DEFAULT_WORLD.body.signs, kss)
     level = dict.fromkeys(windows, np.nan)
     rise = dict.fromkeys(windows, np.nan)
     for name, measured in windows.items():

@@ -1,0 +1,51 @@
+"""The constants of the heartbeat and of the pulse wave."""
+
+from typing import Annotated
+
+from .constants import LOW_THEN_HIGH, Constants, Positive, Seconds, Share, Signed, Spread, assumed, between, measured
+
+_Bpm = Annotated[float, between(10, 300)]
+_SlowHz = Annotated[float, between(0.001, 1)]
+_WithinPulse = Annotated[float, between(0, 0.4)]
+
+
+class HeartConstants(Constants):
+    """When the heart beats, and how strongly."""
+
+    rate_range_bpm: Annotated[tuple[_Bpm, _Bpm], LOW_THEN_HIGH] = assumed((30, 190), "a minute", "Limits of the rate")
+    mayer_hz: _SlowHz = assumed(0.095, "Hz", "Centre of the slow rhythm of the heart")
+    mayer_width_hz: _SlowHz = assumed(0.05, "Hz", "Its width")
+    wander_s: Seconds = assumed(25, "s", "Time constant of the slower wander")
+    vagal_noise: Spread = assumed(0.5, "", "Beat-to-beat noise, against sinus arrhythmia")
+    vagal_noise_s: Seconds = assumed(0.5, "s", "Its time constant")
+    breath_mean: Share = assumed(0.4, "", "Mean lung volume as the drive starts, in usual breaths")
+    breath_mean_s: Seconds = assumed(10, "s", "Time constant of that mean. The heart follows the volume less its mean")
+    breath_sd: Positive = assumed(0.38, "", "SD of lung volume, for usual breaths")
+    breath_saturation: Positive = assumed(2.5, "", "Sinus arrhythmia levels off at this many of those SDs")
+    height_by_breath: Signed = assumed(-0.05, "", "Added to the logarithm of pulse height by one SD of lung volume")
+    height_by_filling: Signed = assumed(0.4, "", "The same, by a pause before the beat that is longer by a usual one")
+    filling_beats: Positive = assumed(20, "beats", "Time constant of the mean pause that it is measured against")
+    height_noise: Spread = assumed(0.05, "", "Sigma of pulse height")
+    ectopic_share: Share = assumed(0.06, "", "Of beats, during `ectopic-beats`")
+    ectopic_early: Share = assumed(0.35, "", "How early such a beat comes, against the pause before it")
+    ectopic_height: Spread = assumed(0.6, "", "Against a usual pulse")
+
+
+class PulseConstants(Constants):
+    """The PPG's baseline and the shape of a pulse. At the wrist it rises more slowly, to a broader top."""
+
+    baseline_by_breath: Signed = assumed(-0.04, "", "Baseline by one SD of lung volume, against a pulse")
+    baseline_wander: Spread = assumed(0.15, "", "SD of the baseline's wander, against a pulse")
+    baseline_wander_s: Seconds = assumed(8, "s", "Its time constant")
+    baseline_smoothing_s: Seconds = assumed(1, "s", "Time constant of its smoothing")
+    shape_rate_bpm: _Bpm = assumed(72, "a minute", "A pulse's times hold at this heart rate, and shrink with its root")
+    reflection_s: Seconds = assumed(0.26, "s", "From the peak to the diastolic wave")
+    reflection_width_s: Seconds = assumed(0.075, "s", "SD in time of that wave")
+    run_off: Share = assumed(0.4, "", "The share of a pulse that runs off slowly")
+    run_off_s: Seconds = assumed(0.42, "s", "Its time constant")
+    run_off_rounding: Spread = assumed(0.2, "", "How long its top is rounded, against that time constant")
+    wrist_rise_s: _WithinPulse = measured(0.04, "s", "Added to `pulse_rise_s` at the wrist")
+    wrist_fall_s: _WithinPulse = measured(0.145, "s", "Added to `pulse_fall_s`")
+    wrist_reflection: Share = measured(0.15, "", "Added to `pulse_reflection`")
+    wrist_dip: Share = measured(0.25, "", "Depth of the trough before a pulse at the wrist, against the pulse")
+    wrist_dip_width: Positive = assumed(0.3, "", "Its SD in time, against the rise")

@@ -1,0 +1,225 @@
+"""Every constant of the generator is in the world, and every constant of the world is in the generator."""
+
+import ast
+import dis
+import importlib
+import pickle
+import pkgutil
+import re
+from functools import cache
+
+import numpy as np
+import pytest
+from numba.extending import is_jitted
+from pydantic import BaseModel, ValidationError
+
+from drowsebench import synth
+from drowsebench.scenarios import DEFAULT_WORLD, KINDS, Scenario, World
+from drowsebench.scenarios.world.constants import ByEventKind, Constants, Row
+from drowsebench.synth import simulate
+
+# Rates and sizes of grids and tables, and the codes of lapses.
+STRUCTURAL = {
+    *("GRID_HZ", "BODY_HZ", "VEHICLE_HZ", "_SAMPLES_PER_TICK", "_SAMPLES_PER_MEMORY", "_JOLTS_PER_TICK"),
+    *("_SHAPE_HZ", "_SHAPE_FROM_S", "_SHAPE_TO_S", "LOOKING_AWAY", "DOZING", "SCRIPTED_SLEEP"),
+}
+
+SCRIPT = [{"at": 2 + 3 * index, "kind": kind} for index, kind in enumerate(KINDS) if kind != "rest-break"]
+NIGHT = {"clock": "05:00", "history": [{"sleep": "9h", "awake": "16h"}, {"sleep": "5h", "awake": "1h"}]}
+DRIVER = 18  # one of those who show almost no bodily sign
+BUSY = {"body_signs": 1, "restlessness": 10, "responses_per_min": 20}
+# Between them, these short drives meet every part of the model. The first meets the most.
+SCENARIOS = [
+    Scenario(name="probe", **fields)
+    for fields in (
+        {
+            "duration": 80,
+            "sleepiness": {"kss": [[0, 1], [60, 9]]},
+            "driver": BUSY,
+            "events": [*SCRIPT, {"at": 65, "kind": "rest-break"}],
+            "rates": {"microsleep": [300, 600]},
+        },
+        {
+            "duration": 90,
+            "track": "bus-track",
+            "sleepiness": {"three_process": NIGHT | {"offset": 0}},
+            "sensors": {"placement": "wrist"},
+            "driver": {"breath_variation": 0.6},
+            "events": [{"at": 2, "kind": "rest-break", "duration": 10}, {"at": 60, "kind": "distraction", "size": 3}],
+        },
+        {
+            "duration": 30,
+            "sleepiness": {"three_process": NIGHT | {"mapping": "fips", "offset": 0}},
+            "events": [{"at": 5, "kind": "yawn"}],
+        },
+        {
+            "duration": 400,
+            "sleepiness": {"kss": [[0, 3], [100, 9]]},
+            "driver": {"breath_variation": 0.6, "effect": 2, "body_signs": 1},
+        },
+    )
+]
+
+
+def numbers(value, path=()):
+    """Each number in a world's data, with the keys and indices that lead to it."""
+    if isinstance(value, dict | tuple):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from numbers(part, (*path, key))
+    else:
+        yield path, value
+
+
+def change_at(data, path, number):
+    """The least that `World` needs to be given to have this number there."""
+    if not path:
+        return number
+    changed = change_at(data[path[0]], path[1:], number)
+    if isinstance(data, dict):
+        return {path[0]: changed}
+    return (*data[: path[0]], changed, *data[path[0] + 1 :])
+
+
+def content(drive):
+    arrays = [signal.values for signal in (*drive.signals.values(), drive.kss)]
+    return [each.tobytes() for each in (*arrays, drive.reports)], drive.truth.events
+
+
+@cache
+def usual_content(index):
+    return content(simulate(SCENARIOS[index], DRIVER))
+
+
+def changes_a_drive(data, path, number):
+    """A limit needs a large change to be felt, and a rare event a high rate."""
+    others = [number * factor for factor in (0.9, 0.25, 3, 0.005, 100, 0.6)] if number else [1, 600]
+    for other in [*others, number + 1]:
+        try:
+            world = World(**change_at(data, path, type(number)(other)))
+        except ValidationError:
+            continue
+        if any(
+            content(simulate(each, DRIVER, world=world)) != usual_content(index) for index, each in enumerate(SCENARIOS)
+        ):
+            return True
+    return False
+
+
+@pytest.mark.parametrize("section", World.model_fields)
+def test_every_constant_changes_some_drive(section):
+    data = DEFAULT_WORLD.model_dump()
+    assert [
+        path for path, number in numbers(data[section], (section,)) if not changes_a_drive(data, path, number)
+    ] == []
+
+
+def modules():
+    return [importlib.import_module(each.name) for each in pkgutil.walk_packages(synth.__path__, "drowsebench.synth.")]
+
+
+def test_no_kernel_reads_a_constant_of_the_model_from_its_module():
+    """Numba would freeze it into the cached code."""
+    read = set()
+    for kernel in (value for module in modules() for value in vars(module).values() if is_jitted(value)):
+        function = kernel.py_func
+        for step in dis.get_instructions(function):
+            if step.opname == "LOAD_GLOBAL" and step.argval in function.__globals__:
+                value = function.__globals__[step.argval]
+                if value is not np and not (is_jitted(value) and value.__module__ == kernel.__module__):
+                    read.add(step.argval)
+    assert "GRID_HZ" in read
+    assert read <= STRUCTURAL
+
+
+def test_the_generator_holds_no_constant_of_its_own(root):
+    nodes = [node for path in (root / "synth").rglob("*.py") for node in ast.walk(ast.parse(path.read_bytes()))]
+    assigned = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    named = {name for name in assigned if re.fullmatch(r"[A-Z_]{2,}", name)}
+    assert named - STRUCTURAL == {"GENERATOR_VERSION", "PRODUCERS"}
+    fractions = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, float)}
+    assert fractions <= {0, 1e-30, 1e-9, 0.5, 0.75, 1, 1.5, 3.6}  # tiny numbers, a half, the pulse's table, and km/h
+
+
+def sections(section):
+    yield section
+    for _, value in section:
+        if isinstance(value, BaseModel):
+            yield from sections(value)
+
+
+def test_every_constant_has_its_unit_standing_and_source():
+    for section in sections(DEFAULT_WORLD):
+        for name, value in section:
+            declared = type(section).model_fields[name].json_schema_extra
+            if isinstance(section, Row):
+                assert "unit" in declared, name
+            elif not isinstance(value, Constants):
+                assert "unit" in declared and declared["source"], name
+                assert declared["standing"] in ("measured", "published", "assumed"), name
+
+
+def test_the_world_knows_the_kinds_of_event():
+    assert list(DEFAULT_WORLD.events.kinds.by_kind()) == list(KINDS)
+    for section in sections(DEFAULT_WORLD):
+        assert not isinstance(section, ByEventKind) or set(section.by_kind()) <= set(KINDS)
+
+
+def test_a_constant_of_a_kernel_takes_effect_and_leaves_nothing_behind(steady):
+    scenario = steady(driver={"creep": 0})
+    before = simulate(scenario)
+    slow = simulate(scenario, world=World(road={"car": {"ratio": 30.8}}))
+    ratio = slow.signals["steering"].values.mean() / before.signals["steering"].values.mean()
+    assert ratio == pytest.approx(2, rel=0.03)  # twice the ratio needs twice the wheel to hold the ring
+    assert content(simulate(scenario)) == content(before)
+
+
+def test_a_delay_of_seconds_is_as_long_as_it_says(steady):
+    """It is longer than the loop's buffers are in the default world."""
+    scenario = steady(duration=20, driver={"creep": 0})
+    world = World(steering={"control": {"motor_steps": 300}})
+    usual, late = (simulate(scenario, world=each).signals["steering"].values for each in (DEFAULT_WORLD, world))
+    assert np.flatnonzero(np.diff(late))[0] - np.flatnonzero(np.diff(usual))[0] == 300 - 6
+
+
+def test_the_origin_covers_the_world(steady):
+    scenario = steady(duration=5)
+    worlds = [World(), World(heart={"mayer_hz": 0.1}), World(heart={"mayer_hz": 0.11}), World(skin={"rise_s": 1})]
+    hashes = [simulate(scenario, world=world).origin.scenario_hash for world in worlds]
+    assert hashes[0] == scenario.digest
+    assert len(set(hashes)) == len(worlds)
+    assert simulate(scenario, world=World(heart={"mayer_hz": 0.095})).origin == simulate(scenario).origin
+    assert simulate(steady(duration=6), world=worlds[1]).origin.scenario_hash != hashes[1]
+
+
+def test_a_row_given_in_part_keeps_its_other_defaults_and_survives_a_round_trip():
+    world = World(sensors={"wrist": {"ppg_tremor": 0.3}}, body={"influences": {"yawn": {"heart_rate": 0}}})
+    assert dict(world.sensors.wrist) == dict(DEFAULT_WORLD.sensors.wrist) | {"ppg_tremor": 0.3}
+    assert (world.body.influences.yawn.heart_rate, world.body.influences.yawn.pulse_height) == (0, -0.25)
+    assert World.model_validate_json(world.model_dump_json()) == pickle.loads(pickle.dumps(world)) == world
+    assert world.digest != World(sensors={"wrist": {"ppg_tremor": 0.3}}).digest
+    assert len({world, World(), World()}) == 2
+
+
+@pytest.mark.parametrize(
+    ("given", "words"),
+    [
+        ({"heart": {"mayer_hertz": 0.1}}, "did you mean 'mayer_hz'"),
+        ({"road": {"car": {"mass": 900}}}, "did you mean 'mass_kg'"),
+        ({"breathing": {"memory": 2}}, "got 2; allowed: 0 to 1"),
+        ({"breathing": {"memory": {"uniform": [0, 1]}}}, "a finite number"),
+        ({"breathing": {"length_range_s": [5, 2]}}, "lower end comes first"),
+        ({"body": {"signs": [[5, 0], [3, 1]]}}, "higher KSS"),
+        ({"events": {"kinds": {"yawn": {"usual_s": 60}}}}, "up to 15 s"),
+        ({"sleepiness": {"three_process": {"brake_level": 15}}}, "brake_level < highest_level"),
+    ],
+)
+def test_a_mistake_in_a_world_is_named(given, words):
+    with pytest.raises(ValueError, match=words):
+        World(**given)
+
+
+def test_what_is_no_world_or_an_unstable_one_is_an_error(steady):
+    with pytest.raises(TypeError, match="world: got 'faint'"):
+        simulate(steady(), world="faint")
+    with pytest.raises(ValueError, match="not finite"):
+        simulate(steady(), channels=["lane_offset"], world=World(road={"car": {"mass_kg": 1}}))
