@@ -14,6 +14,7 @@ from ....pipeline.signals import Floats, channel_groups
 from ....scenarios import InputError
 from ....scenarios.faults import Fault
 from ....scenarios.files import choices
+from ....scenarios.identity import later_defaults
 from ....scenarios.tables.sheets import check_size
 from ....synth import GENERATOR_VERSION, Drive, Origin, TrueEvent, Truth
 from ...hashing import hash_files
@@ -57,7 +58,8 @@ class Manifest(BaseModel):
         """The hash of the folder as it is now. It equals `seal` unless something was edited."""
         files = [file for name in self.files for file in files_of(folder / name)]
         absent = {"channels", "cut_from"} - self.model_fields_set  # from the folders of version 0.1
-        return hash_files(files, self.model_dump_json(exclude={"seal", *absent}))
+        left_out = {"faults": later_defaults(self.faults)} | dict.fromkeys(("seal", *absent), True)
+        return hash_files(files, self.model_dump_json(exclude=left_out))
 
     def scenario_hash(self, folder: Path) -> str | None:
         """The hash of the folder's scenario, if it holds to the last digit what a run of that would simulate.
