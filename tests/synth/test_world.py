@@ -14,6 +14,7 @@ from numba.extending import is_jitted
 from pydantic import BaseModel, ValidationError
 
 from drowsebench import synth
+from drowsebench.pipeline import CHANNELS
 from drowsebench.scenarios import DEFAULT_WORLD, KINDS, Scenario, World
 from drowsebench.scenarios.world.constants import ByEventKind, Constants, Row
 from drowsebench.synth import simulate
@@ -85,9 +86,15 @@ def content(drive):
     return [each.tobytes() for each in (*arrays, drive.reports)], drive.truth.events
 
 
+def probed(index, world, section):
+    """The body takes most of the time, so it is left out where the wheel and the KSS tell enough."""
+    channels = ["steering"] if section in ("sleepiness", "events", "road", "steering") else CHANNELS
+    return content(simulate(SCENARIOS[index], DRIVER, channels=channels, world=world))
+
+
 @cache
-def usual_content(index):
-    return content(simulate(SCENARIOS[index], DRIVER))
+def usual(index, section):
+    return probed(index, DEFAULT_WORLD, section)
 
 
 def changes_a_drive(data, path, number):
@@ -98,9 +105,7 @@ def changes_a_drive(data, path, number):
             world = World(**change_at(data, path, type(number)(other)))
         except ValidationError:
             continue
-        if any(
-            content(simulate(each, DRIVER, world=world)) != usual_content(index) for index, each in enumerate(SCENARIOS)
-        ):
+        if any(probed(index, world, path[0]) != usual(index, path[0]) for index in range(len(SCENARIOS))):
             return True
     return False
 
