@@ -12,6 +12,7 @@ from pathlib import Path
 from ..scenarios import InputError
 
 MADE_BY = f"drowsebench {version('drowsebench')}"
+UNFINISHED = Path("unfinished", "run.json")  # in the folder of a run, from its start until it has ended well
 _OUR_MARK = r"made.by\W+drowsebench \d"
 
 

@@ -16,13 +16,13 @@ def drowsebench(tmp_path: Path) -> Callable[..., "Results"]:
 
     def run(*arguments: Any, **options: Any) -> "Results":
         __tracebackhide__ = True
-        from .reports.formatting import failure_story
+        from .reports.formatting import failure_message
         from .runs import runner
 
         out = Path(options.pop("out", None) or tmp_path / "drowsebench")
         results = runner.run(*arguments, out=out, **options)
         if results.verdict != "pass":
-            pytest.fail(f"{failure_story(results)}\nReport: {out / 'report.html'}", pytrace=False)
+            pytest.fail(f"{failure_message(results)}\nReport: {out / 'report.html'}", pytrace=False)
         return results
 
     return run

@@ -6,17 +6,15 @@ import importlib
 import importlib.util
 import inspect
 import sys
-from collections import deque
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache, partial
+from functools import partial
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
-
-import numpy as np
 
 from .detector import Detector, DetectorInputError
 from .models import TrainedDetector, load_model, shipped_models
+from .neighbours import builtins_beside, prefer_neighbours
 
 
 def model_file(spec: str) -> Path | None:
@@ -38,7 +36,13 @@ def load_detector(spec: str, params: Mapping[str, Any] | None = None) -> Callabl
     """A function that makes the detector anew, with `params` for its constructor."""
     if path := model_file(spec):
         return with_params(partial(TrainedDetector, load_model(path)), params or {}, spec)
-    return with_params(load_class(spec), params or {}, spec)
+    make, source = with_params(load_class(spec), params or {}, spec), spec.rpartition(":")[0]
+    return partial(_make_beside, Path(source).resolve().parent, make) if source.endswith(".py") else make
+
+
+def _make_beside(folder: Path, make: Callable[[], Detector]) -> Detector:
+    prefer_neighbours(folder)
+    return make()
 
 
 def with_params(factory: Callable[..., Detector], params: Mapping[str, Any], name: str) -> Callable[[], Detector]:
@@ -49,21 +53,7 @@ def with_params(factory: Callable[..., Detector], params: Mapping[str, Any], nam
         takes = ", ".join(signature.parameters) or "none"
         raise DetectorInputError(f"{name}: {error}; what it takes, by --param name=value: {takes}") from None
 
-    def make() -> Detector:
-        for owner in getattr(factory, "__mro__", ()):
-            for attribute, value in _containers_at_first(owner).items():
-                setattr(owner, attribute, copy.deepcopy(value))
-        return factory(**copy.deepcopy(dict(params)))
-
-    return make
-
-
-@lru_cache(64)
-def _containers_at_first(owner: type) -> dict[str, Any]:
-    """A class with `history = []` would carry one drive into the next."""
-    kinds = (list, dict, set, deque, np.ndarray)
-    found = {name: value for name, value in vars(owner).items() if isinstance(value, kinds) and name[:2] != "__"}
-    return copy.deepcopy(found)
+    return lambda: factory(**copy.deepcopy(dict(params)))
 
 
 def load_class(spec: str) -> Any:
@@ -92,25 +82,19 @@ def detector_files(spec: str) -> list[Path]:
 
 
 def _import_file(path: Path) -> ModuleType:
-    """Anew each time, so that nothing in the file's globals outlives a drive."""
+    """From its source each time, as bytecode misses a quick edit."""
     if not path.is_file():
         raise DetectorInputError(f"{path}: no such detector file")
     path = path.resolve()
     # A name of its own, so that the user's `signal.py` or `random.py` does not replace Python's.
     name = f"detector_{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
-    if str(path.parent) not in sys.path:
-        sys.path.insert(0, str(path.parent))
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    exec(_code(path), vars(module))
+    prefer_neighbours(path.parent)
+    vars(module)["__builtins__"] = builtins_beside(path.parent)
+    exec(compile(path.read_bytes(), path, "exec"), vars(module))
     return module
-
-
-@cache
-def _code(path: Path) -> CodeType:
-    """Read once, so that an edit does not reach a run under way; not from bytecode, which misses a quick edit."""
-    return compile(path.read_bytes(), path, "exec")
 
 
 def _import_module(name: str) -> ModuleType:

@@ -75,6 +75,16 @@ def assignment(text: str) -> tuple[str, Any]:
         return key, value
 
 
+def assignments(texts: Iterable[str], option: str) -> dict[str, Any]:
+    """The values of a repeated key=value option, by key. A key may not be given two values."""
+    values: dict[str, Any] = {}
+    for key, value in map(assignment, texts):
+        if key in values and values[key] != value:
+            raise InputError(f"{option} {key}: got both {values[key]!r} and {value!r}; give it once")
+        values[key] = value
+    return values
+
+
 def check(schema: type[S], data: Any, source: str | Path) -> S:
     """`data` as an instance of `schema`, or an error about the first thing that is wrong with it."""
     try:

@@ -1,4 +1,4 @@
-"""The names of the metrics, and limits on them."""
+"""Limits on metrics, as users write them."""
 
 import operator
 import re
@@ -6,15 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from .files import InputError, choices
+from .metrics import METRICS, Metric
 from .quantities import number, seconds
 
-COUNTS = ("episodes", "detected", "in_time", "censored", "false_alarms")
-METRICS = (
-    *("episodes", "detected", "in_time", "censored", "in_time_rate", "latency_median_s", "latency_p90_s"),
-    *("alert_hours", "false_alarms", "false_alarms_per_hour", "alarm_share_of_alert_time", "signal_lost_share"),
-    *("accuracy", "balanced_accuracy", "recall", "precision", "auc"),
-)
-SHARES = ("in_time_rate", "alarm_share_of_alert_time", "signal_lost_share", *METRICS[-5:])
 _TESTS = {"<=": operator.le, ">=": operator.ge, "==": operator.eq, "<": operator.lt, ">": operator.gt}
 
 
@@ -39,22 +33,21 @@ def parse_limit(text: str) -> Limit:
         raise InputError(f'limit: got {text!r}; allowed, in quotes: "METRIC<=X" or "SCENARIO:METRIC>=X"')
     if match[1] not in METRICS:
         raise InputError(f"limit: unknown metric {match[1]!r}; {choices(match[1], METRICS)}")
-    return Limit(match[1], match[2], metric_value(match[1], match[3]), scenario.strip() or None)
+    return Limit(match[1], match[2], metric_value(METRICS[match[1]], match[3]), scenario.strip() or None)
 
 
-def metric_value(metric: str, text: str) -> float:
+def metric_value(metric: Metric, text: str) -> float:
     """A number as typed for this metric: a share may be a percentage, and a time may have a unit."""
     text = text.strip()
     try:
-        if metric.endswith("_s"):
+        if metric.unit == "seconds":
             return seconds(text)
-        value = number(float(text[:-1]) / 100 if text.endswith("%") and metric in SHARES else float(text))
+        value = number(float(text[:-1]) / 100 if text.endswith("%") and metric.is_fraction else float(text))
     except ValueError:
-        raise InputError(f"{metric}: got {text!r}; allowed: a number") from None
-    if value < 0 or (metric in SHARES and value > 1):
-        raise InputError(
-            f"{metric}: got {text}; allowed: {'0 to 1, or 0% to 100%' if metric in SHARES else '0 or more'}"
-        )
+        raise InputError(f"{metric.name}: got {text!r}; allowed: a number") from None
+    if value < 0 or (metric.is_fraction and value > 1):
+        allowed = "0 to 1, or 0% to 100%" if metric.is_fraction else "0 or more"
+        raise InputError(f"{metric.name}: got {text}; allowed: {allowed}")
     return value
 
 

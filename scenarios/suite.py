@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from .files import InputError, Section, assignment, check, locate, read_toml
+from .files import InputError, Section, assignments, check, locate, read_toml
 from .limits import Limit, limits_from_table
 from .loading import load_scenario, shipped_scenarios
 from .quantities import MAX_DURATION_S, FixedTime, Within, seconds
@@ -74,4 +74,4 @@ def load_suite(target: str | Path, overrides: Sequence[str] = ()) -> Suite:
 
 def rescored(scoring: Scoring, changes: Sequence[str]) -> Scoring:
     """The rules with changes such as "warm_up=2min"."""
-    return check(Scoring, dict(scoring) | dict(map(assignment, changes)), "--scoring")
+    return check(Scoring, dict(scoring) | assignments(changes, "--scoring"), "--scoring")

@@ -25,6 +25,27 @@ HIL_PARTS = [
     ["devices"],
     ["answer", "notices"],
 ]
+BENCH_PARTS = [
+    ["__init__", "__main__", "pytest_plugin"],
+    ["cli"],
+    ["studies", "viewer", "firmware"],
+    ["runs"],
+    ["reports"],
+    ["subjects"],
+    ["drives"],
+    ["scoring"],
+    ["outputs", "hashing", "options", "workers"],
+]
+
+
+def imported(root, path):
+    """The dotted names of ours that a file imports, without `drowsebench.` in front."""
+    package = ".".join(["drowsebench", *path.relative_to(root).parts[:-1]])
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import | ast.ImportFrom) else []
+        if isinstance(node, ast.ImportFrom):
+            names = [f"{resolve_name('.' * node.level + (node.module or ''), package)}.{name}" for name in names]
+        yield from (name.removeprefix("drowsebench.") for name in names if name.startswith("drowsebench."))
 
 
 def python(*words, cwd=None):
@@ -33,17 +54,22 @@ def python(*words, cwd=None):
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_a_layer_imports_only_what_lies_below_it(root, layer):
-    ours = 0
+    imports = [(path, name) for path in (root / layer).rglob("*.py") for name in imported(root, path)]
+    assert imports
+    for path, name in imports:
+        assert any(f"{name}.".startswith(f"{each}.") for each in MAY_IMPORT[layer]), (path, name)
+
+
+@pytest.mark.parametrize(("layer", "rows"), [("bench", BENCH_PARTS), ("hil", [["__init__"], *HIL_PARTS])])
+def test_imports_between_the_parts_of_a_layer_go_down_only(root, layer, rows):
+    depth = {part: number for number, row in enumerate(rows) for part in row}
     for path in (root / layer).rglob("*.py"):
-        package = ".".join(["drowsebench", *path.relative_to(root).parts[:-1]])
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import | ast.ImportFrom) else []
-            if isinstance(node, ast.ImportFrom):
-                names = [f"{resolve_name('.' * node.level + (node.module or ''), package)}.{name}" for name in names]
-            for name in (name for name in names if name.startswith("drowsebench.")):
-                ours += 1
-                assert any(f"{name}.".startswith(f"drowsebench.{each}.") for each in MAY_IMPORT[layer]), (path, name)
-    assert ours
+        part = path.relative_to(root / layer).parts[0].removesuffix(".py")
+        assert part in depth, f"give {layer}/{part} a row"
+        for name in imported(root, path):
+            top, other, *_ = name.split(".")
+            if top == layer and other != part:
+                assert depth[other] > depth[part], (path, name)
 
 
 def test_no_class_name_is_defined_twice(root):

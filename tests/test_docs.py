@@ -15,7 +15,7 @@ from markdown_it import MarkdownIt
 from drowsebench.bench.cli.shell import app
 from drowsebench.scenarios import KINDS, Draw
 from drowsebench.scenarios.driver import Driver
-from drowsebench.scenarios.limits import METRICS
+from drowsebench.scenarios.metrics import METRICS
 from drowsebench.scenarios.world.manual import with_current_tables
 
 ROOT = Path(__file__).parents[1]

@@ -3,10 +3,12 @@
 import sys
 
 from . import data, firmware, hardware, recordings, studies, testing
-from .shell import app
+from .shell import NoSilentRepeats, app
 
 _HELP_ORDER = [each.__name__ for each in (testing, data, studies, recordings, hardware, firmware)]
 app.registered_commands.sort(key=lambda command: _HELP_ORDER.index(command.callback.__module__))
+for _command in app.registered_commands:
+    _command.cls = NoSilentRepeats
 
 
 def main() -> None:

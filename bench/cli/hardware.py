@@ -1,5 +1,6 @@
 """The commands that work with hardware."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -118,14 +119,16 @@ def reference_unit(
 ) -> None:
     """Be the reference unit: read the devices, run a detector, and answer on a serial line."""
     from ...hil.reference.unit import Ports, serve
-    from ...pipeline import load_detector
+    from ...pipeline.loading import load_detector, model_file
     from ...scenarios import InputError
-    from ...scenarios.files import assignment
+    from ..subjects.one_drive import OneDriveDetector
 
     if clock == "lockstep" and (time_scale is not None or wheel == "joystick"):
         raise InputError("--clock: lockstep takes neither --time-scale nor --wheel joystick")
     ports = Ports(alarm, _pairs(sensors), wheel, baud or 115200, range_deg, report_hz)
-    serve(load_detector(detector, dict(map(assignment, params or ()))), ports, clock == "lockstep", time_scale or 1)
+    load = partial(load_detector, detector, shell.params(params))
+    make = load() if model_file(detector) else partial(OneDriveDetector, load)
+    serve(make, ports, clock == "lockstep", time_scale or 1)
 
 
 def _pairs(sensors: list[str] | None) -> tuple[tuple[str, str], ...]:

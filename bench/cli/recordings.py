@@ -63,6 +63,7 @@ def calibrate(
 
 @app.command()
 def view(
+    context: typer.Context,
     target: Annotated[str, typer.Argument(metavar="TARGET", help="A scenario or a recording.")],
     detector: Annotated[str | None, typer.Option(metavar="D", help="Whose score and alarm to show, as in run.")] = None,
     driver: Annotated[int | None, typer.Option(metavar="N", help="Driver 0 unless given.")] = None,
@@ -85,23 +86,9 @@ def view(
     span: shell.Span = None,
 ) -> None:
     """Watch a drive: the road, the wheel, the signals, the true KSS and a detector's alarms."""
-    from ...scenarios.files import assignment
     from .. import viewer
 
-    viewer.view(
-        target,
-        detector,
-        driver=driver,
-        seed=seed,
-        only=only,
-        at_s=time_option("--at", at),
-        screenshot=screenshot,
-        params=dict(map(assignment, params or ())),
-        overrides=overrides or (),
-        faults=faults,
-        scoring=scoring or (),
-        reading=shell.reading(columns, rate, kss, encoding, span),
-        announce=note,
-    )
+    at_s = time_option("--at", at)
+    viewer.view(target, detector, at_s=at_s, screenshot=screenshot, announce=note, **shell.spec_options(context))
     if screenshot:
         print(f"Wrote {screenshot}")

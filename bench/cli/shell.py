@@ -3,10 +3,12 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, overload
+from typing import TYPE_CHECKING, Annotated, Any, overload
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -21,6 +23,42 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("drowsebench", version("drowsebench"))
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+class NoSilentRepeats(TyperCommand):
+    """Refuses two values for an option that takes one. The parser alone would drop all but the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        collector = copy(self)
+        collector.params = [copy(param) for param in self.params]
+        singles = [each for each in collector.params if isinstance(each, TyperOption) and not each.multiple]
+        for option in singles:
+            option.multiple = True
+        given, _, _ = collector.make_parser(ctx).parse_args(list(args))
+        for option in singles:
+            if len(values := dict.fromkeys(given.get(str(option.name), ()))) > 1:
+                from ...scenarios import InputError
+
+                raise InputError(f"{option.opts[0]}: takes one value, and got {' and '.join(map(repr, values))}")
+        return super().parse_args(ctx, args)
+
 
 Targets = Annotated[
     list[str], typer.Argument(metavar="TARGET...", help="Scenarios, suites or recordings; a.csv+b.csv is one drive.")
@@ -64,6 +102,28 @@ def reading(
     from ..drives.recordings import Reading
 
     return Reading(columns=tuple(columns or ()), rate_hz=rate, kss=kss, encoding=encoding, span=span)
+
+
+def params(texts: list[str] | None) -> dict[str, Any]:
+    from ...scenarios.files import assignments
+
+    return assignments(texts or (), "--param")
+
+
+def spec_options(context: typer.Context) -> dict[str, Any]:
+    """Those of the command's parameters that are options of a run's spec, apart from the targets and the detector."""
+    from dataclasses import fields
+
+    from ..runs.spec import RunSpec
+
+    given = context.params | {
+        "params": params(context.params["params"]),
+        "reading": reading(*(context.params[name] for name in ("columns", "rate", "kss", "encoding", "span"))),
+        "timeout_s": time_option("--timeout", context.params.get("timeout")),
+    }
+    return {
+        each.name: given[each.name] for each in fields(RunSpec) if each.name in given.keys() - {"targets", "detector"}
+    }
 
 
 @contextmanager

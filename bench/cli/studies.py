@@ -133,7 +133,6 @@ def search(
     jobs: shell.Jobs = None,
 ) -> None:
     """Search a scenario's ranges for the latest warnings or the most false alarms."""
-    from ...scenarios.files import assignment
     from ..studies.search import report, study
 
     report.claim_search(out)
@@ -147,7 +146,7 @@ def search(
             all_traits=all_traits,
             overrides=overrides or (),
             scoring=scoring or (),
-            params=dict(map(assignment, params or ())),
+            params=shell.params(params),
             timeout_s=shell.time_option("--timeout", timeout),
             jobs=jobs,
             progress=progress,

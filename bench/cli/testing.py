@@ -60,6 +60,7 @@ def list_shipped() -> None:
 
 @app.command()
 def run(
+    context: typer.Context,
     targets: shell.Targets,
     detector: Annotated[
         str | None, typer.Option(metavar="D", help="A shipped name, a model file, file.py:Class or module:Class.")
@@ -70,7 +71,9 @@ def run(
     jobs: shell.Jobs = None,
     params: shell.Params = None,
     overrides: shell.Overrides = None,
-    only: Annotated[str | None, typer.Option(metavar="SCENARIO", help="Drive only this one of the targets.")] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="SCENARIO", help="Drive only this; can be repeated.")
+    ] = None,
     driver: Annotated[int | None, typer.Option(metavar="N", help="Drive only this driver.")] = None,
     scoring: shell.Rules = None,
     require: shell.Requirements = None,
@@ -99,7 +102,6 @@ def run(
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the unfinished run in --out.")] = False,
 ) -> None:
     """Drive scenarios, suites or recordings past a detector or unit, and score it."""
-    from ...scenarios.files import assignment
     from ..runs import runner
 
     with progress_bar("Driving") as progress, _earlier_reports(out):
@@ -107,32 +109,12 @@ def run(
             targets,
             detector,
             out=out,
-            drivers=drivers,
-            seed=seed,
-            only=only,
-            driver=driver,
-            overrides=overrides or (),
-            faults=faults,
-            reading=shell.reading(columns, rate, kss, encoding, span),
-            params=dict(map(assignment, params or ())),
-            unit=unit,
-            via=via,
-            against=against,
-            score_tolerance=score_tolerance,
-            quantise=quantise,
-            clock=clock,
-            time_scale=time_scale,
-            timeout_s=time_option("--timeout", timeout),
-            scoring=scoring or (),
-            require=require or (),
-            baseline=baseline,
-            tolerances=tolerances or (),
-            exact=exact,
             jobs=jobs,
             scheduler=scheduler,
             resume=resume,
             progress=progress,
             announce=lambda message: print(message, file=sys.stderr, flush=True),
+            **shell.spec_options(context),
         )
     show(results, out)
     raise typer.Exit(results.exit_status)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...scenarios import InputError, Scenario, Suite, load_scenario, load_suite, shipped_scenarios, shipped_suites
 from ...scenarios.faults import Fault, load_faults
-from ...scenarios.files import check, choices, read_toml
+from ...scenarios.files import assignments, check, choices, read_toml
 from ...scenarios.limits import Limit
 from ...scenarios.loading import overridden
 from ...scenarios.suite import Settings
@@ -34,6 +34,10 @@ class DriveOptions(Options):
     overrides: Sequence[str] = ()
     faults: str | Path | None = None
     reading: Reading | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        assignments(self.overrides, "--set")
 
 
 Source = Generated | Recording
@@ -70,7 +74,7 @@ def plan(
             [each for each in sources if isinstance(each, Generated)],
             [each for each in sources if isinstance(each, Recording)],
         )
-    return DrivePlan(tuple(sources), settings, _limits(suites, sources, options))
+    return DrivePlan(tuple(sources), settings, _limits(suites, options))
 
 
 def listed(targets: Target | Sequence[Target]) -> Sequence[Target]:
@@ -165,15 +169,8 @@ def _refuse_repeated_names(sources: Sequence[Source]) -> None:
             raise InputError(f"{name!r} is named twice, or two drives share that name; each counts once")
 
 
-def _limits(suites: Sequence[Suite], sources: Sequence[Source], options: DriveOptions) -> tuple[Limit, ...]:
-    """A suite's limit falls away unless all the drives that it is about remain."""
+def _limits(suites: Sequence[Suite], options: DriveOptions) -> tuple[Limit, ...]:
+    """The suites' limits. --only keeps just those about its scenarios, and --driver none."""
     if options.driver is not None:
         return ()
-    names = {each.name for each in sources}
-    limits = []
-    for suite in suites:
-        everything = {scenario.name for scenario in suite.scenarios}
-        for limit in suite.limits:
-            if not options.only or ({limit.scenario} if limit.scenario else everything) <= names:
-                limits.append(limit)
-    return tuple(limits)
+    return tuple(each for suite in suites for each in suite.limits if not options.only or each.scenario in options.only)

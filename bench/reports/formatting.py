@@ -2,15 +2,17 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
 
 from ...scenarios import Scoring
-from ...scenarios.limits import SHARES
-from ..scoring.comparison import UNSETTLED
+from ...scenarios.metrics import METRICS, Metric
 from ..scoring.metrics import Interval, Metrics
 from ..scoring.parity import drive_checks
 from ..scoring.results import Blind, DriveResult, Results
+
+Emphasis = Literal["total", "faint", "bad"]
 
 
 @dataclass(frozen=True)
@@ -21,41 +23,48 @@ class ReportTable:
     headings: list[str]
     rows: list[list[str]]
     note: str = ""
+    emphasis: Mapping[int, Emphasis] = field(default_factory=dict)  # by the number of the row
 
 
-COLUMNS = {
-    "in_time_rate": "Warned in time",
-    "latency_median_s": "Median latency",
-    "false_alarms_per_hour": "False alarms an hour",
-    "balanced_accuracy": "Balanced accuracy",
-    "auc": "AUC",
-}
+HEADLINE_METRICS = ("in_time_rate", "latency_median_s", "false_alarms_per_hour", "balanced_accuracy", "auc")
 
 
-def figure(metric: str, value: float | None, signed: bool = False) -> str:
-    sign = "+" if signed else ""
+def figure(metric: Metric, value: float | None, signed: bool = False) -> str:
     if value is None:
         return "-"
-    if metric in SHARES and metric != "auc":
-        return f"{value:{sign}.0%}"
-    if metric.endswith("_s"):
-        return f"{value:+.0f} s"
-    return f"{value:{sign}d}" if isinstance(value, int) else f"{value:{sign}.2f}"
+    sign = "+" if signed else ""
+    match metric.unit:
+        case "share":
+            return f"{value:{sign}.1%}" if 0 < abs(value) < 0.02 else f"{value:{sign}.0%}"
+        case "seconds":
+            return f"{value:+.0f} s"
+        case "count":
+            return f"{value:{sign}.0f}"
+    return f"{value:{sign}.2f}"
 
 
-def cells(metrics: Metrics) -> list[str]:
-    row = {name: figure(name, metrics[name]) for name in COLUMNS}
-    if metrics["episodes"]:
-        row["in_time_rate"] += f" ({metrics['in_time']}/{metrics['episodes']})"
-        if metrics["latency_median_s"] is None:
-            row["latency_median_s"] = "missed"
-    return list(row.values())
+def labels(names: Iterable[str] = HEADLINE_METRICS) -> list[str]:
+    return [METRICS[name].label for name in names]
+
+
+def cells(metrics: Metrics, names: Iterable[str] = HEADLINE_METRICS) -> list[str]:
+    """The figures of these metrics, for a row under their `labels`."""
+    return [_cell(METRICS[name], metrics) for name in names]
+
+
+def _cell(metric: Metric, metrics: Metrics) -> str:
+    value = metrics[metric.name]
+    if metrics["episodes"] and metric.name == "in_time_rate":
+        return f"{figure(metric, value)} ({metrics['in_time']}/{metrics['episodes']})"
+    if metrics["episodes"] and metric.unit == "seconds" and value is None:
+        return "missed"
+    return figure(metric, value)
 
 
 def interval_cells(intervals: Mapping[str, Interval]) -> list[str]:
     return [
-        " to ".join("missed" if end is None else figure(name, end) for end in intervals.get(name, ()))
-        for name in COLUMNS
+        " to ".join("missed" if end is None else figure(METRICS[name], end) for end in intervals.get(name, ()))
+        for name in HEADLINE_METRICS
     ]
 
 
@@ -67,11 +76,16 @@ def blind_name(key: str, blind: Blind) -> str:
     return f"{key} warn"
 
 
+def standing(results: Results) -> Literal["pass", "fail", "error", "scored"]:
+    """The word that heads a report. A run that nothing could have failed has not passed anything."""
+    return "scored" if results.verdict == "pass" and not results.checks else results.verdict
+
+
 def headline(results: Results) -> str:
     hours = sum(drive.duration_s or 0 for drive in results.drives) / 3600
     cost = f", {results.cpu_ms_per_step:.2g} ms of CPU a step" if results.cpu_ms_per_step else ""
     count = len(results.drives)
-    return f"{results.run.detector}: {count} drive{'s' * (count != 1)}, {hours:.1f} hours{cost}"
+    return f"{results.run.detector}: {count} {'drive' if count == 1 else 'drives'}, {hours:.1f} hours{cost}"
 
 
 def reasons(results: Results) -> list[str]:
@@ -83,7 +97,7 @@ def reasons(results: Results) -> list[str]:
     return ["no drive broke. No limit or baseline applied, so this says nothing of how good the detector is"]
 
 
-def badness(drive: DriveResult) -> float:
+def _severity(drive: DriveResult) -> float:
     """A miss is worst, then lateness, then false alarms."""
     if drive.tally is None:
         return len(drive.alarms) if drive.status == "ok" else math.inf
@@ -94,7 +108,7 @@ def badness(drive: DriveResult) -> float:
     )
 
 
-def story(drive: DriveResult) -> str:
+def _what_happened(drive: DriveResult) -> str:
     if drive.tally is None:
         return drive.error or f"alarms: {len(drive.alarms)}"
     episodes = [
@@ -113,17 +127,18 @@ def worst_drives(results: Results, count: int) -> list[tuple[int, str]]:
     for place, drive in enumerate(results.drives):
         if failed := [check.detail for check in drive_checks(drive) if not check.passed]:
             found.setdefault(place, failed[0])
-    for place in sorted(places.values(), key=lambda place: -badness(results.drives[place]))[:count]:
-        found.setdefault(place, story(results.drives[place]))
+    for place in sorted(places.values(), key=lambda place: -_severity(results.drives[place]))[:count]:
+        found.setdefault(place, _what_happened(results.drives[place]))
     return list(found.items())[:count]
 
 
-def failure_story(results: Results) -> str:
+def failure_message(results: Results) -> str:
     lines = list(reasons(results))
     for place, what in worst_drives(results, 5):
         drive = results.drives[place]
-        replay = results.run.replay_command(drive)
-        lines += [f"{drive.label}: {what}", *[f"  {replay}"] * bool(replay)]
+        lines.append(f"{drive.label}: {what}")
+        if replay := results.run.replay_command(drive):
+            lines.append(f"  {replay}")
     return printable(
         "\n".join([*lines, next((each.traceback for each in results.drives if each.traceback), "")]).rstrip()
     )
@@ -142,7 +157,12 @@ def remarks(results: Results) -> list[str]:
         lines.append(f"scored by other rules than the usual: {', '.join(rules)}")
     if results.run.overrides:
         lines.append(f"the scenarios were changed: {', '.join(results.run.overrides)}")
-    lines += [check.detail for check in results.checks if check.detail.endswith(UNSETTLED)][:3]
+    lines += [check.detail for check in results.checks if check.excused][:3]
+    if idle := [drive.idle_s for drive in results.drives if drive.idle_s]:
+        lines.append(
+            f"{sum(idle) / 60:,.0f} min in {len(idle)} of {len(results.drives)} drives are no alert time, "
+            "as the detector had yet to decide or had no signal"
+        )
     if censored := results.summary["censored"]:
         lines.append(f"episodes that began too near the end of their drive to count: {censored}")
     if (lost := results.summary["signal_lost_share"]) and lost >= 0.001:

@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..scoring.metrics import Metrics
 from ..scoring.results import DriveResult, Results
-from .formatting import COLUMNS, ReportTable, cells
+from .formatting import ReportTable, cells, labels
 from .parity import parity_tables
 
 _COSTS = ("in_time_rate", "latency_median_s", "false_alarms_per_hour")
@@ -62,15 +61,10 @@ def _costs(results: Results, scenarios: dict[str, list[DriveResult]]) -> ReportT
     for name, group in results.scenarios.items():
         if group.without_faults is not None:
             label = f"{name} (see below)" if any(map(_has_idle_fault, scenarios[name])) else name
-            changes = zip(_figures(group.without_faults), _figures(group.summary), strict=True)
+            changes = zip(cells(group.without_faults, _COSTS), cells(group.summary, _COSTS), strict=True)
             rows.append([label, *(f"{before} -> {after}" for before, after in changes)])
     note = "The same drives without their faults -> with them."
-    return ReportTable("What the faults cost", ["", *(COLUMNS[name] for name in _COSTS)], rows, note)
-
-
-def _figures(metrics: Metrics) -> list[str]:
-    by_name = dict(zip(COLUMNS, cells(metrics), strict=True))
-    return [by_name[name] for name in _COSTS]
+    return ReportTable("What the faults cost", ["", *labels(_COSTS)], rows, note)
 
 
 def _has_idle_fault(drive: DriveResult) -> bool:

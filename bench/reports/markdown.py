@@ -3,7 +3,7 @@
 import re
 
 from ..scoring.results import Results
-from .formatting import ReportTable, headline, printable, reasons, remarks
+from .formatting import ReportTable, headline, printable, reasons, remarks, standing
 from .tables import MOST_DRIVES, ddaw_line, tables
 
 _MOST_ROWS = 60  # a comment on GitHub holds 65,536 characters
@@ -13,7 +13,7 @@ _ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "@": "@&#8203;"}  # the las
 def summary(results: Results) -> str:
     blocks = [
         f"<!-- made by {results.made_by} -->",
-        f"## drowsebench: {results.verdict.upper()}",
+        f"## drowsebench: {standing(results).upper()}",
         text(headline(results)),
     ]
     blocks.append(_bullets([*reasons(results), *remarks(results)]))
@@ -35,7 +35,8 @@ def table(content: ReportTable) -> str:
     rows = [content.headings, *content.rows[:_MOST_ROWS]]
     lines = ["| " + " | ".join(map(text, row)) + " |" for row in rows]
     lines.insert(1, "|---|" + "--:|" * (len(content.headings) - 1))
-    more = f" {len(content.rows) - _MOST_ROWS} more rows are left out." * (len(content.rows) > _MOST_ROWS)
+    left_out = len(content.rows) - _MOST_ROWS
+    more = f" {left_out} more rows are left out." if left_out > 0 else ""
     return "\n\n".join(filter(None, [f"### {text(content.title)}", "\n".join(lines), text(content.note + more)]))
 
 

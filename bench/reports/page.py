@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...scenarios.metrics import METRICS
 from ..scoring.assessment import Driven
 from ..scoring.outcome import EXCERPT_HZ, Outcome
 from ..scoring.parity import Parity
 from ..scoring.results import DriveResult, Results
-from .formatting import ReportTable, blind_name, figure, headline, reasons, remarks, worst_drives
+from .formatting import ReportTable, blind_name, figure, headline, reasons, remarks, standing, worst_drives
 from .tables import ddaw_line, tables
 
 WORST_DRIVES, MOST_POINTS, MOST_MARKS = 12, 3600, 600
@@ -31,6 +32,7 @@ def page(results: Results, drives: Sequence[Driven]) -> str:
     tallies = [drive.tally for drive in results.drives if drive.tally]
     return templates.get_template("page.html").render(
         results=results,
+        standing=standing(results),
         headline=headline(results),
         reasons=reasons(results),
         remarks=remarks(results),
@@ -57,7 +59,7 @@ def page(results: Results, drives: Sequence[Driven]) -> str:
 
 def _beside_blind(results: Results) -> ReportTable:
     def cell(metrics: dict[str, Any]) -> str:
-        return " / ".join(figure(name, metrics[name]) for name in ("in_time_rate", "false_alarms_per_hour"))
+        return " / ".join(figure(METRICS[name], metrics[name]) for name in ("in_time_rate", "false_alarms_per_hour"))
 
     rows = [
         [
@@ -110,5 +112,5 @@ def _timeline(drive: DriveResult, outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def _short(values: NDArray[np.float32]) -> list[float | None]:
+def _short(values: NDArray[np.floating]) -> list[float | None]:
     return [float(f"{value:.5g}") if math.isfinite(value) else None for value in values.tolist()]

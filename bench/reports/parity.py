@@ -32,6 +32,7 @@ def parity_tables(scenarios: Mapping[str, Sequence[DriveResult]]) -> list[Report
         [*headings, "Largest score difference"],
         [*rows, ["All drives", *_cells(everything)]],
         note,
+        emphasis={len(rows): "total"},
     )
     return [summary, _partings(everything)]
 

@@ -1,8 +1,9 @@
 """The tables of a run, as plain text that every report draws in its own way."""
 
-from ..scoring.comparison import DELAY, TOLERANCES
-from ..scoring.results import Ddaw, Results
-from .formatting import COLUMNS, ReportTable, blind_name, cells, figure, interval_cells
+from ...scenarios.metrics import METRICS
+from ..scoring.differences import COMPARED, DELAY, MISS_S
+from ..scoring.results import Ddaw, Difference, Results
+from .formatting import Emphasis, ReportTable, blind_name, cells, figure, interval_cells, labels
 from .hardware import hardware_tables
 
 MOST_DRIVES = 10
@@ -18,18 +19,19 @@ def ddaw_line(results: Results) -> str:
 
 
 def _metrics(results: Results) -> ReportTable:
+    if not results.baselines:
+        return ReportTable("", [], [])
     rows = []
-    if results.baselines:
-        if len(results.scenarios) > 1:
-            rows += [[name, *cells(group.summary)] for name, group in results.scenarios.items() if group.baselines]
-        rows.append(["All drives", *cells(results.summary)])
-        if results.intervals:
-            rows.append(["  95% interval", *interval_cells(results.intervals)])
-        rows += [
-            [f"Blind: {blind_name(key, blind)}", *cells(blind.metrics)] for key, blind in results.baselines.items()
-        ]
+    if len(results.scenarios) > 1:
+        rows += [[name, *cells(group.summary)] for name, group in results.scenarios.items() if group.baselines]
+    emphasis: dict[int, Emphasis] = {len(rows): "total"}
+    rows.append(["All drives", *cells(results.summary)])
+    if results.intervals:
+        emphasis[len(rows)] = "faint"
+        rows.append(["  95% interval", *interval_cells(results.intervals)])
+    rows += [[f"Blind: {blind_name(key, blind)}", *cells(blind.metrics)] for key, blind in results.baselines.items()]
     note = "Latency runs from the onset of drowsiness: negative is early. A blind baseline sees no signal."
-    return ReportTable("Metrics", ["", *COLUMNS.values()], rows, note)
+    return ReportTable("Metrics", ["", *labels()], rows, note, emphasis)
 
 
 def _unrated(results: Results) -> ReportTable:
@@ -39,7 +41,7 @@ def _unrated(results: Results) -> ReportTable:
             f"{(drive.duration_s or 0) / 60:.1f}",
             str(len(drive.alarms)),
             f"{drive.alarms[0][0]:.0f} s" if drive.alarms else "-",
-            figure("signal_lost_share", drive.metrics["signal_lost_share"]),
+            *cells(drive.metrics, ["signal_lost_share"]),
         ]
         for drive in results.drives
         if drive.status == "ok" and drive.tally is None
@@ -51,34 +53,37 @@ def _comparison(results: Results) -> ReportTable:
     comparison = results.comparison
     if comparison is None:
         return ReportTable("", [], [])
-    judged = {check.name: check.passed for check in results.checks}
-    rows = []
-    for each in comparison.differences:
-        name = each.metric + (f" in {each.scenario}" if each.scenario else "")
-        passed = judged.get(f"{name} against the baseline")
-        if passed is False or each.scenario is None:
-            low, high = (_change(each.metric, end) for end in each.interval)
-            values = [figure(each.metric, value) for value in (each.before, each.after)]
-            rows.append(
-                [
-                    name,
-                    *values,
-                    _change(each.metric, each.change),
-                    f"{low} to {high}",
-                    {True: "ok", False: "WORSE", None: ""}[passed],
-                ]
-            )
-    rows.sort(key=lambda row: row[0] not in TOLERANCES)
+    shown = [each for each in comparison.differences if each.scenario is None or each.passed is False]
+    shown.sort(key=lambda each: (each.passed is None, each.scenario is not None))
     note = (
         f"Alarms changed in {comparison.changed_drives} of {len(results.drives)} drives. "
-        f"{DELAY} is the median delay over episodes that both detect. Intervals resample drivers."
+        f"{DELAY.name} is the median delay over episodes that both detect. Intervals resample drivers."
     )
-    title = f"Against the baseline: {'the same' if comparison.outcome == 'same' else comparison.outcome}"
-    return ReportTable(title, ["Metric", "Baseline", "Now", "Change", "Interval", ""], rows, note)
+    return ReportTable(
+        title=f"Against the baseline: {'the same' if comparison.outcome == 'same' else comparison.outcome}",
+        headings=["Metric", "Baseline", "Now", "Change", "Interval", ""],
+        rows=[_difference_row(each) for each in shown],
+        note=note,
+        emphasis={row: "bad" for row, each in enumerate(shown) if each.passed is False},
+    )
 
 
-def _change(metric: str, value: float) -> str:
-    return f"{'to' if value > 0 else 'from'} a miss" if abs(value) >= 1e6 else figure(metric, value, signed=True)
+def _difference_row(difference: Difference) -> list[str]:
+    metric = COMPARED[difference.metric]
+
+    def change(value: float) -> str:
+        if abs(value) >= MISS_S:
+            return "a new miss" if value > 0 else "a miss less"
+        return figure(metric, value, signed=True)
+
+    return [
+        difference.label,
+        figure(metric, difference.before),
+        figure(metric, difference.after),
+        change(difference.change),
+        " to ".join(map(change, difference.interval)),
+        {True: "ok", False: "WORSE", None: ""}[difference.passed],
+    ]
 
 
 def _ddaw_line(ddaw: Ddaw, false_alarms_per_hour: float | None) -> str:
@@ -90,8 +95,10 @@ def _ddaw_line(ddaw: Ddaw, false_alarms_per_hour: float | None) -> str:
             f"(over {ddaw.mean_limit:g}% passes) and lower bound {ddaw.bound:.0f}% "
             f"(over {ddaw.bound_limit:g}% passes; {ddaw.bound_of_mean:.0f}% for the mean)"
         )
+    if ddaw.passed and ddaw.blind_passes:
+        found = f"this shows nothing, as a blind detector with no more false alarms passes too. By its rule: {found}"
     return (
         f"In the style of EU 2021/1341: {found}. False alarms an hour: "
-        f"{figure('false_alarms_per_hour', false_alarms_per_hour)}; that rule lets an always-on alarm pass. "
+        f"{figure(METRICS['false_alarms_per_hour'], false_alarms_per_hour)}; that rule lets an always-on alarm pass. "
         "This is no type-approval evidence."
     )

@@ -6,11 +6,11 @@ from rich.table import Table
 from rich.text import Text
 
 from ..scoring.results import Results
-from .formatting import ReportTable, headline, printable, reasons, remarks
+from .formatting import ReportTable, headline, printable, reasons, remarks, standing
 from .tables import MOST_DRIVES, ddaw_line, tables
 
-_COLOURS = {"pass": "green", "fail": "red", "error": "red"}
-_STYLES = {"All drives": "bold", "  95% interval": "dim"}
+_COLOURS = {"pass": "green", "fail": "red", "error": "red", "scored": "default"}
+_STYLES = {None: None, "total": "bold", "faint": "dim", "bad": "red"}
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -20,14 +20,16 @@ def plain(text: str, style: str = "") -> Text:
 def print_table(table: ReportTable, console: Console) -> None:
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for index, heading in enumerate(table.headings):
-        widest = max(len(row[index]) for row in [[""] * (index + 1), *table.rows])
+        widest = max((len(row[index]) for row in table.rows), default=0)
         # A long heading wraps, so that the figures need not.
         grid.add_column(
             plain(heading), justify="right" if index else "left", overflow="fold", max_width=max(widest, 12)
         )
-    for row in table.rows:
-        grid.add_row(*map(plain, row), style=_STYLES.get(row[0]))
-    console.print(plain(f"\n{table.title}", "bold"), grid, *[plain(table.note, "dim")] * bool(table.note))
+    for number, row in enumerate(table.rows):
+        grid.add_row(*map(plain, row), style=_STYLES[table.emphasis.get(number)])
+    console.print(plain(f"\n{table.title}", "bold"), grid)
+    if table.note:
+        console.print(plain(table.note, "dim"))
 
 
 def print_summary(results: Results, console: Console) -> None:
@@ -43,10 +45,9 @@ def print_summary(results: Results, console: Console) -> None:
         console.print(plain(ddaw_line(results)))
     for remark in remarks(results):
         console.print(plain(f"Note: {remark}", "yellow"), soft_wrap=True)
+    word = standing(results)
     for reason in reasons(results):
-        console.print(
-            plain(f"{results.verdict.upper()}:", f"bold {_COLOURS[results.verdict]}"), plain(reason), soft_wrap=True
-        )
+        console.print(plain(f"{word.upper()}:", f"bold {_COLOURS[word]}"), plain(reason), soft_wrap=True)
 
 
 def print_errors(results: Results, console: Console) -> None:

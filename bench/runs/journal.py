@@ -1,61 +1,90 @@
 """The outcomes of a run that has not finished, a file for each drive, so that `--resume` can go on from them."""
 
-import hashlib
 import json
 import zipfile
-from dataclasses import fields
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ...scenarios import InputError
-from ..outputs import MADE_BY, staged, write_texts
+from ..hashing import hash_files
+from ..outputs import MADE_BY, UNFINISHED, staged, write_texts
 from ..scoring.outcome import Outcome
+from ..subjects.footprint import Footprint
 
 
 class Journal:
-    """`identity` is all that decides the outcomes. A journal of another run is never mixed in."""
+    """A run's identity is all that decides its outcomes, in named parts. A journal of another run is never mixed in."""
 
-    def __init__(self, out: Path, identity: dict[str, object]) -> None:
-        self._folder, self._head = out / "unfinished", out / "unfinished" / "run.json"
-        self._identity = {key: hashlib.sha256(repr(value).encode()).hexdigest() for key, value in identity.items()}
+    def __init__(self, out: Path) -> None:
+        self._head = out / UNFINISHED
+        self._folder = self._head.parent
 
-    def start(self) -> None:
-        write_texts({self._head: json.dumps({"made_by": MADE_BY})})  # nothing can be resumed while the old files go
+    def mark_unfinished(self) -> bool:
+        """Returns whether the folder was marked already."""
+        if self._head.exists():
+            return True
+        self._write_head({})
+        return False
+
+    def is_empty(self) -> bool:
+        return not any(self._folder.glob("drive-*.npz"))
+
+    def start(self, identity: Mapping[str, object], loaded: Footprint) -> None:
+        self._write_head({})  # nothing can be resumed while the old files go
         for path in self._folder.glob("drive-*.npz"):
             path.unlink()
-        write_texts({self._head: json.dumps({"made_by": MADE_BY} | self._identity)})
+        self._write_head({"identity": _hashed(identity), "loaded": vars(loaded)})
 
-    def resume(self) -> dict[int, Outcome]:
-        if not self._head.exists():
-            self.start()
-            return {}
-        try:
-            theirs = dict(json.loads(self._head.read_bytes()))
-        except (ValueError, TypeError):
-            theirs = {}
-        if changed := [key for key, value in self._identity.items() if theirs.get(key) != value]:
-            raise InputError(f"{self._folder}: that run differs in its {changed[0]}; leave out --resume to start again")
-        outcomes = {}
+    def differences(self, identity: Mapping[str, object]) -> list[str]:
+        """The parts of this identity that the journal's run did not have."""
+        theirs = self._read_head().get("identity", {})
+        return [name for name, digest in _hashed(identity).items() if theirs.get(name) != digest]
+
+    def refusal(self, reason: str) -> InputError:
+        return InputError(f"{self._folder}: that run differs in its {reason}; leave out --resume to start again")
+
+    def loaded(self) -> Footprint:
+        """What the subject had loaded before the first drive."""
+        return Footprint(**self._read_head().get("loaded", {}))
+
+    def finished(self) -> dict[int, tuple[Outcome, Footprint]]:
+        drives = {}
         for path in self._folder.glob("drive-*.npz"):
             try:
                 with np.load(path) as stored:
                     arrays = dict(stored)
-                outcomes[int(path.stem.removeprefix("drive-"))] = Outcome(
-                    **json.loads(arrays.pop("rest").tobytes()), **arrays
-                )
+                values = json.loads(arrays.pop("rest").tobytes())
+                footprint = Footprint(**values.pop("footprint"))
+                drives[int(path.stem.removeprefix("drive-"))] = Outcome(**values, **arrays), footprint
             except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
                 continue  # lost in a power cut, so that drive is driven again
-        return outcomes
+        return drives
 
-    def add(self, index: int, outcome: Outcome) -> None:
-        values = {field.name: getattr(outcome, field.name) for field in fields(outcome)}
-        arrays = {name: values.pop(name) for name in list(values) if isinstance(values[name], np.ndarray)}
+    def add(self, index: int, outcome: Outcome, footprint: Footprint) -> None:
+        arrays: dict[str, Any] = {name: each for name, each in vars(outcome).items() if isinstance(each, np.ndarray)}
+        rest = {name: each for name, each in vars(outcome).items() if name not in arrays}
+        text = json.dumps(rest | {"footprint": vars(footprint)})
         with staged(self._folder / f"drive-{index}.npz") as draft:
-            np.savez(draft, rest=np.frombuffer(json.dumps(values).encode(), np.uint8), **arrays)
+            np.savez(draft, rest=np.frombuffer(text.encode(), np.uint8), **arrays)
 
     def finish(self) -> None:
         for path in [*self._folder.glob("*drive-*.npz"), self._head]:
             path.unlink()
         if not any(self._folder.iterdir()):
             self._folder.rmdir()
+
+    def _write_head(self, content: dict[str, object]) -> None:
+        write_texts({self._head: json.dumps({"made_by": MADE_BY} | content)})
+
+    def _read_head(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self._head.read_bytes()))
+        except (ValueError, TypeError):
+            return {}
+
+
+def _hashed(identity: Mapping[str, object]) -> dict[str, str]:
+    return {name: hash_files([], repr(value)) for name, value in identity.items()}

@@ -14,11 +14,12 @@ from ..drives.recordings.reading import rating_or_file
 from ..hashing import hash_files
 from ..reports import write_reports
 from ..scoring.assessment import Driven, assess
-from ..scoring.gates import Gates
+from ..scoring.gates import GateOptions, Gates
 from ..scoring.outcome import Outcome
 from ..scoring.results import Results, Run, versions
 from ..scoring.spans import joined, overlap, spans_of
 from ..scoring.truth import levels
+from .folder import held
 
 
 def score(
@@ -40,11 +41,13 @@ def score(
     record = Run(
         detector=alarms.name, detector_hash=hash_files([alarms]), seed=None, scoring=rules, versions=versions()
     )
-    gates = Gates.of(require=require)
+    gates = Gates.of(GateOptions(require=require))
     gates.check(record, [(driven[0].scenario, None, "")], out)
     results = gates.judge(assess(driven, record))
     if out is not None:
-        write_reports(results, Path(out), driven)
+        with held(Path(out)) as journal:
+            write_reports(results, Path(out), driven)
+            journal.finish()
     return results
 
 

@@ -1,52 +1,65 @@
 """The command line that drives a run's drives again."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
+from dataclasses import fields
 from inspect import getsourcefile, isclass
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from ..drives.recordings import Reading
+from ..drives.targets import listed
+from .spec import RunSpec
+
+# Any other option's flag is its name.
+_FLAGS = {
+    "overrides": "--set",
+    "params": "--param",
+    "timeout_s": "--timeout",
+    "columns": "--column",
+    "rate_hz": "--rate",
+    "tolerances": "--tolerance",
+}
 
 
-def replay_words(
-    targets: Sequence[object],
-    detector: object,
-    params: Mapping[str, Any],
-    reading: Reading | None,
-    options: Mapping[str, Any],
-) -> list[str]:
+def flag(option: str) -> str:
+    return _FLAGS.get(option, "--" + option.replace("_", "-"))
+
+
+def replay_words(spec: RunSpec, seed: int) -> list[str]:
     """The arguments of `run` that decide what happens on each drive; none if a part exists only in Python."""
-    if isclass(detector) and detector.__qualname__.isidentifier() and detector.__module__ != "__main__":
-        detector = f"{getsourcefile(detector)}:{detector.__name__}"
-    if not all(isinstance(each, str | Path) for each in [*targets, detector or ""]):
+    options: dict[str, Any] = spec.drive_options() | {"seed": seed, "detector": _typed_detector(spec.detector)}
+    targets, reading = listed(options.pop("targets")), options.pop("reading") or Reading()
+    if not all(isinstance(each, str | Path) for each in [*targets, options["detector"] or ""]):
         return []
     try:
-        options = {"detector": detector, "param": [f"{key}={_toml(each)}" for key, each in params.items()], **options}
+        options["params"] = [f"{name}={_typed_value(value)}" for name, value in spec.params.items()]
     except TypeError:
         return []
-    if reading and reading != Reading():
-        options |= {"column": reading.columns, "rate": reading.rate_hz, "kss": reading.kss}
-        options |= {"encoding": reading.encoding, "span": reading.span}
-    words = [str(target) for target in targets]
-    for name, given in options.items():
-        flag = "--" + name.replace("_", "-")
-        for value in given if isinstance(given, list | tuple) else [given]:
-            if value is True:
-                words.append(flag)
-            elif value is not None and value is not False and (name, value) != ("via", "direct"):
-                words += [flag, str(value)]
-    return words
+    usual = {each.name: each.default for each in (*fields(RunSpec), *fields(Reading))}
+    given = {name: value for name, value in (options | vars(reading)).items() if value != usual[name]}
+    return [*map(str, targets), *(word for name, value in given.items() for word in _words(flag(name), value))]
 
 
-def _toml(value: object) -> str:
-    """As --param reads it."""
+def _typed_detector(detector: object) -> object:
+    """A class as `file.py:Class`, if it can be found that way."""
+    if isclass(detector) and detector.__qualname__.isidentifier() and detector.__module__ != "__main__":
+        return f"{getsourcefile(detector)}:{detector.__name__}"
+    return detector
+
+
+def _typed_value(value: object) -> str:
+    """As --param reads it: TOML on one line. Raises TypeError for what TOML cannot hold."""
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{_toml(key)} = {_toml(each)}" for key, each in value.items()) + "}"
+        return "{" + ", ".join(f"{_typed_value(key)} = {_typed_value(each)}" for key, each in value.items()) + "}"
     if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    if isinstance(value, str | Path):
-        return json.dumps(str(value), ensure_ascii=False)
-    if isinstance(value, int | float):
-        return str(value).lower()
-    raise TypeError(f"{value!r} cannot be typed on a command line")
+        return "[" + ", ".join(map(_typed_value, value)) + "]"
+    return tomli_w.dumps({"value": str(value) if isinstance(value, Path) else value}).removeprefix("value = ").strip()
+
+
+def _words(option_flag: str, value: Any) -> Iterator[str]:
+    for each in value if isinstance(value, list | tuple) else [value]:
+        yield option_flag
+        if each is not True:
+            yield str(each)

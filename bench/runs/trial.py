@@ -2,59 +2,105 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ...pipeline.features.table import no_signal
-from ...pipeline.signals import CHANNELS, Floats, Signal
+from ...pipeline.signals import CHANNELS, Flags, Floats, Signal
+from ...pipeline.stepping import Response
 from ...scenarios import InputError, Scoring
 from ...scenarios.quantities import bounds
+from ...synth import Drive
 from ..drives.targets import Source
 from ..drives.unseen import check_unseen
 from ..scoring.outcome import EXCERPT_HZ, EXCERPT_S, Outcome
+from ..scoring.spans import spans_of
 from ..scoring.truth import ground_truth, levels
 from ..subjects import Profile, Subject
+from ..subjects.footprint import Footprint
+from ..workers import Broken
+from .isolation import Examined, isolated
 
-FLAT_S = 30  # a signal that stays the same for this long counts as lost; speed may well do so
+FLAT_S = 30  # a signal that stays the same for this long counts as lost
+
+Trial = tuple[Outcome | Broken, Footprint]
 
 
-def trial(subject: Subject, profile: Profile, rules: Scoring, source: Source) -> Outcome:
+def trial(examined: Examined, rules: Scoring, source: Source) -> Trial:
+    """A drive with faults is played a second time without them."""
+    subject, profile, label = examined.subject, examined.profile, f"{source.name} {source.driver}"
     drive = source.load(profile.channels)
+    _require_channels(drive, profile)
+    drive = replace(drive, notices=(*drive.notices, *check_unseen(source, drive, profile.trained_on)))
+    outcome, footprint = isolated(examined, partial(_play, subject, profile, rules, drive), label)
+    if isinstance(outcome, Broken) or not drive.faults:
+        return outcome, footprint
+    alarms, more = isolated(examined, partial(_alarms, subject, replace(drive, faults=())), label)
+    return alarms if isinstance(alarms, Broken) else replace(outcome, alarms_without_faults=alarms), footprint | more
+
+
+def _require_channels(drive: Drive, profile: Profile) -> None:
     missing = [name for name in profile.channels if name not in drive.signals]
     if len(missing) == len(profile.channels) or set(missing) - set(profile.optional_channels):
         wants = "one of" if len(profile.optional_channels) == len(profile.channels) else "the channels"
         raise InputError(
-            f"{source.name}: the detector needs {wants} {', '.join(profile.channels)}; "
+            f"{drive.name}: the detector needs {wants} {', '.join(profile.channels)}; "
             f"the recording has {', '.join(drive.signals)}"
         )
-    notices = [*drive.notices, *check_unseen(source, drive, profile.trained_on)]
+
+
+def _alarms(subject: Subject, drive: Drive) -> Floats:
+    response, _ = subject.respond(drive)
+    return response.alarms(drive.duration_s)
+
+
+def _play(subject: Subject, profile: Profile, rules: Scoring, drive: Drive) -> Outcome:
     response, received = subject.respond(drive)
     received = {name: received[name] for name in profile.channels if name in received}
     end_s = drive.duration_s
-    scores = response.score_at(np.arange(int(end_s), dtype=np.float64))
-    alarms, kss = response.alarms(end_s), None if drive.kss is None else levels(drive.kss.values)
+    alarms, scores = response.alarms(end_s), response.score_at(np.arange(int(end_s), dtype=np.float64))
+    kss = None if drive.kss is None else levels(drive.kss.values)
     onsets_s = [] if kss is None else [episode.onset_s for episode in ground_truth(kss, end_s, rules).episodes]
-    excerpt_s = max(min([*onsets_s, *alarms[:, 0].tolist(), end_s / 2][0] - EXCERPT_S / 2, end_s - EXCERPT_S), 0)
-    marks = [(event.kind, event.start_s, event.end_s) for event in drive.truth.events]
-    for fault in drive.faults:
-        start_s = bounds(fault.at)[0]
-        marks.append((f"fault: {fault.kind}", start_s, min(start_s + bounds(fault.duration or end_s)[0], end_s)))
+    telling_moment_s = [*onsets_s, *alarms[:, 0].tolist(), end_s / 2][0]
+    excerpt_s = max(min(telling_moment_s - EXCERPT_S / 2, end_s - EXCERPT_S), 0)
     return Outcome(
         duration_s=end_s,
         alarms=alarms,
         levels=kss,
-        scores=None if np.isnan(scores).all() else scores.astype(np.float32),
-        lost_share=_lost_share(received),
-        alarms_without_faults=subject.respond(replace(drive, faults=()))[0].alarms(end_s) if drive.faults else None,
+        scores=None if np.isnan(scores).all() else scores,
+        first_block_s=profile.first_block_s,
+        first_decision_s=_first_decision_s(response, profile),
+        no_signal=_without_signal({name: drive.signals[name] for name in received}, int(end_s)),
+        lost_share=float(np.mean([_lost(name, signal).mean() for name, signal in received.items()])),
         reports=drive.reports,
-        marks=marks,
+        marks=_marks(drive),
         excerpt_s=excerpt_s,
         excerpts=np.array([_excerpt(signal, excerpt_s) for signal in received.values()], np.float32),
         excerpt_channels=list(received),
-        missing_channels=missing,
-        notices=notices,
+        missing_channels=[name for name in profile.channels if name not in drive.signals],
+        notices=list(drive.notices),
         diagnostics=response.diagnostics,
     )
+
+
+def _first_decision_s(response: Response, profile: Profile) -> float | None:
+    if profile.ready_when == "started":
+        return 0.0
+    time_s = response.time_s
+    if profile.ready_when == "it scores":
+        time_s = time_s[response.alarm | ~np.isnan(response.score)]
+    return float(time_s[0]) if len(time_s) else None
+
+
+def _marks(drive: Drive) -> list[tuple[str, float, float]]:
+    """The name, start and end of each event and fault."""
+    end_s = drive.duration_s
+    marks = [(event.kind, event.start_s, event.end_s) for event in drive.truth.events]
+    for fault in drive.faults:
+        start_s = bounds(fault.at)[0]
+        marks.append((f"fault: {fault.kind}", start_s, min(start_s + bounds(fault.duration or end_s)[0], end_s)))
+    return marks
 
 
 def _excerpt(signal: Signal, start_s: float) -> Floats:
@@ -62,12 +108,20 @@ def _excerpt(signal: Signal, start_s: float) -> Floats:
     return signal.values[np.minimum((time_s * signal.rate_hz).astype(np.int64), len(signal.values) - 1)]
 
 
-def _lost_share(signals: Mapping[str, Signal]) -> float:
-    shares = []
+def _lost(channel: str, signal: Signal) -> Flags:
+    """For each sample, whether it is missing or in a flat block."""
+    lost, size = np.isnan(signal.values), round(FLAT_S * signal.rate_hz)
+    if not CHANNELS[channel].may_be_constant:
+        whole = len(lost) // size * size
+        lost[:whole] |= np.repeat(no_signal(signal.values[:whole].reshape(-1, size)), size)
+    return lost
+
+
+def _without_signal(signals: Mapping[str, Signal], seconds: int) -> Floats:
+    """The spans of whole seconds in which all of these signals are lost."""
+    silent = np.ones(seconds, dtype=np.bool_)
     for name, signal in signals.items():
-        lost, size = np.isnan(signal.values), round(FLAT_S * signal.rate_hz)
-        if not CHANNELS[name].may_be_constant:
-            whole = len(lost) // size * size
-            lost[:whole] |= np.repeat(no_signal(signal.values[:whole].reshape(-1, size)), size)
-        shares.append(lost.mean())
-    return float(np.mean(shares))
+        if silent.any():
+            rate_hz = round(signal.rate_hz)
+            silent &= _lost(name, signal)[: seconds * rate_hz].reshape(seconds, rate_hz).all(axis=1)
+    return spans_of(silent)

@@ -1,7 +1,7 @@
 """From the outcomes of all drives to the results of a run."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +9,12 @@ import numpy as np
 from ...pipeline.signals import Floats
 from ...scenarios import Scoring
 from ..workers import Broken
-from . import ddaw
-from .baselines import blind_baselines
-from .metrics import Metrics, Pool, Scored
+from . import ddaw, idle
+from .baselines import PULSE_S, blind_baselines, metrics_for_alarms, on_from, pulses
+from .metrics import Pool, Scored
 from .outcome import Outcome
 from .parity import parity_checks
+from .rescoring import kss_changes
 from .results import Ddaw, DriveResult, GroupResult, OperatingPoint, Results, Run
 from .spans import spans_of
 from .tally import tally
@@ -35,33 +36,26 @@ class Driven:
 @dataclass(frozen=True, eq=False)
 class _Judged:
     outcome: Outcome
-    truth: GroundTruth | None
     scored: Scored
-    finding: ddaw.Finding | None
+    truth: GroundTruth | None = None
+    finding: ddaw.Finding | None = None
+    idle_s: int = 0  # alert time that was left out
 
 
 def assess(drives: Sequence[Driven], run: Run) -> Results:
     """A broken drive is left out of the metrics, and makes the verdict an error."""
     outcomes = [each.outcome for each in drives if isinstance(each.outcome, Outcome)]
     gives_scores = any(each.scores is not None for each in outcomes)
+    silence_is_a_decision = idle.speaks_only_to_warn(outcomes)
     groups: dict[str, list[_Judged]] = defaultdict(list)
     results = []
     for drive in drives:
-        fields: dict[str, object] = {"scenario": drive.scenario, "driver": drive.driver, "hash": drive.digest}
-        if isinstance(outcome := drive.outcome, Broken):
-            fields |= {
-                "status": "error",
-                "error": outcome.cause,
-                "traceback": outcome.trace,
-                "metrics": Pool([]).metrics(),
-            }
+        if isinstance(drive.outcome, Broken):
+            results.append(_broken_result(drive, drive.outcome))
         else:
-            groups[drive.scenario].append(judged := _judge(drive, outcome, run.scoring, gives_scores))
-            fields |= {name: getattr(outcome, name) for name in ("duration_s", "missing_channels", "notices")}
-            fields |= {"status": "ok", "alarms": outcome.alarms.tolist(), "metrics": Pool([judged.scored]).metrics()}
-            fields |= {"tally": judged.scored.tally, "ddaw": judged.finding}
-            fields["diagnostics"] = {key: value for key, value in outcome.diagnostics.items() if key not in _TIMING}
-        results.append(DriveResult.model_validate(fields))
+            judged = _judge(drive, drive.outcome, run.scoring, gives_scores, silence_is_a_decision)
+            groups[drive.scenario].append(judged)
+            results.append(_drive_result(drive, judged))
 
     scenarios = {name: _group(members, run.scoring) for name, members in groups.items()}
     members = [each for group in groups.values() for each in group]
@@ -78,7 +72,7 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
         baselines=overall.baselines,
         scenarios=scenarios,
         checks=misunderstood + parity_checks(results),
-        ddaw=_ddaw(members),
+        ddaw=_ddaw(members, overall, run.scoring),
         trade_off=_trade_off(members, run.scoring) if gives_scores else [],
         run=run,
         cpu_ms_per_step=float(np.median(costs_ms)) if costs_ms else None,  # a first drive may also compile
@@ -86,44 +80,112 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
     )
 
 
-def _judge(drive: Driven, outcome: Outcome, rules: Scoring, gives_scores: bool) -> _Judged:
+def _judge(drive: Driven, outcome: Outcome, rules: Scoring, gives_scores: bool, silence_is_a_decision: bool) -> _Judged:
     person = drive.scenario if drive.driver is None else drive.driver
     if outcome.levels is None:
-        return _Judged(outcome, None, Scored(person, None, outcome.duration_s, outcome.lost_share), None)
-    truth = ground_truth(outcome.levels, outcome.duration_s, rules)
+        return _Judged(outcome, Scored(person, None, outcome.duration_s, outcome.lost_share))
+    whole = ground_truth(outcome.levels, outcome.duration_s, rules)
+    idle_seconds = idle.idle_seconds(outcome, len(whole.alert), rules, silence_is_a_decision)
+    truth = idle.without(whole, idle_seconds)
     # A second without a score ranks lowest. Leaving it out would reward silence where the detector is unsure.
-    scores = np.full(len(truth.alert), -np.inf, np.float32)
+    scores = np.full(len(truth.alert), -np.inf)
     if outcome.scores is not None:
         scores = np.fmax(scores, outcome.scores)
-    by_class = (scores[truth.drowsy], scores[truth.alert]) if gives_scores else (None, None)
-    scored = Scored(person, tally(truth, outcome.alarms, rules), outcome.duration_s, outcome.lost_share, *by_class)
+    scored = Scored(
+        person=person,
+        tally=tally(truth, outcome.alarms, rules),
+        duration_s=outcome.duration_s,
+        lost_share=outcome.lost_share,
+        drowsy_scores=scores[truth.drowsy] if gives_scores else None,
+        alert_scores=scores[truth.alert] if gives_scores else None,
+    )
     finding = None
     if len(outcome.reports):
         finding = ddaw.finding_in_scored_time(truth.scored_spans, outcome.reports, outcome.alarms, rules.warm_up)
-    return _Judged(outcome, truth, scored, finding)
+    return _Judged(outcome, scored, truth, finding, idle_s=int(np.count_nonzero(whole.alert & idle_seconds)))
+
+
+def _broken_result(drive: Driven, broken: Broken) -> DriveResult:
+    return DriveResult(
+        scenario=drive.scenario,
+        driver=drive.driver,
+        hash=drive.digest,
+        status="error",
+        error=broken.cause,
+        traceback=broken.trace,
+        metrics=Pool([]).metrics(),
+    )
+
+
+def _drive_result(drive: Driven, judged: _Judged) -> DriveResult:
+    outcome = judged.outcome
+    return DriveResult(
+        scenario=drive.scenario,
+        driver=drive.driver,
+        hash=drive.digest,
+        status="ok",
+        duration_s=outcome.duration_s,
+        alarms=outcome.alarms.tolist(),
+        metrics=Pool([judged.scored]).metrics(),
+        tally=judged.scored.tally,
+        idle_s=judged.idle_s,
+        kss_from_s=None if outcome.levels is None else kss_changes(outcome.levels),
+        missing_channels=outcome.missing_channels,
+        notices=outcome.notices,
+        ddaw=judged.finding,
+        diagnostics={key: value for key, value in outcome.diagnostics.items() if key not in _TIMING},
+    )
 
 
 def _group(members: Sequence[_Judged], rules: Scoring) -> GroupResult:
     pool = Pool([each.scored for each in members])
     summary = pool.metrics()
-    blind = blind_baselines([each.truth for each in members if each.truth], summary["false_alarms_per_hour"], rules)
-    clean = [each.outcome.alarms_without_faults for each in members]
-    faultless = metrics_for_alarms(members, clean, rules) if all(each is not None for each in clean) and blind else None
-    return GroupResult(summary=summary, intervals=pool.intervals(), baselines=blind, without_faults=faultless)
+    truths = [each.truth for each in members if each.truth]
+    without_faults = [
+        alarms for each in members if each.truth and (alarms := each.outcome.alarms_without_faults) is not None
+    ]
+    all_had_faults = truths and len(without_faults) == len(truths)
+    return GroupResult(
+        summary=summary,
+        intervals=pool.intervals(),
+        baselines=blind_baselines(truths, summary["false_alarms_per_hour"], rules),
+        without_faults=metrics_for_alarms(truths, without_faults, rules) if all_had_faults else None,
+    )
 
 
-def metrics_for_alarms(members: Sequence[_Judged], alarms: Iterable[Floats | None], rules: Scoring) -> Metrics:
-    """The metrics of the same drives with other alarms."""
-    pairs = zip(members, alarms, strict=True)
-    return Pool(
-        [Scored(0, tally(each.truth, spans, rules)) for each, spans in pairs if each.truth and spans is not None]
-    ).metrics()
+def _ddaw(members: Sequence[_Judged], overall: GroupResult, rules: Scoring) -> Ddaw | None:
+    rated = [each for each in members if each.finding]
+    if not rated:
+        return None
+    gaps_s = [np.median(np.diff(each.outcome.reports[:, 0])) for each in rated if len(each.outcome.reports) > 1]
+
+    def verdict(alarms: Sequence[Floats]) -> Ddaw:
+        findings = [
+            (
+                each.scored.person,
+                ddaw.finding_in_scored_time(each.truth.scored_spans, each.outcome.reports, spans, rules.warm_up),
+            )
+            for each, spans in zip(rated, alarms, strict=True)
+            if each.truth
+        ]
+        return ddaw.verdict(findings, float(max(gaps_s, default=0)))
+
+    rivals = _blind_rivals(overall, [each.outcome.duration_s for each in rated])
+    own = verdict([each.outcome.alarms for each in rated])
+    return own.model_copy(update={"blind_passes": any(verdict(alarms).passed for alarms in rivals)})
 
 
-def _ddaw(members: Sequence[_Judged]) -> Ddaw | None:
-    findings = [(each.scored.person, each.finding) for each in members if each.finding]
-    gaps_s = [np.median(np.diff(each.outcome.reports[:, 0])) for each in members if len(each.outcome.reports) > 1]
-    return ddaw.verdict(findings, float(max(gaps_s, default=0))) if findings else None
+def _blind_rivals(overall: GroupResult, lengths_s: Sequence[float]) -> list[list[Floats]]:
+    """The alarms of blind detectors that raise no more false alarms than this one, for drives of these lengths."""
+    own, blind = overall.summary, overall.baselines
+    rivals = []
+    if every_s := blind["periodic"].every_s:
+        usual_length_s = max((own["alarm_share_of_alert_time"] or 0) * every_s, PULSE_S)
+        rivals.append(pulses(every_s, lengths_s, usual_length_s))
+    for each in (blind["always"], blind["clock"]):
+        if (each.metrics["false_alarms"] or 0) <= (own["false_alarms"] or 0):
+            rivals.append(on_from(each.after_s or 0.0, lengths_s))
+    return rivals
 
 
 def _trade_off(members: Sequence[_Judged], rules: Scoring) -> list[OperatingPoint]:
@@ -132,13 +194,12 @@ def _trade_off(members: Sequence[_Judged], rules: Scoring) -> list[OperatingPoin
     )
     if not len(alert := alert[np.isfinite(alert)]):
         return []
+    truths = [each.truth for each in members if each.truth]
+    scores = [each.outcome.scores for each in members if each.truth]
     points = []
     for threshold in np.unique(np.quantile(alert, _THRESHOLDS)).tolist():
-        alarms = (
-            np.empty((0, 2)) if each.outcome.scores is None else spans_of(each.outcome.scores > threshold)
-            for each in members
-        )
-        found = metrics_for_alarms(members, alarms, rules)
+        alarms = (np.empty((0, 2)) if each is None else spans_of(each > threshold) for each in scores)
+        found = metrics_for_alarms(truths, alarms, rules)
         if (rate := found["in_time_rate"]) is not None and (false := found["false_alarms_per_hour"]) is not None:
             points.append(OperatingPoint(threshold=threshold, in_time_rate=rate, false_alarms_per_hour=false))
     return points

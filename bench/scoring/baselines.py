@@ -1,6 +1,6 @@
 """Detectors that see no signal. Whatever they score, a real detector has not earned."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -20,27 +20,34 @@ def blind_baselines(
 ) -> dict[str, Blind]:
     if not drives:
         return {}
+    lengths_s = [len(truth.alert) for truth in drives]
     after_s = best_fixed_time_s(drives)
     every_s = max(3600 / false_alarms_per_hour, 2 * PULSE_S) if false_alarms_per_hour else None
-
-    def scored(alarms: Callable[[int, int], Floats]) -> Metrics:
-        tallies = [tally(truth, alarms(index, len(truth.alert)), rules) for index, truth in enumerate(drives)]
-        return Pool([Scored(0, each) for each in tallies]).metrics()
-
-    def start_at(start_s: float) -> Metrics:
-        return scored(lambda _, end_s: np.array([[start_s, end_s]] if start_s < end_s else []).reshape(-1, 2))
-
-    def pulses(index: int, end_s: int) -> Floats:
-        # Each drive has another phase, spread evenly, so that none is lucky with the onsets.
-        starts_s = np.arange((index + 0.5) * _GOLDEN % 1 * every_s, end_s, every_s) if every_s else np.empty(0)
-        return np.column_stack([starts_s, starts_s + PULSE_S])
-
     return {
-        "never": Blind(metrics=start_at(np.inf)),
-        "always": Blind(metrics=start_at(0.0)),
-        "clock": Blind(metrics=start_at(after_s), after_s=after_s),
-        "periodic": Blind(metrics=scored(pulses), every_s=every_s),
+        "never": Blind(metrics=metrics_for_alarms(drives, on_from(np.inf, lengths_s), rules)),
+        "always": Blind(metrics=metrics_for_alarms(drives, on_from(0.0, lengths_s), rules)),
+        "clock": Blind(metrics=metrics_for_alarms(drives, on_from(after_s, lengths_s), rules), after_s=after_s),
+        "periodic": Blind(metrics=metrics_for_alarms(drives, pulses(every_s, lengths_s), rules), every_s=every_s),
     }
+
+
+def metrics_for_alarms(drives: Iterable[GroundTruth], alarms: Iterable[Floats], rules: Scoring) -> Metrics:
+    """The metrics that these drives would have, each with these alarms."""
+    return Pool([Scored(0, tally(truth, spans, rules)) for truth, spans in zip(drives, alarms, strict=True)]).metrics()
+
+
+def on_from(start_s: float, lengths_s: Iterable[float]) -> list[Floats]:
+    """For drives of these lengths, an alarm from `start_s` to the end."""
+    return [np.array([[start_s, end_s]]) if start_s < end_s else np.empty((0, 2)) for end_s in lengths_s]
+
+
+def pulses(every_s: float | None, lengths_s: Iterable[float], pulse_s: float = PULSE_S) -> list[Floats]:
+    """For drives of these lengths, regular alarms. The phases are spread evenly, so none is lucky with the onsets."""
+    alarms = []
+    for index, end_s in enumerate(lengths_s):
+        starts_s = np.arange((index + 0.5) * _GOLDEN % 1 * every_s, end_s, every_s) if every_s else np.empty(0)
+        alarms.append(np.column_stack([starts_s, starts_s + pulse_s]))
+    return alarms
 
 
 def best_fixed_time_s(drives: Sequence[GroundTruth]) -> float:

@@ -3,37 +3,49 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from ...scenarios import InputError
 from ...scenarios.files import choices
 from ...scenarios.limits import Limit, parse_limit
-from .comparison import Key, check_comparable, compare_results, parse_tolerances
+from ...scenarios.metrics import METRICS
+from ..options import Options
+from .comparison import Key, check_comparable, compare_results
+from .regressions import parse_tolerances
 from .results import Check, Results, Run, load_results
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class GateOptions(Options):
+    """What the user asks of the results."""
+
+    require: Iterable[str] = ()
+    baseline: str | Path | None = None
+    tolerances: Iterable[str] = ()
+    exact: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Gates:
     limits: tuple[Limit, ...]
     baseline: Results | None
     baseline_path: Path
-    tolerances: dict[str, float]
+    tolerances: dict[str, float]  # the user's own
     exact: bool
 
     @classmethod
-    def of(
-        cls,
-        limits: Iterable[Limit] = (),
-        require: Iterable[str] = (),
-        baseline: str | Path | None = None,
-        tolerances: Iterable[str] = (),
-        exact: bool = False,
-    ) -> "Gates":
-        tolerances = list(tolerances)
-        if baseline is None and (exact or tolerances):
+    def of(cls, options: GateOptions, suite_limits: Iterable[Limit] = ()) -> Self:
+        if options.baseline is None and (options.exact or options.tolerances):
             raise InputError("--exact and --tolerance compare with a baseline: give --baseline too")
-        limits = (*limits, *map(parse_limit, [require] if isinstance(require, str) else require))
-        results = None if baseline is None else load_results(baseline)
-        return cls(limits, results, Path(baseline or ""), parse_tolerances(tolerances), exact)
+        if options.baseline == "":
+            raise InputError("--baseline: is empty; allowed: a results.json, or its folder")
+        return cls(
+            limits=(*suite_limits, *map(parse_limit, options.require)),
+            baseline=None if options.baseline is None else load_results(options.baseline),
+            baseline_path=Path(options.baseline or ""),
+            tolerances=parse_tolerances(options.tolerances),
+            exact=options.exact,
+        )
 
     def check(self, run: Run, drives: Sequence[Key], out: str | Path | None) -> None:
         """Refuse, before any driving, what could not be judged afterwards."""
@@ -43,25 +55,25 @@ class Gates:
                 raise InputError(f"limit {limit}: no such scenario in this run; {choices(limit.scenario, names)}")
         if self.baseline:
             check_comparable(self.baseline, self.baseline_path, run, drives)
-            if out is not None and self.baseline_path.resolve() in (
-                Path(out).resolve(),
-                Path(out, "results.json").resolve(),
-            ):
+            written = () if out is None else (Path(out).resolve(), Path(out, "results.json").resolve())
+            if self.baseline_path.resolve() in written:
                 raise InputError(
                     f"{self.baseline_path}: this run would overwrite its own baseline; choose another --out"
                 )
 
     def judge(self, results: Results) -> Results:
-        checks = [*results.checks, *(_check(limit, results) for limit in self.limits)]
+        """The results with their checks and verdict. An earlier comparison gives way to this one."""
+        broke = results.verdict == "error"
+        checks = [check for check in results.checks if check.kind == "own"]
+        checks += [_check(limit, results) for limit in self.limits]
         comparison = None
-        if self.baseline and results.verdict != "error":
+        if self.baseline and not broke:
             comparison, more = compare_results(self.baseline, results, self.tolerances, self.exact)
             checks += more
         failures = [check.detail for check in checks if not check.passed]
-        verdict = "fail" if failures and results.verdict == "pass" else results.verdict
         update = {
-            "verdict": verdict,
-            "reasons": [*results.reasons, *failures],
+            "verdict": "error" if broke else "fail" if failures else "pass",
+            "reasons": list(dict.fromkeys([*results.reasons, *failures])) if broke else failures,
             "checks": checks,
             "comparison": comparison,
         }
@@ -71,18 +83,19 @@ class Gates:
 def compare(
     baseline: str | Path, candidate: str | Path, tolerances: Iterable[str] = (), exact: bool = False
 ) -> Results:
-    """The candidate's results, judged against the baseline alone."""
-    gates, results = Gates.of(baseline=baseline, tolerances=tolerances, exact=exact), load_results(candidate)
+    """The candidate's results, judged against the baseline. A limit that it failed in its own run still fails."""
+    gates = Gates.of(GateOptions(baseline=baseline, tolerances=tolerances, exact=exact))
+    results = load_results(candidate)
     gates.check(results.run, [drive.key for drive in results.drives], None)
-    if results.verdict != "error":
-        results = results.model_copy(update={"verdict": "pass", "reasons": []})
-    return gates.judge(results.model_copy(update={"checks": []}))
+    return gates.judge(results)
 
 
 def _check(limit: Limit, results: Results) -> Check:
     group = results if limit.scenario is None else results.scenarios.get(limit.scenario)
     value = group.summary[limit.metric] if group else None
     found = "undefined" if value is None else f"{value:.4g}"
+    if group and METRICS[limit.metric].needs == "alert time" and not group.summary["alert_hours"]:
+        value, found = None, "undefined, as there was no alert time in which the detector could decide"
     where = f" in {limit.scenario}" if limit.scenario else ""
     detail = f"{limit.metric}{where} is {found}; required: {limit.sign} {limit.value:g}"
     return Check(name=str(limit), passed=limit.holds(value), detail=detail)

@@ -1,23 +1,22 @@
 """Metrics pooled over drives, and their intervals from resampling drivers."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...pipeline.signals import Floats
-from ...scenarios.limits import COUNTS, METRICS
+from ...scenarios.metrics import METRICS, Totals
 from .tally import Tally
 
 Metrics = dict[str, int | float | None]
 Interval = tuple[float | None, float | None]  # a latency's upper end is None where it is a miss
-Scores = NDArray[np.float32]
 
 RESAMPLES = 2000
 CONFIDENCE = 0.95
 _SCORE_BINS = 256  # for the AUC's interval only; the AUC itself is exact
-_SUMS = ("censored", "false_alarms", "alert_s", "alert_alarm_s", "false_positive_s", "true_positive_s", "drowsy_s")
+_SUMS = [each.name for each in fields(Totals) if each.name not in ("auc", "latency_s")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +27,22 @@ class Scored:
     tally: Tally | None  # None without a true KSS
     duration_s: float = 0.0
     lost_share: float | None = None
-    drowsy_scores: Scores | None = None
-    alert_scores: Scores | None = None
+    drowsy_scores: Floats | None = None
+    alert_scores: Floats | None = None
+
+    def sums(self) -> dict[str, float]:
+        """What this drive adds to the totals. The tally's counts go by their own names."""
+        sums: dict[str, float] = {}
+        if self.lost_share is not None:
+            sums |= {"lost_s": self.lost_share * self.duration_s, "signal_s": self.duration_s}
+        if self.tally:
+            episodes = self.tally.episodes
+            sums |= vars(self.tally) | {
+                "episodes": len(episodes),
+                "detected": sum(each.latency_s is not None for each in episodes),
+                "in_time": sum(each.in_time for each in episodes),
+            }
+        return sums
 
 
 class Pool:
@@ -38,60 +51,39 @@ class Pool:
     def __init__(self, drives: Sequence[Scored]) -> None:
         self._drives = drives
         self.people = {person: index for index, person in enumerate(dict.fromkeys(each.person for each in drives))}
-        self._sums = np.zeros((len(self.people), len(_SUMS) + 5))
+        self._sums = np.zeros((len(self.people), len(_SUMS)))
         latencies = []
         for drive in drives:
-            person = self.people[drive.person]
-            if drive.lost_share is not None:
-                self._sums[person, -2:] += drive.lost_share * drive.duration_s, drive.duration_s
-            if drive.tally:
-                answers = drive.tally.episodes
-                found = [sum(each.latency_s is not None for each in answers), sum(each.in_time for each in answers)]
-                self._sums[person, :-2] += [*(getattr(drive.tally, name) for name in _SUMS), len(answers), *found]
-                latencies += [(np.inf if each.latency_s is None else each.latency_s, person) for each in answers]
+            person, sums = self.people[drive.person], drive.sums()
+            self._sums[person] += [sums.get(name, 0) for name in _SUMS]
+            for episode in drive.tally.episodes if drive.tally else ():
+                latencies.append((np.inf if episode.latency_s is None else episode.latency_s, person))
         self._latencies_s, owners = np.reshape(sorted(latencies), (-1, 2)).T
         self._owners = owners.astype(np.int64)
 
     def metrics(self) -> Metrics:
-        values = {name: float(value[0]) for name, value in self.weighed(np.ones((1, len(self.people)))).items()}
-        values["auc"] = auc(*self._scores(self._drives))
-        if not any(drive.tally for drive in self._drives):
-            values = {name: value if name == "signal_lost_share" else np.nan for name, value in values.items()}
-        return {
-            name: None if not np.isfinite(values[name]) else round(values[name]) if name in COUNTS else values[name]
-            for name in METRICS
-        }
+        """Every metric, with None for one that is undefined."""
+        values = self.weighed(np.ones((1, len(self.people))), np.array([auc(*self._scores(self._drives))]))
+        has_truth = any(drive.tally for drive in self._drives)
+        metrics: Metrics = {}
+        for name, metric in METRICS.items():
+            value = finite(values[name][0]) if has_truth or metric.needs == "signals" else None
+            metrics[name] = round(value) if value is not None and metric.unit == "count" else value
+        return metrics
 
-    def weighed(self, weights: Floats) -> dict[str, Floats]:
-        """All but the AUC, for each row of weights. NaN where undefined; a latency that is a miss is infinite."""
-        censored, false, alert_s, alarm_s, fp, tp, drowsy_s, episodes, detected, in_time, lost_s, total_s = (
-            weights @ self._sums
-        ).T
+    def weighed(self, weights: Floats, aucs: Floats | None = None) -> dict[str, Floats]:
+        """Every metric for each row of weights. NaN where undefined; a latency that is a miss is infinite."""
+        sums = dict(zip(_SUMS, (weights @ self._sums).T, strict=True))
         reached = np.cumsum(weights[:, self._owners], axis=1)
         latencies_s = np.append(self._latencies_s, np.nan)
 
         def latency_s(share: float) -> Floats:
-            return np.where(episodes > 0, latencies_s[(reached < share * episodes[:, None] - 1e-9).sum(axis=1)], np.nan)
+            rank = (reached < share * sums["episodes"][:, None] - 1e-9).sum(axis=1)
+            return np.where(sums["episodes"] > 0, latencies_s[rank], np.nan)
 
+        totals = Totals(**sums, latency_s=latency_s, auc=np.full(len(weights), np.nan) if aucs is None else aucs)
         with np.errstate(divide="ignore", invalid="ignore"):
-            return {
-                "episodes": episodes,
-                "detected": detected,
-                "in_time": in_time,
-                "censored": censored,
-                "in_time_rate": in_time / episodes,
-                "latency_median_s": latency_s(0.5),
-                "latency_p90_s": latency_s(0.9),
-                "alert_hours": alert_s / 3600,
-                "false_alarms": false,
-                "false_alarms_per_hour": false * 3600 / alert_s,
-                "alarm_share_of_alert_time": alarm_s / alert_s,
-                "signal_lost_share": lost_s / total_s,
-                "accuracy": (tp + alert_s - fp) / (drowsy_s + alert_s),
-                "balanced_accuracy": (tp / drowsy_s + 1 - fp / alert_s) / 2,
-                "recall": tp / drowsy_s,
-                "precision": tp / (tp + fp),
-            }
+            return {name: metric.compute(totals) for name, metric in METRICS.items()}
 
     def resamples(self) -> Iterator[Floats]:
         """Batches of weights: how often each person is drawn. Always the same, so that results repeat."""
@@ -105,19 +97,19 @@ class Pool:
         if len(self.people) < 2:
             return {}
         point, bins = self.metrics(), self._score_bins()
-        batches = [self.weighed(weights) | {"auc": _binned_auc(weights, bins)} for weights in self.resamples()]
+        batches = [self.weighed(weights, _binned_auc(weights, bins)) for weights in self.resamples()]
         ends = {
             name: percentiles(np.concatenate([batch[name] for batch in batches]))
-            for name in METRICS
-            if name not in (*COUNTS, "alert_hours") and point[name] is not None
+            for name, metric in METRICS.items()
+            if not metric.is_total and point[name] is not None
         }
         for name, (low, high) in _independent_intervals(point).items():
             ends[name] = min(ends[name][0], low), max(ends[name][1], high)
         return {name: (finite(low), finite(high)) for name, (low, high) in ends.items()}
 
     @staticmethod
-    def _scores(drives: Sequence[Scored]) -> tuple[Scores, Scores]:
-        none = np.empty(0, np.float32)
+    def _scores(drives: Sequence[Scored]) -> tuple[Floats, Floats]:
+        none = np.empty(0)
         return (
             np.concatenate([none, *(each.drowsy_scores for each in drives if each.drowsy_scores is not None)]),
             np.concatenate([none, *(each.alert_scores for each in drives if each.alert_scores is not None)]),

@@ -18,7 +18,10 @@ class Outcome:
     duration_s: float
     alarms: Floats  # rows of start and end
     levels: NDArray[np.int8] | None  # the true KSS each second, rounded
-    scores: NDArray[np.float32] | None = None  # each second, NaN where there was none
+    scores: Floats | None = None  # each second, NaN where there was none
+    first_block_s: float = 0.0  # when the detector's window is first full
+    first_decision_s: float | None = 0.0  # None if it never decided
+    no_signal: Floats = field(default_factory=lambda: np.empty((0, 2)))  # spans without any channel that it reads
     lost_share: float | None = None
     alarms_without_faults: Floats | None = None
     reports: Floats = field(default_factory=lambda: np.empty((0, 2)))

@@ -2,6 +2,7 @@
 
 from .choosing import choose_subject
 from .direct import Direct
+from .options import SubjectOptions
 from .subject import Profile, Subject
 
-__all__ = ["Direct", "Profile", "Subject", "choose_subject"]
+__all__ = ["Direct", "Profile", "Subject", "SubjectOptions", "choose_subject"]

@@ -4,7 +4,8 @@ import math
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,7 +22,9 @@ from ...scenarios import InputError
 from ...scenarios.files import check
 from ...synth import Drive
 from ..drives.targets import Source
-from .direct import IMPORT_TIMEOUT_S, Direct
+from . import footprint
+from .direct import IMPORT_TIMEOUT_S, Direct, recorded_maker
+from .options import SubjectOptions
 from .real_time import announce_duration
 from .subject import Profile
 
@@ -36,7 +39,8 @@ class DetectorBehindWires:
     settings: dict[str, Any]  # keys of its unit file
 
     @classmethod
-    def around(cls, direct: Direct, clock: str, time_scale: float | None) -> Self:
+    def of(cls, options: SubjectOptions) -> Self:
+        direct, clock, time_scale = Direct.of(options), options.clock or "lockstep", options.time_scale
         if time_scale is not None and clock == "lockstep":
             raise InputError("--time-scale: needs --clock realtime; lockstep runs as fast as the detector")
         scale = {} if time_scale is None else {"time_scale": time_scale}
@@ -46,13 +50,20 @@ class DetectorBehindWires:
     def name(self) -> str:
         return self.direct.name
 
+    @property
+    def runs_users_code(self) -> bool:
+        return self.direct.runs_users_code
+
+    def load(self) -> None:
+        self.direct.load()
+
     def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
         unit = self._unit(Needs(("steering",)), Path())  # only its clock matters here, so any channel will do
         announce_duration(unit, sources, jobs, announce)
         return jobs
 
     def profile(self) -> Profile:
-        return self.direct.profile()
+        return replace(self.direct.profile(), repeats=self.settings["clock"] == "lockstep")
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         needs = Needs.of(self.direct.make())
@@ -60,7 +71,8 @@ class DetectorBehindWires:
         with tempfile.TemporaryDirectory(prefix="drowsebench-") as folder:
             unit = self._unit(needs, setup := Path(folder, "setup"))
             devices = [sensor.device for sensor in unit.sensor]
-            parts = (sys.path, (self.direct.loader, devices, unit.clock == "lockstep", unit.time_scale))
+            loader = partial(recorded_maker, self.direct, footprint.current_log())
+            parts = (sys.path, (loader, devices, unit.clock == "lockstep", unit.time_scale))
             setup.write_bytes(b"".join(map(cloudpickle.dumps, parts)))
             return play(unit, Path(), signals, drive.faults, IMPORT_TIMEOUT_S)
 

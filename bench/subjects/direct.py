@@ -1,39 +1,72 @@
 """The subject that is handed the samples: a detector in the worker's own process."""
 
+import math
+import pickle
+import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
+from uuid import uuid4
+
+import cloudpickle  # type: ignore[import-untyped]
 
 from ...hil import samples
 from ...hil.devices.shipped import USUAL_LINES
 from ...hil.notices import Notice, as_diagnostics
 from ...pipeline import Detector, Signal, load_detector
 from ...pipeline.detector import Needs
-from ...pipeline.loading import detector_files, with_params
+from ...pipeline.loading import detector_files, model_file, with_params
 from ...pipeline.models import TrainedDetector
 from ...pipeline.stepping import Response, respond
+from ...scenarios import InputError
 from ...synth import Drive
 from ..drives.targets import Source
 from ..hashing import hash_files
 from ..workers import watchdog
+from . import footprint
+from .options import SubjectOptions
 from .subject import Profile, named_files
 
 IMPORT_TIMEOUT_S = 120.0  # at least; a large library can take long to load
+USUAL_TIMEOUT_S = 30.0
+
+_makers: dict[str, Callable[[], Detector]] = {}  # what this process has loaded, by each subject's token
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Direct:
-    detector: str | Callable[..., Detector]
-    params: Mapping[str, Any]
+    name: str
+    pickled: bytes  # the detector and its parameters: unpickling them runs the user's code, which `load` must see
+    runs_users_code: bool
     timeout_s: float
     quantise: bool = False
+    token: str = field(default_factory=lambda: uuid4().hex)
+
+    @classmethod
+    def of(cls, options: SubjectOptions) -> Self:
+        if options.detector is None:
+            raise InputError("nothing to test: give --detector or --unit")
+        if options.via == "direct" and (options.clock is not None or options.time_scale is not None):
+            raise InputError("--clock and --time-scale: are for a run with --via hil or --unit")
+        detector = str(options.detector) if isinstance(options.detector, Path) else options.detector
+        return cls(
+            name=detector if isinstance(detector, str) else getattr(detector, "__name__", "detector"),
+            pickled=cloudpickle.dumps((detector, dict(options.params))),
+            runs_users_code=not (isinstance(detector, str) and model_file(detector)),
+            timeout_s=options.timeout_s or USUAL_TIMEOUT_S,
+            quantise=options.quantise,
+        )
 
     @property
-    def name(self) -> str:
-        return self.detector if isinstance(self.detector, str) else getattr(self.detector, "__name__", "detector")
+    def given(self) -> tuple[str | Callable[..., Detector], dict[str, Any]]:
+        """The detector and its parameters."""
+        detector, params = pickle.loads(self.pickled)
+        return detector, params
+
+    def load(self) -> None:
+        self.maker()
 
     def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
         for source in sources:
@@ -41,12 +74,24 @@ class Direct:
         return jobs
 
     def profile(self) -> Profile:
-        detector = self.make()
+        (given, params), detector = self.given, self.make()
         needs = Needs.of(detector)
-        trained_on = detector.model.trained_on if isinstance(detector, TrainedDetector) else None
-        files = [*self._files(detector), *named_files(list(self.params.values()))]
-        settings = repr((Path(self.name).name, sorted(self.params.items())))
-        return Profile(needs.channels, needs.optional_channels, hash_files(files, settings), trained_on, tuple(files))
+        model = detector.model if isinstance(detector, TrainedDetector) else None
+        files = [*_source_files(given, detector), *named_files(list(params.values()))]
+        # Only plain values have a text that says all about them: that of a large array leaves out its middle.
+        plain = _is_plain(params)
+        settings = repr((Path(self.name).name, sorted(params.items()) if plain else cloudpickle.dumps(params)))
+        return Profile(
+            channels=needs.channels,
+            optional_channels=needs.optional_channels,
+            digest=hash_files(files, settings),
+            files=tuple(files),
+            package=_package_of(detector),
+            trained_on=model.trained_on if model else None,
+            first_block_s=math.ceil(needs.window_s / needs.step_s - 1e-9) * needs.step_s,
+            ready_when="it scores" if model else "it answers",
+            opaque=not (plain and isinstance(given, str)),  # a class made in Python may have closed over anything
+        )
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         detector = self.make()
@@ -64,18 +109,21 @@ class Direct:
             )
         return replace(response, diagnostics=timing | (as_diagnostics(notices) if notices else {})), signals
 
-    @property
-    def loader(self) -> Callable[[], Callable[[], Detector]]:
-        """Loads the detector's code, in whichever process calls it."""
-        if isinstance(self.detector, str):
-            return partial(load_detector, self.detector, self.params)
-        return partial(with_params, self.detector, self.params, self.name)
+    def maker(self) -> Callable[[], Detector]:
+        """A function that makes the detector. Its code is loaded once in each process that asks."""
+        if self.token not in _makers:
+            with watchdog(max(self.timeout_s, IMPORT_TIMEOUT_S)):
+                detector, params = self.given
+                if isinstance(detector, str):
+                    _makers[self.token] = load_detector(detector, params)
+                else:
+                    _makers[self.token] = with_params(detector, params, self.name)
+        return _makers[self.token]
 
     def make(self) -> Detector:
-        with watchdog(max(self.timeout_s, IMPORT_TIMEOUT_S)):
-            factory = self.loader()
+        make = self.maker()
         with watchdog(self.timeout_s):
-            return factory()
+            return make()
 
     def _received(self, drive: Drive, read: list[str]) -> tuple[dict[str, Signal], list[Notice]]:
         """The signals after the faults and the rounding, and what the user must know about those."""
@@ -86,8 +134,31 @@ class Direct:
         rounded = samples.quantise({name: signals[name] for name in read})
         return signals | rounded, notices + samples.misfits(signals, rounded)
 
-    def _files(self, detector: Detector) -> list[Path]:
-        if isinstance(self.detector, str):
-            return detector_files(self.detector)
-        code = getattr(detector.update, "__code__", None)
-        return named_files([code.co_filename] if code else [])
+
+def recorded_maker(subject: Direct, log: Path | None) -> Callable[[], Detector]:
+    """For a process that the worker has started: what the detector loads there goes into the worker's log."""
+    if log:
+        footprint.start_recording(log)
+    return subject.maker()
+
+
+def _source_files(given: object, detector: Detector) -> list[Path]:
+    if isinstance(given, str):
+        return detector_files(given)
+    code = getattr(detector.update, "__code__", None)
+    return named_files([code.co_filename] if code else [])
+
+
+def _package_of(detector: Detector) -> Path | None:
+    """The folder of the top package that defines the detector's class, or its file if it is in none."""
+    top = sys.modules.get(type(detector).__module__.partition(".")[0])
+    if top is None or top.__name__ == "drowsebench":
+        return None
+    place = next(iter(getattr(top, "__path__", ())), getattr(top, "__file__", None))
+    return Path(place) if place else None
+
+
+def _is_plain(value: object) -> bool:
+    if isinstance(value, dict | list | tuple):
+        return all(map(_is_plain, value.values() if isinstance(value, dict) else value))
+    return value is None or isinstance(value, str | int | float | Path)

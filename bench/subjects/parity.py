@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from ..drives.targets import Source
 from ..hashing import hash_files
 from ..scoring.parity import compare_responses
 from .direct import Direct
+from .options import SubjectOptions
 from .subject import Profile
 from .unit import OutsideUnit
 
@@ -27,6 +29,21 @@ class UnitAgainstDetector:
     unit: OutsideUnit
     detector: Direct
     score_tolerance: float | None = None
+
+    @classmethod
+    def of(cls, options: SubjectOptions) -> Self:
+        unit = OutsideUnit.of(options)
+        detector = Direct.of(
+            SubjectOptions(detector=options.against, params=options.params, timeout_s=options.timeout_s)
+        )
+        return cls(unit, detector, options.score_tolerance)
+
+    @property
+    def runs_users_code(self) -> bool:
+        return self.unit.runs_users_code or self.detector.runs_users_code
+
+    def load(self) -> None:
+        self.detector.load()
 
     @property
     def name(self) -> str:
@@ -42,7 +59,13 @@ class UnitAgainstDetector:
             raise InputError(
                 f"--against: {self.detector.name} needs {', '.join(unsent)}, which no device of {self.name} sends"
             )
-        return replace(unit, digest=hash_files([], unit.digest + detector.digest), trained_on=detector.trained_on)
+        return replace(
+            unit,
+            digest=hash_files([], unit.digest + detector.digest),
+            files=unit.files + detector.files,
+            package=detector.package,
+            trained_on=detector.trained_on,
+        )
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         said, received = self.unit.respond(drive)

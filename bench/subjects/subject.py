@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 
 from ...pipeline import Signal
 from ...pipeline.models.model import Training
@@ -13,22 +13,34 @@ from ...synth import Drive
 from ..drives.targets import Source
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Profile:
     """What the bench must know about a subject before it drives."""
 
     channels: tuple[str, ...]
     optional_channels: tuple[str, ...]
-    digest: str
-    trained_on: Training | None = None
+    digest: str  # of its files and settings
     files: tuple[Path, ...] = ()  # those that the digest covers
+    package: Path | None = None  # the folder of an installed detector, whose files are then its own and no library's
+    trained_on: Training | None = None
+    first_block_s: float = 0.0
+    ready_when: Literal["it answers", "it scores", "started"] = "it answers"  # from when its silence means no alarm
+    opaque: bool = False  # it can change in ways that no hash sees
+    repeats: bool = True  # a drive gives the same answers every time, as it cannot in real time
 
 
 class Subject(Protocol):
-    """`profile` and `respond` run in a worker, as they may crash."""
+    """`load`, `profile` and `respond` run in a worker, as they may crash."""
 
     @property
     def name(self) -> str: ...
+
+    @property
+    def runs_users_code(self) -> bool:
+        """In the worker's process. Then each drive gets a process of its own, and what it loads is recorded."""
+
+    def load(self) -> None:
+        """Import the user's code, and call none of it."""
 
     def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
         """Refuse drives that this subject cannot take. Returns how many it takes at once; None for one a core."""

@@ -16,6 +16,7 @@ from ...synth import Drive
 from ..drives.targets import Source
 from ..hashing import hash_files
 from ..workers import watchdog
+from .options import SubjectOptions
 from .real_time import announce_duration, plays_s
 from .subject import Profile, named_files
 
@@ -28,7 +29,12 @@ class OutsideUnit:
     unit: Unit
 
     @classmethod
-    def load(cls, path: Path, clock: str | None, time_scale: float | None, timeout_s: float | None = None) -> Self:
+    def of(cls, options: SubjectOptions) -> Self:
+        if options.unit is None:
+            raise InputError("--against: compares a unit with a detector; give --unit too")
+        if options.detector is not None or (options.params and options.against is None) or options.via == "hil":
+            raise InputError("--unit: takes the place of --detector, --param and --via")
+        path, clock, time_scale, timeout_s = Path(options.unit), options.clock, options.time_scale, options.timeout_s
         changes: dict[str, object] = {key: value for key, value in (("clock", clock), ("timeout", timeout_s)) if value}
         if time_scale is not None or clock == "lockstep":  # the file's time scale goes with the file's clock
             changes["time_scale"] = 1.0 if time_scale is None else time_scale
@@ -44,6 +50,13 @@ class OutsideUnit:
     @property
     def name(self) -> str:
         return str(self.path)
+
+    @property
+    def runs_users_code(self) -> bool:
+        return bool(self.unit.alarm.decoder)
+
+    def load(self) -> None:
+        """A decoder is small, and is loaded anew for each drive."""
 
     def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
         unit = self.unit
@@ -68,7 +81,15 @@ class OutsideUnit:
         named += [(unit.alarm.decoder or "").rpartition(":")[0], *(unit.reset if isinstance(unit.reset, tuple) else ())]
         named += [unit.can.dbc] if unit.can else []
         files = [self.path, *named_files([folder / name for name in named])]
-        return Profile((*sent, *for_pedals), for_pedals, hash_files(files))
+        return Profile(
+            channels=(*sent, *for_pedals),
+            optional_channels=for_pedals,
+            digest=hash_files(files),
+            files=tuple(files),
+            ready_when="it scores" if unit.alarm.score else "started",
+            opaque=True,
+            repeats=unit.clock == "lockstep",
+        )
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         unit, folder = self.unit, self.path.parent

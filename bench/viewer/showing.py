@@ -9,10 +9,9 @@ from ...pipeline.signals import Floats
 from ...scenarios import Scoring
 from ...synth import Drive
 from ..drives.targets import Source
-from ..runs.trial import trial
+from ..scoring.outcome import Outcome
 from ..scoring.spans import joined, overlap
 from ..scoring.truth import ground_truth, levels
-from ..subjects import Subject
 from .course import Course
 
 
@@ -29,27 +28,26 @@ class Showing:
     false_alarms: Floats  # rows of start and end, joined as they are for scoring
 
 
-def prepare(subject: Subject | None, rules: Scoring, source: Source) -> Showing:
-    """The detector drives as in a run, so this belongs in a worker."""
+def prepare(source: Source, rules: Scoring, detector: str | None, outcome: Outcome | None) -> Showing:
+    """`outcome` is the detector's on this drive, if there is a detector."""
     drive = source.load()
     alarms, scores, onsets_s = np.empty((0, 2)), np.full(int(drive.duration_s), np.nan), np.empty(0)
-    if subject:
-        outcome = trial(subject, subject.profile(), rules, source)
+    if outcome:
         alarms, drive = outcome.alarms, replace(drive, notices=tuple(outcome.notices))
-        scores = scores if outcome.scores is None else outcome.scores.astype(np.float64)
+        scores = scores if outcome.scores is None else outcome.scores
     false_alarms = np.empty((0, 2))
     if drive.kss:
         truth = ground_truth(levels(drive.kss.values), drive.duration_s, rules)
         onsets_s = np.array([episode.onset_s for episode in truth.episodes])
         false_alarms = joined(overlap(alarms, truth.alert_spans), rules.alarm_gap)
     return Showing(
-        source.name if source.driver is None else f"{source.name}, driver {source.driver}",
-        replace(drive, signals=apply_faults(drive.signals, drive.faults)),
-        Course.of(drive),
-        rules,
-        subject.name if subject else None,
-        alarms,
-        scores,
-        onsets_s,
-        false_alarms,
+        title=source.name if source.driver is None else f"{source.name}, driver {source.driver}",
+        drive=replace(drive, signals=apply_faults(drive.signals, drive.faults)),
+        course=Course.of(drive),
+        rules=rules,
+        detector=detector,
+        alarms=alarms,
+        scores=scores,
+        onsets_s=onsets_s,
+        false_alarms=false_alarms,
     )

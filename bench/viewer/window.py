@@ -1,8 +1,7 @@
 """Open the window, or save one picture of it."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +9,10 @@ import pygame
 
 from ...pipeline import Detector
 from ...scenarios import InputError
-from ...scenarios.suite import rescored
-from ..drives.recordings import Reading
-from ..drives.targets import DriveOptions, Target, plan
+from ..drives.targets import Target, plan
 from ..outputs import MADE_BY, claim, staged
-from ..subjects import choose_subject
-from ..workers import Workers
+from ..runs.execution import Execution
+from ..runs.spec import RunSpec
 from .canvas import Canvas
 from .frame import SIZE, TIMELINE, draw
 from .player import Player
@@ -28,33 +25,17 @@ def view(
     target: Target,
     detector: str | Callable[..., Detector] | None = None,
     *,
-    driver: int | None = None,
-    seed: int | None = None,
-    only: str | None = None,
     at_s: float = 0.0,
     screenshot: str | Path | None = None,
-    params: Mapping[str, Any] | None = None,
-    overrides: Sequence[str] = (),
-    faults: str | Path | None = None,
-    scoring: Sequence[str] = (),
-    reading: Reading | None = None,
-    timeout_s: float = 30.0,
     announce: Callable[[str], None] = lambda notice: None,
+    **options: Any,
 ) -> None:
-    """Play one drive from `at_s` until the window is closed. With `screenshot`, write that moment as a PNG instead."""
-    planned = plan(
-        DriveOptions(
-            targets=target,
-            drivers=1,
-            seed=seed,
-            overrides=overrides,
-            reading=reading,
-            faults=faults,
-            only=only or (),
-            driver=driver,
-        ),
-        counts_people=False,
-    )
+    """Play one drive from `at_s` until the window is closed. With `screenshot`, write that moment as a PNG instead.
+
+    `options` are those of a run.
+    """
+    spec = RunSpec(targets=target, detector=detector, drivers=1, **options)
+    planned = plan(spec, counts_people=False)
     if len(sources := planned.sources) > 1:
         names = ", ".join(dict.fromkeys(each.name for each in sources))
         raise InputError(f"{target}: has {len(sources)} drives; pick one with --only or --driver: {names[:300]}")
@@ -62,12 +43,11 @@ def view(
         if Path(screenshot).suffix.lower() != ".png":
             raise InputError(f"--screenshot: got {screenshot}; allowed: a name that ends in .png")
         claim(Path(screenshot))
-    subject = None
+    name, outcome = None, None
     if detector is not None:
-        subject = choose_subject(detector, params or {}, timeout_s)
-        subject.prepare(sources, 1, announce)
-    with Workers(1) as workers:
-        (showing,) = workers.all(partial(prepare, subject, rescored(planned.settings.scoring, scoring)), sources)
+        with Execution(spec, jobs=1, announce=announce) as execution:
+            name, outcome = execution.subject.name, execution.outcome(sources[0])
+    showing = prepare(sources[0], spec.rules(planned), name, outcome)
     for notice in showing.drive.notices:
         announce(notice)
     if not 0 <= at_s <= showing.drive.duration_s:

@@ -23,8 +23,10 @@ _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL",
     "VECLIB_MAXIMUM_THREADS": "1"
 }
 _NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}  # loky would take the import of torch for a leak
+_SAME_HASHES = {"PYTHONHASHSEED": "0"}  # or each worker walks a set of strings in another order
 _IDLE_S = 30  # a worker whose parent was killed leaves by itself
-_last_words = 2  # the file descriptor for the traceback of a dying process
+_STANDARD_ERROR = 2
+_last_words = _STANDARD_ERROR  # the file descriptor for the traceback of a dying process
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -57,9 +59,13 @@ class Workers:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for pool in self._pools.values():
-            pool.shutdown(kill_workers=True)
+        self.restart()
         self._folder.cleanup()
+
+    def restart(self) -> None:
+        """End every worker. The next tasks get new ones."""
+        while self._pools:
+            self._pools.popitem()[1].shutdown(kill_workers=True)
 
     def map(self, task: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[tuple[int, Result | Broken]]:
         """Each item's index and result, as they finish. Bad input is raised here; it is not one task's accident."""
@@ -100,20 +106,33 @@ class Workers:
         if slot not in self._pools:
             log = Path(self._folder.name, str(slot))
             self._pools[slot] = ProcessPoolExecutor(
-                1, timeout=_IDLE_S, initializer=_start, initargs=(log,), env=_ONE_THREAD | _NO_RESTARTS
+                1, timeout=_IDLE_S, initializer=_start, initargs=(log,), env=_ONE_THREAD | _NO_RESTARTS | _SAME_HASHES
             )
         return self._pools[slot]
 
     def _autopsy(self, slot: int, error: Exception) -> Broken:
         self._pools.pop(slot).shutdown(kill_workers=True)
         log = Path(self._folder.name, str(slot))
-        trace = log.read_text(errors="replace").partition("Extension modules:")[0].strip() if log.exists() else ""
-        if trace.startswith("Timeout"):
-            return Broken("the detector hung: one call took longer than --timeout", trace)
         how = re.search(r"exit codes of the workers are \{(.*?)\}", str(error))
-        return Broken(
-            "the detector's process died" + (f": {how[1]}" if how else ""), trace or ("" if how else str(error))
-        )
+        words = log.read_text(errors="replace") if log.exists() else ""
+        return autopsy(words or ("" if how else str(error)), how[1] if how else None)
+
+
+def autopsy(words: str, how: str | None) -> Broken:
+    """Why a process has died, from its last words and its exit status."""
+    trace = words.partition("Extension modules:")[0].strip()
+    if trace.startswith("Timeout"):  # faulthandler's own heading
+        return Broken("the detector hung: one call took longer than --timeout", trace)
+    return Broken("the detector's process died" + (f": {how}" if how else ""), trace)
+
+
+def last_words() -> str:
+    """The traceback that a fork of this worker wrote as it died. Reading it removes it."""
+    if _last_words == _STANDARD_ERROR:
+        return ""
+    words = os.pread(_last_words, 100_000, 0)
+    os.ftruncate(_last_words, 0)
+    return words.decode(errors="replace")
 
 
 @contextmanager
@@ -151,6 +170,6 @@ def _start(log: Path) -> None:
     global _last_words
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends the workers
     tempfile.tempdir = str(log.parent)  # the parent removes what a killed worker leaves, such as a unit's ports
-    _last_words = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+    _last_words = os.open(log, os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND)
     faulthandler.enable(_last_words)
     os.environ["PYTHONFAULTHANDLER"] = "1"  # or loky turns the traceback back to standard error

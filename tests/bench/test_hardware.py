@@ -17,7 +17,7 @@ import pytest
 import serial
 
 from drowsebench.bench.drives.targets import DriveOptions, plan
-from drowsebench.bench.subjects import Direct, behind_wires, choose_subject
+from drowsebench.bench.subjects import Direct, SubjectOptions, behind_wires, choose_subject
 from drowsebench.bench.subjects.behind_wires import DetectorBehindWires
 from drowsebench.bench.subjects.unit import OutsideUnit
 from drowsebench.hil.devices.profile import load_profile
@@ -207,7 +207,7 @@ def test_options_that_make_no_sense_are_refused(cli, write, words, complaint):
 
 def test_real_time_says_how_long_it_will_take_with_the_faultless_replays(root):
     options = {"via": "direct", "against": None, "quantise": False, "clock": None, "time_scale": 2}
-    subject, said = choose_subject(None, {}, 30, unit=root / "examples/unit/board.toml", **options), []
+    subject, said = choose_subject(SubjectOptions(timeout_s=30, unit=root / "examples/unit/board.toml", **options)), []
     assert (
         subject.prepare(
             plan(DriveOptions(targets=["hil-drowsy", "fault-unplug"], drivers=1)).sources, None, said.append

@@ -1,12 +1,19 @@
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
 from drowsebench import bench
+from drowsebench.bench.reports import write_reports
+from drowsebench.bench.runs.execution import Execution
+from drowsebench.bench.runs.spec import RunSpec
+from drowsebench.bench.scoring.assessment import Driven, assess
+from drowsebench.bench.scoring.results import Run, versions
 from drowsebench.scenarios import load_scenario
 
 NASTY = "=1+1 </script><img src=x onerror=alert(1)> [a](b) **c** `d` | [/red] ../e \x1b[2J {{ 7*7 }} $(f)"
@@ -103,13 +110,13 @@ def test_the_terminal_and_generate_keep_names_as_text(out, cli):
 
 
 def test_the_page_stays_small_for_1000_drives(tmp_path):
-    class Blink:
-        channels, step_s = ("speed",), 20
-
-        def update(self, block):
-            return block.time_s % 40 == 0
-
     scenario = load_scenario("drowsy-start", ["duration=11min"])
-    assert len(bench.run(scenario, Blink, drivers=1000, out=tmp_path, jobs=1).drives) == 1000
+    with Execution(RunSpec(targets=scenario, drivers=1, detector="steering"), jobs=1) as execution:
+        outcome = execution.outcome(execution.plan.sources[0])
+    blinking = replace(outcome, alarms=np.arange(40.0, 640, 20).reshape(-1, 2))
+    driven = [Driven(scenario.name, driver, scenario.digest, blinking) for driver in range(1000)]
+    write_reports(
+        assess(driven, Run(detector="d", seed=0, scoring=execution.rules, versions=versions())), tmp_path, driven
+    )
     assert (tmp_path / "report.html").stat().st_size < 1_000_000
     assert (tmp_path / "summary.md").stat().st_size < 65_536

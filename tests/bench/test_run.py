@@ -33,7 +33,10 @@ def run(cli, write):
     def run(body, *words, fields="", drivers=1):
         write("short.toml", SHORT)
         write("mine.py", DETECTOR.format(body=body, fields=fields))
-        return cli("run", "short.toml", "--detector", "mine.py:Mine", "--drivers", drivers, "--jobs", 1, *words)
+        usual = {"--detector": "mine.py:Mine", "--drivers": drivers, "--jobs": 1}
+        return cli(
+            "run", "short.toml", *(f"{flag}={each}" for flag, each in usual.items() if flag not in words), *words
+        )
 
     return run
 
@@ -41,7 +44,8 @@ def run(cli, write):
 def test_a_shipped_detector_is_scored_alike_by_any_number_of_workers(cli):
     one, two = (cli("run", "smoke", "--detector", "physio", "--jobs", jobs) for jobs in (1, 2))
     assert one.returncode == 0
-    assert all(words in one.stdout for words in ("Warned in", "never warn", "always warn", "warn after", "PASS"))
+    assert all(words in one.stdout for words in ("Warned in", "never warn", "always warn", "warn after", "SCORED"))
+    assert "PASS" not in one.stdout + Path("out/summary.md").read_text() + Path("out/report.html").read_text()
     assert one.results | {"cpu_ms_per_step": 0} == two.results | {"cpu_ms_per_step": 0}
     assert [(each["scenario"], each["driver"], each["status"]) for each in one.results["drives"]][:2] == [
         ("ring-gradual", 0, "ok"),
@@ -137,6 +141,10 @@ def test_a_detector_that_cannot_be_made_is_an_error_on_every_drive(run):
         ("", ["--require", "other:recall>0"], "no such scenario"),
         ("", ["--exact"], "give --baseline"),
         ("", ["short.toml"], "named twice"),
+        ("", ["--seed", 1, "--seed=2"], "--seed: takes one value, and got '1' and '2'"),
+        ("", ["--param", "a=1", "--param", "a=2"], "--param a: got both 1 and 2"),
+        ("", ["--set", "duration=1h", "--set", "duration=2h"], "--set duration: got both"),
+        ("", ["--scoring", "early=1", "--scoring", "early=2"], "--scoring early: got both"),
         ("", ["smok"], "did you mean 'smoke'"),
     ],
 )

@@ -37,7 +37,7 @@ def names(*targets, **options):
         (["ring-gradual"], {"recall"}),
         (["ring-gradual", "ring-alert"], {"recall", "false_alarms"}),
         (["sudden-onset", "sudden-onset"], set()),
-        (["ring-alert", "ring-gradual", "sudden-onset"], {"recall", "false_alarms", "precision"}),
+        (["ring-alert", "ring-gradual", "sudden-onset"], {"recall", "false_alarms"}),
     ],
 )
 def test_only_picks_every_name_and_keeps_the_limits_about_them(write, only, limits):

@@ -6,12 +6,10 @@ from pathlib import Path
 import pytest
 
 from drowsebench import bench
-from drowsebench.pipeline.loading import with_params
 from drowsebench.scenarios import InputError
 
 DETECTORS = """
 import os
-calls = []
 
 class After:
     channels, step_s = ("speed",), 60
@@ -23,11 +21,8 @@ class After:
 class Silent(After):
     def update(self, block): pass
 
-class Shared(After):
-    seen = []
-    def update(self, block):
-        self.seen.append(1), calls.append(1)
-        return max(len(self.seen), len(calls)) > 10
+class Patient(After):
+    window_s = 1800
 """
 
 
@@ -47,15 +42,10 @@ def test_one_class_cannot_resume_the_run_of_another_in_the_same_file(run):
         run(["a.toml", "b.toml"], "Silent", out="out", resume=True)
 
 
-def test_nothing_is_carried_from_one_drive_to_the_next(run):
-    assert [each.alarms for each in run("a.toml", "Shared", drivers=2).drives] == [[(660, 1200)]] * 2
-
-    class Kept:
-        seen = [0]  # noqa: RUF012
-
-    for _ in range(2):
-        (seen := with_params(Kept, {}, "Kept")().seen).append(1)
-        assert seen == [0, 1]
+@pytest.mark.parametrize("detector", ["d.py:Silent", "d.py:Patient", "steering"])
+def test_a_detector_that_never_gets_to_decide_meets_no_limit_on_false_alarms(run, detector):
+    options = {"overrides": ["duration=55"], "scoring": ["warm_up=0"], "require": ["false_alarms<=0"]}
+    assert bench.run("a.toml", detector, drivers=1, jobs=1, **options).verdict == "fail"
 
 
 def test_other_targets_cannot_dilute_a_limit_and_only_keeps_its_scenarios(run, write):

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from drowsebench.bench.subjects import choose_subject
+from drowsebench.bench.subjects import SubjectOptions, choose_subject
 from drowsebench.hil import apply_faults, quantise
 from drowsebench.hil.canbus.dbc import Dbc
 from drowsebench.hil.canbus.sender import Sender
@@ -69,7 +69,7 @@ def test_the_reference_unit_refuses_it_even_if_it_is_optional(request):
     drive = simulate(load_scenario("hil-drowsy", ["duration=4"]), channels=["speed"])
     request.getfixturevalue("gear")
     with pytest.raises(InputError, match="--via hil: no device carries gear"):
-        choose_subject(Detector, {}, via="hil").respond(drive)
+        choose_subject(SubjectOptions(detector=Detector, via="hil")).respond(drive)
 
 
 def test_a_profile_carries_a_state_without_interpolating_it(gear, write):

@@ -8,13 +8,13 @@ from scipy import stats
 
 from ....pipeline.models.methods import METHODS
 from ....pipeline.signals import Floats
-from ...reports.formatting import ReportTable, cells
+from ...reports.formatting import ReportTable, cells, labels
 from . import published
 from .protocols import WindowMetrics
 from .study import MethodResults, Papers
 
 _PROTOCOLS = ["Their protocol", "Unseen drivers"]
-_WARNINGS = ["Warned in time", "Median latency", "False alarms an hour"]
+_WARNINGS = ("in_time_rate", "latency_median_s", "false_alarms_per_hour")
 
 
 class Claim(NamedTuple):
@@ -67,7 +67,7 @@ def _huang_windows_table(study: Papers) -> ReportTable:
 def _huang_warnings_table(study: Papers) -> ReportTable:
     return ReportTable(
         title="Huang and Deng: training time, and warnings to unseen drivers",
-        headings=["Model", "Published, s", "Here, s", *_WARNINGS],
+        headings=["Model", "Published, s", "Here, s", *labels(_WARNINGS)],
         rows=[
             [
                 name,
@@ -98,7 +98,7 @@ def _arefnezhad_table(study: Papers) -> ReportTable:
 
     return ReportTable(
         title="Arefnezhad et al.: accuracy / AUC / features",
-        headings=["Selection", "Published", *_PROTOCOLS, *_WARNINGS],
+        headings=["Selection", "Published", *_PROTOCOLS, *labels(_WARNINGS)],
         rows=[
             [
                 name,
@@ -176,7 +176,7 @@ def _verdict(gains: Floats) -> str:
 
 
 def _warning_cells(results: MethodResults) -> list[str]:
-    return cells(results.unseen.warnings)[: len(_WARNINGS)]
+    return cells(results.unseen.warnings, _WARNINGS)
 
 
 def _values(windows: Sequence[WindowMetrics], metric: str) -> Floats:

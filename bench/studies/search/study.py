@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,14 +10,14 @@ import numpy as np
 from ....pipeline import Detector
 from ....scenarios import InputError, Scenario, Scoring, load_scenario
 from ....scenarios.files import check
-from ....scenarios.suite import Settings, rescored
+from ....scenarios.loading import overridden
 from ...drives.targets import Generated
-from ...runs.trial import trial
+from ...runs.execution import Execution
+from ...runs.spec import RunSpec
 from ...scoring.outcome import Outcome
 from ...scoring.tally import tally
 from ...scoring.truth import ground_truth
-from ...subjects import choose_subject
-from ...workers import BenchError, Broken, Progress, Workers
+from ...workers import BenchError, Broken, Progress
 from .space import Space
 
 Goal = Literal["latency", "false-alarms"]
@@ -70,10 +69,19 @@ def search(
         raise InputError(
             f"got {drives} drives, and goal {goal!r}; allowed: 1 to {MOST_DRIVES}, and latency or false-alarms"
         )
-    rules = rescored(check(Settings, {"seed": seed}, "").scoring, scoring)
-    space = Space.of(scenario if isinstance(scenario, Scenario) else load_scenario(scenario, overrides), all_traits)
-    subject = choose_subject(detector, params or {}, timeout_s)
-    subject.prepare([Generated(space.scenario, 0, seed, "test")], jobs, lambda message: None)
+    whole = overridden(scenario, overrides) if isinstance(scenario, Scenario) else load_scenario(scenario, overrides)
+    space = Space.of(whole, all_traits)
+    spec = RunSpec(
+        targets=whole,
+        drivers=1,
+        seed=seed,
+        detector=detector,
+        params=params or {},
+        timeout_s=timeout_s,
+        scoring=scoring,
+    )
+    execution = Execution(spec, jobs)
+    rules = execution.rules
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     startup = RANDOM_DRIVES if sampler == "tpe" else drives
     study = optuna.create_study(
@@ -82,13 +90,14 @@ def search(
     )
     ranges = {key: optuna.distributions.FloatDistribution(0, 1) for key in space.draws}
     attempts: list[Attempt] = []
-    with Workers(jobs) as workers:
-        (profile,) = workers.all(type(subject).profile, [subject])
+    with execution:
+        if isinstance(broken := execution.examine(), Broken):
+            raise BenchError(f"{broken.cause}\n{broken.trace}".strip())
         while len(attempts) < drives and not (stop_at_first and any(each.failure for each in attempts)):
             asked = [study.ask(dict(ranges)) for _ in range(min(BATCH, drives - len(attempts)))]
             points = [space.values(each.params) for each in asked]
             sources = [Generated(check(Scenario, space.written(point), "search"), 0, seed, "test") for point in points]
-            outcomes = dict(workers.map(partial(trial, subject, profile, rules), sources))
+            outcomes = {index: outcome for index, outcome, _ in execution.trials(dict(enumerate(sources)))}
             for index, each in enumerate(asked):
                 outcome = outcomes[index]
                 harm, failure = (
@@ -109,15 +118,16 @@ def search(
 
 
 def _judge(outcome: Outcome, goal: Goal, rules: Scoring) -> tuple[float, str]:
+    """How badly the detector did by this goal, and its failure in words, if it failed."""
     assert outcome.levels is not None
     found = tally(ground_truth(outcome.levels, outcome.duration_s, rules), outcome.alarms, rules)
     if goal == "false-alarms":
         # The share of time in alarm tells apart drives with the same count.
         harm = (found.false_alarms * 3600 + found.alert_alarm_s) / found.alert_s if found.alert_s else np.nan
-        return harm, f"false alarms: {found.false_alarms}" * bool(found.false_alarms)
+        return harm, f"false alarms: {found.false_alarms}" if found.false_alarms else ""
     if not found.episodes:
         return np.nan, ""
     # A miss is later than any warning in this drive could be.
     worst_s = max(outcome.duration_s if each.latency_s is None else each.latency_s for each in found.episodes)
     failure = "missed" if worst_s == outcome.duration_s else f"warned {worst_s:.0f} s after onset"
-    return worst_s, failure * any(not each.in_time for each in found.episodes)
+    return worst_s, "" if all(each.in_time for each in found.episodes) else failure

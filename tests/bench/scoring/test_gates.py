@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from drowsebench import bench
-from drowsebench.bench.reports.formatting import remarks
 from drowsebench.scenarios import InputError
 
 SUITE = 'scenarios = ["sudden-onset", "bus.toml", "alert-confounders"]\ndrivers = 10'
@@ -89,9 +88,9 @@ def test_silence_for_one_driver_in_ten_is_caught(planted, tmp_path):
                 episode.update(latency_s=None, in_time=False)
 
     results = bench.compare(planted.baseline, edited(planted, tmp_path, silence))
-    assert failed(results) == ["no driver lost"]
+    assert failed(results) == ["in_time_rate", "no driver lost"]
     assert {each.driver for each in results.comparison.worse_drives} == {victim}
-    assert any("worse, but within chance" in remark for remark in remarks(results))
+    assert "Chance could explain that" in results.reasons[0]
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics as peer
 
-from drowsebench.bench.runs.trial import Outcome
 from drowsebench.bench.scoring import ddaw
 from drowsebench.bench.scoring.assessment import Driven, assess
 from drowsebench.bench.scoring.metrics import Pool, Scored
+from drowsebench.bench.scoring.outcome import Outcome
 from drowsebench.bench.scoring.results import Run
 from drowsebench.bench.scoring.spans import joined
 from drowsebench.bench.scoring.tally import EpisodeResult, Tally

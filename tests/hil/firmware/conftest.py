@@ -6,7 +6,7 @@ import pytest
 
 from drowsebench.bench.firmware import export_firmware
 from drowsebench.bench.scoring.parity import Parity
-from drowsebench.bench.subjects import choose_subject
+from drowsebench.bench.subjects import SubjectOptions, choose_subject
 from drowsebench.scenarios import load_scenario
 from drowsebench.scenarios.faults import Fault
 from drowsebench.synth import simulate
@@ -58,7 +58,7 @@ def validate():
     """Play a drive to a unit and its detector: how they compare, the names of the failed checks, all diagnostics."""
 
     def validate(unit, detector, drive, **options):
-        response, _ = choose_subject(None, {}, unit=unit, against=str(detector), **options).respond(drive)
+        response, _ = choose_subject(SubjectOptions(unit=unit, against=str(detector), **options)).respond(drive)
         found = response.diagnostics
         return Parity(**found["parity"]), [name for name, passed, _ in found["checks"] if not passed], found
 

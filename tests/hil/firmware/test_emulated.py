@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from drowsebench.bench.subjects import choose_subject
+from drowsebench.bench.subjects import SubjectOptions, choose_subject
 from drowsebench.hil.wires.links import UnitError
 from drowsebench.pipeline import Signal
 
@@ -63,15 +63,15 @@ def test_a_stack_overflow_is_an_error_and_says_so(unit, make, drive, tmp_path):
     script.write_text(script.read_text().replace("+= 16K", "+= 2K"))
     make(folder, "cortex-m4")
     with pytest.raises(UnitError, match="FAULT the processor faulted"):
-        choose_subject(None, {}, unit=folder / "cortex-m4.toml").respond(drive(6))
+        choose_subject(SubjectOptions(unit=folder / "cortex-m4.toml")).respond(drive(6))
 
 
 def test_real_time_needs_a_true_clock(unit, drive):
     counting, plain = unit("steering"), unit("steering").with_name("plain.toml")
     with pytest.raises(UnitError, match="without -icount"):
-        choose_subject(None, {}, unit=counting, clock="realtime").respond(drive(15))
+        choose_subject(SubjectOptions(unit=counting, clock="realtime")).respond(drive(15))
 
     plain.write_text("max_lateness = 600\n" + counting.read_text().replace('"-icount", "shift=0",', ""))
-    said, _ = choose_subject(None, {}, unit=plain, clock="realtime").respond(drive(7))
+    said, _ = choose_subject(SubjectOptions(unit=plain, clock="realtime")).respond(drive(7))
     assert said.time_s[-2:] == pytest.approx([4.5, 6], abs=0.6)
     assert "instructions_per_step" not in said.diagnostics["used"]

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from drowsebench.bench.firmware import export_firmware
-from drowsebench.bench.subjects import choose_subject
+from drowsebench.bench.subjects import SubjectOptions, choose_subject
 from drowsebench.hil.samples import quantise
 from drowsebench.pipeline.features import feature_stream
 from drowsebench.pipeline.models import shipped_models
@@ -71,8 +71,8 @@ def test_late_and_drifting_frames_are_placed_as_the_reference_unit_places_them(f
     late = [("delay", 70, 20, {"by": 10}), ("bursts", 110, 30), ("delay", 160, 15, {"by": 0.5})]
     drifts = [("clock-drift", 0, 240, {"channel": key, "ppm": ppm}) for key, ppm in (("ppg", -5000), ("resp", 9000))]
     played, time_s = drive(240, *late, *drifts), np.arange(240.0)
-    ours = choose_subject(None, {}, unit=firmware(name) / "host.toml").respond(played)[0].score_at(time_s)
-    reference = choose_subject(name, {}, via="hil").respond(played)[0].score_at(time_s)
+    ours = choose_subject(SubjectOptions(unit=firmware(name) / "host.toml")).respond(played)[0].score_at(time_s)
+    reference = choose_subject(SubjectOptions(detector=name, via="hil")).respond(played)[0].score_at(time_s)
     assert np.isfinite(reference).sum() > 100
     assert ours == pytest.approx(reference, abs=2e-5, nan_ok=True)
 

@@ -1,0 +1,40 @@
+"""Time in which a detector could not decide. Its silence there proves nothing, so that is no alert time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...pipeline.signals import Flags
+from ...scenarios import Scoring
+from .outcome import Outcome
+from .spans import joined, seconds_in, spans_of
+from .truth import GroundTruth
+
+LONGEST_WAIT_S = 60  # a detector that is at work may well be silent for this long
+
+
+def speaks_only_to_warn(outcomes: Sequence[Outcome]) -> bool:
+    """Whether its first decision in a drive is always an alarm. Until then, its None means that all is well."""
+    decided = [each for each in outcomes if each.first_decision_s is not None]
+    return bool(decided) and all(len(each.alarms) and each.alarms[0, 0] == each.first_decision_s for each in decided)
+
+
+def idle_seconds(outcome: Outcome, count: int, rules: Scoring, silence_is_a_decision: bool) -> Flags:
+    """For each second after warm-up, whether the detector had yet to decide or had no signal, with its alarm off."""
+    ready_s = outcome.first_block_s if silence_is_a_decision else outcome.first_decision_s
+    time_s = np.arange(count)
+    waiting = (time_s < (count if ready_s is None else ready_s)) | seconds_in(outcome.no_signal, count)
+    spans = spans_of(waiting & (time_s >= rules.warm_up))
+    is_long = spans[:, 1] - spans[:, 0] > LONGEST_WAIT_S
+    if ready_s is None or ready_s >= count:
+        is_long[:] = True
+    widened = np.column_stack([np.floor(outcome.alarms[:, 0]), np.ceil(outcome.alarms[:, 1])])
+    idle: Flags = seconds_in(spans[is_long], count) & ~seconds_in(joined(widened), count)
+    return idle
+
+
+def without(truth: GroundTruth, idle: Flags) -> GroundTruth:
+    """The truth with less alert time. Episodes stay: a detector that cannot decide still misses them."""
+    alert = truth.alert & ~idle
+    return replace(truth, alert=alert, alert_spans=spans_of(alert))

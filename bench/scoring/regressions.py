@@ -1,0 +1,154 @@
+"""The rules by which a run fails against its baseline."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from statistics import median
+
+from ...scenarios import InputError, Scoring
+from ...scenarios.files import choices
+from ...scenarios.limits import metric_value
+from .differences import COMPARED, DELAY, MISS_S, Pair, pool_of, worsening
+from .metrics import Metrics
+from .results import Check, Difference
+
+USUAL_TOLERANCES = {
+    "in_time_rate": 0.05,
+    "false_alarms_per_hour": 0.25,
+    "alarm_share_of_alert_time": 0.01,
+    DELAY.name: 30.0,
+}
+# A driver is flooded by this many more false alarms, if the metric also rises this far for that driver.
+_FLOODS = {"false_alarms_per_hour": (5, 3.0), "alarm_share_of_alert_time": (2, 0.5)}
+
+
+def parse_tolerances(given: Iterable[str]) -> dict[str, float]:
+    """Those that the user gave, by metric."""
+    tolerances: dict[str, float] = {}
+    for text in given:
+        name, _, typed = (part.strip() for part in text.partition("="))
+        if name not in COMPARED:
+            raise InputError(f"--tolerance: got {name!r}; {choices(name, COMPARED)}")
+        value = metric_value(COMPARED[name], typed)
+        if tolerances.setdefault(name, value) != value:
+            raise InputError(f"--tolerance {name}: got both {tolerances[name]:g} and {value:g}; give it once")
+    return tolerances
+
+
+def within_tolerance(difference: Difference, tolerance: float, pairs: Sequence[Pair], rules: Scoring) -> Check:
+    """`pairs` are the drives that the difference is about."""
+    metric = difference.metric
+    if difference.scenario is None:
+        beyond = worsening(metric, difference.change) > tolerance
+    else:
+        # Retraining alone trades one scenario against another, so there the whole interval must pass the tolerance.
+        beyond = min(worsening(metric, end) for end in difference.interval) > tolerance
+    excused = beyond and _one_event_alone(difference, tolerance, pairs, rules)
+    low, high = map(_signed, difference.interval)
+    detail = f"{difference.label} changed by {_signed(difference.change)} ({low} to {high}); tolerance: {tolerance:g}"
+    if excused:
+        detail += ". One episode or false alarm alone did that, which is not enough to fail: use more drivers"
+    elif beyond and difference.drivers_to_settle:
+        detail += f". Chance could explain that: about {difference.drivers_to_settle} drivers would settle it"
+    name = f"{difference.label} against the baseline"
+    return Check(name=name, passed=excused or not beyond, detail=detail, kind="baseline", excused=excused)
+
+
+def undefined(metric: str) -> Check:
+    detail = f"{metric} is undefined in this run or in the baseline, so its tolerance cannot hold"
+    return Check(name=f"{metric} against the baseline", passed=False, detail=detail, kind="baseline")
+
+
+def same_alarms(pairs: Sequence[Pair]) -> Check:
+    count = sum(pair.old.alarms != pair.new.alarms for pair in pairs)
+    detail = f"the alarms changed in {count} of {len(pairs)} drives"
+    return Check(name="same alarms", passed=not count, detail=detail, kind="baseline")
+
+
+def each_driver(pairs: Sequence[Pair], tolerances: Mapping[str, float]) -> list[Check]:
+    """An average can hide that a detector has become useless for one driver."""
+    by_person = defaultdict(list)
+    for pair in pairs:
+        by_person[pair.new.person].append(pair)
+    lost, flooded = [], []
+    for person, own in by_person.items():
+        before, after = pool_of(pair.old for pair in own).metrics(), pool_of(pair.new for pair in own).metrics()
+        if (before["in_time"] or 0) >= 2 and not after["in_time"]:
+            lost.append(str(person))
+        if _is_flooded(before, after, tolerances):
+            flooded.append(f"{person} (from {before['false_alarms']} to {after['false_alarms']})")
+    return [
+        Check(
+            name="no driver lost",
+            passed=not lost,
+            detail=f"drivers who fell from two or more timely warnings to none: {', '.join(lost) or 'none'}",
+            kind="baseline",
+        ),
+        Check(
+            name="no driver flooded",
+            passed=not flooded,
+            detail=f"drivers who are now flooded with false alarms: {', '.join(flooded) or 'none'}",
+            kind="baseline",
+        ),
+    ]
+
+
+def _is_flooded(before: Metrics, after: Metrics, tolerances: Mapping[str, float]) -> bool:
+    def rise(metric: str) -> float:
+        return (after[metric] or 0) - (before[metric] or 0)
+
+    for metric, (fewest_more, least_rise) in _FLOODS.items():
+        widening = max(tolerances[metric] / USUAL_TOLERANCES[metric], 1)  # a wider tolerance holds for each driver too
+        if rise("false_alarms") >= fewest_more and rise(metric) >= least_rise * widening:
+            return True
+    return False
+
+
+def _one_event_alone(difference: Difference, tolerance: float, pairs: Sequence[Pair], rules: Scoring) -> bool:
+    """Whether one episode or one false alarm takes the change beyond its tolerance, and the rest does not."""
+    had_warnings, has_warnings = (any(drive.metrics["in_time"] for drive in side) for side in zip(*pairs, strict=True))
+    if difference.scenario is None and had_warnings and not has_warnings:
+        return False
+    match difference.metric:
+        case "in_time_rate":
+            return sum(pair.change("in_time") for pair in pairs) == -1
+        case "false_alarms_per_hour":
+            return sum(pair.change("false_alarms") for pair in pairs) == 1 and _same_alert_time(pairs)
+        case "alarm_share_of_alert_time":
+            alert_s = sum(pair.new.tally.alert_s for pair in pairs if pair.new.tally)
+            alone = max(_growth_by_one_alarm_s(pair, rules) for pair in pairs) / alert_s
+            return round(difference.change - alone, 9) <= tolerance < alone
+        case DELAY.name:
+            *rest, _ = sorted(delay_s for pair in pairs for delay_s in pair.delays_s)
+            return not rest or median(rest) <= tolerance
+        case "signal_lost_share":
+            return False
+    return sum(map(_changed_events, pairs)) == 1
+
+
+def _same_alert_time(pairs: Sequence[Pair]) -> bool:
+    """Give or take a tenth, as it depends on when each detector first decides."""
+    before_h, after_h = (sum(drive.metrics["alert_hours"] or 0 for drive in side) for side in zip(*pairs, strict=True))
+    return bool(after_h >= 0.9 * before_h)
+
+
+def _growth_by_one_alarm_s(pair: Pair, rules: Scoring) -> float:
+    """The most of a drive's added time in false alarm that can be due to a single one."""
+    if not (pair.old.tally and pair.new.tally):
+        return 0.0
+    longest_s = max((end_s - start_s for start_s, end_s in set(pair.new.alarms) - set(pair.old.alarms)), default=0.0)
+    return min(pair.new.tally.alert_alarm_s - pair.old.tally.alert_alarm_s, longest_s, rules.false_alarm_span)
+
+
+def _changed_events(pair: Pair) -> float:
+    """At least how many of a drive's episodes and false alarms have changed."""
+    if pair.old.tally == pair.new.tally:
+        return 0
+    old_alarms, new_alarms = set(pair.old.alarms), set(pair.new.alarms)
+    counted = sum(old != new for old, new in pair.episodes) + abs(pair.change("false_alarms"))
+    return max(counted, len(old_alarms - new_alarms), len(new_alarms - old_alarms), 1)
+
+
+def _signed(change: float) -> str:
+    if abs(change) >= MISS_S:
+        return "a new miss" if change > 0 else "a miss less"
+    return f"{change:+,.0f}" if abs(change) >= 100 else f"{change:+.3g}"
