@@ -24,7 +24,9 @@ class Response:
     def alarms(self, end_s: float) -> Floats:
         """Rows of start and end, for a drive that ends at `end_s`."""
         edges = self.time_s[np.flatnonzero(np.diff(self.alarm, prepend=False))]
-        spans: Floats = np.minimum(np.append(edges, [end_s] * (len(edges) % 2)), end_s).reshape(-1, 2)
+        if len(edges) % 2:  # still on at the end
+            edges = np.append(edges, end_s)
+        spans: Floats = np.minimum(edges, end_s).reshape(-1, 2)
         return spans[spans[:, 0] < spans[:, 1]]
 
     def score_at(self, time_s: Floats) -> Floats:

@@ -53,10 +53,11 @@ def calibrate(
     for each in done.findings:
         doubts[each.doubt].append(each.name)
         if each.value is not None:
-            print(f"{each.name:26}{each.value:10.3g}{each.error:16.2g}{'  not determined' * bool(each.doubt)}")
+            doubt = "  not determined" if each.doubt else ""
+            print(f"{each.name:26}{each.value:10.3g}{each.error:16.2g}{doubt}")
     for doubt in filter(None, doubts):
         print(f"\nNot determined ({doubt}): {', '.join(doubts[doubt])}")
-    worn = f" --set sensors.placement={placement}" * (placement != "finger")
+    worn = "" if placement == "finger" else f" --set sensors.placement={placement}"
     use = scenario or f"standard --set population={done.files[0]}{worn}"
     print(f"\nWrote {' and '.join(map(str, done.files))}. Use it with: drowsebench run {use} --detector D")
 

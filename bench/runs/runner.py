@@ -7,6 +7,7 @@ from typing import Any
 
 from ...pipeline import Detector
 from ...scenarios import InputError
+from ...scenarios.identity import faults_text
 from ..drives.targets import Generated, Source, Target, listed
 from ..hashing import hash_files
 from ..reports import write_reports
@@ -95,7 +96,7 @@ def _gates(spec: RunSpec, execution: Execution) -> Gates:
 def _drive_hash(source: Source) -> str:
     """A scenario's hash covers its faults; those laid over a recording are added."""
     plain = isinstance(source, Generated) or not source.faults
-    return source.digest if plain else hash_files([], f"{source.digest} {source.faults}")
+    return source.digest if plain else hash_files([], f"{source.digest} {faults_text(source.faults)}")
 
 
 def _drive_the_rest(

@@ -62,8 +62,8 @@ def _play(subject: Subject, profile: Profile, rules: Scoring, drive: Drive) -> O
     alarms, scores = response.alarms(end_s), response.score_at(np.arange(int(end_s), dtype=np.float64))
     kss = None if drive.kss is None else levels(drive.kss.values)
     onsets_s = [] if kss is None else [episode.onset_s for episode in ground_truth(kss, end_s, rules).episodes]
-    telling_moment_s = [*onsets_s, *alarms[:, 0].tolist(), end_s / 2][0]
-    excerpt_s = max(min(telling_moment_s - EXCERPT_S / 2, end_s - EXCERPT_S), 0)
+    moment_s = [*onsets_s, *alarms[:, 0].tolist(), end_s / 2][0]
+    excerpt_s = max(min(moment_s - EXCERPT_S / 2, end_s - EXCERPT_S), 0)
     return Outcome(
         duration_s=end_s,
         alarms=alarms,

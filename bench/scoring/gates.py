@@ -87,6 +87,10 @@ def compare(
     gates = Gates.of(GateOptions(baseline=baseline, tolerances=tolerances, exact=exact))
     results = load_results(candidate)
     gates.check(results.run, [drive.key for drive in results.drives], None)
+    before_s = {drive.key: drive.duration_s for drive in gates.baseline.drives} if gates.baseline else {}
+    for drive in results.drives:  # the hash of a drive from `score` does not cover --duration
+        if drive.duration_s is not None and drive.duration_s != before_s[drive.key]:
+            raise InputError(f"{baseline}: cannot be the baseline: {drive.label} has another duration in it")
     return gates.judge(results)
 
 

@@ -34,7 +34,7 @@ def importances(search: Search) -> dict[str, float]:
     from sklearn.inspection import permutation_importance
 
     scored = [each for each in search.attempts if not np.isnan(each.harm)]
-    rows = np.array([[each.shares[key] for key in search.space.draws] for each in scored])
+    rows = np.array([[each.quantiles[key] for key in search.space.draws] for each in scored])
     harm = np.array([each.harm for each in scored])
     if len(rows) < 2 * FOLDS or not harm.var():
         return dict.fromkeys(search.space.draws, 0.0)
@@ -58,7 +58,7 @@ def distinct_failures(search: Search, weights: dict[str, float]) -> list[Attempt
 
     def differ(one: Attempt, other: Attempt) -> bool:
         gaps = [
-            (weight / total if total else 1 / len(weights)) * abs(one.shares[key] - other.shares[key])
+            (weight / total if total else 1 / len(weights)) * abs(one.quantiles[key] - other.quantiles[key])
             for key, weight in weights.items()
         ]
         return one.broke != other.broke or sum(gaps) > DISTINCT

@@ -29,7 +29,7 @@ MOST_DRIVES = 5000
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
-    shares: dict[str, float]
+    quantiles: dict[str, float]  # where each value lies in its range, from 0 to 1
     values: dict[str, float]
     harm: float  # what the search makes as large as it can; NaN where the drive asks nothing of the detector
     failure: str  # in words; empty if the detector did well

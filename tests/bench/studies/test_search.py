@@ -31,7 +31,7 @@ def test_importances_are_the_shares_of_variance_that_were_planted(files):
     space = Space.of(load_scenario(files[0]), all_traits=False)
     first, second, third = space.draws
     points = [dict(zip(space.draws, row, strict=True)) for row in np.random.default_rng(0).random((200, 3))]
-    attempts = [SimpleNamespace(shares=point, harm=2 * point[first] + point[second]) for point in points]
+    attempts = [SimpleNamespace(quantiles=point, harm=2 * point[first] + point[second]) for point in points]
     found = report.importances(SimpleNamespace(space=space, attempts=attempts))
     assert found == pytest.approx({first: 4 / 5, second: 1 / 5, third: 0}, abs=0.06)
     too_few = report.importances(SimpleNamespace(space=space, attempts=attempts[:7]))
