@@ -4,7 +4,11 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+
+from drowsebench import bench
+from drowsebench.scenarios import load_suite
 
 
 @pytest.mark.parametrize("name", ["lane_wander", "sklearn_detector", "torch_detector"])
@@ -32,6 +36,19 @@ def test_the_workflow_of_the_example_project_passes_with_the_same_alarms(project
     command = next(line for line in workflow.splitlines() if "run: drowsebench" in line).partition("drowsebench")[2]
     done = cli(*shlex.split(command), "--exact", "--jobs", 1)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_no_fixed_schedule_meets_the_limits_of_the_example_project(root):
+    """The best one for recall spends all the alarm time that the alert hour allows on the drowsiest seconds."""
+    results = bench.load_results(root / "examples/ci/baseline.json")
+    limits = {limit.metric: limit.value for limit in load_suite(root / "examples/ci/suite.toml").limits}
+    drowsy = np.zeros(3600)
+    for drive in (each for each in results.drives if each.scenario == "sudden-onset"):
+        (episode,) = drive.tally.episodes
+        drowsy[int(episode.onset_s) : int(episode.end_s)] += 1
+    allowed_s = int(limits["alarm_share_of_alert_time"] * 3300)
+    assert 0.3 < np.sort(drowsy)[-allowed_s:].sum() / drowsy.sum() < limits["recall"]
+    assert results.summary["episodes"] >= 50
 
 
 def test_the_pytest_fixture_passes_and_on_failure_names_the_drive_and_its_replay(project, write, cli):

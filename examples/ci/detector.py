@@ -9,7 +9,7 @@ class Weaving:
     channels = ("lane_offset",)
     step_s = 10.0
 
-    def __init__(self, on: float = 1.4, off: float = 1.25) -> None:
+    def __init__(self, on: float = 1.5, off: float = 1.35) -> None:  # chosen on the drivers of --seed 1
         self.on, self.off, self.alarm = on, off, False
         self.spreads_m: list[float] = []
 
