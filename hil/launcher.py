@@ -42,7 +42,9 @@ class _Relay:
 
     def __init__(self, pygame: Any, plug: Plug) -> None:
         self.done = threading.Event()
-        self._pygame, self._plug, self._codec = pygame, plug, codec_for(REPORT)
+        self._pygame = pygame
+        self._plug = plug
+        self._codec = codec_for(REPORT)
         self._lock = threading.RLock()
         self._report: Row = AT_REST
         self._wheel: VirtualWheel | None = None

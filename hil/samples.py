@@ -34,7 +34,8 @@ def distort(
     for fault in (each for each in faults if not KINDS[each.kind].needs_wires):
         for name in set(reached_channels(fault, lines)) & set(result):
             signal = result[name]
-            values, during = signal.values.copy(), fault.covers(signal.time_s)
+            values = signal.values.copy()
+            during = fault.covers(signal.time_s)
             values[during] = _under_fault(fault, name, values[during], range_deg)
             result[name] = Signal(values, signal.rate_hz)
     return result

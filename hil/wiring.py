@@ -35,7 +35,14 @@ def wire(
     if rig.wheel and "steering" in signals:
         sent |= _pedals(signals, faults)
     return [
-        Line(device, connect(cable.name, cable, folder, rig.timeout, stack), cable.byte_s, sent, faults, duration_s)
+        Line(
+            device=device,
+            link=connect(cable.name, cable, folder, rig.timeout, stack),
+            byte_s=cable.byte_s,
+            signals=sent,
+            faults=faults,
+            duration_s=duration_s,
+        )
         for cable, device in zip(rig.cables, devices, strict=True)
     ]
 

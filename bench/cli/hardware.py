@@ -48,7 +48,8 @@ def emulate(
         rig: Rig = load_unit(unit, changes | {"clock": "realtime"})
     else:
         if not (sensors or wheel):
-            sensors, wheel = [f"kingfar={OWN_PORT}", f"vehicle={OWN_PORT}"], OWN_PORT
+            sensors = [f"kingfar={OWN_PORT}", f"vehicle={OWN_PORT}"]
+            wheel = OWN_PORT
         speed = {"baud": baud} if baud else {}
         changes["sensor"] = [
             {"name": Path(device).stem, "device": device, "port": port, **speed} for device, port in _pairs(sensors)
@@ -64,7 +65,8 @@ def emulate(
     sources = plan(options).sources
     if len(sources) > 1:
         raise InputError(f"{scenario}: holds {len(sources)} drives; emulate plays one")
-    drive, folder = sources[0].load(), unit.parent if unit else Path()
+    drive = sources[0].load()
+    folder = unit.parent if unit else Path()
     report = emulation.emulate(rig, folder, drive.signals, drive.faults, _say, time_option("--wait", wait))
     for name, line in report["lines"].items():
         print(f"{name:10}{line['sent_bytes']:,} bytes sent, {line['dropped_bytes']:,} dropped")
@@ -125,7 +127,9 @@ def reference_unit(
 
     if clock == "lockstep" and (time_scale is not None or wheel == "joystick"):
         raise InputError("--clock: lockstep takes neither --time-scale nor --wheel joystick")
-    ports = Ports(alarm, _pairs(sensors), wheel, baud or 115200, range_deg, report_hz)
+    ports = Ports(
+        alarm=alarm, sensors=_pairs(sensors), wheel=wheel, baud=baud or 115200, range_deg=range_deg, report_hz=report_hz
+    )
     load = partial(load_detector, detector, shell.params(params))
     make = load() if model_file(detector) else partial(OneDriveDetector, load)
     serve(make, ports, clock == "lockstep", time_scale or 1)

@@ -184,7 +184,9 @@ def _scores(
 ) -> tuple[ScoreAgreement | None, Floats]:
     """How well the scores agree, second by second, and the spans in which they do not. One may be a step late."""
     time_s = np.arange(int(duration_s), dtype=np.float64)
-    given, now, before = unit.score_at(time_s), detector.score_at(time_s), detector.score_at(time_s - step_s)
+    given = unit.score_at(time_s)
+    now = detector.score_at(time_s)
+    before = detector.score_at(time_s - step_s)
     if not (scored := np.isfinite(now)).any():
         return None, np.empty((0, 2))
     if tolerance is None:

@@ -33,7 +33,8 @@ class Bus(Link):
         self.address = channel
         self.wanted: Collection[Identifier] = ()
         self._heard: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._closing, self._trouble = threading.Event(), ""
+        self._closing = threading.Event()
+        self._trouble = ""
         try:
             where = int(channel) if channel.isdecimal() else channel
             self._bus = can.Bus(where, interface, ignore_config=True, bitrate=bitrate, **options)

@@ -63,12 +63,14 @@ class DbcSignal:
             return low, high
         least, most = sorted((end - signal.offset) / signal.scale for end in (signal.minimum, signal.maximum))
         if not signal.is_float:
-            least, most = math.ceil(least - 1e-3), math.floor(most + 1e-3)
+            least = math.ceil(least - 1e-3)
+            most = math.floor(most + 1e-3)
         return max(low, least), min(high, most)
 
     def raw(self, choice: int | str, key: str) -> int:
         """A raw value that is given as such, or by its name."""
-        numbers, (low, high) = {name: raw for raw, name in self.names.items()}, self.bit_limits
+        numbers = {name: raw for raw, name in self.names.items()}
+        low, high = self.bit_limits
         if isinstance(choice, int) and low <= choice <= high:
             return choice
         if isinstance(choice, str) and choice in numbers:

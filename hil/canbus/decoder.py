@@ -17,11 +17,11 @@ _KEY = "alarm.signals"
 class CanDecoder:
     """A decoder of frames. Those of other messages mean nothing to it."""
 
-    def __init__(self, dbc: Dbc, said: AnswerSignals, sent: Collection[Identifier], ready: bool) -> None:
+    def __init__(self, dbc: Dbc, signals: AnswerSignals, sent: Collection[Identifier], ready: bool) -> None:
         """`sent` are the bench's own messages. A unit that is `ready` need not say so."""
-        self._alarm = _AlarmFlag(dbc, said.alarm, f"{_KEY}.alarm")
-        self._ready = said.ready and _Flag(dbc, said.ready, f"{_KEY}.ready")
-        self._score = said.score and _Number(dbc, said.score, f"{_KEY}.score")
+        self._alarm = _AlarmFlag(dbc, signals.alarm, f"{_KEY}.alarm")
+        self._ready = signals.ready and _Flag(dbc, signals.ready, f"{_KEY}.ready")
+        self._score = signals.score and _Number(dbc, signals.score, f"{_KEY}.score")
         slots = [part.slot for part in (self._alarm, self._ready, self._score) if part]
         if own := [slot for slot in slots if slot.identifier in sent]:
             raise InputError(f"{_KEY}: got {own[0]}, in a message that the bench sends; allowed: one of the unit's")

@@ -107,7 +107,8 @@ class Sender:
     def require_room(self, signals: Mapping[str, Signal]) -> None:
         """Refuse a drive that a signal would cut off. Most often its sign or its unit is wrong."""
         for channel in self._carriers.keys() & signals.keys():
-            carrier, values = self._carriers[channel], signals[channel].values
+            carrier = self._carriers[channel]
+            values = signals[channel].values
             low, high = np.sort(carrier.to_values(np.array(carrier.slot.limits, np.float64)))
             slack = 0 if carrier.slot.signal.is_float else abs(carrier.slot.signal.scale / carrier.factor) / 2
             if np.any((values < low - slack) | (values > high + slack)):

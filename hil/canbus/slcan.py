@@ -18,15 +18,17 @@ class Frame(NamedTuple):
     @property
     def text(self) -> bytes:
         code = next(code for code, size in enumerate(_SIZES) if size >= len(self.data))
-        kind, digits = (("T", "D")[self.fd], 8) if self.extended else (("t", "d")[self.fd], 3)
-        return f"{kind}{self.identifier:0{digits}X}{code:X}{self.data.hex().upper():0<{2 * _SIZES[code]}}\r".encode()
+        kind = "d" if self.fd else "t"
+        head = f"{kind.upper()}{self.identifier:08X}" if self.extended else f"{kind}{self.identifier:03X}"
+        return f"{head}{code:X}{self.data.hex().upper():0<{2 * _SIZES[code]}}\r".encode()
 
 
 def parse(line: bytes) -> Frame | None:
     """None for anything but a data frame, such as a command to the adapter."""
     if not (found := _FRAME.fullmatch(line.strip())):
         return None
-    size, data = _SIZES[int(found[5], 16)], bytes.fromhex(found[6].decode())
+    size = _SIZES[int(found[5], 16)]
+    data = bytes.fromhex(found[6].decode())
     if len(data) not in (size, size + _STAMP_BYTES):
         return None
     fd = (found[1] or found[3]).lower() != b"t"

@@ -33,7 +33,9 @@ class Checksum(Section):
 
     def function(self) -> Callable[[bytes], int]:
         """A function that gives the checksum of a frame's bytes, from its start up to the checksum's place."""
-        initial, final_xor, skip = self.initial, self.final_xor, self.skip
+        initial = self.initial
+        final_xor = self.final_xor
+        skip = self.skip
         if self.kind == "sum":
             modulus = 2**self.bits
             return lambda data: (sum(data[skip:], initial) % modulus) ^ final_xor

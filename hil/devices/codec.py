@@ -17,7 +17,9 @@ class Codec:
 
     def __init__(self, layout: Layout) -> None:
         self.pending = b""
-        self._layout, self._sync, self._end = layout, layout.sync, layout.end
+        self._layout = layout
+        self._sync = layout.sync
+        self._end = layout.end
         self._checksum = layout.checksum.function() if layout.checksum else None
         self._constants = [(index, slot.value) for index, slot in enumerate(layout.fields) if slot.value is not None]
 
@@ -51,7 +53,9 @@ class _Binary(Codec):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
         order, checksum = layout.byte_order, layout.checksum
-        self._struct = struct.Struct("<>"[order == "big"] + "".join(_CODES[slot.type] for slot in layout.fields))
+        self._struct = struct.Struct(
+            (">" if order == "big" else "<") + "".join(_CODES[slot.type] for slot in layout.fields)
+        )
         self._triples = {index: slot.type == "i24" for index, slot in enumerate(layout.fields) if slot.size == 3}
         self._sum_bytes = checksum.bits // 8 if checksum else 0
         self._sum_order = checksum.byte_order or order if checksum else order

@@ -68,7 +68,10 @@ class G29:
         self.range_deg = self.first_range_deg = range_deg
         self.commands: Counter[str] = Counter()
         self.pushed = False  # whether it was ever asked for a force
-        self._leds, self._force, self._centring, self._strength = 0, 0.0, False, 1.0
+        self._leds = 0
+        self._force = 0.0
+        self._centring = False
+        self._strength = 1.0
         self.streams = (Stream(("steering",), report_hz, counted=False, extras=("throttle", "brake")),)
         self._codec: Codec = codec_for(REPORT)
         self._heard = b""

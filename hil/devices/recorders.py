@@ -24,17 +24,19 @@ class Recorders:
     """Only the recorders that have one of `channels` are switched on."""
 
     def __init__(self, profile: DeviceProfile, channels: Collection[str]) -> None:
-        self._profile, self._layout, self._codec = profile, profile.frame, codec_for(profile.frame)
+        self._profile = profile
+        self._layout = profile.frame
+        self._codec = codec_for(profile.frame)
         self._recorders = [each for each in profile.recorder if set(each.channels) & set(channels)]
         self._heard = b""
         self.streaming = not profile.waits_for_start
         self.frame_bytes = len(self._codec.encode([slot.value or 0 for slot in self._layout.fields]))
         self.streams = tuple(
             Stream(
-                tuple(name for name in each.channels if name in channels),
-                each.rate_hz,
-                each.phase,
-                each.clock_ppm,
+                channels=tuple(name for name in each.channels if name in channels),
+                rate_hz=each.rate_hz,
+                phase=each.phase,
+                clock_ppm=each.clock_ppm,
                 counted="counter" in self._layout.names,
                 marks_lost=all(scale.lost is not None for scale in each.channels.values()),
             )
@@ -73,7 +75,9 @@ class Recorders:
     def read(self, data: bytes) -> dict[int, Batch]:
         """The good frames that these bytes complete, by stream."""
         rows = np.array(self._codec.feed(data), np.float64).reshape(-1, len(self._layout.fields))
-        batches, names, step = {}, self._layout.names, self._profile.counter.step
+        batches = {}
+        names = self._layout.names
+        step = self._profile.counter.step
         for stream, recorder in enumerate(self._recorders):
             own = rows if recorder.id is None else rows[rows[:, names.index("id")] == recorder.id]
             if len(own):

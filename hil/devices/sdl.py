@@ -46,9 +46,18 @@ class VirtualWheel:
         # Except on Windows, a module's handle also finds the symbols of the libraries that it is linked to.
         # PyDLL keeps the interpreter's lock, so that another thread does not read the wheel before it is set.
         self._sdl = sdl = ctypes.PyDLL(str(module.with_name("SDL2.dll") if sys.platform == "win32" else module))
-        sdl.SDL_JoystickOpen.restype, sdl.SDL_GetError.restype = ctypes.c_void_p, ctypes.c_char_p
+        sdl.SDL_JoystickOpen.restype = ctypes.c_void_p
+        sdl.SDL_GetError.restype = ctypes.c_char_p
         sdl.SDL_JoystickSetVirtualAxis.argtypes = (ctypes.c_void_p, ctypes.c_int, ctypes.c_int16)
-        description = _Description(1, _WHEEL_TYPE, len(AXES), _BUTTONS, _HATS, g29.VENDOR_ID, g29.PRODUCT_ID)
+        description = _Description(
+            version=1,
+            type=_WHEEL_TYPE,
+            axes=len(AXES),
+            buttons=_BUTTONS,
+            hats=_HATS,
+            vendor=g29.VENDOR_ID,
+            product=g29.PRODUCT_ID,
+        )
         description.name = g29.NAME.encode()
         self.index: int = sdl.SDL_JoystickAttachVirtualEx(ctypes.byref(description))
         if self.index < 0:

@@ -32,7 +32,9 @@ class Shimmer:
     def __init__(self, channels: Collection[str]) -> None:
         self._channels = tuple(name for name in INPUTS if name in channels)
         self._enabled = self._channels
-        self._divider, self._gsr_range, self._heard = 512, _AUTO_RANGE, b""
+        self._divider = 512
+        self._gsr_range = _AUTO_RANGE
+        self._heard = b""
         self.streaming = False
 
     @property
@@ -90,7 +92,7 @@ class Shimmer:
             _INQUIRY: struct.pack("<BHIBB", 0x02, self._divider, self._gsr_range << 25, len(ids), 1) + ids,
             _GET_RATE: struct.pack("<BH", 0x04, self._divider),
             _GET_VERSION: struct.pack("<BHHBB", 0x2F, 3, 0, 16, 0),  # LogAndStream 0.16.0
-            _GET_STATUS: bytes([0x8A, 0x71, 0x12 * self.streaming]),  # sensing and streaming
+            _GET_STATUS: bytes([0x8A, 0x71, 0x12 if self.streaming else 0]),  # sensing and streaming
         }.get(command, b"")
 
 

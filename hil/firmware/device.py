@@ -46,19 +46,29 @@ class FirmwareDevice:
 def recorders() -> FirmwareDevice:
     profile = load_profile("kingfar")
     streams = {
-        name: FirmwareStream(recorder.id or 0, recorder.phase, scale.scale, scale.offset)
+        name: FirmwareStream(id=recorder.id or 0, phase=recorder.phase, scale=scale.scale, offset=scale.offset)
         for recorder in profile.recorder
         for name, scale in recorder.channels.items()
     }
     return FirmwareDevice(
-        profile.frame, "value", profile.start, BODY_HZ, tuple(map(streams.__getitem__, PhysioStream.names_by_channel))
+        layout=profile.frame,
+        value="value",
+        greeting=profile.start,
+        rate_hz=BODY_HZ,
+        streams=tuple(streams[name] for name in PhysioStream.names_by_channel),
     )
 
 
 def wheel() -> FirmwareDevice:
     per_count_deg = g29.FULL_RANGE_DEG / (2 * g29.CENTRE)
-    stream = FirmwareStream(0, 0.0, -per_count_deg, g29.CENTRE * per_count_deg)
-    return FirmwareDevice(g29.REPORT, "wheel", g29.range_command(g29.FULL_RANGE_DEG), VEHICLE_HZ, (stream,))
+    stream = FirmwareStream(id=0, phase=0.0, scale=-per_count_deg, offset=g29.CENTRE * per_count_deg)
+    return FirmwareDevice(
+        layout=g29.REPORT,
+        value="wheel",
+        greeting=g29.range_command(g29.FULL_RANGE_DEG),
+        rate_hz=VEHICLE_HZ,
+        streams=(stream,),
+    )
 
 
 DEVICES = {"physio": recorders, "steering": wheel}  # by feature set

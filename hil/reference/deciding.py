@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...pipeline.detector import Block, Detector, Needs, as_decision
+from ...pipeline.models import TrainedDetector
 from ...pipeline.signals import CHANNELS
 from ..devices.device import Stream
 from .timeline import Timeline
@@ -16,9 +17,12 @@ class Decider:
 
     def __init__(self, detector: Detector, streams: Sequence[Sequence[Stream]], patience_s: float) -> None:
         self.timelines = [[Timeline(stream, patience_s) for stream in each] for each in streams]
-        self._detector, self._needs, self._patience_s = detector, Needs.of(detector), patience_s
+        self._detector = detector
+        self._needs = Needs.of(detector)
+        self._patience_s = patience_s
         self._windows = {name: np.empty(0) for name in self._needs.channels}
         self._steps = 0
+        self._gives_scores = isinstance(detector, TrainedDetector)  # nan throughout tells the bench of a bad wire
 
     def answers(self, now_s: float) -> Iterator[str]:
         """A line for each decision on the blocks that have ended by now."""
@@ -26,7 +30,8 @@ class Decider:
         while (end_s := self._end_s(self._steps + 1)) <= now_s + 1e-9:
             if now_s + 1e-9 < end_s + self._patience_s and not all(timeline.reaches(end_s) for timeline in timelines):
                 return
-            start_s, self._steps = self._end_s(self._steps), self._steps + 1
+            start_s = self._end_s(self._steps)
+            self._steps = self._steps + 1
             new = {name: values for timeline in timelines for name, values in timeline.take(start_s, end_s).items()}
             for name, window in self._windows.items():
                 rate_hz = CHANNELS[name].rate_hz
@@ -44,9 +49,14 @@ class Decider:
             raise
         if decision is None:
             yield f"TIME {end_s!r}\n"  # still alive
-        else:
+            return
+        state = "ALARM ON" if decision.alarm else "ALARM OFF"
+        self._gives_scores |= decision.score is not None
+        if self._gives_scores:
             score = math.nan if decision.score is None else float(decision.score)
-            yield f"ALARM {'ON' if decision.alarm else 'OFF'} SCORE {score!r} TIME {end_s!r}\n"
+            yield f"{state} SCORE {score!r} TIME {end_s!r}\n"
+        else:
+            yield f"{state} TIME {end_s!r}\n"
 
     def _end_s(self, steps: int) -> float:
         rate_hz = CHANNELS[self._needs.channels[-1]].rate_hz

@@ -33,7 +33,9 @@ class Input(Protocol):
 
 class SensorInput:
     def __init__(self, profile: DeviceProfile, channels: Collection[str], port: str, baud: int) -> None:
-        self._profile, self._channels, self._plug = profile, channels, Plug(port, baud, profile.start)
+        self._profile = profile
+        self._channels = channels
+        self._plug = Plug(port, baud, profile.start)
         self._recorders = Recorders(profile, channels)
         self.streams = self._recorders.streams
 
@@ -50,8 +52,10 @@ class ReportInput:
     """Raw reports on a port. Each goes into a virtual joystick, which pygame reads as it would the real wheel."""
 
     def __init__(self, port: str, baud: int, range_deg: int, report_hz: float) -> None:
-        self._pygame, self._range_deg = _start_pygame(), range_deg
-        self._plug, self._codec = Plug(port, baud, g29.range_command(range_deg)), codec_for(g29.REPORT)
+        self._pygame = _start_pygame()
+        self._range_deg = range_deg
+        self._plug = Plug(port, baud, g29.range_command(range_deg))
+        self._codec = codec_for(g29.REPORT)
         self._wheel = VirtualWheel()
         self._joystick = self._pygame.joystick.Joystick(self._wheel.index)
         self.streams = g29.G29(range_deg, report_hz).streams
@@ -74,7 +78,9 @@ class JoystickInput:
     streams = (Stream(("steering",), VEHICLE_HZ, counted=False),)
 
     def __init__(self, range_deg: int) -> None:
-        self._pygame, self._range_deg, self._polls = _start_pygame(), range_deg, 0
+        self._pygame = _start_pygame()
+        self._range_deg = range_deg
+        self._polls = 0
         if not self._pygame.joystick.get_count():
             raise OSError("pygame finds no joystick; plug the wheel in, or give the port of its raw reports")
         self._joystick = self._pygame.joystick.Joystick(0)
@@ -86,7 +92,8 @@ class JoystickInput:
         joysticks = self._pygame.joystick
         if any(event.type == self._pygame.JOYDEVICEADDED for event in self._pygame.event.get()):
             self._joystick = joysticks.Joystick(0) if joysticks.get_count() else self._joystick
-        before, self._polls = self._polls, math.floor((now_s or 0) * VEHICLE_HZ) + 1
+        before = self._polls
+        self._polls = math.floor((now_s or 0) * VEHICLE_HZ) + 1
         axis = self._joystick.get_axis(AXES[0]) if joysticks.get_count() else math.nan
         return _angles([axis] * (self._polls - before), self._range_deg)
 

@@ -14,7 +14,10 @@ class Plug:
     """A pyserial port that opens again after an unplug. `greeting` is written whenever it opens."""
 
     def __init__(self, url: str, baud: int = 115200, greeting: bytes = b"", timeout_s: float = 10.0) -> None:
-        self.url, self._greeting, self._timeout_s, self._retry_at = url, greeting, timeout_s, 0.0
+        self.url = url
+        self._greeting = greeting
+        self._timeout_s = timeout_s
+        self._retry_at = 0.0
         try:
             self._serial = serial.serial_for_url(url, baud, timeout=0, write_timeout=timeout_s, do_not_open=True)
         except ValueError:

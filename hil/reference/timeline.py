@@ -20,7 +20,8 @@ class Timeline:
     """
 
     def __init__(self, stream: Stream, patience_s: float) -> None:
-        self._stream, self._patience = stream, patience_s * stream.rate_hz
+        self._stream = stream
+        self._patience = patience_s * stream.rate_hz
         self._values = {name: np.empty(0) for name in stream.channels}
         self._first = 0  # the place of the oldest frame that is still wanted
         self._next = 0  # the place after the newest frame
@@ -30,7 +31,8 @@ class Timeline:
         return self._next >= time_s * self._stream.rate_hz - 1e-6
 
     def add(self, batch: Batch, now_s: float) -> None:
-        rate_hz, count = self._stream.rate_hz, len(next(iter(batch.samples.values())))
+        rate_hz = self._stream.rate_hz
+        count = len(next(iter(batch.samples.values())))
         due = math.ceil(now_s * rate_hz - self._stream.phase - 1e-6)  # the frames that should have come by now
         most_ahead = MAX_LEAD_S * rate_hz + self._patience
         if batch.numbers is None:
@@ -61,7 +63,8 @@ class Timeline:
             own_hz = CHANNELS[name].rate_hz
             places = (np.arange(round(start_s * own_hz), round(end_s * own_hz)) * rate_hz / own_hz + 1e-6).astype(int)
             values = self._padded(name, first + 1)
-            taken[name], self._values[name] = values[places - self._first], values[first - self._first :]
+            taken[name] = values[places - self._first]
+            self._values[name] = values[first - self._first :]
         self._first = first
         return taken
 

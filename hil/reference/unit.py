@@ -35,7 +35,7 @@ def serve(make: Callable[[], Detector], ports: Ports, lockstep: bool = False, ti
     detector = make()
     inputs = _open(ports, Needs.of(detector))
     if type(detector) is TrainedDetector:
-        _compile(TrainedDetector(detector.model))
+        _load_kernels(TrainedDetector(detector.model))
     alarm = Plug(ports.alarm, ports.baud)
     patience_s = 0.0 if lockstep else min(PATIENCE_WALL_S * time_scale, PATIENCE_DRIVE_S)
     while True:
@@ -51,7 +51,9 @@ def serve(make: Callable[[], Detector], ports: Ports, lockstep: bool = False, ti
 
 class _Drive:
     def __init__(self, decider: Decider, inputs: Sequence[Input], alarm: Plug) -> None:
-        self._decider, self._inputs, self._alarm = decider, inputs, alarm
+        self._decider = decider
+        self._inputs = inputs
+        self._alarm = alarm
         self._ready_at = time.monotonic()
         self._started_at: float | None = None
 
@@ -108,6 +110,6 @@ def _open(ports: Ports, needs: Needs) -> list[Input]:
     return inputs
 
 
-def _compile(spare: TrainedDetector) -> None:
+def _load_kernels(spare: TrainedDetector) -> None:
     """Have numba load its kernels now, and not in the middle of a drive."""
     spare.push({name: np.sin(np.arange(180.0 * CHANNELS[name].rate_hz) / 10) for name in spare.channels})

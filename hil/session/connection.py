@@ -11,7 +11,7 @@ from ..canbus.decoder import CanDecoder
 from ..clocks import POLL_S
 from ..units.decoders import TextDecoder
 from ..units.file import Unit
-from ..units.program import Program, filled, under_launcher
+from ..units.program import Program, fill_placeholders, under_launcher
 from ..units.transcript import Transcript
 from ..wires.line import Line
 from ..wires.links import UnitError
@@ -47,7 +47,7 @@ class Connection:
 
     def launch_helper(self, command: Sequence[str]) -> Program:
         """Start a program beside the unit, such as the one that resets it."""
-        return self._stack.enter_context(closing(Program(self._filled(command), self._folder)))
+        return self._stack.enter_context(closing(Program(self._with_addresses(command), self._folder)))
 
     def send(self, line: Line, data: bytes) -> None:
         line.link.write(data, self.unit.timeout)
@@ -104,11 +104,13 @@ class Connection:
         return f"{cause}; its last output: {quote}" if quote else f"{cause}; it has said nothing"
 
     def _launch_unit(self, command: Sequence[str]) -> Program:
-        words = self._filled(command)
+        words = self._with_addresses(command)
         if self.unit.wheel and self.unit.wheel.port == "sdl":
             words = under_launcher(words, self.links["wheel"].address)
         program = Program(words, self._folder, answers=self.unit.alarm.port == "stdout")
         return self._stack.enter_context(closing(program))
 
-    def _filled(self, command: Sequence[str]) -> list[str]:
-        return filled(command, {"alarm": "stdout"} | {name: link.address for name, link in self.links.items()})
+    def _with_addresses(self, command: Sequence[str]) -> list[str]:
+        return fill_placeholders(
+            command, {"alarm": "stdout"} | {name: link.address for name, link in self.links.items()}
+        )

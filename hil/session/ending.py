@@ -33,12 +33,12 @@ def check_alive(
 ) -> None:
     """What the wires did to the signals is held against the wires, and not against the unit."""
     transcript = connection.transcript
-    transcript.check(duration_s)
     held_up_s = _held_up_s(faults, duration_s) + timing.stall_s * connection.unit.time_scale
 
     def lost_since(start_s: float) -> float:
         return held_up_s + max((_lost_s(signal, start_s) for signal in delivered.values()), default=0)
 
+    transcript.check(duration_s, lost_since(0))
     if trouble := (
         transcript.reported_time.standstill(lost_since)
         or _fell_behind(connection, timing, lost_since(0))
@@ -63,7 +63,8 @@ def _fell_behind(connection: Connection, timing: Timing, excused_s: float) -> st
 
 
 def _died(connection: Connection, lost_since: LostSince, duration_s: float) -> str | None:
-    unit, liveness = connection.unit, connection.transcript.liveness
+    unit = connection.unit
+    liveness = connection.transcript.liveness
     if unit.clock == "lockstep":  # its acknowledgements show that it runs, so it may be quiet
         return liveness.trouble(duration_s, lost_since, may_be_quiet_s=math.inf)
     deadline = time.monotonic() + min(_LAST_CHANCE_S, unit.timeout)

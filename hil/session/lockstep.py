@@ -9,7 +9,8 @@ from .timing import Timing
 
 def play_in_lockstep(connection: Connection, duration_s: float) -> Timing:
     timing = Timing()
-    transcript, timeout_s = connection.transcript, connection.unit.timeout
+    transcript = connection.transcript
+    timeout_s = connection.unit.timeout
 
     def exchange(number: int, time_s: float, parts: list[bytes]) -> None:
         started_at = time.monotonic()

@@ -29,7 +29,8 @@ class RealTimeDrive:
         self._understood_at = self._sent_at = time.monotonic()
 
     def play(self, duration_s: float) -> Timing:
-        connection, timeout_s = self._connection, self._unit.timeout
+        connection = self._connection
+        timeout_s = self._unit.timeout
         self._clock.play(connection.lines, duration_s, self._send, self._poll)
         overrun_s = (self._clock.now_s - duration_s) / self._unit.time_scale
         self._poll()

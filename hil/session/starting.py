@@ -42,7 +42,8 @@ def _open_ports(connection: Connection, timeout_s: float) -> None:
 
 
 def _reset(connection: Connection) -> None:
-    reset, timeout_s = connection.unit.reset, connection.unit.timeout
+    reset = connection.unit.reset
+    timeout_s = connection.unit.timeout
     if reset in (None, "none"):
         return
     link = connection.alarm_link

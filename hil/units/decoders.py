@@ -139,13 +139,15 @@ class StatusProfile(Section):
 
 class StatusFrameDecoder:
     def __init__(self, profile: StatusProfile) -> None:
-        self.profile, self._codec = profile, codec_for(profile.frame)
+        self.profile = profile
+        self._codec = codec_for(profile.frame)
 
     def feed(self, data: bytes) -> list[Answer]:
         return [self._read(row) for row in self._codec.feed(data)]
 
     def _read(self, row: Row) -> Answer:
-        profile, counts = self.profile, dict(zip(self.profile.frame.names, row, strict=True))
+        profile = self.profile
+        counts = dict(zip(self.profile.frame.names, row, strict=True))
 
         def flag(part: FlagField) -> bool:
             count = counts[part.field] & part.mask

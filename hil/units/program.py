@@ -20,7 +20,7 @@ TAIL_BYTES = 600
 _GRACE_S = 1.0
 
 
-def filled(command: Sequence[str], addresses: Mapping[str, str]) -> list[str]:
+def fill_placeholders(command: Sequence[str], addresses: Mapping[str, str]) -> list[str]:
     """The command with {name} and {name.port} filled in."""
     known = {"python": sys.executable, **addresses}
     return [
@@ -46,8 +46,8 @@ class Program(Link):
     def __init__(self, command: Sequence[str], folder: Path, answers: bool = False) -> None:
         super().__init__("alarm")
         self.tail = b""  # the last of its output, except for its answers
-        self._said: queue.Queue[bytes] = queue.Queue(64)
-        self._told: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._from_program: queue.Queue[bytes] = queue.Queue(64)
+        self._to_program: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._closed = False
         beside = folder / command[0]
         try:
@@ -80,18 +80,18 @@ class Program(Link):
 
     def read(self, wait_s: float = 0.0) -> bytes:
         try:
-            return self._said.get(timeout=wait_s)
+            return self._from_program.get(timeout=wait_s)
         except queue.Empty:
             return b""
 
     def offer(self, data: bytes, wait_s: float) -> int:
         if data:
-            self._told.put(data)
+            self._to_program.put(data)
         return len(data)
 
     def close(self) -> None:
         self._closed = True
-        self._told.put(b"")
+        self._to_program.put(b"")
         if sys.platform == "win32":
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(self._process.pid)], capture_output=True, timeout=30)
         else:
@@ -107,11 +107,11 @@ class Program(Link):
     def _pass_on(self, data: bytes) -> None:
         while not self._closed:
             with suppress(queue.Full):
-                return self._said.put(data, timeout=0.1)
+                return self._from_program.put(data, timeout=0.1)
 
     def _feed(self, pipe: IO[bytes]) -> None:
         with suppress(OSError), pipe:
-            for data in iter(self._told.get, b""):
+            for data in iter(self._to_program.get, b""):
                 pipe.write(data)
 
 

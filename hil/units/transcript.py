@@ -18,6 +18,7 @@ from .reported_time import ReportedTime
 # More than this is a flood. A message counts as one, and so does every 100 bytes.
 MESSAGES_PER_S, MESSAGES_AT_ONCE = 500, 5000
 UNREADY_S = 60.0  # a unit that has not been ready for this long when the drive ends has broken
+CRASH_LOOP = 3  # restarts in a drive, each after something that was not understood
 _QUOTES, _QUOTE_LENGTH = 3, 80
 
 
@@ -42,10 +43,15 @@ class Transcript:
         self._log = AlarmLog(hold_s)
         self._understood = 0  # messages
         self._answers = 0  # those of them that told of the drive
+        self._scores = 0  # those of them with a score,
+        self._blank_scores = 0  # and those with NaN in its place
         self._misspelt: dict[bool, str] = {}  # for an alarm state, the first line that resembled it
         self._unavailable: str | None = None
         self._undecoded = b""  # the start of what has come since the last message
         self._unready_from_s = math.inf
+        self._unready_s = 0.0  # in the lapses that have ended
+        self._last_was_understood = True
+        self._crashes = 0  # restarts that came right after something that was not understood
         self._scores_with_state = 0  # in a row
         self._states_every_score = False
         self._state_went_missing = False
@@ -71,6 +77,7 @@ class Transcript:
             else:
                 self._note(message, time_s)
                 answers.append(message)
+            self._last_was_understood = isinstance(message, Answer)
         return answers
 
     @property
@@ -78,10 +85,17 @@ class Transcript:
         """Whether bytes without a message are usual: lines that are to be ignored, or other traffic on a bus."""
         return isinstance(self.decoder, TextDecoder | CanDecoder)
 
-    def check(self, duration_s: float) -> None:
-        """Refuse a drive whose alarms would not be what the unit meant."""
+    def check(self, duration_s: float, lost_s: float = 0.0) -> None:
+        """Refuse a drive whose alarms would not be what the unit meant. For `lost_s` of it, a signal was lost."""
         if duration_s - self._unready_from_s > UNREADY_S:
             raise UnitError(f"the unit was no longer ready from {self._unready_from_s:.0f} s to the end of the drive")
+        unready_s = self._unready_s + max(duration_s - self._unready_from_s, 0)
+        if unready_s - lost_s > duration_s / 2:
+            raise UnitError(f"the unit was not ready for {unready_s:.0f} s of the drive's {duration_s:.0f}")
+        if self._crashes >= CRASH_LOOP:
+            raise UnitError(
+                f"the unit started again {self.restarts} times during the drive; it probably keeps crashing"
+            )
         if self._state_went_missing and len(self.states) == 1 and not self._hold_s:
             raise UnitError(
                 "the unit gives its state with each score, but some scores came with none: "
@@ -96,6 +110,8 @@ class Transcript:
         return {
             "messages": self._understood,
             "answers": self._answers,
+            "scores": self._scores,
+            "blank_scores": self._blank_scores,
             "states": sorted(map(_key, self.states)),
             "not_understood": [*self.not_understood, repr(self._undecoded)] if self._undecoded else self.not_understood,
             "misspelt": {_key(state): text for state, text in self._misspelt.items()},
@@ -125,6 +141,8 @@ class Transcript:
         self._understood += 1
         if time_s > 0 and answer == Answer(ready=True):
             self.restarts += 1
+            if not self._last_was_understood:
+                self._crashes += 1
             self._log.add(time_s, alarm=False, score=math.nan)
         if answer.ack is not None:
             self.ack = answer.ack
@@ -154,11 +172,15 @@ class Transcript:
             self.lapses += 1
             self._unready_from_s = min(self._unready_from_s, time_s)
         elif answer.ready:
+            self._unready_s += max(time_s - self._unready_from_s, 0)
             self._unready_from_s = math.inf
 
     def _watch_scores(self, answer: Answer) -> None:
-        """A unit that gives its state with every score, and then a score without one, says the other state wrongly."""
-        if answer.score is not None and math.isfinite(answer.score):
+        """Count them. A unit that gives its state with every score, and then one without, has misspelt a state."""
+        if answer.score is not None and math.isnan(answer.score):
+            self._blank_scores += 1
+        elif answer.score is not None:
+            self._scores += 1
             self._scores_with_state = 0 if answer.alarm is None else self._scores_with_state + 1
             self._states_every_score |= self._scores_with_state > 1
             self._state_went_missing |= self._states_every_score and answer.alarm is None

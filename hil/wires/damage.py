@@ -7,7 +7,7 @@ from ...scenarios.faults import Fault
 KINDS = ("bit-flips", "garbage", "overrun")
 
 
-class Damage:
+class ByteDamage:
     """One fault on one line. It goes frame by frame, so it does the same whatever the clock and its steps."""
 
     def __init__(self, fault: Fault, channels: tuple[str, ...]) -> None:
@@ -25,7 +25,8 @@ class Damage:
             return noise, frame
         if fault.kind == "overrun":
             if (read := (time_s - self._start_s) // fault.number("every")) != self._read:
-                self._read, self._room = read, round(fault.number("size_bytes"))
+                self._read = read
+                self._room = round(fault.number("size_bytes"))
             room = self._room
             self._room = max(room - len(noise) - len(frame), 0)
             self.hits += room < len(noise) + len(frame)

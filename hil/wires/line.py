@@ -25,18 +25,24 @@ class Line:
         faults: Sequence[Fault],
         duration_s: float,
     ) -> None:
-        self.device, self.link, self.byte_s = device, link, byte_s
+        self.device = device
+        self.link = link
+        self.byte_s = byte_s
         self.channels = channels_of(device)
         self.faults = [fault for fault in faults if any(map(fault.befalls, self.channels))]
         byte_faults = [fault for fault in self.faults if fault.kind in damage.KINDS]
         self.inapplicable_faults = byte_faults if any(stream.packets for stream in device.streams) else []
         self.damages = {
-            fault: damage.Damage(fault, self.channels) for fault in byte_faults if fault not in self.inapplicable_faults
+            fault: damage.ByteDamage(fault, self.channels)
+            for fault in byte_faults
+            if fault not in self.inapplicable_faults
         }
         self.sent_bytes = self.dropped_bytes = self.heard_bytes = 0
         self.plugged = True
         self._taken: list[tuple[float, int, int, bytes]] = []
-        self._signals, self._duration_s, self._now_s = signals, duration_s, 0.0
+        self._signals = signals
+        self._duration_s = duration_s
+        self._now_s = 0.0
         self._plan()
 
     @property
@@ -50,7 +56,8 @@ class Line:
         self._now_s = before_s
         frames: list[tuple[float, int, int, bytes]] = []
         for stream, each in enumerate(self._schedules):
-            first, stop = self._done[stream], max(int(each.due_s.searchsorted(before_s)), self._done[stream])
+            first = self._done[stream]
+            stop = max(int(each.due_s.searchsorted(before_s)), self._done[stream])
             self._done[stream] = stop
             each.lost[first:stop] |= not self.device.streaming
             numbers = first + np.flatnonzero(~each.lost[first:stop])
@@ -71,7 +78,8 @@ class Line:
 
     def first_frame(self) -> bytes:
         """The frame of time 0, if it has a reading, for a reader that must know the state before the drive starts."""
-        each, numbers = self._schedules[0], np.flatnonzero(~self._schedules[0].lost[:1])
+        each = self._schedules[0]
+        numbers = np.flatnonzero(~self._schedules[0].lost[:1])
         return b"".join(self.device.frames(0, numbers, {name: row[numbers] for name, row in each.samples.items()}))
 
     def hear(self, data: bytes) -> bytes:
@@ -103,7 +111,8 @@ class Line:
         return signals
 
     def _plan(self) -> None:
-        self._streams, self._taken = self.device.streams, []
+        self._streams = self.device.streams
+        self._taken = []
         self._schedules = [schedule(each, self._signals, self.faults, self._duration_s) for each in self._streams]
         self._done = [int(each.due_s.searchsorted(self._now_s)) for each in self._schedules]
 

@@ -178,7 +178,9 @@ class Port(Link):
 
     def __init__(self, name: str, url: str, baud: int, parity: str, timeout_s: float) -> None:
         super().__init__(name)
-        self.address, self.paced, self.refusal = url, not url.startswith("socket://"), ""
+        self.address = url
+        self.paced = not url.startswith("socket://")
+        self.refusal = ""
         self._serial = serial.serial_for_url(
             url, baud, parity=parity[0].upper(), timeout=0, write_timeout=timeout_s, exclusive=True, do_not_open=True
         )

@@ -34,7 +34,8 @@ def schedule(stream: Stream, signals: Mapping[str, Signal], faults: Sequence[Fau
     gaps = [np.isnan(samples[name]) for name in stream.channels if name in samples] or [taken_s >= 0]
     due_s = taken_s + stream.phase / stream.rate_hz
     for fault in faults:
-        during, (start_s, end_s) = fault.covers(due_s), fault.span_s
+        during = fault.covers(due_s)
+        start_s, end_s = fault.span_s
         if fault.kind == "delay":
             due_s[during] += fault.number("by")
         elif fault.kind == "bursts":

@@ -118,6 +118,14 @@ def test_other_profiles_keep_time_through_a_silence_longer_than_their_counter(wa
         assert same(got[name], signal.values)
 
 
+def test_the_reference_unit_gives_no_score_for_a_detector_without_one():
+    class Plain(Keeper):
+        def update(self, block):
+            return False
+
+    assert list(Decider(Plain(["eda"]), [], 0).answers(1)) == ["ALARM OFF TIME 1.0\n"]
+
+
 def test_a_fault_repeats_with_its_seed_whatever_the_steps(waves):
     def sent(seed, steps):
         faults = [fault("garbage", seed=seed), fault("bit-flips", seed=seed), fault("overrun")]

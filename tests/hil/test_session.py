@@ -206,7 +206,7 @@ def test_an_unplugged_port_goes_away_and_comes_back(drive, port):
     """
     unplug = Fault(kind="unplug", at=0.1, duration=0.3)
     with pytest.raises(UnitError, match=r"ALARM ON.*the port is back"):
-        drive(script, f'[[sensor]]\nport = "{port}"\n[alarm]', seconds=60, faults=[unplug])
+        drive(script, f'[[sensor]]\nport = "{port}"\n[alarm]', seconds=60, faults=[unplug], timeout=3)
 
 
 def test_what_is_due_while_the_unit_has_hung_up_counts_as_lost(drive):

@@ -33,11 +33,27 @@ def test_a_restart_ends_the_alarm():
     assert heard(["ALARM ON", "ACK 1", "READY"]) == [[1, 3]]
 
 
-def test_a_unit_that_stays_unready_has_broken():
-    class Flags:
-        def feed(self, data):
-            return [Answer(ready=data == b"1", alarm=False, unready=data == b"0")]
+def test_a_unit_that_keeps_crashing_has_broken():
+    assert heard(["HardFault", "READY"] * 2 + ["READY"] * 3) == []
+    with pytest.raises(UnitError, match="started again 3 times"):
+        heard(["ALARM OFF", "HardFault", "READY"] * 3)
 
+
+class Flags:
+    def feed(self, data):
+        return [Answer(ready=data == b"1", alarm=False, unready=data == b"0")]
+
+
+def test_a_unit_that_is_mostly_unready_has_broken_unless_it_had_no_signal():
+    transcript = Transcript(Flags(), None, "alarm")
+    for time_s, flag in ((0, b"1"), (10, b"0"), (500, b"1")):
+        transcript.hear(flag, time_s)
+    transcript.check(600, lost_s=400)
+    with pytest.raises(UnitError, match="not ready for 490 s of the drive's 600"):
+        transcript.check(600)
+
+
+def test_a_unit_that_stays_unready_has_broken():
     transcript = Transcript(Flags(), None, "alarm")
     for time_s, flag in ((0, b"1"), (10, b"0"), (20, b"1"), (100, b"0"), (150, b"0")):
         transcript.hear(flag, time_s)

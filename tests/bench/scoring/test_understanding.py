@@ -23,7 +23,9 @@ def drive_result(decoder, said, ready=False, drowsy=False):
     episodes = (EpisodeResult(onset_s=700, end_s=900, latency_s=None, in_time=False),) if drowsy else ()
     counts = dict.fromkeys(Tally.__dataclass_fields__, 0)
     tally = Tally(**counts | {"episodes": episodes, "alert_s": 300})
-    return DriveResult.model_construct(diagnostics={"heard": transcript.summary()}, tally=tally)
+    return DriveResult.model_construct(
+        diagnostics={"heard": transcript.summary()}, tally=tally, metrics={"signal_lost_share": 0}
+    )
 
 
 def complaint(*drives):
@@ -45,6 +47,7 @@ def of_text(*drives, **keys):
         (["SCORE 0.1\nAlarm on SCORE 0.9"], "on never matched"),
         (["ALARM OFF\nalarm on at 12 s"], "on never matched"),
         (["ALARM ON\nALARM  OFF"], "off never matched"),
+        (["ALARM OFF SCORE nan", "ALARM OFF SCORE nan"], "its score was 'nan' throughout"),
         (["ACK 1\nUSED stack 9", "WAKE UP"], "never understood: it gave no alarm state, score or time in any drive"),
     ],
 )
@@ -60,6 +63,8 @@ def test_a_misspelt_off_that_holds_the_text_of_on_is_found():
     ("drives", "keys"),
     [
         ([""], {}),
+        (["ALARM OFF SCORE nan", "ALARM OFF SCORE 0.1"], {}),
+        (["ALARM OFF SCORE nan\nALARM ON SCORE nan"], {}),
         (["debug 1\nALARM OFF\nalarm_on=0\nalarm on: no"], {}),
         (["debug 1\nSCORE 0.1"], {}),
         (["debug 1", "debug 1\nALARM ON"], {}),
@@ -93,7 +98,7 @@ def test_a_unit_that_need_not_say_ready_must_be_heard_once_a_driver_is_drowsy():
 def test_a_unit_on_can_that_is_never_available_has_given_no_answer(root):
     def on_can(*levels):
         unit = load_unit(path := root / "examples/can/unit.toml")
-        frames = [b"T18FF50E52%02XFF\r" % (level << 2 | 1) for level in levels]
+        frames = [b"T18FF50E52%02X10\r" % (level << 2 | 1) for level in levels]
         return complaint(drive_result(decoder_for(unit.alarm, path.parent, unit.can), frames))
 
     assert "only 'MonitorStatus.WarningLevel = NotAvailable'" in on_can(3, 3, 3)
