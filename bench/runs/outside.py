@@ -42,7 +42,7 @@ def score(
         detector=alarms.name, detector_hash=hash_files([alarms]), seed=None, scoring=rules, versions=versions()
     )
     gates = Gates.of(GateOptions(require=require))
-    gates.check(record, [(driven[0].scenario, None, "")], out)
+    gates.check(record, [(driven[0].scenario, None, "")])
     results = gates.judge(assess(driven, record))
     if out is not None:
         with held(Path(out)) as journal:

@@ -1,7 +1,6 @@
 """The main job: targets in, a scored subject out."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -42,34 +41,46 @@ def run(
     `options` are those of `drowsebench run`, by their names in `RunSpec`.
     """
     spec = RunSpec(targets=targets, detector=detector, **options)
-    if resume and out is None:
-        raise InputError("resume needs the folder of the run to go on with, as out")
-    execution = Execution(spec, jobs, scheduler, announce)
+    if out is None:
+        if resume:
+            raise InputError("resume needs the folder of the run to go on with, as out")
+        return _judged(spec, Execution(spec, jobs, scheduler, announce), None, False, progress)[0]
+    _refuse_own_baseline(spec, Path(out))
+    with held(Path(out)) as journal:
+        results, driven = _judged(spec, Execution(spec, jobs, scheduler, announce), journal, resume, progress)
+        write_reports(results, Path(out), driven)
+        if results.verdict != "error" or journal.is_empty():  # after an error, --resume drives only what broke
+            journal.finish()
+    return results
+
+
+def _judged(
+    spec: RunSpec, execution: Execution, journal: Journal | None, resume: bool, progress: Progress
+) -> tuple[Results, list[Driven]]:
+    """The results with their verdict, and the drives behind them."""
     record, gates = _record(spec, execution), _gates(spec, execution)
     keys = [(each.name, each.driver, _drive_hash(each)) for each in execution.plan.sources]
-    gates.check(record, keys, out)
+    gates.check(record, keys)
+    outcomes: dict[int, Outcome | Broken] = {}
+    with execution:
+        progress(0, len(keys))
+        if journal and isinstance(examined := execution.examine(), Examined):
+            identity = {
+                "detector": examined.profile.digest,
+                "drives": (keys, record.seed),
+                "settings": (record.scoring, spec.resumable_options()),
+                "versions": record.versions,
+            }
+            outcomes |= open_journal(journal, execution, examined, identity, resume)
+        _drive_the_rest(execution, outcomes, journal, progress)
+        record = record.model_copy(update={"detector_hash": execution.subject_hash()})
+    driven = [Driven(*key, outcomes[index]) for index, key in enumerate(keys)]
+    return gates.judge(assess(driven, record)), driven
 
-    with nullcontext() if out is None else held(Path(out)) as journal:
-        with execution:
-            progress(0, len(keys))
-            outcomes: dict[int, Outcome | Broken] = {}
-            if journal and isinstance(examined := execution.examine(), Examined):
-                identity = {
-                    "detector": examined.profile.digest,
-                    "drives": (keys, record.seed),
-                    "settings": (record.scoring, spec.resumable_options()),
-                    "versions": record.versions,
-                }
-                outcomes |= open_journal(journal, execution, examined, identity, resume)
-            _drive_the_rest(execution, outcomes, journal, progress)
-            record = record.model_copy(update={"detector_hash": execution.subject_hash()})
-        driven = [Driven(*key, outcomes[index]) for index, key in enumerate(keys)]
-        results = gates.judge(assess(driven, record))
-        if out is not None and journal:
-            write_reports(results, Path(out), driven)
-            if results.verdict != "error" or journal.is_empty():  # after an error, --resume drives only what broke
-                journal.finish()
-    return results
+
+def _refuse_own_baseline(spec: RunSpec, out: Path) -> None:
+    if spec.baseline and Path(spec.baseline).resolve() in (out.resolve(), (out / "results.json").resolve()):
+        raise InputError(f"{spec.baseline}: this run would overwrite its own baseline; choose another --out")
 
 
 def _record(spec: RunSpec, execution: Execution) -> Run:

@@ -47,7 +47,7 @@ class Gates:
             exact=options.exact,
         )
 
-    def check(self, run: Run, drives: Sequence[Key], out: str | Path | None) -> None:
+    def check(self, run: Run, drives: Sequence[Key]) -> None:
         """Refuse, before any driving, what could not be judged afterwards."""
         names = dict.fromkeys(name for name, _, _ in drives)
         for limit in self.limits:
@@ -55,11 +55,6 @@ class Gates:
                 raise InputError(f"limit {limit}: no such scenario in this run; {choices(limit.scenario, names)}")
         if self.baseline:
             check_comparable(self.baseline, self.baseline_path, run, drives)
-            written = () if out is None else (Path(out).resolve(), Path(out, "results.json").resolve())
-            if self.baseline_path.resolve() in written:
-                raise InputError(
-                    f"{self.baseline_path}: this run would overwrite its own baseline; choose another --out"
-                )
 
     def judge(self, results: Results) -> Results:
         """The results with their checks and verdict. An earlier comparison gives way to this one."""
@@ -86,7 +81,7 @@ def compare(
     """The candidate's results, judged against the baseline. A limit that it failed in its own run still fails."""
     gates = Gates.of(GateOptions(baseline=baseline, tolerances=tolerances, exact=exact))
     results = load_results(candidate)
-    gates.check(results.run, [drive.key for drive in results.drives], None)
+    gates.check(results.run, [drive.key for drive in results.drives])
     before_s = {drive.key: drive.duration_s for drive in gates.baseline.drives} if gates.baseline else {}
     for drive in results.drives:  # the hash of a drive from `score` does not cover --duration
         if drive.duration_s is not None and drive.duration_s != before_s[drive.key]:

@@ -15,7 +15,7 @@ from drowsebench import bench
 from drowsebench.scenarios import InputError, load_scenario
 
 DETECTOR = """
-import os, time
+import os, time, psutil
 from pathlib import Path
 from neighbour import FACTOR
 
@@ -29,7 +29,7 @@ class Mine:
     def update(self, block):
         if block.time_s == 60:
             with (self.log / "drives").open("a") as log:
-                print(os.getppid(), __file__, file=log)
+                print(psutil.Process().parent().ppid(), __file__, file=log)
             time.sleep(0.2)
         if self.crash and block.time_s == 60 and block["speed"][0] > self.limit:
             os._exit(1)
