@@ -35,7 +35,8 @@ def figure(metric: Metric, value: float | None, signed: bool = False) -> str:
     sign = "+" if signed else ""
     match metric.unit:
         case "share":
-            return f"{value:{sign}.1%}" if 0 < abs(value) < 0.02 else f"{value:{sign}.0%}"
+            is_small = metric.worse == "higher" and 0 < abs(value) < 0.1  # of time in alarm, one point is much
+            return f"{value:{sign}.1%}" if is_small else f"{value:{sign}.0%}"
         case "seconds":
             return f"{value:+.0f} s"
         case "count":

@@ -10,7 +10,7 @@ from ...pipeline.signals import Floats
 from ...scenarios import Scoring
 from ..workers import Broken
 from . import ddaw, idle
-from .baselines import PULSE_S, blind_baselines, metrics_for_alarms, on_from, pulses
+from .baselines import PULSE_S, best_pulses, blind_baselines, metrics_for_alarms, on_from, pulses
 from .metrics import Pool, Scored
 from .outcome import Outcome
 from .parity import parity_checks
@@ -170,8 +170,10 @@ def _ddaw(members: Sequence[_Judged], overall: GroupResult, rules: Scoring) -> D
         ]
         return ddaw.verdict(findings, float(max(gaps_s, default=0)))
 
-    rivals = _blind_rivals(overall, [each.outcome.duration_s for each in rated])
     own = verdict([each.outcome.alarms for each in rated])
+    rivals = _blind_rivals(overall, [each.outcome.duration_s for each in rated])
+    truths = [each.truth for each in members if each.truth]
+    rivals.append([best_pulses(truths, overall.summary["false_alarms"] or 0, rules)] * len(rated))
     return own.model_copy(update={"blind_passes": any(verdict(alarms).passed for alarms in rivals)})
 
 

@@ -50,6 +50,28 @@ def pulses(every_s: float | None, lengths_s: Iterable[float], pulse_s: float = P
     return alarms
 
 
+def best_pulses(drives: Sequence[GroundTruth], false_alarms: float, rules: Scoring) -> Floats:
+    """Pulses at whole minutes, the same in every drive, that warn of many first episodes for this many false alarms.
+
+    Each is put where it warns in time in the most drives that have had no such warning yet.
+    """
+    time_s = np.arange(0, max(len(each.alert) for each in drives), 60)
+    costs, in_time = np.zeros(len(time_s)), np.zeros((len(drives), len(time_s)), dtype=np.bool_)
+    for row, truth in zip(in_time, drives, strict=True):
+        alert = truth.alert[::60]
+        costs[: len(alert)] += alert
+        for first in truth.episodes[:1]:
+            from_s = max(first.start_s, rules.warm_up)
+            row[(time_s >= from_s) & (time_s < min(first.onset_s + rules.in_time, first.end_s))] = True
+    starts_s = []
+    while (gains := in_time.sum(axis=0) * (costs <= false_alarms)).any():
+        best = gains.argmax()
+        starts_s.append(time_s[best])
+        false_alarms -= costs[best]
+        in_time = in_time[~in_time[:, best]]
+    return np.sort(starts_s)[:, None] + np.array([0, PULSE_S])
+
+
 def best_fixed_time_s(drives: Sequence[GroundTruth]) -> float:
     """The time from which warning gives the best balanced accuracy on these very drives; the latest, among equals."""
     counts = np.zeros((2, max(len(each.alert) for each in drives) + 1))

@@ -3,6 +3,8 @@
 Each is alert for an hour after its warm-up, and then drowsy from 3,900 s to its end.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -168,13 +170,14 @@ def test_the_eu_rule_shows_nothing_where_a_blind_detector_passes_it_too():
     blind, seeing = (ddaw_line(scored(drives, reports=reports)) for drives in (random, [[(3700, 4800)]] * 20))
     assert blind.startswith("In the style of EU 2021/1341: this shows nothing")
     assert seeing.startswith("In the style of EU 2021/1341: this shows nothing")  # as a clock would do as well
-    varied = [
-        Outcome(
-            4800,
-            np.array([[300.0 * n, 4800]]),
-            np.repeat(np.int8([3, 9]), [300 * n, 4800 - 300 * n]),
-            reports=np.array([[300.0 * at, 3 if at <= n else 9] for at in range(16)]),
-        )
-        for n in range(2, 14)
-    ]
-    assert ddaw_line(judged(varied)).startswith("In the style of EU 2021/1341: pass")
+
+    def perfect(onset_s):
+        levels = np.repeat(np.int8([3, 9]), [onset_s, 4800 - onset_s])
+        rated = np.array([[at_s, 3 if at_s <= onset_s else 9] for at_s in range(0, 4800, 300)], float)
+        return Outcome(4800, np.array([[onset_s, 4800.0]]), levels, reports=rated)
+
+    spread = [perfect(onset_s) for onset_s in range(600, 4200, 300)]
+    assert ddaw_line(judged(spread)).startswith("In the style of EU 2021/1341: pass")
+    # One pulse at 10 minutes catches two drivers in three, for the four false alarms that this detector has too.
+    late = [replace(perfect(3900), alarms=np.array([[400, 401], [3900, 4800.0]]))] * 4
+    assert "shows nothing" in ddaw_line(judged([perfect(600)] * 8 + late))
