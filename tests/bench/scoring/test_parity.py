@@ -87,31 +87,9 @@ def test_nearly_all_is_not_shown_as_all():
 
 
 @pytest.fixture
-def run(cli, write):
+def run(cli, write, write_unit):
     """The unit warns from 20 s on, and the detector when it is told to."""
-    write(
-        "unit.py",
-        """
-        import socket, sys
-        cable = socket.create_connection(("127.0.0.1", int(sys.argv[1]))).makefile("rb")
-        print("READY")
-        for line in sys.stdin:
-            _, number, time_s, size = line.split()
-            cable.read(int(size))
-            print("ALARM", "ON" if float(time_s) >= 20 else "OFF")
-            print("USED stack_bytes", 2000 - int(number))
-            print("ACK", number)
-        """,
-    )
-    write(
-        "unit.toml",
-        """
-        command = ["{python}", "unit.py", "{body.port}"]
-        clock = "lockstep"
-        sensor = [{ port = "listen://127.0.0.1:0" }]
-        alarm = {}
-        """,
-    )
+    write_unit()
     write(
         "timer.py",
         """

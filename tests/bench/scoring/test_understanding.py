@@ -105,23 +105,9 @@ def test_a_unit_on_can_that_is_never_available_has_given_no_answer(root):
     assert on_can(3, 3, 0) == ""
 
 
-def test_a_run_that_was_not_understood_gives_exit_3(cli, write):
-    write(
-        "unit.py",
-        """
-        import socket, sys
-        cable = socket.create_connection(("127.0.0.1", int(sys.argv[1]))).makefile("rb")
-        print("READY")
-        for line in sys.stdin:
-            _, number, time_s, size = line.split()
-            cable.read(int(size))
-            print("Alarm on" if float(time_s) >= 10 else "ALARM OFF")
-            print("ACK", number)
-        """,
-    )
-    wiring = 'clock = "lockstep"\nsensor = [{ port = "listen://127.0.0.1:0" }]\nalarm = {}'
-    write("unit.toml", 'command = ["{python}", "unit.py", "{body.port}"]\n' + wiring)
-    done = cli("run", "hil-smoke", "--set", "duration=30", "--unit", "unit.toml", "--jobs", 1)
+def test_a_run_that_was_not_understood_gives_exit_3(cli, write_unit):
+    write_unit(on="Alarm on")
+    done = cli("run", "hil-smoke", "--set", "duration=40", "--unit", "unit.toml", "--jobs", 1)
     assert (done.returncode, done.results["verdict"]) == (3, "error")
     for report in (done.stdout, Path("out/junit.xml").read_text()):
         assert "on never matched" in report
