@@ -1,8 +1,10 @@
 """The channels, and the one type that carries their samples."""
 
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -106,6 +108,8 @@ def vector_kernel(function: F) -> F:
 
 def _compiled(function: F, fastmath: bool) -> F:
     """In a read-only install numba keeps its cache in the user's home, or where NUMBA_CACHE_DIR says."""
+    # Each version of the file gets a cache of its own: numba fails on an outdated one whose types have been renamed.
+    function.__qualname__ += f"_{zlib.crc32(Path(function.__code__.co_filename).read_bytes()):08x}"
     compiled = numba.njit(error_model="numpy", fastmath=fastmath)(function)
     with suppress(RuntimeError):  # nowhere to write, as in some containers: compile in each process
         compiled.enable_caching()

@@ -95,6 +95,14 @@ def test_starting_up_imports_nothing_heavy(module):
     assert not {"numpy", "numba", "pydantic", "torch"} & set(loaded)
 
 
+def test_a_kernel_survives_an_upgrade_that_renames_the_type_of_its_argument(write):
+    for name in ("Old", "Newer"):
+        lines = ["import collections", "from drowsebench.pipeline.signals import kernel"]
+        lines += [f"{name} = collections.namedtuple('{name}', 'x')", "@kernel", "def first(pair): return pair.x"]
+        write("upgraded.py", "\n".join([*lines, f"print(first({name}(7)))"]))
+        assert python("-c", "import upgraded").stdout == "7\n"
+
+
 def test_the_wheel_holds_every_module_and_data_file(root, tmp_path):
     for layer in MAY_IMPORT:
         shutil.copytree(root / layer, tmp_path / layer, ignore=shutil.ignore_patterns("__pycache__", "build"))

@@ -69,7 +69,8 @@ def best_pulses(drives: Sequence[GroundTruth], false_alarms: float, rules: Scori
         starts_s.append(time_s[best])
         false_alarms -= costs[best]
         in_time = in_time[~in_time[:, best]]
-    return np.sort(starts_s)[:, None] + np.array([0, PULSE_S])
+    ordered = np.sort(starts_s)
+    return np.column_stack([ordered, ordered + PULSE_S])
 
 
 def best_fixed_time_s(drives: Sequence[GroundTruth]) -> float:

@@ -45,8 +45,10 @@ def short_drive(seconds):
 
 
 def both_ways(detector, drive):
-    direct = Direct(detector, {}, 120, quantise=True)
-    return direct.respond(drive)[0], DetectorBehindWires.around(direct, "lockstep", None).respond(drive)[0]
+    direct = Direct.of(SubjectOptions(detector=detector, timeout_s=120, quantise=True))
+    return direct.respond(drive)[0], DetectorBehindWires.of(
+        SubjectOptions(detector=detector, timeout_s=120, via="hil")
+    ).respond(drive)[0]
 
 
 @pytest.mark.parametrize("detector", ["physio", "steering", "fusion"])
@@ -64,7 +66,11 @@ def test_each_shipped_detector_warns_in_the_wiring_check():
     for driver in range(2):
         drive = simulate(scenario, driver=driver)
         for detector in ("physio", "steering", "fusion"):
-            alarms = Direct(detector, {}, 120, quantise=True).respond(drive)[0].alarms(drive.duration_s)
+            alarms = (
+                Direct.of(SubjectOptions(detector=detector, timeout_s=120, quantise=True))
+                .respond(drive)[0]
+                .alarms(drive.duration_s)
+            )
             assert len(alarms) and 540 < alarms[0, 0] < 900, (detector, driver)  # sleepiness rises from 540 s
 
 
@@ -121,7 +127,10 @@ def test_a_direct_run_has_sample_faults_and_tells_of_one_after_a_recording(cli, 
 def test_the_reference_unit_in_real_time_through_an_unplug(write):
     write("gaps.py", GAPS)
     scenario = load_scenario("hil-drowsy", ["duration=32", 'faults=[{ kind = "unplug", at = 2, duration = 3 }]'])
-    subject = DetectorBehindWires(Direct("gaps.py:Gaps", {}, 60), {"time_scale": 8, "max_lateness": 600, "timeout": 60})
+    subject = DetectorBehindWires(
+        Direct.of(SubjectOptions(detector="gaps.py:Gaps", timeout_s=60)),
+        {"time_scale": 8, "max_lateness": 600, "timeout": 60},
+    )
     response, _ = subject.respond(simulate(scenario))
     assert response.alarm.any()
     assert not response.alarm[np.argmax(response.alarm) :].all()
@@ -178,7 +187,7 @@ def test_the_unit_command_serves_drive_after_drive_as_a_board(write):
                 while b"READY" not in said and board.poll() is None:
                     time.sleep(0.01)
                 for _ in range(2):
-                    response, _ = OutsideUnit.load(path, "lockstep", None).respond(short_drive(6))
+                    response, _ = OutsideUnit.of(SubjectOptions(unit=path, clock="lockstep")).respond(short_drive(6))
                     assert response.alarms(6).tolist() == [[4, 5]]
             finally:
                 board.kill()
@@ -220,9 +229,9 @@ def test_real_time_says_how_long_it_will_take_with_the_faultless_replays(root):
 def test_a_board_that_is_not_plugged_in_is_named(write):
     path = write("board.toml", '[[sensor]]\nport = "./no-such-port"\n[alarm]\nport = "body"')
     with pytest.raises(OSError, match=r"cannot open body \(.*no-such-port\)"):
-        OutsideUnit.load(path, None, None).respond(short_drive(2))
+        OutsideUnit.of(SubjectOptions(unit=path)).respond(short_drive(2))
     with pytest.raises(InputError, match="lockstep needs an alarm port of its own"):
-        OutsideUnit.load(path, "lockstep", None)
+        OutsideUnit.of(SubjectOptions(unit=path, clock="lockstep"))
 
 
 @pytest.mark.skipif(os.name != "posix", reason="a gadget needs Linux")

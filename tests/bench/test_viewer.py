@@ -3,13 +3,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from drowsebench.bench.drives.targets import Generated
-from drowsebench.bench.subjects import Direct
+from drowsebench.bench.runs.execution import Execution
+from drowsebench.bench.runs.spec import RunSpec
 from drowsebench.bench.viewer import canvas, frame, window
 from drowsebench.bench.viewer.course import Course
 from drowsebench.bench.viewer.player import Player, pygame
 from drowsebench.bench.viewer.showing import prepare
-from drowsebench.scenarios import Scenario, Scoring, load_scenario
+from drowsebench.scenarios import Scenario, load_scenario
 from drowsebench.synth import simulate
 
 STORY = {
@@ -30,7 +30,9 @@ class Scripted:
 
 @pytest.fixture(scope="module")
 def showing():
-    return prepare(Direct(Scripted, {}, 600), Scoring(), Generated(Scenario.model_validate(STORY), 0, 0, "test"))
+    with Execution(RunSpec(targets=Scenario.model_validate(STORY), drivers=1, detector=Scripted), jobs=1) as execution:
+        (source,) = execution.plan.sources
+        return prepare(source, execution.rules, "Scripted", execution.outcome(source))
 
 
 @pytest.fixture

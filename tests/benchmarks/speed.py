@@ -14,7 +14,7 @@ from scipy import signal, stats
 from targets import judge
 from threadpoolctl import threadpool_limits
 
-from drowsebench.bench.subjects import Direct
+from drowsebench.bench.subjects import Direct, SubjectOptions
 from drowsebench.pipeline import CHANNELS, extract
 from drowsebench.pipeline.models.fitting import fit_network
 from drowsebench.pipeline.models.selection import NeuroFuzzySelector
@@ -102,7 +102,7 @@ class Trivial:
 
 def other_targets():
     def drive():
-        Direct(Trivial, {}, 30).respond(simulate(HOUR))
+        Direct.of(SubjectOptions(detector=Trivial)).respond(simulate(HOUR))
 
     yield "a trivial detector on six channels, generated and stepped, s a driver-hour", best_s(drive, 9), "<=", 0.1
     rng = np.random.default_rng(0)

@@ -14,6 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from drowsebench.bench.subjects import SubjectOptions
 from drowsebench.bench.subjects.unit import OutsideUnit
 from drowsebench.hil import Answer
 from drowsebench.hil.canbus import slcan
@@ -200,9 +201,9 @@ def test_the_example_runs_from_the_command_line(example, cli):
     assert done.results["drives"][0]["diagnostics"]["lines"] == {
         "can": {"sent_bytes": 30 * 60 * 14, "dropped_bytes": 0}
     }
-    before = OutsideUnit.load(path, None, None).profile()
+    before = OutsideUnit.of(SubjectOptions(unit=path)).profile()
     Path("car.dbc").write_text(Path("car.dbc").read_text().replace("(0.05,0)", "(0.1,0)"))
-    assert OutsideUnit.load(path, None, None).profile() != before
+    assert OutsideUnit.of(SubjectOptions(unit=path)).profile() != before
 
 
 def test_only_the_named_values_are_an_alarm_and_a_value_out_of_range_is_no_score(example):
@@ -281,7 +282,7 @@ def test_no_bytes_crash_the_reader_or_fill_it(chunks):
 )
 def test_a_wrong_file_is_explained(example, old, new, complaint):
     with pytest.raises(InputError, match=rf"(?s)^unit\.toml: .*{complaint}"):
-        OutsideUnit.load(example((old, new)), None, None)
+        OutsideUnit.of(SubjectOptions(unit=example((old, new))))
 
 
 @pytest.mark.parametrize(
