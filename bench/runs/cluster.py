@@ -105,7 +105,10 @@ class Kit(WorkerPlugin):
         outcome, footprint = done
         # This machine has its own libraries, and its own folder for what a drive writes.
         own = {self._at_home(path): digest for path, digest in footprint.own.items()}
-        return outcome, replace(footprint, own=own, installed={}, written=list(map(self._at_home, footprint.written)))
+        shared = {self._at_home(path): digest for path, digest in footprint.shared.items()}
+        return outcome, replace(
+            footprint, own=own, shared=shared, installed={}, written=list(map(self._at_home, footprint.written))
+        )
 
     def _start_worker(self) -> None:
         subject = replace(self.subject, pickled=cloudpickle.dumps(self._renamed(self.subject.given)))

@@ -83,7 +83,7 @@ class Execution:
             return None
         profile = examined.profile
         named = {path.resolve() for path in profile.files}
-        more = sorted({digest for path, digest in self.ledger.own.items() if Path(path).resolve() not in named})
+        more = sorted({digest for path, digest in self.ledger.contents.items() if Path(path).resolve() not in named})
         return hash_files([], " ".join([profile.digest, *more])) if more else profile.digest
 
     def _spread(self, examined: Examined, sources: Mapping[int, Source]) -> Iterator[tuple[int, Trial | Broken]]:

@@ -73,6 +73,11 @@ def _drive_of(kss: Path | float, alarms: Path, duration_s: float | None) -> Driv
 
     rows = _read_alarms(alarms)
     spans = overlap(joined(rows), np.array([[0, end_s]]))
+    if len(rows) > 1 and not len(overlap(spans, spans_of(~unscored))):
+        raise InputError(
+            f"{alarms}: none of its {len(rows)} alarms lies in the time that {kss} rates; "
+            "both files must count seconds from the same start"
+        )
     notices = unscored_notices(unscored)
     if late := np.count_nonzero(rows[:, 0] >= end_s):
         notices.append(f"{late} of {len(rows)} alarms start after the drive ends at {end_s:g} s, and are not scored")

@@ -10,6 +10,7 @@ import tomli_w
 
 from ..drives.recordings import Reading
 from ..drives.targets import listed
+from ..subjects.footprint import is_installed
 from .spec import RunSpec
 
 # Any other option's flag is its name.
@@ -43,10 +44,12 @@ def replay_words(spec: RunSpec, seed: int) -> list[str]:
 
 
 def _typed_detector(detector: object) -> object:
-    """A class as `file.py:Class`, if it can be found that way."""
-    if isclass(detector) and detector.__qualname__.isidentifier() and detector.__module__ != "__main__":
-        return f"{getsourcefile(detector)}:{detector.__name__}"
-    return detector
+    """A class as the command line finds it, if it can: by its module in a package that lies here or is installed."""
+    if not (isclass(detector) and detector.__qualname__.isidentifier() and detector.__module__ != "__main__"):
+        return detector
+    file, (top, dot, _) = str(getsourcefile(detector)), detector.__module__.partition(".")
+    in_package = dot and (Path(file).resolve().is_relative_to(Path(top).resolve()) or is_installed(file))
+    return f"{detector.__module__ if in_package else file}:{detector.__name__}"
 
 
 def _typed_value(value: object) -> str:

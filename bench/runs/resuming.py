@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from ..scoring.outcome import Outcome
 from .execution import Execution
 from .isolation import Examined
 from .journal import Journal
-
-DRIVEN_AGAIN = 2  # finished drives, where the subject may have changed unseen
+from .repeating import driven_again
 
 
 def open_journal(
@@ -29,24 +26,7 @@ def open_journal(
             raise journal.refusal(f"detector: {misfit}")
     outcomes = {index: outcome for index, (outcome, _) in sorted(finished.items())}
     profile = examined.profile
-    if profile.repeats and (profile.opaque or execution.ledger.opaque):
-        _drive_again(journal, execution, outcomes)
+    may_have_changed_unseen = profile.opaque or execution.ledger.opaque
+    if profile.repeats and may_have_changed_unseen and (differing := driven_again(execution, outcomes)):
+        raise journal.refusal(f"detector: {next(iter(differing.values()))}")
     return outcomes
-
-
-def _drive_again(journal: Journal, execution: Execution, outcomes: Mapping[int, Outcome]) -> None:
-    """Those with the most alarms, as they show the most of a detector that gives no score."""
-    chosen = sorted(outcomes, key=lambda index: -len(outcomes[index].alarms))[:DRIVEN_AGAIN]
-    for index, again, _ in execution.trials({index: execution.plan.sources[index] for index in chosen}):
-        if not isinstance(again, Outcome):
-            raise journal.refusal(f"detector, which now breaks on a drive that it had finished: {again.cause}")
-        if not _same_answers(again, outcomes[index]):
-            raise journal.refusal("detector, which now answers otherwise on a drive that it had finished")
-
-
-def _same_answers(one: Outcome, other: Outcome) -> bool:
-    if one.scores is None or other.scores is None:
-        same_scores = one.scores is other.scores
-    else:
-        same_scores = np.array_equal(one.scores, other.scores, equal_nan=True)
-    return same_scores and np.array_equal(one.alarms, other.alarms)

@@ -19,6 +19,7 @@ from .execution import Execution
 from .folder import held
 from .isolation import Examined
 from .journal import Journal
+from .repeating import driven_again
 from .replay import replay_words
 from .resuming import open_journal
 from .spec import RunSpec
@@ -73,6 +74,7 @@ def _judged(
             }
             outcomes |= open_journal(journal, execution, examined, identity, resume)
         _drive_the_rest(execution, outcomes, journal, progress)
+        outcomes |= _spoilt_by_shared_files(execution, outcomes)
         record = record.model_copy(update={"detector_hash": execution.subject_hash()})
     driven = [Driven(*key, outcomes[index]) for index, key in enumerate(keys)]
     return gates.judge(assess(driven, record)), driven
@@ -120,3 +122,12 @@ def _drive_the_rest(
         if journal and isinstance(outcome, Outcome):
             journal.add(index, outcome, footprint)
         progress(len(outcomes), len(sources))
+
+
+def _spoilt_by_shared_files(execution: Execution, outcomes: dict[int, Outcome | Broken]) -> dict[int, Broken]:
+    """The drives that show a database, or a file opened with "a+", to carry state from one drive to another."""
+    examined, paths = execution.examine(), sorted(execution.ledger.shared)
+    if not paths or isinstance(examined, Broken) or not examined.profile.repeats:
+        return {}
+    cause = f"the detector uses {', '.join(paths[:3])}, and one drive depends on another"
+    return {index: Broken(f"{cause}: {how}") for index, how in driven_again(execution, outcomes).items()}

@@ -64,13 +64,17 @@ def _play(subject: Subject, profile: Profile, rules: Scoring, drive: Drive) -> O
     onsets_s = [] if kss is None else [episode.onset_s for episode in ground_truth(kss, end_s, rules).episodes]
     moment_s = [*onsets_s, *alarms[:, 0].tolist(), end_s / 2][0]
     excerpt_s = max(min(moment_s - EXCERPT_S / 2, end_s - EXCERPT_S), 0)
+    decided_s, warned = _decisions(response, profile)
+    was_warning = np.append(False, warned)[:-1]
     return Outcome(
         duration_s=end_s,
         alarms=alarms,
         levels=kss,
         scores=None if np.isnan(scores).all() else scores,
         first_block_s=profile.first_block_s,
-        first_decision_s=_first_decision_s(response, profile),
+        first_decision_s=float(decided_s[0]) if len(decided_s) else None,
+        said_all_is_well=bool((~warned & ~was_warning).any()),
+        repeated_an_alarm=bool((warned & was_warning).any()),
         no_signal=_without_signal({name: drive.signals[name] for name in received}, int(end_s)),
         lost_share=float(np.mean([_lost(name, signal).mean() for name, signal in received.items()])),
         reports=drive.reports,
@@ -84,13 +88,14 @@ def _play(subject: Subject, profile: Profile, rules: Scoring, drive: Drive) -> O
     )
 
 
-def _first_decision_s(response: Response, profile: Profile) -> float | None:
+def _decisions(response: Response, profile: Profile) -> tuple[Floats, Flags]:
+    """The time and alarm state of the answers that show the subject to be ready."""
     if profile.ready_when == "started":
-        return 0.0
-    time_s = response.time_s
+        return np.zeros(1), np.zeros(1, dtype=np.bool_)
     if profile.ready_when == "it scores":
-        time_s = time_s[response.alarm | ~np.isnan(response.score)]
-    return float(time_s[0]) if len(time_s) else None
+        counted = response.alarm | ~np.isnan(response.score)
+        return response.time_s[counted], response.alarm[counted]
+    return response.time_s, response.alarm
 
 
 def _marks(drive: Drive) -> list[tuple[str, float, float]]:

@@ -51,12 +51,13 @@ def compare_results(
         found.append(difference)
     overall = {each.metric: each for each in found if each.scenario is None}
     checks += _not_compared(pairs, overall, given, exact)
-    checks += regressions.each_driver(pairs, tolerances)
+    alert_time = regressions.alert_time_kept(pairs)
+    checks += [alert_time, *regressions.each_driver(pairs, tolerances)]
     if strict := [pair for pair in pairs if exact or pair.new.tally is None]:  # without a KSS there are only alarms
         checks.append(regressions.same_alarms(strict))
     comparison = Comparison(
         baseline=baseline.run.detector,
-        outcome=_outcome(overall, checks, tolerances),
+        outcome=_outcome(overall, checks, tolerances) if alert_time.passed else "worse",
         differences=found,
         changed_drives=sum(pair.old.alarms != pair.new.alarms for pair in pairs),
         worse_drives=_setbacks(pairs, results.run, tolerances, exact),

@@ -14,6 +14,8 @@ from .comparison import Key, check_comparable, compare_results
 from .regressions import parse_tolerances
 from .results import Check, Results, Run, load_results
 
+LEAST_DECIDING_SHARE = 0.1  # of the drives' alert time, for a limit on false alarms to mean anything
+
 
 @dataclass(frozen=True, kw_only=True)
 class GateOptions(Options):
@@ -89,12 +91,18 @@ def compare(
     return gates.judge(results)
 
 
+def _has_alert_time(results: Results, scenario: str | None) -> bool:
+    drives = [drive for drive in results.drives if scenario in (None, drive.scenario)]
+    alert_s, idle_s = sum(drive.tally.alert_s for drive in drives if drive.tally), sum(each.idle_s for each in drives)
+    return alert_s > 0 and alert_s >= LEAST_DECIDING_SHARE * (alert_s + idle_s)
+
+
 def _check(limit: Limit, results: Results) -> Check:
     group = results if limit.scenario is None else results.scenarios.get(limit.scenario)
     value = group.summary[limit.metric] if group else None
     found = "undefined" if value is None else f"{value:.4g}"
-    if group and METRICS[limit.metric].needs == "alert time" and not group.summary["alert_hours"]:
-        value, found = None, "undefined, as there was no alert time in which the detector could decide"
+    if group and METRICS[limit.metric].needs == "alert time" and not _has_alert_time(results, limit.scenario):
+        value, found = None, "undefined, as there was too little alert time in which the detector could decide"
     where = f" in {limit.scenario}" if limit.scenario else ""
     detail = f"{limit.metric}{where} is {found}; required: {limit.sign} {limit.value:g}"
     return Check(name=str(limit), passed=limit.holds(value), detail=detail)

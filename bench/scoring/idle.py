@@ -15,9 +15,14 @@ LONGEST_WAIT_S = 60  # a detector that is at work may well be silent for this lo
 
 
 def speaks_only_to_warn(outcomes: Sequence[Outcome]) -> bool:
-    """Whether its first decision in a drive is always an alarm. Until then, its None means that all is well."""
+    """Whether the detector has no word for "all is well" but None.
+
+    One that warns at every step from the same second of each drive on may just as well have been learning until then.
+    """
     decided = [each for each in outcomes if each.first_decision_s is not None]
-    return bool(decided) and all(len(each.alarms) and each.alarms[0, 0] == each.first_decision_s for each in decided)
+    if not decided or any(each.said_all_is_well for each in decided):
+        return False
+    return len({each.first_decision_s for each in decided}) > 1 or not any(each.repeated_an_alarm for each in decided)
 
 
 def idle_seconds(outcome: Outcome, count: int, rules: Scoring, silence_is_a_decision: bool) -> Flags:

@@ -21,6 +21,8 @@ class Outcome:
     scores: Floats | None = None  # each second, NaN where there was none
     first_block_s: float = 0.0  # when the detector's window is first full
     first_decision_s: float | None = 0.0  # None if it never decided
+    said_all_is_well: bool = True  # it decided on no alarm while there was none
+    repeated_an_alarm: bool = False  # it decided on an alarm while there was one
     no_signal: Floats = field(default_factory=lambda: np.empty((0, 2)))  # spans without any channel that it reads
     lost_share: float | None = None
     alarms_without_faults: Floats | None = None

@@ -64,6 +64,15 @@ def same_alarms(pairs: Sequence[Pair]) -> Check:
     return Check(name="same alarms", passed=not count, detail=detail, kind="baseline")
 
 
+def alert_time_kept(pairs: Sequence[Pair]) -> Check:
+    """A detector that decides for much less of the time has had less occasion for false alarms."""
+    before_h, after_h = _alert_hours(pairs)
+    detail = (
+        f"alert time in which the detector could decide went from {before_h:.3g} h to {after_h:.3g} h; required: half"
+    )
+    return Check(name="alert time kept", passed=after_h >= before_h / 2, detail=detail, kind="baseline")
+
+
 def each_driver(pairs: Sequence[Pair], tolerances: Mapping[str, float]) -> list[Check]:
     """An average can hide that a detector has become useless for one driver."""
     by_person = defaultdict(list)
@@ -112,7 +121,7 @@ def _one_event_alone(difference: Difference, tolerance: float, pairs: Sequence[P
         case "in_time_rate":
             return sum(pair.change("in_time") for pair in pairs) == -1
         case "false_alarms_per_hour":
-            return sum(pair.change("false_alarms") for pair in pairs) == 1 and _same_alert_time(pairs)
+            return sum(pair.change("false_alarms") for pair in pairs) == 1
         case "alarm_share_of_alert_time":
             alert_s = sum(pair.new.tally.alert_s for pair in pairs if pair.new.tally)
             alone = max(_growth_by_one_alarm_s(pair, rules) for pair in pairs) / alert_s
@@ -125,10 +134,9 @@ def _one_event_alone(difference: Difference, tolerance: float, pairs: Sequence[P
     return sum(map(_changed_events, pairs)) == 1
 
 
-def _same_alert_time(pairs: Sequence[Pair]) -> bool:
-    """Give or take a tenth, as it depends on when each detector first decides."""
-    before_h, after_h = (sum(drive.metrics["alert_hours"] or 0 for drive in side) for side in zip(*pairs, strict=True))
-    return bool(after_h >= 0.9 * before_h)
+def _alert_hours(pairs: Sequence[Pair]) -> list[float]:
+    """In the baseline, and now."""
+    return [sum(drive.metrics["alert_hours"] or 0 for drive in side) for side in zip(*pairs, strict=True)]
 
 
 def _growth_by_one_alarm_s(pair: Pair, rules: Scoring) -> float:

@@ -30,9 +30,8 @@ _OPAQUE_EVENTS = {
     "os.fork",
     "os.getenv",
     "socket.connect",
-    "sqlite3.connect",
 }
-_EVENTS = _OPAQUE_EVENTS | {"open", "os.rename", "import", "ctypes.dlopen"}
+_EVENTS = _OPAQUE_EVENTS | {"open", "os.rename", "import", "ctypes.dlopen", "sqlite3.connect"}
 _NOT_FILES = ("/proc/", "/sys/", "/dev/")
 _NUMBA_CACHES = (".nbi", ".nbc")
 _CHANGED = "changed while in use"
@@ -45,6 +44,8 @@ class Footprint:
     own: dict[str, str] = field(default_factory=dict)  # the hash of each file that was read, by its path
     installed: dict[str, str] = field(default_factory=dict)  # for the files of libraries, their size and time
     written: list[str] = field(default_factory=list)
+    # Databases and files opened with "a+", which may be weights, logs or state. Only driving again tells which.
+    shared: dict[str, str] = field(default_factory=dict)
     opaque: bool = False  # it ran native code or another process, or read the environment
 
     @classmethod
@@ -58,6 +59,8 @@ class Footprint:
                 continue  # a temporary file
             elif what == "written":
                 footprint.written.append(path)
+            elif what == "shared":
+                footprint.shared[path] = _content_hash(path, stamp) if stamp == now else _CHANGED
             elif is_installed(path) and not (own_package and Path(path).is_relative_to(own_package)):
                 footprint.installed[path] = stamp
             else:
@@ -69,6 +72,7 @@ class Footprint:
             own=self.own | other.own,
             installed=self.installed | other.installed,
             written=self.written + other.written,
+            shared=self.shared | other.shared,
             opaque=self.opaque or other.opaque,
         )
 
@@ -88,6 +92,7 @@ class Ledger:
         self.own: dict[str, str] = {}
         self._installed: dict[str, str] = {}
         self._written: set[str] = set()
+        self.shared: dict[str, str] = {}
         self.opaque = False
 
     def enter(self, footprint: Footprint) -> str | None:
@@ -105,8 +110,15 @@ class Ledger:
         self.own |= footprint.own
         self._installed |= footprint.installed
         self._written |= written
-        self.opaque |= footprint.opaque
+        for path, digest in footprint.shared.items():
+            self.shared[path] = digest if self.shared.get(path, digest) == digest else _CHANGED
+        self.opaque |= footprint.opaque or bool(footprint.shared)
         return None
+
+    @property
+    def contents(self) -> dict[str, str]:
+        """The hash of each file that has only been read, apart from those of libraries."""
+        return self.own | {path: digest for path, digest in self.shared.items() if digest != _CHANGED}
 
 
 def is_installed(path: str) -> bool:
@@ -127,7 +139,13 @@ class _Recorder:
     def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open":
             path, _, flags = arguments
-            self.note("written" if flags & (os.O_WRONLY | os.O_TRUNC | os.O_APPEND | os.O_EXCL) else "read", path)
+            if flags & (os.O_WRONLY | os.O_TRUNC | os.O_EXCL):
+                self.note("written", path)
+            else:
+                self.note("shared" if flags & os.O_APPEND else "read", path)
+        elif event == "sqlite3.connect":
+            self.note("shared", arguments[0])
+            self._write("opaque")
         elif event == "os.rename":
             self.note("written", arguments[1])
         elif event in _OPAQUE_EVENTS:
@@ -151,9 +169,13 @@ class _Recorder:
             with suppress(ValueError):
                 path = source_from_cache(path)
         stamp = _stamp(path)
-        if what == "read" and stamp and self._started_ns < Path(path).stat().st_mtime_ns <= time.time_ns():
-            what = "written"  # just now, by native code or another process
-        if stamp or what == "written":
+        if what == "read" and stamp:
+            status = Path(path).stat()
+            if not status.st_size and not path.endswith(".py"):
+                return  # it holds nothing, as a lock does
+            if self._started_ns < status.st_mtime_ns <= time.time_ns():
+                what = "written"  # just now, by native code or another process
+        if stamp or what != "read":
             self._write(what, path, stamp)
 
     def close(self) -> None:

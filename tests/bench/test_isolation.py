@@ -203,7 +203,17 @@ def test_state_kept_in_a_file_is_an_error_but_logs_and_scratch_files_are_not(run
     kept = "n = len(Path('n').read_text()) if Path('n').exists() else 0; Path('n').write_text('x' * (n + 1))"
     assert "one drive depends on another" in run(f"{kept}; return n > 9", drivers=2).drives[1].error
     scratch = "print(1, file=open('log', 'a+')); Path('t').write_text(str(block['speed'][0])); Path('t').read_text()"
-    assert alarms(run(f"{scratch}; return False", drivers=2)) == [[], []]
+    assert alarms(
+        run(f"{scratch}; filelock.FileLock('lock').acquire(); return False", "import filelock", drivers=2)
+    ) == [[], []]
+
+
+def test_state_kept_in_a_database_or_read_back_from_a_log_is_an_error(run):
+    rows = "db = sqlite3.connect('db'); db.execute('create table if not exists t(x)')"
+    rows += "; db.execute('insert into t values(1)'); db.commit(); return db.execute('select count(*) from t').fetchone()[0] > 10"
+    lines = "log = open('log', 'a+'); log.write('x'); log.seek(0); return len(log.read()) > 10"
+    for body in (rows, lines):
+        assert "one drive depends on another" in run(body, "import sqlite3", drivers=2).drives[0].error
 
 
 def test_a_folder_takes_one_run_at_a_time_and_an_unfinished_run_outdates_its_results(run, write, cli):

@@ -264,5 +264,11 @@ def test_score_takes_a_duration_and_rules_and_says_what_it_left_out(score):
     assert "line 3: kss: got 12" in score("", kss="0,3\n60,12").stderr
 
 
+def test_score_refuses_alarms_on_another_clock_and_leaves_out_a_hole_among_few_ratings(score):
+    late = "36000,3\n36900,3\n37800,3\n"
+    assert "none of its 2 alarms" in score("400,410\n900,910", kss=late).stderr
+    assert score("36400,36410", kss="0,3\n" + late).results["summary"]["alert_hours"] == (600 + 900 + 1800) / 3600
+
+
 def test_list_names_what_is_shipped(cli):
     assert all(name in cli("list").stdout for name in ("ring-gradual", "standard", "physio", "pca-cfnn"))

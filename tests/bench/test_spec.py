@@ -3,6 +3,7 @@
 import json
 import shlex
 from dataclasses import fields
+from importlib import import_module
 from importlib.metadata import version
 
 import numpy as np
@@ -52,6 +53,12 @@ def test_parameters_come_back_from_a_replay_command_as_they_were():
     params = {"text": 'a "b"\n', "number": "3", "table": {"a b": [1, 2.5, True]}, "far": float("inf")}
     words = shlex.split(shlex.join(replay_words(RunSpec(targets="smoke", detector="d.py:D", params=params), 0)))
     assert assignments((words[at + 1] for at, word in enumerate(words) if word == "--param"), "") == params
+
+
+def test_a_class_in_a_package_is_replayed_by_its_module(write, monkeypatch):
+    write("lab_kit/__init__.py", ""), write("lab_kit/det.py", "class Det: pass")
+    monkeypatch.syspath_prepend(".")
+    assert "lab_kit.det:Det" in replay_words(RunSpec(targets="smoke", detector=import_module("lab_kit.det").Det), 0)
 
 
 def test_only_can_be_repeated(cli):

@@ -3,13 +3,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from drowsebench.bench.runs.execution import Execution
-from drowsebench.bench.runs.spec import RunSpec
+from drowsebench.bench.drives.generated import Generated
+from drowsebench.bench.runs.isolation import examine
+from drowsebench.bench.runs.trial import trial
+from drowsebench.bench.subjects import Direct, SubjectOptions
 from drowsebench.bench.viewer import canvas, frame, window
 from drowsebench.bench.viewer.course import Course
 from drowsebench.bench.viewer.player import Player, pygame
 from drowsebench.bench.viewer.showing import prepare
-from drowsebench.scenarios import Scenario, load_scenario
+from drowsebench.scenarios import Scenario, Scoring, load_scenario
 from drowsebench.synth import simulate
 
 STORY = {
@@ -30,9 +32,9 @@ class Scripted:
 
 @pytest.fixture(scope="module")
 def showing():
-    with Execution(RunSpec(targets=Scenario.model_validate(STORY), drivers=1, detector=Scripted), jobs=1) as execution:
-        (source,) = execution.plan.sources
-        return prepare(source, execution.rules, "Scripted", execution.outcome(source))
+    source = Generated(Scenario.model_validate(STORY), 0, 0, "test")
+    outcome, _ = trial(examine(Direct.of(SubjectOptions(detector=Scripted))), Scoring(), source)
+    return prepare(source, Scoring(), "Scripted", outcome)
 
 
 @pytest.fixture

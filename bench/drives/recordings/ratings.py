@@ -53,6 +53,9 @@ def _out_of_reach(rated_s: Floats) -> Floats:
     """The spans before the first rating, after the last and in holes, less what the nearest rating reaches."""
     intervals_s = np.diff(rated_s)
     usual_s = np.quantile(intervals_s, 0.75)  # high, as a curve that is written by its corners has steps of no length
+    others_s = np.sort(intervals_s)[:-1]
+    if len(others_s) > 1 and others_s[-1] <= 2 * others_s[0]:  # a few regular ratings, whose quartile a hole would lift
+        usual_s = others_s[-1]
     holes = np.flatnonzero(intervals_s > max(HOLE_S, HOLE_INTERVALS * usual_s))
     starts_s = np.concatenate([[-np.inf], rated_s[holes], rated_s[-1:]])
     ends_s = np.concatenate([rated_s[:1], rated_s[holes + 1], [np.inf]])

@@ -141,7 +141,9 @@ def test_results_without_their_true_kss_are_counted_again_by_todays_rules(compar
 @pytest.mark.parametrize("limit", ["false_alarms<=0", "false_alarms_per_hour<=1", "alarm_share_of_alert_time<=0.1"])
 def test_a_detector_that_never_decided_meets_no_limit_on_false_alarms(limit):
     results = scored([[]], [limit], first_decision_s=None)
-    assert results.verdict == "fail" and "no alert time in which the detector could decide" in results.reasons[0]
+    assert (
+        results.verdict == "fail" and "too little alert time in which the detector could decide" in results.reasons[0]
+    )
     assert scored([[]], [limit], first_decision_s=1).verdict == "pass"
 
 
@@ -153,10 +155,23 @@ def test_time_before_the_first_decision_or_without_a_signal_does_not_dilute_fals
     assert scored([alarms], no_signal=np.array([[2090.0, 3900]])).summary["false_alarms_per_hour"] == 2
 
 
-def test_the_silence_of_a_detector_that_speaks_only_to_warn_counts():
-    warned = Outcome(4800, np.array(TIMELY, float), LEVELS, first_decision_s=3960)
-    silent = Outcome(4800, np.empty((0, 2)), LEVELS, first_decision_s=None)
-    assert judged([warned, silent]).summary["alert_hours"] == 2
+def test_the_silence_of_a_detector_that_speaks_only_to_warn_counts_and_that_of_one_that_learns_does_not():
+    def alert_hours(*first_alarms_s, **habits):
+        habits = {"said_all_is_well": False} | habits
+        warned = [
+            Outcome(4800, np.array([[at, 4800.0]]), LEVELS, first_decision_s=at, **habits) for at in first_alarms_s
+        ]
+        return judged(warned).summary["alert_hours"]
+
+    assert alert_hours(3960, 3960) == alert_hours(3960, 4000, repeated_an_alarm=True) == 2
+    assert alert_hours(3960, 3960, repeated_an_alarm=True) == alert_hours(3960, 4000, said_all_is_well=True) == 0
+
+
+def test_a_sliver_of_alert_time_meets_no_limit_and_no_baseline(compare):
+    sliver = scored([TIMELY] * 8, ["false_alarms_per_hour<=1"], first_decision_s=3880)
+    results = compare([false(8) + TIMELY] * 8, sliver)
+    assert failed(results) == ["false_alarms_per_hour<=1", "alert time kept"]
+    assert results.comparison.outcome == "worse"
 
 
 def test_only_a_gate_makes_a_pass():

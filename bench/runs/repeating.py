@@ -1,0 +1,34 @@
+"""Where no hash can show that a subject has stayed the same, finished drives are driven again."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..scoring.outcome import Outcome
+from ..workers import Broken
+from .execution import Execution
+
+
+def driven_again(execution: Execution, outcomes: Mapping[int, Outcome | Broken]) -> dict[int, str]:
+    """For those of two drives that now go otherwise, how. The keys are places in the plan.
+
+    They are the first to have finished, which has met the least state, and the one with the most alarms.
+    """
+    finished = {index: each for index, each in outcomes.items() if isinstance(each, Outcome)}
+    first_and_rest = list(finished)
+    chosen = first_and_rest[:1] + sorted(first_and_rest[1:], key=lambda index: -len(finished[index].alarms))[:1]
+    differing = {}
+    for index, again, _ in execution.trials({index: execution.plan.sources[index] for index in chosen}):
+        if isinstance(again, Broken):
+            differing[index] = f"it breaks on a drive that it had finished: {again.cause}"
+        elif not _same_answers(again, finished[index]):
+            differing[index] = "it answers otherwise on a drive that it had finished"
+    return differing
+
+
+def _same_answers(one: Outcome, other: Outcome) -> bool:
+    if one.scores is None or other.scores is None:
+        same_scores = one.scores is other.scores
+    else:
+        same_scores = np.array_equal(one.scores, other.scores, equal_nan=True)
+    return same_scores and np.array_equal(one.alarms, other.alarms)
