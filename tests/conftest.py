@@ -67,6 +67,14 @@ def write(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def in_this_process(monkeypatch):
+    """For work that takes no longer than starting a worker would. A user's detector still drives in a fork."""
+    from drowsebench.bench.workers import Workers
+
+    monkeypatch.setattr(Workers, "map", lambda self, task, items: enumerate(map(task, items)))
+
+
+@pytest.fixture
 def cli(write, capfd, monkeypatch):
     """Run the command line in this process, which spares its imports. `.results` is out/results.json, if written."""
     from drowsebench.bench.cli import main

@@ -38,6 +38,7 @@ def commands(content):
 
 
 @pytest.mark.parametrize("page", ["test-your-detector", "ci", "script-a-scenario"])
+@pytest.mark.usefixtures("in_this_process")
 def test_a_guide_can_be_followed_from_top_to_bottom(page, cli, write):
     """A block that starts with a file's name is saved; the others are run. `smoke` stands in for `standard`."""
     ran = 0

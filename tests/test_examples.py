@@ -31,6 +31,7 @@ def project(root, write, tmp_path):
     return tmp_path
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_the_workflow_of_the_example_project_passes_with_the_same_alarms(project, cli):
     workflow = (project / ".github/workflows/drowsebench.yml").read_text()
     command = next(line for line in workflow.splitlines() if "run: drowsebench" in line).partition("drowsebench")[2]

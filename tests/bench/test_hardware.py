@@ -93,6 +93,7 @@ def test_a_users_detector_gets_the_same_blocks_over_sockets_with_gaps_and_a_miss
     assert wired.score.tolist() == direct.score.tolist()
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_run_shows_the_links_what_a_fault_cost_and_which_tested_nothing(cli, write):
     write("gaps.py", GAPS)
     write(
@@ -114,6 +115,7 @@ def test_a_run_shows_the_links_what_a_fault_cost_and_which_tested_nothing(cli, w
         assert words in done.stdout
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_direct_run_has_sample_faults_and_tells_of_one_after_a_recording(cli, write):
     write("gaps.py", GAPS)
     write("drive.csv", "time_s,ppg\n" + "".join(f"{n / 64},{2000 + n % 50}\n" for n in range(640)))
@@ -244,6 +246,7 @@ def test_a_board_that_is_not_plugged_in_is_named(write):
         ('port = "./hidg0"', "--jobs 2", "takes one drive at a time"),
     ],
 )
+@pytest.mark.usefixtures("in_this_process")
 def test_a_gadget_that_cannot_work_gives_exit_2(cli, write, wiring, words, complaint):
     write("unit.toml", f'command = ["true"]\n[wheel]\n{wiring}\n[alarm]')
     done = cli("run", *SHORT, "--unit", "unit.toml", *words.split())

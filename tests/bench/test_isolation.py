@@ -155,6 +155,7 @@ def refused_after(run, edit, why, **options):
     return broken
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_weights_that_it_opens_itself_are_part_of_the_detector(run, write):
     write("weights.txt", "600")
     body = "return block.time_s > int(Path('weights.txt').read_text())"
@@ -166,6 +167,7 @@ def test_weights_that_it_opens_itself_are_part_of_the_detector(run, write):
 
 
 @pytest.mark.parametrize("via", ["direct", "hil"])
+@pytest.mark.usefixtures("in_this_process")
 def test_so_is_a_late_import(run, write, via):
     write("late.py", "AT = 600")
     body = "import late; return block.time_s > late.AT"
@@ -187,6 +189,7 @@ def test_what_native_code_reads_is_caught_by_driving_again(run, write, compile_c
     refused_after(run, partial(write, "w", "700"), "answers otherwise", body=body, top=top)
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_so_is_a_setting_in_the_environment(run, monkeypatch):
     body = "return block.time_s > int(os.environ.get('AT', 600))"
     refused_after(run, partial(monkeypatch.setenv, "AT", "700"), "answers otherwise", body=body)
@@ -199,6 +202,7 @@ def test_weights_that_change_during_a_run_are_an_error(run, write):
     assert results.verdict == "error" and "weights.txt" in results.drives[2].error
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_state_kept_in_a_file_is_an_error_but_logs_and_scratch_files_are_not(run):
     kept = "n = len(Path('n').read_text()) if Path('n').exists() else 0; Path('n').write_text('x' * (n + 1))"
     assert "one drive depends on another" in run(f"{kept}; return n > 9", drivers=2).drives[1].error
@@ -208,14 +212,17 @@ def test_state_kept_in_a_file_is_an_error_but_logs_and_scratch_files_are_not(run
     ) == [[], []]
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_state_kept_in_a_database_or_read_back_from_a_log_is_an_error(run):
     rows = "db = sqlite3.connect('db'); db.execute('create table if not exists t(x)')"
-    rows += "; db.execute('insert into t values(1)'); db.commit(); return db.execute('select count(*) from t').fetchone()[0] > 10"
+    rows += "; db.execute('insert into t values(1)'); db.commit()"
+    rows += "; return db.execute('select count(*) from t').fetchone()[0] > 10"
     lines = "log = open('log', 'a+'); log.write('x'); log.seek(0); return len(log.read()) > 10"
     for body in (rows, lines):
         assert "one drive depends on another" in run(body, "import sqlite3", drivers=2).drives[0].error
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_folder_takes_one_run_at_a_time_and_an_unfinished_run_outdates_its_results(run, write, cli):
     run("return block.time_s > 600", out="out")
     Path("old.json").write_bytes(Path("out/results.json").read_bytes())

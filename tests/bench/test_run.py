@@ -60,12 +60,14 @@ def test_a_shipped_detector_is_scored_alike_by_any_number_of_workers(cli):
     ]
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_decisions_are_stamped_with_the_end_of_their_block_and_none_means_no_change(run):
     body = "t, block.time_s = block.time_s, 0; return {660: np.True_, 700.5: Decision(False, 1)}.get(t)"
     drive = run(body, fields="step_s = 0.5").results["drives"][0]
     assert (drive["alarms"], drive["metrics"]["latency_median_s"]) == ([[660, 700.5]], 60)
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_window_is_full_from_the_first_call_and_is_the_detectors_own_copy(run):
     body = "x = block['speed']; ok = len(x) == 1800 and x.min() > 1; x[:] = 0; return bool(ok)"
     assert run(body, fields="step_s, window_s = 4, 30").results["drives"][0]["alarms"] == [[32, 1200]]
@@ -154,6 +156,7 @@ def test_bad_input_is_exit_2_with_its_cause(run, fields, words, message):
     assert message in done.stderr and len(done.stderr.splitlines()) == 1
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_recording_needs_the_detectors_channels_unless_it_can_do_without(cli, write):
     write("skin.csv", "time_s,eda_us,note\n" + "".join(f"{n / 4},{5 + n % 7 / 100},x\n" for n in range(800)))
     refused = cli("run", "skin.csv", "--detector", "steering")
@@ -167,6 +170,7 @@ def test_a_recording_needs_the_detectors_channels_unless_it_can_do_without(cli, 
 @pytest.mark.parametrize(
     ("folder", "detector", "count"), [("physio/signals", "physio", 55), ("steering/human", "steering", 6)]
 )
+@pytest.mark.usefixtures("in_this_process")
 def test_the_real_recordings_run_as_they_are(data, cli, folder, detector, count):
     done = cli("run", data / folder, "--detector", detector, "--jobs", 1)
     assert done.returncode == 0, done.stderr
@@ -179,6 +183,7 @@ def test_a_file_that_the_bench_did_not_write_is_left_alone(run, write):
     assert (done.returncode, mine.read_text(), done.results) == (2, "my notes", None)
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_full_disk_leaves_the_earlier_results_whole(run, monkeypatch):
     run("return False")
     before, real = {path: path.read_bytes() for path in Path("out").iterdir()}, Path.write_text

@@ -19,6 +19,8 @@ from drowsebench.pipeline import Decision
 from drowsebench.scenarios import InputError, Scenario, Suite
 from drowsebench.scenarios.files import assignments
 
+pytestmark = pytest.mark.usefixtures("in_this_process")
+
 SCENARIO = Scenario(name="x", duration=1200, sleepiness={"kss": [[600, 3], [600, 9]]})
 
 

@@ -8,6 +8,8 @@ import pytest
 from drowsebench import bench
 from drowsebench.scenarios import InputError
 
+pytestmark = pytest.mark.usefixtures("in_this_process")
+
 DETECTORS = """
 import os
 

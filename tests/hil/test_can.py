@@ -151,6 +151,7 @@ def test_a_unit_reads_the_drive_and_its_alarm_and_score_come_back(example, write
     assert response.diagnostics["notices"] == ["bit-flips tested nothing on can: it is a fault of serial lines"]
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_unit_that_falls_silent_on_a_busy_bus_is_an_error_not_a_miss(example, write, waves):
     with adapters(b"t7FF0\r") as on_a_bus:
         path = example(*on_a_bus)
@@ -293,6 +294,7 @@ def test_a_wrong_file_is_explained(example, old, new, complaint):
         ('port = "pty" ', 'port = "./no-such-port"\ninterface = "slcan" ', "no-such-port with slcan: [Errno 2]"),
     ],
 )
+@pytest.mark.usefixtures("in_this_process")
 def test_a_drive_that_cannot_be_sent_gives_exit_2(example, cli, old, new, complaint):
     done = cli("run", "hil-smoke", "--set", "duration=60", "--unit", example((old, new)), "--jobs", 1)
     assert done.returncode == 2

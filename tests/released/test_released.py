@@ -10,6 +10,8 @@ from drowsebench import bench
 from drowsebench.pipeline.models import load_model
 from drowsebench.synth import GENERATOR_VERSION
 
+pytestmark = pytest.mark.usefixtures("in_this_process")
+
 HERE = Path(__file__).parent
 OBSERVE = runpy.run_path(str(HERE / "observe.py"))
 RESULTS = ["direct", "compared", "broken", "faults", "hardware", "recording", "folders", "score"]

@@ -116,6 +116,7 @@ def test_every_report_says_where_they_part(run):
     assert '["alarm only in the detector", 15.0, 20.0]' in Path("out/report.html").read_text()  # on the timeline
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_equal_alarms_pass_but_no_alarms_at_all_do_not(run):
     assert run("--set duration=30 --against timer.py:Timer --param at=20").returncode == 0
     done = run("--set duration=10 --against timer.py:Timer --param at=20")

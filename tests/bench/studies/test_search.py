@@ -16,6 +16,7 @@ def files(root):
     return root / "tests/planted/ranges.toml", f"{root / 'tests/planted/blind_spot.py'}:Blind"
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_failures_are_written_as_a_suite_that_fails_again_and_the_right_parameters_matter(files, cli):
     done = cli("search", files[0], "--detector", files[1], "--jobs", 1)
     assert done.returncode == 0, done.stderr
@@ -43,6 +44,7 @@ def test_the_search_repeats_by_seed_with_any_number_of_workers(files):
     assert [(each.values, each.harm) for each in one] == [(each.values, each.harm) for each in two]
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_false_alarms_are_sought_too(write):
     write(
         "fast.py",

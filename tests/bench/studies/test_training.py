@@ -8,8 +8,10 @@ from drowsebench.pipeline.models import load_model, shipped_models
 from drowsebench.scenarios import InputError
 
 
-def test_a_model_repeats_by_seed_says_what_it_learnt_from_and_works_on_others(cli):
-    for name, seed, jobs in (("a", 1, 1), ("b", 1, 2), ("c", 2, 1)):
+def test_a_model_repeats_by_seed_says_what_it_learnt_from_and_works_on_others(cli, request):
+    for name, seed, jobs in (("b", 1, 2), ("a", 1, 1), ("c", 2, 1)):
+        if jobs == 1:
+            request.getfixturevalue("in_this_process")
         words = ["--drivers", 6, "--seed", seed, "--jobs", jobs, "--out", f"{name}.json"]
         assert cli("train", "pca-svm", "sudden-onset", *words).returncode == 0
     assert Path("a.json").read_bytes() == Path("b.json").read_bytes() != Path("c.json").read_bytes()
@@ -23,6 +25,7 @@ def test_a_model_repeats_by_seed_says_what_it_learnt_from_and_works_on_others(cl
     assert done.returncode == 2 and "was trained on driver 0 of seed 1" in done.stderr
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_personal_model_learns_from_other_days_and_says_so(write):
     bench.train("knn", "sudden-onset", "own.json", personal=True, driver=2, jobs=1)
     own, other = (bench.run("sudden-onset", "own.json", driver=each, jobs=1).model_dump_json() for each in (2, 1))
@@ -30,6 +33,7 @@ def test_a_personal_model_learns_from_other_days_and_says_so(write):
     assert "may have been made for another driver" in other
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_the_stretch_of_a_recording_that_was_learnt_is_refused_under_any_name(cli, write):
     write("twice.toml", 'duration = "40min"\n[sleepiness]\nkss = [[600, 3], [660, 9], [1200, 9], [1260, 3]]')
     assert cli("generate", "twice.toml", "--jobs", 1, "--drivers", 1, "--out", "drives").returncode == 0
