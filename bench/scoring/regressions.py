@@ -47,7 +47,7 @@ def within_tolerance(difference: Difference, tolerance: float, pairs: Sequence[P
     detail = f"{difference.label} changed by {_signed(difference.change)} ({low} to {high}); tolerance: {tolerance:g}"
     if excused:
         detail += ". One episode or false alarm alone did that, which is not enough to fail: use more drivers"
-    elif beyond and difference.drivers_to_settle:
+    elif beyond and difference.drivers_to_settle and difference.scenario is None:
         detail += f". Chance could explain that: about {difference.drivers_to_settle} drivers would settle it"
     name = f"{difference.label} against the baseline"
     return Check(name=name, passed=excused or not beyond, detail=detail, kind="baseline", excused=excused)
@@ -80,22 +80,23 @@ def each_driver(pairs: Sequence[Pair], tolerances: Mapping[str, float]) -> list[
         by_person[pair.new.person].append(pair)
     lost, flooded = [], []
     for person, own in by_person.items():
+        name = f"driver {person}" if isinstance(person, int) else person
         before, after = pool_of(pair.old for pair in own).metrics(), pool_of(pair.new for pair in own).metrics()
         if (before["in_time"] or 0) >= 2 and not after["in_time"]:
-            lost.append(str(person))
+            lost.append(name)
         if _is_flooded(before, after, tolerances):
-            flooded.append(f"{person} (from {before['false_alarms']} to {after['false_alarms']})")
+            flooded.append(f"{name} (from {before['false_alarms']} to {after['false_alarms']})")
     return [
         Check(
             name="no driver lost",
             passed=not lost,
-            detail=f"drivers who fell from two or more timely warnings to none: {', '.join(lost) or 'none'}",
+            detail=f"fell from two or more timely warnings to none: {', '.join(lost) or 'none'}",
             kind="baseline",
         ),
         Check(
             name="no driver flooded",
             passed=not flooded,
-            detail=f"drivers who are now flooded with false alarms: {', '.join(flooded) or 'none'}",
+            detail=f"now flooded with false alarms: {', '.join(flooded) or 'none'}",
             kind="baseline",
         ),
     ]

@@ -21,8 +21,9 @@ def counted_alike(drive: DriveResult, other: DriveResult, rules: Scoring) -> Dri
         return drive
     if drive.alarms == other.alarms:
         return drive.model_copy(update={"tally": other.tally, "metrics": other.metrics})
-    lengths_s = np.diff([*other.kss_from_s, int(other.duration_s)])
-    levels = np.repeat(list(other.kss_from_s.values()), lengths_s).astype(np.int8)
+    starts_s = sorted(other.kss_from_s)  # a tool that tidies JSON may have put them in the order of their text
+    lengths_s = np.diff([*starts_s, max(int(other.duration_s), starts_s[-1] + 1)])
+    levels = np.repeat([other.kss_from_s[start_s] for start_s in starts_s], lengths_s).astype(np.int8)
     counts = tally(ground_truth(levels, other.duration_s, rules), np.reshape(drive.alarms, (-1, 2)), rules)
     scored = Scored(drive.person, counts, other.duration_s, drive.metrics["signal_lost_share"])
     return drive.model_copy(update={"tally": counts, "metrics": Pool([scored]).metrics()})
