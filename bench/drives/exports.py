@@ -19,7 +19,7 @@ from ...scenarios import InputError
 from ...scenarios.files import choices
 from ...synth import Drive, Split
 from ..outputs import claim, file_name, staged
-from ..workers import BenchError, Broken, Workers
+from ..workers import Broken, Workers
 from .recordings import Reading
 from .recordings.folders import Format, claim_folder, write_folder
 from .targets import DriveOptions, Generated, Source, Target, plan
@@ -113,7 +113,7 @@ def features(
         file.write(",".join(header) + "\n")
         for index, result in workers.map(partial(_feature_rows, feature_set, header), sources):
             if isinstance(result, Broken):
-                raise BenchError(f"{result.cause}\n{result.trace}")
+                raise result.as_error()
             ready[index] = result
             while written in ready:
                 text, drive_notices = ready.pop(written)

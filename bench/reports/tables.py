@@ -1,7 +1,7 @@
 """The tables of a run, as plain text that every report draws in its own way."""
 
 from ...scenarios.metrics import METRICS
-from ..scoring.differences import COMPARED, DELAY, MISS_S
+from ..scoring.differences import COMPARED, DELAY, miss_in_words
 from ..scoring.results import Ddaw, Difference, Results
 from .formatting import Emphasis, ReportTable, blind_name, cells, figure, interval_cells, labels
 from .hardware import hardware_tables
@@ -72,9 +72,7 @@ def _difference_row(difference: Difference) -> list[str]:
     metric = COMPARED[difference.metric]
 
     def change(value: float) -> str:
-        if abs(value) >= MISS_S:
-            return "a new miss" if value > 0 else "a miss less"
-        return figure(metric, value, signed=True)
+        return miss_in_words(value) or figure(metric, value, signed=True)
 
     return [
         difference.label,

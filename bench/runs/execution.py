@@ -12,7 +12,7 @@ from ..hashing import hash_files
 from ..scoring.outcome import Outcome
 from ..subjects import Direct, choose_subject
 from ..subjects.footprint import Footprint, Ledger
-from ..workers import BenchError, Broken, Workers
+from ..workers import Broken, Workers
 from .isolation import Examined, examine
 from .spec import RunSpec
 from .trial import Trial, trial
@@ -73,7 +73,7 @@ class Execution:
         """Of one drive, which is not expected to break."""
         ((_, outcome, _),) = self.trials({0: source})
         if isinstance(outcome, Broken):
-            raise BenchError(f"{outcome.cause}\n{outcome.trace}".strip())
+            raise outcome.as_error()
         return outcome
 
     def subject_hash(self) -> str | None:

@@ -1,8 +1,8 @@
 """Every drive meets the user's code just as it was after loading.
 
 A worker loads that code once and never calls it. Each drive then runs in a fork of the worker, which costs
-milliseconds. Threads, open files and child processes do not survive a fork, so code that leaves any when it loads is
-loaded anew for each drive. So is all code where there is no fork.
+far less than a new interpreter. Threads, open files and child processes do not survive a fork, so code that leaves any
+when it loads is loaded anew for each drive. So is all code where there is no fork.
 """
 
 import os
@@ -28,7 +28,8 @@ from numba.core.dispatcher import Dispatcher
 from numba.core.event import install_recorder
 
 from ..subjects import Profile, Subject
-from ..subjects.footprint import Footprint, is_installed, recording
+from ..subjects.footprint import Footprint, is_installed
+from ..subjects.recorder import recording
 from ..workers import Broken, fresh, in_fresh_process
 
 _FIRST_SEED = 0x5EED_0DD5  # not one that a detector would choose
@@ -71,18 +72,17 @@ def examine(subject: Subject) -> Examined | Broken:
     """Runs in a worker. If the result does not preload, that worker is spoilt and must go."""
     if not subject.runs_users_code:
         return Examined(subject, subject.profile())
-    with _scratch_log() as log:
+    with _scratch_log() as loading_log, _scratch_log() as making_log:
         before = _resources()
-        with recording(log):
-            random_state = _load(subject)
+        random_state = _recorded_load(subject, loading_log)
         preloads = fresh.CAN_FORK and _is_back_to(before)
-        loading_log = log.read_text()
-        profile = in_fresh_process(partial(_profile, subject, log)) if preloads else _profile(subject, log)
+        ask = partial(_profile, subject, making_log)
+        profile = in_fresh_process(ask) if preloads else ask()
         if isinstance(profile, Broken):
             return profile
-        examined = Examined(subject, profile, _loaded(log, profile), preloads)
-        log.write_text(loading_log)
-        _states[examined.token] = _WorkerState(replace(_loaded(log, profile), installed={}), random_state)
+        loading = _loaded(loading_log, profile)
+        examined = Examined(subject, profile, loading | _loaded(making_log, profile), preloads)
+    _states[examined.token] = _WorkerState(replace(loading, installed={}), random_state)
     return examined
 
 
@@ -108,11 +108,15 @@ def _worker_state(examined: Examined) -> _WorkerState:
         state = _WorkerState()
         if examined.preloads:
             with _scratch_log() as log:
-                with recording(log):
-                    state.random_state = _load(examined.subject)
+                state.random_state = _recorded_load(examined.subject, log)
                 state.footprint = replace(_loaded(log, examined.profile), installed={})
         _states[examined.token] = state
     return _states[examined.token]
+
+
+def _recorded_load(subject: Subject, log: Path) -> tuple[Any, Any] | None:
+    with recording(log):
+        return _load(subject)
 
 
 def _profile(subject: Subject, log: Path) -> Profile:

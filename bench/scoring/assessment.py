@@ -99,9 +99,7 @@ def _judge(drive: Driven, outcome: Outcome, rules: Scoring, gives_scores: bool, 
         drowsy_scores=scores[truth.drowsy] if gives_scores else None,
         alert_scores=scores[truth.alert] if gives_scores else None,
     )
-    finding = None
-    if len(outcome.reports):
-        finding = ddaw.finding_in_scored_time(truth.scored_spans, outcome.reports, outcome.alarms, rules.warm_up)
+    finding = _finding(outcome, truth, outcome.alarms, rules)
     return _Judged(outcome, scored, truth, finding, idle_s=int(np.count_nonzero(whole.alert & idle_seconds)))
 
 
@@ -159,22 +157,25 @@ def _ddaw(members: Sequence[_Judged], overall: GroupResult, rules: Scoring) -> D
         return None
     gaps_s = [np.median(np.diff(each.outcome.reports[:, 0])) for each in rated if len(each.outcome.reports) > 1]
 
-    def verdict(alarms: Sequence[Floats]) -> Ddaw:
-        findings = [
-            (
-                each.scored.person,
-                ddaw.finding_in_scored_time(each.truth.scored_spans, each.outcome.reports, spans, rules.warm_up),
-            )
-            for each, spans in zip(rated, alarms, strict=True)
-            if each.truth
-        ]
-        return ddaw.verdict(findings, float(max(gaps_s, default=0)))
+    def verdict(findings: Sequence[ddaw.Finding | None]) -> Ddaw:
+        by_person = [(each.scored.person, found) for each, found in zip(rated, findings, strict=True) if found]
+        return ddaw.verdict(by_person, float(max(gaps_s, default=0)))
 
-    own = verdict([each.outcome.alarms for each in rated])
-    rivals = _blind_rivals(overall, [each.outcome.duration_s for each in rated])
+    def passes(alarms: Sequence[Floats]) -> bool:
+        pairs = zip(rated, alarms, strict=True)
+        return bool(verdict([_finding(each.outcome, each.truth, spans, rules) for each, spans in pairs]).passed)
+
     truths = [each.truth for each in members if each.truth]
+    rivals = _blind_rivals(overall, [each.outcome.duration_s for each in rated])
     rivals.append([best_pulses(truths, overall.summary["false_alarms"] or 0, rules)] * len(rated))
-    return own.model_copy(update={"blind_passes": any(verdict(alarms).passed for alarms in rivals)})
+    return verdict([each.finding for each in rated]).model_copy(update={"blind_passes": any(map(passes, rivals))})
+
+
+def _finding(outcome: Outcome, truth: GroundTruth | None, alarms: Floats, rules: Scoring) -> ddaw.Finding | None:
+    """What the drive counts as by the EU-style rule, with these alarms. None if the driver gave no ratings."""
+    if truth is None or not len(outcome.reports):
+        return None
+    return ddaw.finding_in_scored_time(truth.scored_spans, outcome.reports, alarms, rules.warm_up)
 
 
 def _blind_rivals(overall: GroupResult, lengths_s: Sequence[float]) -> list[list[Floats]]:

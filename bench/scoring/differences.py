@@ -56,6 +56,13 @@ def pool_of(drives: Iterable[DriveResult]) -> Pool:
     )
 
 
+def miss_in_words(change: float) -> str | None:
+    """For a change of latency to or from a miss, which is no number."""
+    if abs(change) < MISS_S:
+        return None
+    return "a new miss" if change > 0 else "a miss less"
+
+
 def worsening(metric: str, change: float) -> float:
     """The change, signed so that more is worse, and without rounding errors."""
     return round(change if COMPARED[metric].worse == "higher" else -change, 9)

@@ -7,7 +7,7 @@ from statistics import median
 from ...scenarios import InputError, Scoring
 from ...scenarios.files import choices
 from ...scenarios.limits import metric_value
-from .differences import COMPARED, DELAY, MISS_S, Pair, pool_of, worsening
+from .differences import COMPARED, DELAY, Pair, miss_in_words, pool_of, worsening
 from .metrics import Metrics
 from .results import Check, Difference
 
@@ -158,6 +158,4 @@ def _changed_events(pair: Pair) -> float:
 
 
 def _signed(change: float) -> str:
-    if abs(change) >= MISS_S:
-        return "a new miss" if change > 0 else "a miss less"
-    return f"{change:+,.0f}" if abs(change) >= 100 else f"{change:+.3g}"
+    return miss_in_words(change) or (f"{change:+,.0f}" if abs(change) >= 100 else f"{change:+.3g}")

@@ -22,7 +22,7 @@ from ...scenarios import InputError
 from ...scenarios.files import check
 from ...synth import Drive
 from ..drives.targets import Source
-from . import footprint
+from . import recorder
 from .direct import IMPORT_TIMEOUT_S, Direct, recorded_maker
 from .options import SubjectOptions
 from .real_time import announce_duration
@@ -71,7 +71,7 @@ class DetectorBehindWires:
         with tempfile.TemporaryDirectory(prefix="drowsebench-") as folder:
             unit = self._unit(needs, setup := Path(folder, "setup"))
             devices = [sensor.device for sensor in unit.sensor]
-            loader = partial(recorded_maker, self.direct, footprint.current_log())
+            loader = partial(recorded_maker, self.direct, recorder.current_log())
             parts = (sys.path, (loader, devices, unit.clock == "lockstep", unit.time_scale))
             setup.write_bytes(b"".join(map(cloudpickle.dumps, parts)))
             return play(unit, Path(), signals, drive.faults, IMPORT_TIMEOUT_S)

@@ -1,4 +1,4 @@
-"""The subject that is handed the samples: a detector in the worker's own process."""
+"""The subject that is handed the samples: a detector that the bench calls itself, without wires."""
 
 import math
 import pickle
@@ -25,7 +25,7 @@ from ...synth import Drive
 from ..drives.targets import Source
 from ..hashing import hash_files
 from ..workers import watchdog
-from . import footprint
+from . import recorder
 from .options import SubjectOptions
 from .subject import Profile, named_files
 
@@ -138,7 +138,7 @@ class Direct:
 def recorded_maker(subject: Direct, log: Path | None) -> Callable[[], Detector]:
     """For a process that the worker has started: what the detector loads there goes into the worker's log."""
     if log:
-        footprint.start_recording(log)
+        recorder.start_recording(log)
     return subject.maker()
 
 

@@ -35,7 +35,7 @@ class OneDriveDetector:
         except EOFError:
             raise BenchError("the detector's process died") from None
         if isinstance(answer, Broken):
-            raise BenchError(f"{answer.cause}\n{answer.trace}")
+            raise answer.as_error()
         if isinstance(answer, Exception):
             raise answer
         return answer

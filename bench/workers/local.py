@@ -40,6 +40,10 @@ class Broken:
     cause: str
     trace: str = ""
 
+    def as_error(self) -> "BenchError":
+        """For work that was not expected to break."""
+        return BenchError(f"{self.cause}\n{self.trace}".strip())
+
 
 class BenchError(RuntimeError):
     """Something broke that is not the fault of the input."""
@@ -96,7 +100,7 @@ class Workers:
         results = {}
         for index, result in self.map(task, items):
             if isinstance(result, Broken):
-                raise BenchError(f"{result.cause}\n{result.trace}".strip())
+                raise result.as_error()
             results[index] = result
             if progress:
                 progress(len(results), len(items))

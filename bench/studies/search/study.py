@@ -92,7 +92,7 @@ def search(
     attempts: list[Attempt] = []
     with execution:
         if isinstance(broken := execution.examine(), Broken):
-            raise BenchError(f"{broken.cause}\n{broken.trace}".strip())
+            raise broken.as_error()
         while len(attempts) < drives and not (stop_at_first and any(each.failure for each in attempts)):
             asked = [study.ask(dict(ranges)) for _ in range(min(BATCH, drives - len(attempts)))]
             points = [space.values(each.params) for each in asked]
