@@ -64,6 +64,34 @@ CHANNELS = {
         Channel(
             name="speed", rate_hz=VEHICLE_HZ, unit="m/s", column="speed_mps", group="vehicle", may_be_constant=True
         ),
+        Channel(
+            name="lane_quality",
+            rate_hz=VEHICLE_HZ,
+            unit="",
+            column="lane_quality",
+            group="vehicle",
+            is_state=True,
+            may_be_constant=True,
+        ),
+        Channel(name="yaw_rate", rate_hz=VEHICLE_HZ, unit="deg/s", column="yaw_rate_deg_s", group="vehicle"),
+        Channel(
+            name="indicator",
+            rate_hz=VEHICLE_HZ,
+            unit="",
+            column="indicator",
+            group="vehicle",
+            is_state=True,
+            may_be_constant=True,
+        ),
+        Channel(
+            name="assist",
+            rate_hz=VEHICLE_HZ,
+            unit="",
+            column="assist",
+            group="vehicle",
+            is_state=True,
+            may_be_constant=True,
+        ),
     )
 }
 

@@ -9,7 +9,18 @@ from .files import Section, check, choices, read_toml
 from .quantities import MAX_DURATION_S, Time, Value, Within, bounds, seconds
 
 # The channels that a fault may name. This layer cannot import the table of channels, so a test keeps the two alike.
-CHANNEL_NAMES = ("eda", "resp", "ppg", "lane_offset", "speed", "steering")
+CHANNEL_NAMES = (
+    "eda",
+    "resp",
+    "ppg",
+    "lane_offset",
+    "speed",
+    "steering",
+    "lane_quality",
+    "yaw_rate",
+    "indicator",
+    "assist",
+)
 
 
 class FaultKind(NamedTuple):

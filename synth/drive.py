@@ -21,12 +21,28 @@ class TrueEvent:
     channel: str | None = None
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Route:
+    """Where the vehicle truly was, and the road there. Each array has four samples a second."""
+
+    vehicle: str
+    vehicle_size_m: tuple[float, float]  # its length and width
+    distance_m: Floats  # along the road
+    speed_mps: Floats
+    across_m: Floats  # left of the centre of the usual lane
+    curvature_per_m: Floats  # left positive
+    lane_width_m: Floats
+    lanes: Floats  # in the vehicle's direction
+
+
 @dataclass(frozen=True, eq=False)
 class Truth:
     beats_s: Floats = field(default_factory=lambda: np.empty(0))  # pulse peaks
     breaths_s: Floats = field(default_factory=lambda: np.empty(0))  # ends of inhalation
     events: tuple[TrueEvent, ...] = ()
     traits: dict[str, float] = field(default_factory=dict)
+    route: Route | None = None  # None where it is not known, as is the next
+    departures_s: Floats | None = None  # when a tyre reached a line that the driver did not mean to cross
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,10 @@ PRODUCERS: dict[str, Callable[[Models], Floats]] = {
     "steering": lambda models: models.driving.steering_deg,
     "lane_offset": lambda models: models.driving.lane_offset_m,
     "speed": lambda models: models.driving.speed_mps,
+    "lane_quality": lambda models: np.repeat(models.driving.journey.markings, 15),
+    "yaw_rate": lambda models: models.driving.yaw_rate_deg_s,
+    "indicator": lambda models: np.repeat(models.driving.journey.indicator, 15),
+    "assist": lambda models: np.repeat(models.driving.journey.assist, 15),
 }
 
 

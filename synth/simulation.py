@@ -16,10 +16,10 @@ from .grid import GRID_HZ
 from .noise import upsample
 from .producers import Models, check_channels, produce
 from .random_streams import RandomStreams, Split
-from .road import simulate_driving
+from .road import road_of, simulate_driving, vehicle_of
 from .sleepiness import relieved_kss, scripted_kss, self_reports
 
-GENERATOR_VERSION = 1  # raised whenever the same scenario, driver and seed give another drive
+GENERATOR_VERSION = 2  # raised whenever the same scenario, driver and seed give another drive
 
 
 def simulate(
@@ -51,7 +51,8 @@ def simulate(
 
     kss, events = _sleepiness_and_events(scenario, duration_s, traits, world, person, streams)
     grid_kss = upsample(kss, GRID_HZ)
-    driving = simulate_driving(scenario.track, grid_kss, events, traits, world, streams.within("road"))
+    road = road_of(scenario, duration_s, world.road, streams.within("layout"))
+    driving = simulate_driving(road, vehicle_of(scenario), grid_kss, events, traits, world, streams.within("road"))
     body = Body(
         sensors=scenario.sensors,
         kss=grid_kss,
@@ -73,6 +74,8 @@ def simulate(
             breaths_s=body.breaths_s if any(name in channels for name in BODY) else np.empty(0),
             events=tuple(sorted(driving.events, key=lambda event: event.start_s)),
             traits=traits,
+            route=driving.route,
+            departures_s=driving.departures_s,
         ),
         origin=Origin(
             scenario_hash=scenario_hash(scenario, world),

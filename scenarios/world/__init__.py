@@ -6,11 +6,13 @@ from .breathing import BreathingConstants
 from .constants import Constants
 from .events import EventConstants
 from .heart import HeartConstants, PulseConstants
+from .journey import JourneyConstants
 from .road import RoadConstants
 from .sensors import SensorConstants
 from .skin import SkinConstants
 from .sleepiness import SleepinessConstants
 from .steering import SteeringConstants
+from .vehicles import VehicleConstants
 
 __all__ = ["DEFAULT_WORLD", "World"]
 
@@ -27,6 +29,8 @@ class World(Constants):
     skin: SkinConstants = SkinConstants()
     sensors: SensorConstants = SensorConstants()
     road: RoadConstants = RoadConstants()
+    journey: JourneyConstants = JourneyConstants()
+    vehicles: VehicleConstants = VehicleConstants()
     steering: SteeringConstants = SteeringConstants()
 
     @property

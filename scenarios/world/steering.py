@@ -24,7 +24,6 @@ _TWO_POINTS = "Salvucci and Gray; Markkula et al."
 _SPREAD = "Set to reach the published spread of lane position"
 _Steps = Annotated[int, Field(ge=0, le=600, strict=True)]
 _MoveFactor = Annotated[float, between(0.2, 5)]
-_Manoeuvre = Annotated[float, between(1, 600)]
 
 
 class ControlConstants(Constants):
@@ -63,7 +62,6 @@ class ImpairmentConstants(Constants):
     wander_m: Spread = assumed(0.3, "m", "At full impairment, the aim point spreads by this much more", source=_SPREAD)
     calming: Signed = assumed(0.3, "per √s", "At full impairment, `build_up_noise` is this much less")
     calming_reach: Size = assumed(1.2, "", "Lateness beyond this calms no further")
-    speed_sd: Spread = assumed(0.2, "", "At full impairment, `speed_sd` is this much more")
 
 
 class SteeringEventConstants(Constants):
@@ -76,8 +74,6 @@ class SteeringEventConstants(Constants):
     )
     talking_slowing: Spread = assumed(0.25, "", "When talking, urgency falls by e to this power")
     startle_rad: Spread = assumed(0.06, "rad", "The jerk of the wheel in a `startle`")
-    lane_change_s: _Manoeuvre = assumed(10, "s", "From one lane to the next")
-    stopping_s: _Manoeuvre = assumed(30, "s", "To stop for a break, and to get going again")
     crosswind: Size = assumed(1.5, "", "SD of the gusts, against the style's disturbance")
     steady_wind: Signed = assumed(0.6, "", "The steady part of the wind, against the gusts")
     wind_rise_s: Seconds = assumed(5, "s", "Time constant with which the wind rises and falls")
@@ -98,9 +94,6 @@ class SteeringConstants(Constants):
     creep_rad_s: Share = measured(0.021, "rad/s", "How fast the wheel creeps between corrections")
     creep_s: Seconds = measured(0.25, "s", "Its time constant")
     creep_return_s: Seconds = measured(0.6, "s", "Time constant with which the wheel creeps back")
-    pace_gain: Size = assumed(1.2, "", "How far `pace` moves the speed, before a tanh keeps it in the track's range")
-    speed_sd: Spread = assumed(0.3, "", "SD of the speed's drift, on that same scale")
-    speed_s: Seconds = assumed(40, "s", "Its time constant")
     control: ControlConstants = ControlConstants()
     impairment: ImpairmentConstants = ImpairmentConstants()
     events: SteeringEventConstants = SteeringEventConstants()

@@ -1,6 +1,6 @@
 """Steering, lane offset and speed, from a driver in a closed loop with a vehicle."""
 
 from .driving import Driving, simulate_driving
-from .tracks import Track, tracks_of
+from .tracks import road_of, vehicle_of
 
-__all__ = ["Driving", "Track", "simulate_driving", "tracks_of"]
+__all__ = ["Driving", "road_of", "simulate_driving", "vehicle_of"]

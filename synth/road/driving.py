@@ -8,12 +8,15 @@ import numpy as np
 from ...pipeline.signals import VEHICLE_HZ, Floats
 from ...scenarios import World
 from ...scenarios.world.steering import SteeringEventConstants
+from ...scenarios.world.vehicles import SteeringStyle
 from ..constants import at_kss, for_kernel
-from ..drive import TrueEvent
+from ..drive import Route, TrueEvent
 from ..events import event_level
 from ..grid import GRID_HZ, samples_between
 from ..noise import drift, low_pass, smooth_drift, upsample
 from ..random_streams import RandomStreams
+from .journey import Journey, plan_journey
+from .layout import Road
 from .loop import (
     DOZING,
     LOOKING_AWAY,
@@ -24,61 +27,87 @@ from .loop import (
     VehicleArguments,
     close_loop,
 )
-from .tracks import Track, tracks_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Driving:
-    """How the vehicle was driven, at 60 Hz."""
+    """How the vehicle was truly driven, before any sensor. The arrays are at 60 Hz."""
 
     steering_deg: Floats
-    lane_offset_m: Floats
+    lane_offset_m: Floats  # from the centre of the lane that the vehicle's centre is in
     speed_mps: Floats
+    yaw_rate_deg_s: Floats
+    journey: Journey
+    route: Route
+    departures_s: Floats
     events: list[TrueEvent]  # as they turned out: leaving the lane cuts a microsleep short
 
 
 def simulate_driving(
-    track_name: str,
+    road: Road,
+    vehicle_name: str,
     kss: Floats,
     events: Sequence[TrueEvent],
     traits: Mapping[str, float],
     world: World,
     streams: RandomStreams,
 ) -> Driving:
-    """Drive a track, with the KSS given on the slow grid."""
-    track = tracks_of(world.road)[track_name]
-    parked = event_level(events, "rest-break", len(kss)) > 0
+    """Drive a road, with the KSS given on the slow grid."""
+    vehicle, style = getattr(world.vehicles, vehicle_name), getattr(world.vehicles, f"{vehicle_name}_style")
+    impairment = world.steering.impairment
+    impaired = at_kss(impairment.by_kss, kss) * traits["effect"] * traits["steering_signs"]
+    impaired = np.minimum(impaired, impairment.largest)
+    journey = plan_journey(road, vehicle, impaired, events, traits, world, streams.within("journey"))
+    parked = journey.speed_mps < 1
     events = [  # nobody nods off by chance while parked
-        each for each in events if each.kind != "microsleep" or each.scripted or not parked[int(each.start_s * GRID_HZ)]
+        each
+        for each in journey.events
+        if each.kind != "microsleep" or each.scripted or not parked[int(each.start_s * GRID_HZ)]
     ]
-    inputs = _loop_inputs(track, kss, events, traits, world, streams)
+    inputs = _loop_inputs(journey, style, impaired, events, traits, world, streams)
     wheel_rad, offset_m, asleep = close_loop(
         inputs=inputs,
-        car=for_kernel(VehicleArguments, track.vehicle),
-        style=for_kernel(StyleArguments, track.style),
+        car=for_kernel(VehicleArguments, vehicle),
+        style=for_kernel(StyleArguments, style),
         control=for_kernel(ControlArguments, world.steering.control),
         lane_width_m=world.road.lane_width_m,
         rng=streams.stream("driver"),
     )
     turned_out = [_until_woken(event, asleep) if event.kind == "microsleep" else event for event in events]
+    per_tick = VEHICLE_HZ // GRID_HZ
+    outside = np.abs(offset_m[::per_tick]) > (journey.lane_width_m - vehicle.width_m) / 2
     return Driving(
         steering_deg=np.degrees(wheel_rad),
         lane_offset_m=offset_m,
-        speed_mps=upsample(inputs.speed_mps * inputs.moving, VEHICLE_HZ // GRID_HZ),
+        speed_mps=upsample(journey.speed_mps, per_tick),
+        yaw_rate_deg_s=np.degrees(upsample(journey.speed_mps * journey.curvature_per_m, per_tick)),
+        journey=journey,
+        route=Route(
+            vehicle=vehicle_name,
+            vehicle_size_m=(vehicle.length_m, vehicle.width_m),
+            distance_m=journey.distance_m,
+            speed_mps=journey.speed_mps,
+            across_m=offset_m[::per_tick] + journey.lane.round() * journey.lane_width_m,
+            curvature_per_m=journey.curvature_per_m,
+            lane_width_m=journey.lane_width_m,
+            lanes=journey.lanes,
+        ),
+        departures_s=np.flatnonzero(outside[1:] & ~outside[:-1]) / GRID_HZ,
         events=[event for event in turned_out if event.end_s > event.start_s],
     )
 
 
 def _loop_inputs(
-    track: Track,
-    kss: Floats,
+    journey: Journey,
+    style: SteeringStyle,
+    impaired: Floats,
     events: Sequence[TrueEvent],
     traits: Mapping[str, float],
     world: World,
     streams: RandomStreams,
 ) -> LoopInputs:
     steering, impairment, by_event = world.steering, world.steering.impairment, world.steering.events
-    size = len(kss)
+    size = len(impaired)
 
     def slow_noise(name: str, memory_s: float) -> Floats:
         return smooth_drift(streams.stream(name), size, memory_s * GRID_HZ)
@@ -86,19 +115,9 @@ def _loop_inputs(
     def fast_noise(name: str, memory_s: float) -> Floats:
         return drift(streams.stream(name), size, memory_s * GRID_HZ)
 
-    impaired = at_kss(impairment.by_kss, kss) * traits["effect"] * traits["steering_signs"]
-    impaired = np.minimum(impaired, impairment.largest)
     lateness = impaired * 2 * (1 - traits["wander_share"])
     wander_m = traits["lane_wander_m"] + impairment.wander_m * np.maximum(impaired, 0) * 2 * traits["wander_share"]
     aim_m = traits["lane_bias_m"] + wander_m * fast_noise("aim", steering.aim_s)
-
-    lowest_mps, highest_mps = np.array(track.speeds_kmh) / 3.6
-    speed_drift = (steering.speed_sd + impairment.speed_sd * impaired) * slow_noise("speed", steering.speed_s)
-    place_in_range = np.tanh(steering.pace_gain * (2 * traits["pace"] - 1) + speed_drift)
-    cruise_mps = (lowest_mps + highest_mps) / 2 + (highest_mps - lowest_mps) / 2 * place_in_range
-    moving = 1 - _eased(np.sign(event_level(events, "rest-break", size)), by_event.stopping_s)
-    distance_m = np.cumsum(cruise_mps * moving) / GRID_HZ + streams.uniform("start") * track.length_m
-    lane = _eased(np.sign(event_level(events, "lane-change", size)), by_event.lane_change_s)
 
     urgency = np.exp(
         steering.drift_sd * slow_noise("attention", steering.drift_s)
@@ -118,26 +137,18 @@ def _loop_inputs(
     creep = effort * fast_noise("creep", steering.creep_s)
     creep -= low_pass(creep, steering.creep_return_s * GRID_HZ)
     return LoopInputs(
-        speed_mps=cruise_mps,
-        moving=moving,
-        curvature_per_m=track.curvature(distance_m),
-        lane_m=world.road.lane_width_m * lane,
+        speed_mps=np.maximum(journey.speed_mps, 20),
+        moving=np.minimum(journey.speed_mps / 20, 1),
+        curvature_per_m=journey.curvature_per_m,
+        lane_m=world.road.lane_width_m * journey.lane,
         aim_m=np.clip(aim_m, -steering.largest_aim_m, steering.largest_aim_m),
-        urgency=track.style.urgency * traits["attention"] * urgency,
+        urgency=style.urgency * traits["attention"] * urgency,
         build_up_noise=steering.build_up_noise - impairment.calming * np.minimum(lateness, impairment.calming_reach),
-        push_rad_s=track.style.disturbance_rad_s * push,
+        push_rad_s=style.disturbance_rad_s * push,
         creep_rad_s=steering.creep_rad_s * traits["creep"] * creep,
         lapse=_lapses(events, size, by_event),
         jerk_rad=_jerks_rad(events, size, by_event, streams),
     )
-
-
-def _eased(level: Floats, over_s: float) -> Floats:
-    """Each change of level as an S-curve that starts with it and takes `over_s`."""
-    if not level.any():
-        return level
-    bell = np.hanning(round(over_s * GRID_HZ))
-    return np.asarray(np.clip(np.convolve(level, bell / bell.sum())[: len(level)].round(12), 0, 1))
 
 
 def _lapses(events: Sequence[TrueEvent], size: int, constants: SteeringEventConstants) -> Floats:

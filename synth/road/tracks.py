@@ -1,49 +1,36 @@
-"""The tracks, each with its vehicle and the way that vehicle is steered."""
-
-from dataclasses import dataclass
+"""From a scenario's track to the road of one drive."""
 
 import numpy as np
 
-from ...pipeline.signals import Floats
-from ...scenarios.world.road import RoadConstants, SteeringStyle, Vehicle
+from ...scenarios import Scenario
+from ...scenarios.world.road import RoadConstants
+from ..random_streams import RandomStreams
+from .layout import Road
 
 
-@dataclass(frozen=True, kw_only=True)
-class Track:
-    """A closed circuit, driven anticlockwise: a circle with `waves` sinusoidal curves laid over it."""
+def road_of(scenario: Scenario, duration_s: int, constants: RoadConstants, streams: RandomStreams) -> Road:
+    """The road of one drive, which starts at distance 0."""
+    if scenario.track == "ring-highway":
+        length_m, waves, lanes, speeds_kmh = 2 * np.pi * constants.ring_radius_m, 0, 3, constants.ring_speed_range_kmh
+    else:
+        length_m, waves = constants.bus_track_length_m, constants.bus_track_curves
+        lanes, speeds_kmh = 1, constants.bus_track_speed_range_kmh
+    distance_m = np.linspace(0, length_m, 4001)
+    lap, ones = 2 * np.pi / length_m, np.ones(len(distance_m))
+    phase = waves * lap * (distance_m + streams.uniform("start") * length_m)
+    return Road(
+        distance_m=distance_m,
+        curvature_per_m=lap + np.sin(phase) / constants.bus_track_curve_radius_m,
+        speed_limit_mps=np.mean(speeds_kmh) / 3.6 * ones,
+        lane_width_m=constants.lane_width_m * ones,
+        lanes=lanes * ones,
+        camber=0 * ones,
+        roughness=ones,
+        traffic=0 * ones,
+        junctions_m=np.empty(0),
+    )
 
-    length_m: float
-    waves: int
-    wave_curvature_per_m: float
-    lanes: int  # only drawn; they do not change a drive
-    speeds_kmh: tuple[float, float]
-    vehicle: Vehicle
-    style: SteeringStyle
 
-    def curvature(self, distance_m: Floats) -> Floats:
-        lap = 2 * np.pi / self.length_m
-        return lap + self.wave_curvature_per_m * np.sin(self.waves * lap * distance_m)
-
-
-def tracks_of(road: RoadConstants) -> dict[str, Track]:
-    """The tracks of a world, by the names that scenarios use."""
-    return {
-        "ring-highway": Track(
-            length_m=2 * np.pi * road.ring_radius_m,
-            waves=0,
-            wave_curvature_per_m=0.0,
-            lanes=3,
-            speeds_kmh=road.ring_speed_range_kmh,
-            vehicle=road.car,
-            style=road.car_style,
-        ),
-        "bus-track": Track(
-            length_m=road.bus_track_length_m,
-            waves=road.bus_track_curves,
-            wave_curvature_per_m=1 / road.bus_track_curve_radius_m,
-            lanes=1,
-            speeds_kmh=road.bus_track_speed_range_kmh,
-            vehicle=road.bus,
-            style=road.bus_style,
-        ),
-    }
+def vehicle_of(scenario: Scenario) -> str:
+    """The name of the vehicle that drives the scenario."""
+    return "bus" if scenario.track == "bus-track" else "car"
