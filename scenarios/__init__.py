@@ -5,7 +5,8 @@ from .events import KINDS, Event
 from .files import InputError
 from .loading import load_scenario, scenario_schema, shipped_scenarios
 from .quantities import MAX_DURATION_S, Draw, seconds
-from .scenario import Scenario, Sensors
+from .scenario import Scenario
+from .sensors import Sensors
 from .sleepiness import Day, Reports, Sleepiness, ThreeProcess
 from .suite import Scoring, Suite, load_suite, shipped_suites
 from .tables import read_kss

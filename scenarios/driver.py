@@ -76,9 +76,11 @@ class Driver(Section):
     creep: Annotated[Value, Within(0, 3)] = _trait(
         "measured", "Scales how the wheel creeps between corrections", lognormal=[1, 0.3]
     )
+    steering_ratio: Factor = _trait("assumed", "Scales the steering ratio of the driver's vehicle", lognormal=[1, 0.15])
     lane_wander_m: Annotated[Value, Within(0, 0.4)] = _trait("assumed", "SD of the aim point", lognormal=[0.1, 0.35])
     lane_bias_m: Annotated[Value, Within(-0.4, 0.4)] = _trait("assumed", "Usual place in the lane", normal=[0, 0.1])
     pace: Share = _trait("assumed", "Usual speed, from the track's lowest (0) to its highest (1)", uniform=[0, 1])
+    signalling: Share = _trait("assumed", "Of lane changes and turns that are indicated", uniform=[0.6, 1])
     steering_signs: Annotated[Value, Within(0, 2)] = _trait(
         "assumed", "Scales the signs in steering alone", normal=[1, 0.3]
     )

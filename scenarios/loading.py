@@ -9,6 +9,7 @@ from .files import InputError, Section, assignment, check, locate, read_toml
 from .scenario import Scenario
 from .sleepiness import SOURCES
 from .tables import read_kss
+from .track import with_track_files
 
 _DRAWS = {"uniform", "normal", "lognormal"}
 
@@ -77,6 +78,8 @@ def _with_files(data: dict[str, Any], folder: Path) -> dict[str, Any]:
     if isinstance(sleepiness, dict) and [name for name in SOURCES if name in sleepiness] == ["log"]:
         time_s, kss = read_kss(folder / str(sleepiness.pop("log")))
         sleepiness["kss"] = list(zip(time_s.tolist(), kss.tolist(), strict=True))
+    if "track" in data:
+        data["track"] = with_track_files(data["track"], folder)
     if "population" in data:
         file = folder / str(data.pop("population"))
         population = read_toml(file)

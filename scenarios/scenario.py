@@ -10,21 +10,19 @@ from .faults import Fault
 from .files import Section
 from .identity import digest_of
 from .quantities import MAX_DURATION_S, Value, Within, bounds, seconds
+from .sensors import Sensors
 from .sleepiness import Reports, Sleepiness
+from .track import Track, VehicleName
 
 MAX_EVENTS = 10_000
-
-
-class Sensors(Section):
-    placement: Literal["finger", "wrist"] = Field("finger", description="Of the PPG and EDA sensors")
-    movement: Annotated[Value, Within(0, 10)] = Field(1.0, description="Scales movement artefacts; 0: none")
 
 
 class Scenario(Section):
     format: Literal[1] = 1
     name: str = Field(min_length=1, max_length=200)
     description: str = ""
-    track: Literal["ring-highway", "bus-track"] = "ring-highway"
+    track: Track = "ring-highway"
+    vehicle: VehicleName | None = Field(None, description="A bus on the bus track, and otherwise a car, unless given")
     duration: Annotated[Value, Within(1, MAX_DURATION_S, seconds)]
     sleepiness: Sleepiness
     reports: Reports = Reports()

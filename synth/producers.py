@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..pipeline.signals import CHANNELS, Floats, Signal
+from ..scenarios import Sensors, World
 from .body import Body
+from .random_streams import RandomStreams
 from .road import Driving
 
 
@@ -16,6 +18,10 @@ class Models:
 
     driving: Driving
     body: Body
+    sensors: Sensors
+    world: World
+    person: RandomStreams
+    streams: RandomStreams
 
 
 # Each gives the samples of the whole drive, at its channel's rate.

@@ -9,6 +9,7 @@ import numpy as np
 from ..pipeline.signals import BODY, CHANNELS, Floats, Signal
 from ..scenarios import DEFAULT_WORLD, KINDS, Scenario, World
 from ..scenarios.identity import random_key
+from ..scenarios.track import track_name
 from .body import Body
 from .drive import Drive, Origin, TrueEvent, Truth
 from .events import chance_events, scripted_events
@@ -45,7 +46,7 @@ def simulate(
     check_channels(channels)
     person = RandomStreams(f"{split}/{seed}/{driver}")
     # Another script has other noise, so two scenarios never count the same minutes twice. A new name changes nothing.
-    streams = person.within(f"{take} {scenario.track} {random_key(scenario.sleepiness)}")
+    streams = person.within(f"{take} {track_name(scenario.track)} {random_key(scenario.sleepiness)}")
     traits = draw_traits(scenario, world, person)
     duration_s = round(streams.draw(scenario.duration, "duration"))
 
@@ -63,7 +64,14 @@ def simulate(
         person=person,
         streams=streams.within("body"),
     )
-    models = Models(driving=driving, body=body)
+    models = Models(
+        driving=driving,
+        body=body,
+        sensors=scenario.sensors,
+        world=world,
+        person=person,
+        streams=streams.within("sensors"),
+    )
     return Drive(
         name=scenario.name,
         signals={name: produce(name, models, duration_s) for name in CHANNELS if name in channels},
@@ -83,7 +91,7 @@ def simulate(
             seed=seed,
             split=split,
             generator=GENERATOR_VERSION,
-            track=scenario.track,
+            track=track_name(scenario.track),
             take=take,
         ),
         faults=streams.settle(scenario.faults),

@@ -6,6 +6,7 @@ from .breathing import BreathingConstants
 from .constants import Constants
 from .events import EventConstants
 from .heart import HeartConstants, PulseConstants
+from .instruments import InstrumentConstants
 from .journey import JourneyConstants
 from .road import RoadConstants
 from .sensors import SensorConstants
@@ -28,6 +29,7 @@ class World(Constants):
     pulse: PulseConstants = PulseConstants()
     skin: SkinConstants = SkinConstants()
     sensors: SensorConstants = SensorConstants()
+    instruments: InstrumentConstants = InstrumentConstants()
     road: RoadConstants = RoadConstants()
     journey: JourneyConstants = JourneyConstants()
     vehicles: VehicleConstants = VehicleConstants()

@@ -33,4 +33,4 @@ def road_of(scenario: Scenario, duration_s: int, constants: RoadConstants, strea
 
 def vehicle_of(scenario: Scenario) -> str:
     """The name of the vehicle that drives the scenario."""
-    return "bus" if scenario.track == "bus-track" else "car"
+    return scenario.vehicle or ("bus" if scenario.track == "bus-track" else "car")
