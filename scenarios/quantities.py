@@ -15,6 +15,7 @@ NORMAL_REACH_SD = 3.0
 
 _UNITS_S = {"s": 1, "min": 60, "h": 3600}
 _TIME = r"^\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*(s|min|h)?\s*$"
+_LENGTH = r"^\s*(\d+\.?\d*|\.\d+)\s*(m|km)?\s*$"
 _CLOCK = r"^(\d{1,2}):([0-5]\d)(?::00)?$"
 
 
@@ -31,6 +32,15 @@ def seconds(value: object) -> float:
     if match := re.match(_TIME, value.lower()):
         return number(float(match[1]) * _UNITS_S[match[2] or "s"])
     raise ValueError(f'got {value!r}; allowed: seconds, or a time such as "45s", "90min" or "1.5h"')
+
+
+def metres(value: object) -> float:
+    """A length in metres, from a number of metres or a string such as "40km"."""
+    if not isinstance(value, str):
+        return number(value)
+    if match := re.match(_LENGTH, value.lower()):
+        return number(float(match[1]) * (1000 if match[2] == "km" else 1))
+    raise ValueError(f'got {value!r}; allowed: metres, or a length such as "800m" or "40km"')
 
 
 def clock(value: object) -> float:
@@ -117,6 +127,8 @@ class Within:
     def _show(self, limit: float) -> str:
         if self.parse is number:
             return f"{limit:g}"
+        if self.parse is metres:
+            return f"{limit / 1000:g} km" if limit >= 1000 else f"{limit:g} m"
         return f"{limit / 3600:g} h" if limit >= 3600 else f"{limit:g} s"
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
@@ -124,7 +136,8 @@ class Within:
         return core_schema.no_info_plain_validator_function(self.read, serialization=write)
 
     def __get_pydantic_json_schema__(self, schema: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
-        text = [] if self.parse is number else [{"type": "string", "pattern": _CLOCK if self.parse is clock else _TIME}]
+        pattern = _CLOCK if self.parse is clock else _LENGTH if self.parse is metres else _TIME
+        text = [] if self.parse is number else [{"type": "string", "pattern": pattern}]
         pair = {"type": "array", "items": {"anyOf": [{"type": "number"}, *text]}, "minItems": 2, "maxItems": 2}
         draws = [
             {"type": "object", "properties": {kind: pair}, "required": [kind], "additionalProperties": False}

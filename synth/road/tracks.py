@@ -3,14 +3,41 @@
 import numpy as np
 
 from ...scenarios import Scenario
+from ...scenarios.track import RoadName, Stretch
 from ...scenarios.world.road import RoadConstants
 from ..random_streams import RandomStreams
-from .layout import Road
+from .design import designed_road
+from .layout import Road, joined
+
+_FASTEST_MPS = 45.0  # on average over a drive: so much road is laid, and a yet faster vehicle meets its start again
+_IN_SIGHT_M = 2000.0  # laid beyond that, for the driver to look ahead
 
 
 def road_of(scenario: Scenario, duration_s: int, constants: RoadConstants, streams: RandomStreams) -> Road:
     """The road of one drive, which starts at distance 0."""
-    if scenario.track == "ring-highway":
+    if scenario.track in ("ring-highway", "bus-track"):
+        return _test_track(scenario.track, constants, streams)
+    stretches = scenario.track if isinstance(scenario.track, tuple) else (Stretch(road=scenario.track),)
+    roads, left_m = [], duration_s * _FASTEST_MPS + _IN_SIGHT_M
+    for index, stretch in enumerate(stretches):
+        own = streams.within(f"stretch {index}")
+        length_m = left_m if stretch.length is None else min(own.draw(stretch.length, "length"), left_m)
+        roads.append(_stretch(stretch.road, length_m, constants, own))
+        if (left_m := left_m - length_m) <= 0:
+            break
+    return joined(roads, constants.transition_m)
+
+
+def _stretch(road: RoadName, length_m: float, constants: RoadConstants, streams: RandomStreams) -> Road:
+    if road in ("ring-highway", "bus-track"):
+        return _test_track(road, constants, streams).first(length_m)
+    design = constants.motorway if road == "motorway" else constants.country_road
+    return designed_road(design, length_m, constants, streams)
+
+
+def _test_track(name: RoadName, constants: RoadConstants, streams: RandomStreams) -> Road:
+    """A lap of one of the papers' two tracks, from a point that is drawn."""
+    if name == "ring-highway":
         length_m, waves, lanes, speeds_kmh = 2 * np.pi * constants.ring_radius_m, 0, 3, constants.ring_speed_range_kmh
     else:
         length_m, waves = constants.bus_track_length_m, constants.bus_track_curves
