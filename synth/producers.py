@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..pipeline.signals import CHANNELS, Floats, Signal
+from ..pipeline.signals import BODY_HZ, CHANNELS, VEHICLE_HZ, Floats, Signal
 from ..scenarios import Sensors, World
 from .body import Body
+from .grid import GRID_HZ
+from .lane_camera import LaneCamera
 from .random_streams import RandomStreams
+from .readout import Readout, joined
 from .road import Driving
 
 
@@ -23,19 +27,67 @@ class Models:
     person: RandomStreams
     streams: RandomStreams
 
+    def readout(self, channel: str) -> Readout:
+        return Readout(channel=channel, sensors=self.sensors, person=self.person, streams=self.streams)
 
-# Each gives the samples of the whole drive, at its channel's rate.
+    @cached_property
+    def camera(self) -> LaneCamera:
+        return LaneCamera(
+            true_offset_m=self.driving.lane_offset_m,
+            lane_width_m=self.driving.journey.lane_width_m,
+            markings=self.driving.journey.markings,
+            constants=self.world.instruments,
+            offset_readout=self.readout("lane_offset"),
+            quality_readout=self.readout("lane_quality"),
+        )
+
+
+def _eda_us(models: Models) -> Floats:
+    readout, instruments = models.readout("eda"), models.world.instruments
+    if models.sensors.placement == "wrist":
+        held_us = readout.measure_worn(models.body.eda_us(), instruments.wrist_eda)
+        eda_us = joined(held_us, BODY_HZ, readout.setting("rate_hz", instruments.wrist_eda.rate_hz))
+    else:
+        eda_us = readout.measure_worn(models.body.eda_us(), instruments.eda)
+    return np.maximum(eda_us, 0, out=eda_us)
+
+
+def _ppg(models: Models) -> Floats:
+    instruments = models.world.instruments
+    usual = instruments.wrist_ppg if models.sensors.placement == "wrist" else instruments.ppg
+    return models.readout("ppg").measure_worn(models.body.ppg(), usual, gain=models.body.traits["pulse_height"])
+
+
+def _measured(models: Models, channel: str, true: Floats) -> Floats:
+    return models.readout(channel).measure(true, getattr(models.world.instruments, channel))
+
+
+def _speed_mps(models: Models) -> Floats:
+    """Wheels that stand give no pulses, and so no noise."""
+    true_mps, readout, usual = models.driving.speed_mps, models.readout("speed"), models.world.instruments.speed
+    speed_mps = readout.measure(true_mps, usual)
+    if true_mps.min() <= (least_mps := readout.setting("resolution", usual.resolution) / 2):
+        speed_mps[readout.hold(true_mps, usual.rate_hz) <= least_mps] = 0
+    return np.maximum(speed_mps, 0, out=speed_mps)
+
+
+def _state(models: Models, channel: str, on_grid: Floats) -> Floats:
+    true = np.repeat(on_grid.astype(np.float64), VEHICLE_HZ // GRID_HZ)
+    return models.readout(channel).hold(true, getattr(models.world.instruments, f"{channel}_hz"))
+
+
+# Each gives the samples of the whole drive, at its channel's rate, as its sensor reports them.
 PRODUCERS: dict[str, Callable[[Models], Floats]] = {
-    "eda": lambda models: models.body.eda_us(),
-    "resp": lambda models: models.body.resp(),
-    "ppg": lambda models: models.body.ppg(),
-    "steering": lambda models: models.driving.steering_deg,
-    "lane_offset": lambda models: models.driving.lane_offset_m,
-    "speed": lambda models: models.driving.speed_mps,
-    "lane_quality": lambda models: np.repeat(models.driving.journey.markings, 15),
-    "yaw_rate": lambda models: models.driving.yaw_rate_deg_s,
-    "indicator": lambda models: np.repeat(models.driving.journey.indicator, 15),
-    "assist": lambda models: np.repeat(models.driving.journey.assist, 15),
+    "eda": _eda_us,
+    "resp": lambda models: models.readout("resp").measure_worn(models.body.resp(), models.world.instruments.resp),
+    "ppg": _ppg,
+    "steering": lambda models: _measured(models, "steering", models.driving.steering_deg),
+    "lane_offset": lambda models: models.camera.offset_m(),
+    "speed": _speed_mps,
+    "lane_quality": lambda models: models.camera.quality(),
+    "yaw_rate": lambda models: _measured(models, "yaw_rate", models.driving.yaw_rate_deg_s),
+    "indicator": lambda models: _state(models, "indicator", models.driving.journey.indicator),
+    "assist": lambda models: _state(models, "assist", models.driving.journey.assist),
 }
 
 
