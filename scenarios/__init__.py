@@ -11,6 +11,7 @@ from .sleepiness import Day, Reports, Sleepiness, ThreeProcess
 from .suite import Scoring, Suite, load_suite, shipped_suites
 from .tables import read_kss
 from .world import DEFAULT_WORLD, World
+from .world_files import NamedWorld, load_world, load_worlds, shipped_worlds
 
 __all__ = [
     "DEFAULT_WORLD",
@@ -21,6 +22,7 @@ __all__ = [
     "Driver",
     "Event",
     "InputError",
+    "NamedWorld",
     "Reports",
     "Scenario",
     "Scoring",
@@ -31,9 +33,12 @@ __all__ = [
     "World",
     "load_scenario",
     "load_suite",
+    "load_world",
+    "load_worlds",
     "read_kss",
     "scenario_schema",
     "seconds",
     "shipped_scenarios",
     "shipped_suites",
+    "shipped_worlds",
 ]

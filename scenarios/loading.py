@@ -1,15 +1,18 @@
 """Scenario files: shipped or the user's, with what they extend, the files they name, and overrides."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from .driver import Driver
 from .files import InputError, Section, assignment, check, locate, read_toml
+from .quantities import MAX_DURATION_S, Within, seconds
 from .scenario import Scenario
 from .sleepiness import SOURCES
 from .tables import read_kss
 from .track import with_track_files
+from .world_files import NamedWorld, load_world
 
 _DRAWS = {"uniform", "normal", "lognormal"}
 
@@ -36,15 +39,46 @@ def overridden(scenario: Scenario, overrides: Sequence[str]) -> Scenario:
     """A scenario that was made in Python, changed as its file would be."""
     if not overrides:
         return scenario
-    return _checked(scenario.model_dump(mode="json", exclude_unset=True), overrides, scenario.name)
+    data = scenario.model_dump(mode="json", exclude_unset=True, exclude={"world"})
+    return _checked(data | {"world": scenario.world}, overrides, scenario.name)
 
 
-def _checked(data: dict[str, Any], overrides: Iterable[str], source: str) -> Scenario:
-    """The scenario in these tables, after the overrides. An error names `source` and the overrides."""
+def _checked(written: dict[str, Any], overrides: Iterable[str], source: str) -> Scenario:
+    """The scenario in these tables after the overrides, with its luck as written. Errors name `source`."""
+    if not (overrides := list(overrides)):
+        return check(Scenario, written, source)
+    data = written
     for override in overrides:
         data = _override(data, override)
         source += f" --set {override}"
-    return check(Scenario, data, source)
+    sets_shift = any(assignment(each)[0].startswith("sleepiness.shift") for each in overrides)
+    if not sets_shift and _shift(data) == _shift(written) and _duration(data) != _duration(written):
+        data = _unshifted(data)
+    scenario = check(Scenario, data, source)
+    if scenario.luck != written.get("luck"):
+        return scenario
+    script = {key: written[key] for key in ("track", "sleepiness", "luck") if key in written}
+    for duration in (written.get("duration"), data["duration"]):
+        with suppress(InputError):  # the file may be whole only with its overrides
+            return scenario.with_luck(check(Scenario, script | {"name": "-", "duration": duration}, "").noise_key)
+    return scenario
+
+
+def _duration(data: dict[str, Any]) -> object:
+    with suppress(ValueError):
+        return Within(1, MAX_DURATION_S, seconds).read(data.get("duration"))
+    return None
+
+
+def _shift(data: dict[str, Any]) -> object:
+    return data["sleepiness"].get("shift") if isinstance(data.get("sleepiness"), dict) else None
+
+
+def _unshifted(data: dict[str, Any]) -> dict[str, Any]:
+    """Whoever gives a scenario another duration means a drive of that length, so the old shift goes."""
+    if _shift(data) is None:
+        return data
+    return data | {"sleepiness": {key: value for key, value in data["sleepiness"].items() if key != "shift"}}
 
 
 def scenario_schema() -> dict[str, Any]:
@@ -69,17 +103,22 @@ def _read(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
         parent = locate(str(data.pop("extends")), shipped_scenarios(), "scenario", path.parent)
     except InputError as error:
         raise InputError(f"{path}: extends: {error}") from None
-    return _merge(_read(parent, (*children, path.resolve())), data)
+    base = _read(parent, (*children, path.resolve()))
+    own_kss = isinstance(data.get("sleepiness"), dict) and any(name in data["sleepiness"] for name in SOURCES)
+    own_duration = _duration(base | data) != _duration(base)
+    return _merge(_unshifted(base) if own_kss or own_duration else base, data)
 
 
 def _with_files(data: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Put the content of a KSS log and of a population file in place of their names."""
+    """Put the content of a KSS log, a world and a population file in place of their names."""
     sleepiness = data.get("sleepiness")
     if isinstance(sleepiness, dict) and [name for name in SOURCES if name in sleepiness] == ["log"]:
         time_s, kss = read_kss(folder / str(sleepiness.pop("log")))
         sleepiness["kss"] = list(zip(time_s.tolist(), kss.tolist(), strict=True))
     if "track" in data:
         data["track"] = with_track_files(data["track"], folder)
+    if isinstance(data.get("world"), str):
+        data["world"] = load_world(data["world"], folder)
     if "population" in data:
         file = folder / str(data.pop("population"))
         population = read_toml(file)
@@ -94,8 +133,9 @@ def _merge(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
         base = {key: value for key, value in base.items() if key not in SOURCES or key in changes}
     merged = base | changes
     for key, value in changes.items():
-        if isinstance(value, dict) and isinstance(base.get(key), dict) and not _DRAWS & {*value, *base[key]}:
-            merged[key] = _merge(base[key], value)
+        old = base[key].tables() if isinstance(base.get(key), NamedWorld) else base.get(key)
+        if isinstance(value, dict) and isinstance(old, dict) and not _DRAWS & {*value, *old}:
+            merged[key] = _merge(old, value)
     return merged
 
 

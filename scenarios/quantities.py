@@ -129,7 +129,7 @@ class Within:
             return f"{limit:g}"
         if self.parse is metres:
             return f"{limit / 1000:g} km" if limit >= 1000 else f"{limit:g} m"
-        return f"{limit / 3600:g} h" if limit >= 3600 else f"{limit:g} s"
+        return f"{limit / 3600:g} h" if abs(limit) >= 3600 else f"{limit:g} s"
 
     def __get_pydantic_core_schema__(self, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
         write = core_schema.plain_serializer_function_ser_schema(_as_in_a_file)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from .files import Section
-from .quantities import Kss, Time, Value, Within, bounds, clock, seconds
+from .quantities import MAX_DURATION_S, Kss, Time, Value, Within, bounds, clock, seconds
 
 _Clock = Annotated[Value, Within(0, 48 * 3600, clock)]
 _Span = Annotated[Value, Within(0, 96 * 3600, seconds)]
@@ -42,6 +42,9 @@ class Sleepiness(Section):
     three_process: ThreeProcess | None = None
     waxing: Annotated[Value, Within(0, 2)] = Field(0.0, description="SD of the KSS around its trend")
     waxing_time: Annotated[Value, Within(30, 7200, seconds)] = Field(240.0, description="How long a swing lasts")
+    shift: Annotated[Value, Within(-MAX_DURATION_S, MAX_DURATION_S, seconds)] = Field(
+        0.0, description="Moves the whole story later: the KSS, scripted events and faults, and the end of the drive"
+    )
 
     @field_validator("kss")
     @classmethod

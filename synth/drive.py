@@ -56,6 +56,7 @@ class Origin:
     generator: int
     track: str
     take: int = 0
+    world: str = "central"  # its name
 
 
 @dataclass(frozen=True, eq=False)

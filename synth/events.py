@@ -1,7 +1,9 @@
 """When events happen: as scripted, or by chance at a rate that follows sleepiness."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
 
@@ -12,10 +14,11 @@ from .constants import at_kss
 from .drive import TrueEvent
 from .grid import GRID_HZ, samples_between
 from .random_streams import RandomStreams
+from .story import Story
 
 
 def scripted_events(
-    scenario: Scenario, duration_s: int, constants: EventConstants, streams: RandomStreams
+    scenario: Scenario, story: Story, constants: EventConstants, streams: RandomStreams
 ) -> list[TrueEvent]:
     """The scenario's events, with a number in place of each draw."""
     events = []
@@ -23,13 +26,14 @@ def scripted_events(
     for event in scenario.events:
         own = streams.within(f"{event.kind} {seen[event.kind]}")
         seen[event.kind] += 1
-        start_s = min(own.draw(event.at, "at"), duration_s - 1 / GRID_HZ)
         length_s = own.draw(event.duration or constants.kinds.of(event.kind).usual_s, "duration")
+        start_s, length_s = story.placed(own.draw(event.at, "at"), length_s)
+        start_s = min(start_s, story.drive_s - 1 / GRID_HZ)
         events.append(
             TrueEvent(
                 kind=event.kind,
                 start_s=start_s,
-                end_s=min(start_s + length_s, duration_s),
+                end_s=min(start_s + length_s, story.drive_s),
                 size=own.draw(event.size, "size"),
                 scripted=True,
                 channel=event.channel,
@@ -41,21 +45,24 @@ def scripted_events(
 def chance_events(
     kind: str, scenario: Scenario, kss: Floats, signs: float, constants: EventConstants, streams: RandomStreams
 ) -> list[TrueEvent]:
-    """Poisson events of one kind, which never overlap. `signs` scales the part of the rate that sleepiness causes."""
+    """Chance events of one kind, which never overlap. `signs` scales the part of the rate that sleepiness causes.
+
+    Each second has its own lot, so a higher rate adds events and moves none.
+    """
     usual = constants.kinds.of(kind)
     rates = scenario.rates.get(kind, (usual.alert_per_h, usual.drowsy_per_h))
     alert_per_h, drowsy_per_h = (streams.draw(rate, f"{kind} rate") for rate in rates)
     if not (alert_per_h or drowsy_per_h):
         return []
     urge = at_kss(constants.urge, kss) * signs
-    expected_count = np.cumsum(np.maximum(alert_per_h + (drowsy_per_h - alert_per_h) * urge, 0) / 3600)
-    rng = streams.stream(f"{kind} by chance")
+    chance = (alert_per_h + (drowsy_per_h - alert_per_h) * urge) / 3600
+    lots = streams.stream(f"{kind} by chance").random(len(kss))
     events = []
-    due = end_s = 0.0
-    while (due := due + rng.exponential()) < expected_count[-1]:
-        second = int(np.searchsorted(expected_count, due))
-        start_s = second + rng.uniform(0, 1 - 1 / GRID_HZ)
-        length_s = usual.usual_s * rng.lognormal(0, constants.length_sigma)
+    end_s = 0.0
+    for second in np.flatnonzero(lots < chance).tolist():
+        own = streams.within(f"{kind} in second {second}")
+        start_s = second + own.uniform("start") * (1 - 1 / GRID_HZ)
+        length_s = usual.usual_s * math.exp(constants.length_sigma * NormalDist().inv_cdf(own.uniform("length")))
         if kind == "microsleep":
             length_s *= constants.microsleep_length - constants.microsleep_shortening * (1 - min(urge[second], 1))
         if start_s >= end_s:

@@ -1,15 +1,14 @@
 """Put a drive together: sleepiness, then events, then the road, then the body that feels all three."""
 
-import hashlib
 import operator
 from collections.abc import Collection, Mapping
 
 import numpy as np
 
 from ..pipeline.signals import BODY, CHANNELS, Floats, Signal
-from ..scenarios import DEFAULT_WORLD, KINDS, Scenario, World
-from ..scenarios.identity import random_key
+from ..scenarios import KINDS, Scenario, World
 from ..scenarios.track import track_name
+from ..scenarios.world_files import CENTRAL, WorldChoice
 from .body import Body
 from .drive import Drive, Origin, TrueEvent, Truth
 from .events import chance_events, scripted_events
@@ -19,6 +18,7 @@ from .producers import Models, check_channels, produce
 from .random_streams import RandomStreams, Split
 from .road import road_of, simulate_driving, vehicle_of
 from .sleepiness import relieved_kss, scripted_kss, self_reports
+from .story import Story
 
 GENERATOR_VERSION = 2  # raised whenever the same scenario, driver and seed give another drive
 
@@ -31,26 +31,27 @@ def simulate(
     channels: Collection[str] = CHANNELS,
     take: int = 0,
     *,
-    world: World = DEFAULT_WORLD,
+    world: WorldChoice | None = None,
 ) -> Drive:
     """One driver's drive. Asking for fewer `channels` saves time and changes none of them.
 
     The drivers of the "train" split are other people than those of "test", which runs draw. Another `take` is the
-    same person on another day; runs draw take 0. Another `world` has other constants, and the same random streams.
+    same person on another day; runs draw take 0. A `world`, by name, path or value, takes the place of the
+    scenario's own: it has other constants, and the same random streams.
     """
     driver, seed = operator.index(driver), operator.index(seed)
     if split not in ("test", "train") or min(driver, seed) < 0:
         raise ValueError(f'got driver {driver}, seed {seed}, split {split!r}; allowed: 0 or more; "test" or "train"')
-    if not isinstance(world, World):
-        raise TypeError(f"world: got {world!r}; allowed: a drowsebench.scenarios.World")
+    scenario = scenario.in_world(world)
+    world = scenario.world or CENTRAL
     check_channels(channels)
     person = RandomStreams(f"{split}/{seed}/{driver}")
-    # Another script has other noise, so two scenarios never count the same minutes twice. A new name changes nothing.
-    streams = person.within(f"{take} {track_name(scenario.track)} {random_key(scenario.sleepiness)}")
+    streams = person.within(f"{take} {scenario.noise_key}")
     traits = draw_traits(scenario, world, person)
-    duration_s = round(streams.draw(scenario.duration, "duration"))
+    story = Story.drawn(scenario, streams)
+    duration_s = story.drive_s
 
-    kss, events = _sleepiness_and_events(scenario, duration_s, traits, world, person, streams)
+    kss, events = _sleepiness_and_events(scenario, story, traits, world, person, streams)
     grid_kss = upsample(kss, GRID_HZ)
     road = road_of(scenario, duration_s, world.road, streams.within("layout"))
     driving = simulate_driving(road, vehicle_of(scenario), grid_kss, events, traits, world, streams.within("road"))
@@ -86,23 +87,17 @@ def simulate(
             departures_s=driving.departures_s,
         ),
         origin=Origin(
-            scenario_hash=scenario_hash(scenario, world),
+            scenario_hash=scenario.digest,
             driver=driver,
             seed=seed,
             split=split,
             generator=GENERATOR_VERSION,
             track=track_name(scenario.track),
             take=take,
+            world=world.name,
         ),
-        faults=streams.settle(scenario.faults),
+        faults=tuple(map(story.with_fault_placed, streams.settle(scenario.faults))),
     )
-
-
-def scenario_hash(scenario: Scenario, world: World) -> str:
-    """The hash of a scenario in a world. In the default world, that is the scenario's own."""
-    if world == DEFAULT_WORLD:
-        return scenario.digest
-    return hashlib.sha256(f"{scenario.digest} {world.digest}".encode()).hexdigest()
 
 
 def draw_traits(scenario: Scenario, world: World, person: RandomStreams) -> dict[str, float]:
@@ -116,7 +111,7 @@ def draw_traits(scenario: Scenario, world: World, person: RandomStreams) -> dict
 
 def _sleepiness_and_events(
     scenario: Scenario,
-    duration_s: int,
+    story: Story,
     traits: Mapping[str, float],
     world: World,
     person: RandomStreams,
@@ -128,8 +123,8 @@ def _sleepiness_and_events(
         signs = {"microsleep": traits["steering_signs"], "yawn": traits["body_signs"]}.get(kind, 1.0)
         return chance_events(kind, scenario, kss, traits["effect"] * signs, world.events, streams)
 
-    kss = scripted_kss(scenario.sleepiness, duration_s, world.sleepiness, person, streams)
-    events = scripted_events(scenario, duration_s, world.events, streams)
+    kss = scripted_kss(scenario.sleepiness, story, world.sleepiness, person, streams)
+    events = scripted_events(scenario, story, world.events, streams)
     for name, kind in KINDS.items():
         if kind.lowers_kss:
             events += by_chance(name, kss)

@@ -11,20 +11,24 @@ from ..scenarios import Reports, Sleepiness, ThreeProcess
 from ..scenarios.world.sleepiness import SleepinessConstants
 from .drive import TrueEvent
 from .events import event_level
-from .noise import low_pass, smooth_drift
+from .noise import drift, low_pass
 from .random_streams import RandomStreams
+from .story import Story
 from .three_process import after_sleep, after_waking, three_process_kss
+
+_KNOTS_PER_SWING = 8
 
 
 def scripted_kss(
     sleepiness: Sleepiness,
-    duration_s: int,
+    story: Story,
     constants: SleepinessConstants,
     person: RandomStreams,
     streams: RandomStreams,
 ) -> Floats:
-    """The KSS at each second as the scenario scripts it, before breaks and coffee."""
-    time_s = np.arange(duration_s, dtype=np.float64)
+    """The KSS at each second as the scenario scripts it, before breaks and coffee. Until the story begins, it holds."""
+    story_s = np.arange(story.drive_s) - story.shift_s
+    time_s = np.maximum(story_s, 0).astype(np.float64)
     if sleepiness.three_process:
         kss = _kss_from_sleep_history(sleepiness.three_process, time_s, constants, person, streams)
     else:
@@ -36,7 +40,9 @@ def scripted_kss(
         )
     if waxing := streams.draw(sleepiness.waxing, "waxing"):
         swing_s = streams.draw(sleepiness.waxing_time, "waxing time")
-        kss += waxing * smooth_drift(streams.stream("waxing noise"), duration_s, swing_s)
+        knot = np.abs(story_s) * _KNOTS_PER_SWING / swing_s  # swings move with the story, and run backwards before it
+        swings = drift(streams.stream("waxing noise"), int(knot.max()) + 2, _KNOTS_PER_SWING)
+        kss += waxing * np.interp(knot, np.arange(len(swings)), swings)
     return np.clip(kss, 1, 9)
 
 

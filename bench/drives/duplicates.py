@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from ...pipeline.models.model import Stretch
 from ...scenarios import InputError
-from ...scenarios.quantities import bounds
 from .generated import Generated
 from .recordings import Recording
 from .recordings.fingerprints import Fingerprint, share_time, whole_stretch
@@ -75,8 +74,8 @@ def _samples_of(recordings: Sequence[Recording]) -> list[_Samples]:
 
 
 def _may_last(drive: Generated, lengths_s: set[float]) -> bool:
-    shortest_s, longest_s = bounds(drive.scenario.duration)
-    return any(each % 1 == 0 and round(shortest_s) <= each <= round(longest_s) for each in lengths_s)
+    shortest_s, longest_s = drive.scenario.drive_bounds_s
+    return any(each % 1 == 0 and shortest_s <= each <= longest_s for each in lengths_s)
 
 
 def _are_one_person(first: Generated | Recording, second: Generated | Recording) -> bool:

@@ -88,7 +88,6 @@ class LaterScenario(Scenario):
     sensors: LaterSensors = LaterSensors()
     events: tuple[LaterEvent, ...] = ()
     faults: tuple[LaterFault, ...] = ()
-    world: World = World()
 
 
 def later_with(path, value):
@@ -121,7 +120,7 @@ def test_new_fields_at_their_defaults_leave_the_hash_alone():
         (("sensors", "cameras"), [], ["face"]),
         (("events", 0, "side"), None, "left"),
         (("faults", 0, "repeats"), 1, 2),
-        (("world",), {"heart": {"mayer_hz": 0.095}}, {"road": {"bus": {"ratio": 21}}}),
+        (("world",), {"heart": {"mayer_hz": 0.095}}, {"heart": {"mayer_hz": 0.1}}),
     ],
 )
 def test_a_new_field_counts_once_it_differs_from_its_default(path, default, other):
