@@ -32,13 +32,20 @@ class Driver(Section):
     heart_wander: Sway = _trait("measured", "The same, from slower wander", lognormal=[0.034, 0.3])
     pulse_height: Annotated[Value, Within(0.01, 1000)] = _trait("assumed", "Gain of the PPG", lognormal=[1, 0.4])
     pulse_rise_s: Annotated[Value, Within(0.08, 0.34)] = _trait(
-        "measured", "From the foot of a pulse to its peak", normal=[0.185, 0.033]
+        "measured", "From the foot of a pulse to its peak", normal=[0.17, 0.033]
     )
     pulse_fall_s: Annotated[Value, Within(0.04, 0.25)] = _trait(
-        "assumed", "SD in time of the systolic wave's fall", lognormal=[0.1, 0.25]
+        "measured", "SD in time of the systolic wave's fall", lognormal=[0.085, 0.28]
     )
     pulse_reflection: Annotated[Value, Within(0, 0.8)] = _trait(
-        "assumed", "Height of the diastolic wave, against the systolic", uniform=[0.03, 0.3]
+        "measured", "Height of the diastolic wave, against the systolic", uniform=[0, 0.45]
+    )
+    pulse_reflection_s: Annotated[Value, Within(0.15, 0.4)] = _trait(
+        "measured", "From the peak of a pulse to that wave", normal=[0.27, 0.035]
+    )
+    pulse_run_off: Share = _trait("measured", "The share of a pulse that runs off slowly", uniform=[0.1, 0.5])
+    vasomotion: Annotated[Value, Within(0, 0.6)] = _trait(
+        "measured", "Relative SD with which pulse height waxes and wanes", lognormal=[0.2, 0.5]
     )
     breath_rate_per_min: Annotated[Value, Within(6, 30)] = _trait("measured", "Breath rate", normal=[14.8, 2.7])
     breath_variation: Annotated[Value, Within(0, 0.6)] = _trait(
@@ -60,7 +67,7 @@ class Driver(Section):
         "measured", "Scales how often the sensors are jolted", lognormal=[1, 0.6]
     )
 
-    heart_rate_change: Change = _trait("assumed", "Of heart rate", normal=[-0.05, 0.06])
+    heart_rate_change: Change = _trait("assumed", "Of heart rate", normal=[-0.015, 0.07])
     sinus_arrhythmia_change: Change = _trait("assumed", "Of sinus arrhythmia", normal=[0.12, 0.22])
     mayer_wave_change: Change = _trait("assumed", "Of the 0.1 Hz rhythm", normal=[0.2, 0.28])
     heart_wander_change: Change = _trait("assumed", "Of the wander of heart rate", normal=[0.25, 0.25])

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..pipeline.signals import Floats, kernel
 
-_SAMPLES_PER_MEMORY = 8  # enough to follow a drift
+_SAMPLES_PER_MEMORY = 16  # a smooth drift is smoothed over one such part of its memory
 
 
 def drift(rng: np.random.Generator, size: int, memory: float) -> Floats:
@@ -13,9 +13,18 @@ def drift(rng: np.random.Generator, size: int, memory: float) -> Floats:
 
 
 def smooth_drift(rng: np.random.Generator, size: int, memory: float) -> Floats:
-    """Like `drift` for a long memory, but smooth from sample to sample, and cheaper."""
-    stride = max(int(memory / _SAMPLES_PER_MEMORY), 1)
-    return upsample(drift(rng, size // stride + 2, memory / stride), stride)[:size]
+    """Like `drift`, but with a slope that changes gradually.
+
+    Every sample has noise of its own, so it has no straight pieces against which a slow factor would show.
+    """
+    smoothing = memory / _SAMPLES_PER_MEMORY
+    weight = -np.expm1(-1 / smoothing)
+    both_keep = np.exp(-1 / smoothing - 1 / memory)
+    covariance = weight / (1 - both_keep)  # of the rough drift and the smoothed one
+    variance = covariance * (1 + both_keep) / (2 - weight)
+    own_start = np.sqrt(max(variance - covariance**2, 0)) * rng.standard_normal()
+    rough = drift(rng, size + 1, memory)
+    return np.asarray(low_pass(rough[1:], smoothing, covariance * rough[0] + own_start) / np.sqrt(variance))
 
 
 @kernel

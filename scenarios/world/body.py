@@ -1,5 +1,7 @@
 """How sleepiness, events and plain drift move the levels of the body."""
 
+from typing import Annotated
+
 from .constants import (
     ByEventKind,
     Constants,
@@ -12,6 +14,7 @@ from .constants import (
     Size,
     Spread,
     assumed,
+    between,
     column,
 )
 
@@ -73,6 +76,27 @@ class Influences(ByEventKind):
         Influence(lag_s=6, heart_rate=0.03, breath_rate=0.1, sinus_arrhythmia=-0.2, responses=0.5)
     )
     lane_change: Influence = assumed(Influence(lag_s=5, heart_rate=0.03, responses=0.8))
+    jam: Influence = assumed(
+        Influence(lag_s=60, heart_rate=0.02, breath_variation=0.15, eda_level=0.05, responses=0.25)
+    )
+    town: Influence = assumed(
+        Influence(
+            lag_s=30,
+            heart_rate=0.05,
+            sinus_arrhythmia=-0.15,
+            pulse_height=-0.1,
+            breath_rate=0.07,
+            breath_variation=0.25,
+            eda_level=0.12,
+            responses=0.6,
+        )
+    )
+    roadworks: Influence = assumed(
+        Influence(lag_s=20, heart_rate=0.03, sinus_arrhythmia=-0.12, breath_rate=0.05, eda_level=0.06, responses=0.4)
+    )
+    lane_centring: Influence = assumed(
+        Influence(lag_s=120, heart_rate=-0.015, sinus_arrhythmia=0.05, breath_rate=-0.03, responses=-0.15)
+    )
     crosswind: Influence = assumed(Influence(lag_s=20, heart_rate=0.025, responses=0.3))
     cabin_heat: Influence = assumed(
         Influence(lag_s=240, heart_rate=0.07, sinus_arrhythmia=-0.2, eda_level=0.45, pulse_height=0.35)
@@ -100,10 +124,16 @@ class BodyConstants(Constants):
         "",
         "How much of each of the driver's changes shows: 0 at KSS 3, and 1 at 8.5",
     )
+    sign_scale: Spread = assumed(1, "", "Scales every bodily sign of every driver; 0: none shows")
+    heart_rate_shift: Annotated[float, between(-0.5, 0.5)] = assumed(
+        0, "", "Added to every driver's `heart_rate_change`, in logarithms"
+    )
     unresponsive_share: Share = assumed(0.1, "", "Of drivers, who show almost no bodily sign")
     unresponsive_signs: Spread = assumed(0.1, "", "Their `body_signs`")
     drift_s: Seconds = assumed(1200, "s", "Time constant of each level's own drift")
     arousal_s: Seconds = assumed(420, "s", "Time constant of the arousal that the levels share")
+    settling_s: Seconds = assumed(8, "s", "Time constant with which a level follows sleepiness and drift, twice over")
+    brief_event_sigma: Spread = assumed(0.6, "", "Spread of how strongly a yawn, startle or microsleep shows")
     log_factor_range: SignedRange = assumed((-3, 2), "", "Limits of the logarithm of a level's factor")
     waking_startle_per_s: Size = assumed(
         0.2, "a second", "Size of the startle after a microsleep, for each second slept"

@@ -33,7 +33,6 @@ class Site(Row):
     ppg_tremor: Size = column("", "Jolts in the PPG without any movement, against a pulse")
     eda_level: Size = column("", "Skin conductance, against the driver's `eda_level_us`")
     eda_by_movement: Size = column("", "Jolts in the EDA by one unit of movement, against its level")
-    eda_noise_us: Size = column("µS", "SD of white noise")
 
 
 class EventMovements(ByEventKind):
@@ -49,7 +48,11 @@ class EventMovements(ByEventKind):
 class MovementConstants(Constants):
     """How hard the hands move. A usual fidget is one unit of movement."""
 
+    scale: Annotated[float, between(0, 10)] = assumed(1, "", "Multiplies every scenario's `sensors.movement`")
     steering_deg_s: Positive = assumed(40, "°/s", "Turning the wheel this fast is one unit")
+    most_by_steering: Positive = assumed(1.5, "", "Turning it faster levels off at this many units")
+    grip_sd: Spread = assumed(0.5, "", "The grip changes: SD of the logarithm of how much steering moves the sensors")
+    grip_s: Seconds = assumed(180, "s", "Its time constant")
     fidget_s: Seconds = measured(3, "s", "Median length of a fidget")
     fidget_sigma: Spread = measured(0.85, "", "Spread of its length and size, in logarithms")
     smoothing_s: Seconds = assumed(0.375, "s", "Time constant with which movement sets in and fades")
@@ -59,7 +62,6 @@ class MovementConstants(Constants):
 class PpgSensorConstants(Constants):
     """What the photodiode adds to the pulse."""
 
-    noise: Size = assumed(0.004, "", "SD of white noise, against a pulse")
     jolt_hz: _JoltHz = measured(0.95, "Hz", "Centre of the spectrum of movement")
     jolt_width_hz: _JoltHz = measured(2.5, "Hz", "Its width")
     unevenness: Spread = measured(0.4, "", "SD of the logarithm of the jolts' strength")
@@ -77,7 +79,6 @@ class PpgSensorConstants(Constants):
 class BeltConstants(Constants):
     """What the belt adds to breathing. Sizes are against a usual breath."""
 
-    noise: Size = assumed(0.004, "", "SD of white noise")
     drift: Size = assumed(0.3, "", "SD of the baseline's drift")
     drift_s: Seconds = assumed(90, "s", "Its time constant")
     tremor: Size = assumed(0.045, "", "Jolts without any movement")
@@ -102,21 +103,19 @@ class ElectrodeConstants(Constants):
     loose_loss: Share = assumed(0.8, "", "The share of the signal that a `loose-electrode` takes")
     loose_flicker: Spread = assumed(0.8, "", "SD of that share")
     loose_flicker_s: Seconds = assumed(2, "s", "Its time constant")
-    wrist_step_us: Positive = measured(0.00128, "µS", "The step of a wristband's four samples a second", source=_E4)
 
 
 class FitConstants(Constants):
-    """How a sensor sits on a person scales its artefacts by a factor around 1. These are the factors' sigmas."""
+    """How a sensor sits on a person scales its signal and artefacts by factors around 1. These are their sigmas."""
 
+    gain: Spread = assumed(0.4, "", "Of the whole PPG, and of the whole signal of the belt")
     ppg_movement: Spread = assumed(0.6, "", "Of `ppg_by_movement`")
     ppg_tremor: Spread = assumed(0.6, "", "Of `ppg_tremor`")
     ppg_sway: Spread = assumed(0.5, "", "Of the PPG's `sway`")
     jolt_width: Spread = assumed(0.3, "", "Of `jolt_width_hz`")
-    ppg_noise: Spread = assumed(0.4, "", "Of the PPG's `noise`")
     belt_tremor: Spread = assumed(0.7, "", "Of the belt's `tremor`")
-    belt_noise: Spread = assumed(0.7, "", "Of the belt's `noise`")
+    belt_drift: Spread = assumed(0.7, "", "Of the belt's `drift`")
     eda_movement: Spread = assumed(0.8, "", "Of `eda_by_movement`")
-    eda_noise: Spread = assumed(0.4, "", "Of `eda_noise_us`")
     wrist_level: Spread = assumed(0.9, "", "Of the wrist's `eda_level`")
     reach: Annotated[float, between(0, 5)] = assumed(2.5, "", "Each factor is cut at this many sigmas")
 
@@ -128,10 +127,9 @@ class SensorConstants(Constants):
         Site(
             fidgets_per_min=0.2,
             ppg_by_movement=0.3,
-            ppg_tremor=0.015,
+            ppg_tremor=0.008,
             eda_level=1,
             eda_by_movement=0.002,
-            eda_noise_us=0.0008,
         )
     )
     wrist: Site = measured(
@@ -141,7 +139,6 @@ class SensorConstants(Constants):
             ppg_tremor=0.12,
             eda_level=0.055,
             eda_by_movement=0.009,
-            eda_noise_us=0.0008,
         )
     )
     clipped_one_in: Annotated[float, between(3, 1000)] = assumed(

@@ -8,9 +8,9 @@ from .constants import ByEventKind, Constants, Positive, Seconds, Size, Spread, 
 class EvokedResponses(ByEventKind):
     """The skin response that an event evokes, against a usual one."""
 
-    startle: Size = assumed(6)
-    yawn: Size = assumed(2.5)
-    lane_change: Size = assumed(2)
+    startle: Size = assumed(4)
+    yawn: Size = assumed(1.7)
+    lane_change: Size = assumed(1.4)
 
 
 class SkinConstants(Constants):
@@ -20,6 +20,7 @@ class SkinConstants(Constants):
         0.8, "s", "Fast time constant of a response", source="cvxEDA has 0.7, and Ledalab 1"
     )
     latency_s: Seconds = assumed(1.2, "s", "From an event to its response")
+    latency_sigma: Spread = assumed(0.3, "", "Its spread, in logarithms")
     nerve_s: Seconds = assumed(0.3, "s", "Time constant that spreads the burst of the nerve")
     size_sigma: Spread = assumed(0.9, "", "Spread of a response's size, in logarithms")
     largest_response: Positive = assumed(0.6, "", "Where the glands saturate, against the tonic level")

@@ -13,7 +13,7 @@ from .heart import Heartbeats, beat
 from .pulse import pulse_wave
 from .sensors import WornSensors
 from .skin import skin_conductance_us
-from .state import BodyState
+from .state import BodyState, felt_events
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -37,7 +37,7 @@ class Body:
 
     def ppg(self) -> Floats:
         at_wrist = self.sensors.placement == "wrist"
-        pulse = pulse_wave(self._state, self._heartbeats, self.world.pulse, at_wrist)
+        pulse = pulse_wave(self._state, self._heartbeats, self.world.pulse, self.person, at_wrist)
         return self._worn.photodiode(pulse, self.traits["pulse_height"])
 
     @property
@@ -52,8 +52,12 @@ class Body:
         return self._breathing.peaks_s
 
     @cached_property
+    def _felt_events(self) -> list[TrueEvent]:
+        return felt_events(self.events, self.traits["body_signs"], self.world.body, self.streams)
+
+    @cached_property
     def _state(self) -> BodyState:
-        return BodyState(self.kss, self.events, self.traits, self.world, self.streams)
+        return BodyState(self.kss, self._felt_events, self.traits, self.world, self.streams)
 
     @cached_property
     def _breathing(self) -> Breathing:
@@ -67,7 +71,7 @@ class Body:
     def _worn(self) -> WornSensors:
         return WornSensors(
             sensors=self.sensors,
-            events=self.events,
+            events=self._felt_events,
             steering_deg=self.steering_deg,
             restlessness=self.traits["restlessness"],
             constants=self.world.sensors,

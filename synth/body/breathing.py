@@ -9,6 +9,7 @@ from ...scenarios.world.breathing import BreathingConstants
 from ..constants import for_kernel
 from ..events import event_level
 from ..grid import GRID_HZ
+from ..noise import smooth_drift
 from ..random_streams import RandomStreams
 from .state import BodyState
 
@@ -22,13 +23,16 @@ class BreathArguments(NamedTuple):
     """The fields of `BreathingConstants` that the kernel needs."""
 
     length_range_s: tuple[float, float]
-    yawn_inhale_share: float
+    inhale_variation: float
+    exhale_variation: float
     yawn_depth: float
     sigh_share: float
     sigh_variation: float
     largest_sigh_factor: float
     sigh_depth: float
     sigh_length: float
+    sigh_sigma: float
+    sigh_kept: float
     memory: float
     length_variation: float
     depth_variation: float
@@ -41,15 +45,20 @@ class BreathArguments(NamedTuple):
 def breathe(state: BodyState, constants: BreathingConstants, person: RandomStreams) -> Breathing:
     low, high = constants.inhale_share_range
     inhale_share = low + (high - low) * person.uniform("inhale share")
+    low, high = constants.exhale_speed_range
+    exhale_speed = low + (high - low) * person.uniform("exhale speed")
     talking = event_level(state.events, "talking", state.size) > 0
     yawns = sorted((each.start_s, each.end_s - each.start_s, each.size) for each in state.events if each.kind == "yawn")
     rate_per_min = state.traits["breath_rate_per_min"] * state.factor("breath_rate")
     variation = state.traits["breath_variation"] * state.factor("breath_variation")
+    bouts = smooth_drift(state.streams.stream("breathing bouts"), state.size, constants.bout_s * GRID_HZ)
+    variation *= np.exp(constants.bout_sd * bouts - constants.bout_sd**2 / 2)
     breaths = plan_breaths(
         length_s=60 / np.clip(rate_per_min, *constants.rate_range_per_min),
         depth=state.factor("breath_depth"),
         variation=np.minimum(variation, constants.largest_variation),
         inhale_share=np.where(talking, constants.speech_inhale_share, inhale_share),
+        exhale_speed=exhale_speed,
         yawns=np.array(yawns, dtype=np.float64).reshape(-1, 3),
         constants=for_kernel(BreathArguments, constants),
         rng=state.streams.stream("breaths"),
@@ -66,16 +75,17 @@ def plan_breaths(
     depth: Floats,
     variation: Floats,
     inhale_share: Floats,
+    exhale_speed: float,
     yawns: Floats,
     constants: BreathArguments,
     rng: np.random.Generator,
 ) -> Floats:
-    """A row for each breath: when it starts, peaks and ends, and the volume at its peak and at its end.
+    """A row a breath: when it starts, peaks and ends, the volume at its peak and end, and how fast it empties.
 
     The first four arguments are on the slow grid. `yawns` has a row for each yawn: its start, length and size.
     """
     shortest_s, longest_s = constants.length_range_s
-    breaths = np.empty((int(len(length_s) / GRID_HZ / shortest_s) + 2, 5))
+    breaths = np.empty((int(len(length_s) / GRID_HZ / shortest_s) + 2, 6))
     count = next_yawn = 0
     start_s = length_noise = depth_noise = floor = 0.0
     fresh_weight = np.sqrt(1 - constants.memory**2)
@@ -83,30 +93,34 @@ def plan_breaths(
     while start_s * GRID_HZ < len(length_s):
         tick = int(start_s * GRID_HZ)
         spread = variation[tick]
-        inhaling = inhale_share[tick]
+        odds = inhale_share[tick] / (1 - inhale_share[tick])
+        odds *= np.exp(constants.inhale_variation * spread * rng.standard_normal())
+        emptying = exhale_speed * np.exp(constants.exhale_variation * spread * rng.standard_normal())
         length_noise = constants.memory * length_noise + fresh_weight * rng.standard_normal()
         depth_noise = constants.memory * depth_noise + fresh_weight * rng.standard_normal()
         deeper = constants.depth_by_length * length_noise + own_depth_weight * depth_noise
         size = depth[tick] * np.exp(constants.depth_variation * spread * deeper)
         sigma = constants.length_variation * spread
         lasts_s = length_s[tick] * np.exp(sigma * length_noise - sigma**2 / 2)
+        usual_size = size
+        sigh_size, sigh_length = np.exp(constants.sigh_sigma * rng.standard_normal(2))
         if rng.random() < constants.sigh_share * min(spread / constants.sigh_variation, constants.largest_sigh_factor):
-            size *= constants.sigh_depth
-            lasts_s *= constants.sigh_length
+            size *= 1 + constants.sigh_depth * sigh_size
+            lasts_s *= 1 + constants.sigh_length * sigh_length
         if next_yawn < len(yawns):
             yawn_start_s, yawn_s, yawn_size = yawns[next_yawn]
             if yawn_start_s <= start_s + shortest_s:
                 lasts_s = yawn_s
-                size = depth[tick] * (1 + constants.yawn_depth * yawn_size)
-                inhaling = constants.yawn_inhale_share
+                size = usual_size * (1 + constants.yawn_depth * yawn_size)
                 next_yawn += 1
             else:
                 lasts_s = min(lasts_s, yawn_start_s - start_s)
         lasts_s = min(max(lasts_s, shortest_s), longest_s)
         top = floor + size
         floor_noise = constants.floor_variation * spread * depth[tick] * rng.standard_normal()
-        floor = min(constants.floor_memory * floor + floor_noise, top - constants.least_exhaled * size)
-        breaths[count] = start_s, start_s + inhaling * lasts_s, start_s + lasts_s, top, floor
+        floor = constants.floor_memory * floor + floor_noise + constants.sigh_kept * (size - usual_size)
+        floor = min(floor, top - constants.least_exhaled * size)
+        breaths[count] = start_s, start_s + odds / (1 + odds) * lasts_s, start_s + lasts_s, top, floor, emptying
         start_s += lasts_s
         count += 1
     return breaths[:count]
@@ -118,14 +132,15 @@ def lung_volume(breaths: Floats, samples: int) -> Floats:
     out = np.empty(samples)
     n = 0
     floor = 0.0
-    for start_s, peak_s, end_s, top, next_floor in breaths:
+    for start_s, peak_s, end_s, top, next_floor, emptying in breaths:
         while n < min(peak_s * BODY_HZ, samples):
             x = (n / BODY_HZ - start_s) / (peak_s - start_s)
             out[n] = floor + (top - floor) * x * x * (3 - 2 * x)
             n += 1
+        left = (1 + emptying) * np.exp(-emptying)
         while n < min(end_s * BODY_HZ, samples):
-            x = (n / BODY_HZ - peak_s) / (end_s - peak_s)
-            out[n] = next_floor + (top - next_floor) * (1 - x) ** 4 * (1 + 4 * x)
+            x = emptying * (n / BODY_HZ - peak_s) / (end_s - peak_s)
+            out[n] = next_floor + (top - next_floor) * ((1 + x) * np.exp(-x) - left) / (1 - left)
             n += 1
         floor = next_floor
     return out

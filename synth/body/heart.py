@@ -8,13 +8,14 @@ from ...pipeline.signals import BODY_HZ, Floats
 from ...scenarios.world.heart import HeartConstants
 from ..events import event_level
 from ..grid import GRID_HZ
-from ..noise import drift, low_pass, resonate
+from ..noise import drift, low_pass, resonate, smooth_drift
 from .state import BodyState
 
 
 class Heartbeats(NamedTuple):
     times_s: Floats
     heights: Floats  # of the pulse that each beat makes
+    rates_bpm: Floats  # the heart rate around each beat, without its quick sway
     breath: Floats  # the breathing that they follow, on the slow grid: lung volume less its mean, in SDs
 
 
@@ -27,8 +28,10 @@ def beat(state: BodyState, lung_volume: Floats, constants: HeartConstants) -> He
     ticks = np.minimum((times_s * GRID_HZ).astype(np.int64), state.size - 1)
     pauses_s = np.diff(times_s, prepend=times_s[:1] - 60 / rate_bpm[0])
     filling = pauses_s * state.traits["heart_rate_bpm"] / 60 - 1
+    vasomotion = smooth_drift(state.streams.stream("vasomotion"), state.size, constants.vasomotion_s * GRID_HZ)
     heights = state.factor("pulse_height")[ticks] * np.exp(
-        constants.height_by_breath * breath[ticks]
+        state.traits["vasomotion"] * vasomotion[ticks]
+        + constants.height_by_breath * breath[ticks]
         + constants.height_by_filling * (filling - low_pass(filling, constants.filling_beats))
         + constants.height_noise * state.streams.stream("pulse heights").standard_normal(len(times_s))
     )
@@ -38,7 +41,8 @@ def beat(state: BodyState, lung_volume: Floats, constants: HeartConstants) -> He
     early = np.flatnonzero(drawn[1:] & ~drawn[:-1]) + 1
     times_s[early] -= constants.ectopic_early * (times_s[early] - times_s[early - 1])
     heights[early] *= constants.ectopic_height
-    return Heartbeats(times_s=times_s, heights=heights, breath=breath)
+    rates_bpm = low_pass(rate_bpm, constants.recent_rate_s * GRID_HZ, rate_bpm[0])[ticks]
+    return Heartbeats(times_s=times_s, heights=heights, rates_bpm=rates_bpm, breath=breath)
 
 
 def beat_times(rate_bpm: Floats, phase: float = 1.0) -> Floats:

@@ -1,4 +1,4 @@
-"""What the sensors add: noise, the jolts of hands on the wheel, and things coming loose."""
+"""What wearing a sensor adds: its fit, the jolts of hands on the wheel, and things coming loose."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,12 +14,11 @@ from ..grid import GRID_HZ, samples_between
 from ..noise import drift, low_pass, resonate, smooth_drift, upsample
 from ..random_streams import RandomStreams
 
-_SAMPLES_PER_TICK = BODY_HZ // GRID_HZ
 _JOLTS_PER_TICK = 4  # jolts are made at this many times the rate of the slow grid
 
 
 class WornSensors:
-    """The sensors on one person during one drive. Each takes the body's own signal, and gives what is recorded."""
+    """The sensors on one person during one drive. Each takes the body's own signal, and gives what it picks up."""
 
     def __init__(
         self,
@@ -40,7 +39,7 @@ class WornSensors:
         self._streams = streams
         self._at_wrist = sensors.placement == "wrist"
         self._site = constants.wrist if self._at_wrist else constants.finger
-        self._artefact_scale = streams.draw(sensors.movement, "movement")
+        self._artefact_scale = streams.draw(sensors.movement, "movement") * constants.movement.scale
         self._size = len(steering_deg) * GRID_HZ // VEHICLE_HZ
 
     def photodiode(self, pulse: Floats, gain: float) -> Floats:
@@ -57,8 +56,8 @@ class WornSensors:
         jolts = resonate(white, ppg.jolt_hz / rate_hz, width_hz / rate_hz) * upsample(strength, _JOLTS_PER_TICK)
         jolts += upsample(sway, _JOLTS_PER_TICK)
 
-        noise_sd = gain * ppg.noise * self._fit("ppg noise", fit.ppg_noise)
-        recorded = _record(pulse, np.full(len(jolts), gain), gain * jolts, noise_sd, self._streams.stream("ppg noise"))
+        gain *= self._fit("ppg gain", fit.gain)
+        recorded = _scale_and_shift(pulse, np.full(len(jolts), gain), gain * jolts)
         return self._clipped("ppg", _wristband_filter(recorded, ppg) if self._at_wrist else recorded)
 
     def belt(self, lung_volume: Floats) -> Floats:
@@ -67,26 +66,19 @@ class WornSensors:
         shake += belt.tremor * self._fit("belt tremor", fit.belt_tremor) * self._artefact_scale
         slip = low_pass(event_level(self._events, "belt-slip", self._size), belt.slip_s * GRID_HZ)
         slip = np.minimum(slip, belt.largest_slip)
-        offset = belt.drift * smooth_drift(self._streams.stream("belt drift"), self._size, belt.drift_s * GRID_HZ)
+        offset = smooth_drift(self._streams.stream("belt drift"), self._size, belt.drift_s * GRID_HZ)
+        offset *= belt.drift * self._fit("belt drift", fit.belt_drift)
         offset -= belt.slip_drop * slip
         offset += shake * self._drift("belt jolts", belt.jolt_s)
-        noise_sd = belt.noise * self._fit("belt noise", fit.belt_noise)
-        rng = self._streams.stream("belt noise")
-        return self._clipped("resp", _record(lung_volume.copy(), 1 - belt.slip_loss * slip, offset, noise_sd, rng))
+        gain = self._fit("belt gain", fit.gain)
+        recorded = _scale_and_shift(lung_volume.copy(), gain * (1 - belt.slip_loss * slip), gain * offset)
+        return self._clipped("resp", recorded)
 
     def electrodes(self, skin_us: Floats) -> Floats:
-        site, fit = self._site, self._constants.fit
-        no_offset = np.zeros(self._size)
-        noise_us = site.eda_noise_us * self._fit("eda noise", fit.eda_noise)
-        rng = self._streams.stream("eda noise")
-        if self._at_wrist:  # a wristband takes four coarse samples a second
-            gain = self._contact() * (site.eda_level * self._fit("wrist level", fit.wrist_level))
-            slow_us = _record(skin_us[::_SAMPLES_PER_TICK].copy(), gain, no_offset, noise_us, rng)
-            step_us = self._constants.electrodes.wrist_step_us
-            eda_us = upsample(np.round(slow_us / step_us) * step_us, _SAMPLES_PER_TICK)
-        else:
-            eda_us = _record(skin_us, self._contact() * site.eda_level, no_offset, noise_us, rng)
-        return self._clipped("eda", np.maximum(eda_us, 0, out=eda_us))
+        gain = self._contact() * self._site.eda_level
+        if self._at_wrist:
+            gain *= self._fit("wrist level", self._constants.fit.wrist_level)
+        return self._clipped("eda", _scale_and_shift(skin_us, gain, np.zeros(self._size)))
 
     def _contact(self) -> Floats:
         """How well the electrodes touch the skin at each tick; 1 when undisturbed."""
@@ -112,7 +104,9 @@ class WornSensors:
         """How hard the hands move at each tick: steering, fidgets that have nothing to do with it, and events."""
         constants = self._constants.movement
         angle_deg = self._steering_deg[:: VEHICLE_HZ // GRID_HZ]
-        movement = np.abs(np.diff(angle_deg, append=angle_deg[-1])) * GRID_HZ / constants.steering_deg_s
+        turning = np.abs(np.diff(angle_deg, append=angle_deg[-1])) * GRID_HZ / constants.steering_deg_s
+        turning *= np.exp(constants.grip_sd * self._drift("grip", constants.grip_s))
+        movement = constants.most_by_steering * np.tanh(turning / constants.most_by_steering)
         rng = self._streams.stream("fidgets")
         fidgets_per_s = self._site.fidgets_per_min * self._restlessness / 60
         at_s = 0.0
@@ -146,8 +140,8 @@ class WornSensors:
 
 
 @kernel
-def _record(values: Floats, gain: Floats, offset: Floats, noise_sd: float, rng: np.random.Generator) -> Floats:
-    """In place: times a gain, plus an offset and white noise. Gain and offset may have a lower rate than `values`."""
+def _scale_and_shift(values: Floats, gain: Floats, offset: Floats) -> Floats:
+    """In place: times a gain, plus an offset. Both may have a lower rate than `values`."""
     factor = len(values) // len(gain)
     for tick in range(len(gain)):
         following = min(tick + 1, len(gain) - 1)
@@ -156,7 +150,6 @@ def _record(values: Floats, gain: Floats, offset: Floats, noise_sd: float, rng: 
         for k in range(factor):
             n = tick * factor + k
             values[n] = values[n] * (gain[tick] + k * gain_step) + offset[tick] + k * offset_step
-            values[n] += noise_sd * rng.standard_normal()
     return values
 
 

@@ -36,9 +36,12 @@ def _response_sizes(state: BodyState, constants: SkinConstants) -> Floats:
     sizes = np.zeros(state.size)
     sizes[ticks] = streams.stream("response sizes").lognormal(0, constants.size_sigma, len(ticks))
     evoked = constants.evoked.by_kind()
+    rngs = {kind: streams.stream(f"{kind} responses") for kind in evoked}
     for event in state.events:
-        if event.kind in evoked and (tick := int((event.start_s + constants.latency_s) * GRID_HZ)) < state.size:
-            sizes[tick] += evoked[event.kind] * event.size
+        if event.kind in evoked:
+            delay, size = rngs[event.kind].lognormal(0, (constants.latency_sigma, constants.size_sigma))
+            if (tick := int((event.start_s + constants.latency_s * delay) * GRID_HZ)) < state.size:
+                sizes[tick] += evoked[event.kind] * event.size * size
     return constants.largest_response * np.tanh(sizes * traits["response_size"] / constants.largest_response)
 
 

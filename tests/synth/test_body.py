@@ -27,6 +27,7 @@ def test_15_breaths_a_minute_give_15_maxima_at_the_ends_of_inhalation():
         depth=level,
         variation=0 * level,
         inhale_share=0.4 * level,
+        exhale_speed=5.0,
         yawns=np.empty((0, 3)),
         constants=for_kernel(BreathArguments, World().breathing),
         rng=np.random.default_rng(0),
