@@ -48,7 +48,7 @@ class RoadConstants(Constants):
         RoadDesign(
             design_speed_kmh=(90, 130),
             speed_limit_kmh=(90, 130),
-            ease=(1.4, 30),
+            ease=(1.1, 36),
             bends=4,
             arc_s=12,
             straight_s=14,
@@ -63,9 +63,9 @@ class RoadConstants(Constants):
     )
     country_road: RoadDesign = assumed(
         RoadDesign(
-            design_speed_kmh=(40, 100),
+            design_speed_kmh=(30, 100),
             speed_limit_kmh=(60, 100),
-            ease=(1.1, 3),
+            ease=(1.1, 2.5),
             bends=12,
             arc_s=4,
             straight_s=5,
