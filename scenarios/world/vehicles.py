@@ -21,10 +21,23 @@ class Vehicle(Row):
     acceleration_mps2: Annotated[float, between(0.1, 10)] = column("m/s²", "With which it is driven off")
     cornering_mps2: Annotated[float, between(0.3, 10)] = column("m/s²", "Sideways, that its driver accepts in a bend")
 
+    @property
+    def wheelbase_m(self) -> float:
+        return self.front_m + self.rear_m
+
+    @property
+    def understeer_rad_per_mps2(self) -> float:
+        """How much further the road wheels must turn, for each m/s² of sideways acceleration."""
+        slip = self.rear_m / self.front_n_per_rad - self.front_m / self.rear_n_per_rad
+        return self.mass_kg / self.wheelbase_m * slip
+
 
 class SteeringStyle(Row):
     """The gains of two-point steering (Salvucci and Gray), applied in steps (Markkula et al.)."""
 
+    speed_kmh: Annotated[float, between(20, 250)] = column(
+        "km/h", "At which these gains hold; corrections scale from it"
+    )
     near_gain: Size = column("", "On the angle to the near point")
     near_rate_gain: Size = column("s", "On the rate of that angle")
     far_rate_gain: Size = column("s", "On the rate of the angle to the far point")
@@ -32,6 +45,9 @@ class SteeringStyle(Row):
     move_s: Annotated[float, between(0.1, 5)] = column("s", "How long a correction takes")
     disturbance_rad_s: Share = column("rad/s", "SD of the disturbance of the heading")
     foresight_s: Size = column("s", "The driver is alarmed by where the vehicle will be this much later")
+    lead_s: Size = column("s", "How much earlier than a bend the wheel is turned")
+    misjudging: Share = column("", "Relative SD of the angle that the driver gives a bend")
+    centring_rad_s: Annotated[float, between(0.05, 2)] = column("rad/s", "Natural frequency of lane centring")
 
 
 class VehicleConstants(Constants):
@@ -91,39 +107,54 @@ class VehicleConstants(Constants):
     )
     car_style: SteeringStyle = measured(
         SteeringStyle(
+            speed_kmh=110,
             near_gain=0.1,
             near_rate_gain=0.95,
             far_rate_gain=0.45,
-            urgency=190,
+            urgency=230,
             move_s=0.33,
-            disturbance_rad_s=0.0034,
+            disturbance_rad_s=0.0022,
             foresight_s=0.5,
+            lead_s=0.15,
+            misjudging=0.04,
+            centring_rad_s=0.8,
         ),
         meaning="How the car is steered",
         source="Fitted to alert steering only",
     )
     bus_style: SteeringStyle = assumed(
         SteeringStyle(
-            near_gain=0.73,
-            near_rate_gain=0.15,
-            far_rate_gain=13,
-            urgency=37,
+            speed_kmh=80,
+            near_gain=0.5,
+            near_rate_gain=0.4,
+            far_rate_gain=10.5,
+            urgency=80,
             move_s=0.45,
-            disturbance_rad_s=0.0013,
+            disturbance_rad_s=0.001,
             foresight_s=1.3,
+            lead_s=0.4,
+            misjudging=0.02,
+            centring_rad_s=0.5,
         ),
         meaning="How the bus is steered",
-        source="Set for a stable loop and 0.2 m of spread",
+        source="Set for a stable loop that keeps within the lane",
     )
     lorry_style: SteeringStyle = assumed(
         SteeringStyle(
-            near_gain=0.73,
-            near_rate_gain=0.15,
+            speed_kmh=80,
+            near_gain=0.4,
+            near_rate_gain=0.4,
             far_rate_gain=8,
-            urgency=50,
+            urgency=90,
             move_s=0.45,
-            disturbance_rad_s=0.0013,
+            disturbance_rad_s=0.001,
             foresight_s=1.3,
+            lead_s=0.4,
+            misjudging=0.02,
+            centring_rad_s=0.5,
         ),
         meaning="How the lorry is steered",
     )
+
+    def of(self, name: str) -> tuple[Vehicle, SteeringStyle]:
+        return getattr(self, name), getattr(self, f"{name}_style")
