@@ -1,9 +1,9 @@
 """The channels, and the one type that carries their samples."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -29,6 +29,8 @@ class Channel:
     group: str  # the channels of a group have one rate, and share a file in exports
     aliases: tuple[str, ...] = ()  # its other headings in recordings, as patterns for lower case with underscores
     is_state: bool = False  # a state holds from one sample to the next, and is never interpolated or filtered
+    levels: Mapping[str, int] = field(default_factory=dict, hash=False)  # by name, of a state that has only these
+    is_share: bool = False  # it runs from 0 to 1
     may_be_constant: bool = False  # otherwise, a flat stretch means that the signal was lost
 
 
@@ -69,18 +71,29 @@ CHANNELS = {
             rate_hz=VEHICLE_HZ,
             unit="",
             column="lane_quality",
-            group="vehicle",
+            group="adas",
+            aliases=("lanequality", "lane_?confidence"),
             is_state=True,
+            is_share=True,
             may_be_constant=True,
         ),
-        Channel(name="yaw_rate", rate_hz=VEHICLE_HZ, unit="deg/s", column="yaw_rate_deg_s", group="vehicle"),
+        Channel(
+            name="yaw_rate",
+            rate_hz=VEHICLE_HZ,
+            unit="deg/s",
+            column="yaw_rate_deg_s",
+            group="adas",
+            aliases=("yawrate", "yaw_?velocity"),
+        ),
         Channel(
             name="indicator",
             rate_hz=VEHICLE_HZ,
             unit="",
             column="indicator",
-            group="vehicle",
+            group="adas",
+            aliases=("turn_?signal", "turn_?indicator", "blinker"),
             is_state=True,
+            levels={"left": 1, "off": 0, "right": -1},
             may_be_constant=True,
         ),
         Channel(
@@ -88,12 +101,18 @@ CHANNELS = {
             rate_hz=VEHICLE_HZ,
             unit="",
             column="assist",
-            group="vehicle",
+            group="adas",
+            aliases=("lane_?cente?ring(_?active)?",),
             is_state=True,
+            levels={"on": 1, "off": 0},
             may_be_constant=True,
         ),
     )
 }
+
+
+# Readers of exports may count on these groups' channels and places. So a new channel joins another group.
+FIXED_GROUPS = ("body", "vehicle")
 
 
 def channel_groups() -> dict[str, tuple[str, ...]]:

@@ -3,7 +3,7 @@
 import math
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -58,7 +58,9 @@ class DetectorBehindWires:
         self.direct.load()
 
     def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
-        unit = self._unit(Needs(("steering",)), Path())  # only its clock matters here, so any channel will do
+        unit = self._unit(
+            Needs(("steering",)), ["steering"], Path()
+        )  # only its clock matters here, so any channel will do
         announce_duration(unit, sources, jobs, announce)
         return jobs
 
@@ -69,17 +71,18 @@ class DetectorBehindWires:
         needs = Needs.of(self.direct.make())
         signals = {name: signal for name, signal in drive.signals.items() if name in needs.channels}
         with tempfile.TemporaryDirectory(prefix="drowsebench-") as folder:
-            unit = self._unit(needs, setup := Path(folder, "setup"))
+            unit = self._unit(needs, signals, setup := Path(folder, "setup"))
             devices = [sensor.device for sensor in unit.sensor]
             loader = partial(recorded_maker, self.direct, recorder.current_log())
             parts = (sys.path, (loader, devices, unit.clock == "lockstep", unit.time_scale))
             setup.write_bytes(b"".join(map(cloudpickle.dumps, parts)))
             return play(unit, Path(), signals, drive.faults, IMPORT_TIMEOUT_S)
 
-    def _unit(self, needs: Needs, setup: Path) -> Unit:
+    def _unit(self, needs: Needs, sent: Collection[str], setup: Path) -> Unit:
+        """Only the devices that have something to send are wired, or each block would wait for the silent ones."""
         require_carried(needs.channels, usual_devices(), "--via hil")
-        devices = [name for name, channels in USUAL_LINES.items() if set(channels) & set(needs.channels)]
-        wheel = {"wheel": {"port": OWN_PORT}} if "steering" in needs.channels else {}
+        devices = [name for name, channels in USUAL_LINES.items() if set(channels) & set(sent)]
+        wheel = {"wheel": {"port": OWN_PORT}} if "steering" in sent else {}
         ports = [f"{{{name}}}" for name in ("alarm", *devices, *wheel)]
         quiet_s = (needs.window_s + needs.step_s) / (self.settings.get("time_scale") or 1)
         silence_s = min(self.settings["timeout"] + abs(quiet_s), 3600)

@@ -84,6 +84,7 @@ class Direct:
         return Profile(
             channels=needs.channels,
             optional_channels=needs.optional_channels,
+            context_channels=tuple(getattr(detector, "context_channels", ())),
             digest=hash_files(files, settings),
             files=tuple(files),
             package=_package_of(detector),

@@ -55,9 +55,12 @@ class UnitAgainstDetector:
     def profile(self) -> Profile:
         unit, detector = self.unit.profile(), self.detector.profile()
         unsent = [name for name in detector.channels if name not in unit.channels or name in unit.optional_channels]
-        if len(unsent) == len(detector.channels) or set(unsent) - set(detector.optional_channels):
+        needed = [name for name in unsent if name not in detector.optional_channels]
+        if not needed and set(detector.channels) <= {*unsent, *detector.context_channels}:
+            needed = [name for name in unsent if name not in detector.context_channels]
+        if needed:
             raise InputError(
-                f"--against: {self.detector.name} needs {', '.join(unsent)}, which no device of {self.name} sends"
+                f"--against: {self.detector.name} needs {', '.join(needed)}, which no device of {self.name} sends"
             )
         return replace(
             unit,

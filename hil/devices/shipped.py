@@ -8,14 +8,14 @@ from .g29 import G29
 from .profile import load_profile
 from .recorders import Recorders
 
-_PROFILES = {name: load_profile(name) for name in ("kingfar", "vehicle")}
-USUAL_LINES = {name: tuple(profile.channels) for name, profile in _PROFILES.items()}  # the wheel is on a third
+_PROFILES = {name: load_profile(name) for name in ("kingfar", "vehicle", "adas")}
+USUAL_LINES = {name: tuple(profile.channels) for name, profile in _PROFILES.items()}  # the wheel is on its own
 
 
 def usual_devices() -> list[Device]:
     """Their order seeds the fault lost-frames, so a new one goes last."""
-    body, vehicle = (Recorders(profile, profile.channels) for profile in _PROFILES.values())
-    return [body, G29(), vehicle]
+    body, *others = (Recorders(profile, profile.channels) for profile in _PROFILES.values())
+    return [body, G29(), *others]
 
 
 def require_carried(channels: Iterable[str], devices: Sequence[Device], where: str) -> None:

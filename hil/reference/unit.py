@@ -97,8 +97,11 @@ def _open(ports: Ports, needs: Needs) -> list[Input]:
     profiles = [load_profile(device) for device, _ in ports.sensors]
     offered = {name for profile in profiles for name in profile.channels} | ({"steering"} if ports.wheel else set())
     missing = [name for name in needs.channels if name not in offered]
-    if len(missing) == len(needs.channels) or set(missing) - set(needs.optional_channels):
-        raise InputError(f"the detector needs {', '.join(missing)}; give the --sensor or --wheel that sends it")
+    needed = [name for name in missing if name not in needs.optional_channels]
+    if needed or len(missing) == len(needs.channels):
+        raise InputError(
+            f"the detector needs {', '.join(needed or missing)}; give the --sensor or --wheel that sends it"
+        )
     inputs: list[Input] = [
         SensorInput(profile, needs.channels, port, ports.baud)
         for profile, (_, port) in zip(profiles, ports.sensors, strict=True)

@@ -15,13 +15,16 @@ from drowsebench.scenarios.files import check
 def waves():
     """Signals of so many seconds in which no stretch looks like another, so that a shift in time shows."""
 
+    def samples(channel, count, luck):
+        if channel.levels:
+            return luck.choice(list(channel.levels.values()), count).astype(float)
+        if channel.is_share:
+            return luck.uniform(0, 1, count)
+        return {"eda": 10, "speed": 25}.get(channel.name, 0) + luck.uniform(-3, 3, count)
+
     def waves(duration_s, channels=CHANNELS):
-        centres = {"eda": 10, "speed": 25}
         return {
-            name: Signal(
-                centres.get(name, 0) + np.random.default_rng(index).uniform(-3, 3, round(duration_s * each.rate_hz)),
-                each.rate_hz,
-            )
+            name: Signal(samples(each, round(duration_s * each.rate_hz), np.random.default_rng(index)), each.rate_hz)
             for index, (name, each) in enumerate(CHANNELS.items())
             if name in channels
         }
