@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...scenarios import Scenario
+from ...scenarios.opendrive import MappedRoad
 from ...scenarios.track import RoadName, Stretch
 from ...scenarios.world.road import RoadConstants
 from ..random_streams import RandomStreams
@@ -28,11 +29,29 @@ def road_of(scenario: Scenario, duration_s: int, constants: RoadConstants, strea
     return joined(roads, constants.transition_m)
 
 
-def _stretch(road: RoadName, length_m: float, constants: RoadConstants, streams: RandomStreams) -> Road:
+def _stretch(road: RoadName | MappedRoad, length_m: float, constants: RoadConstants, streams: RandomStreams) -> Road:
+    if isinstance(road, MappedRoad):
+        return joined([_mapped(road)], constants.transition_m).first(length_m)
     if road in ("ring-highway", "bus-track"):
         return _test_track(road, constants, streams).first(length_m)
     design = constants.motorway if road == "motorway" else constants.country_road
     return designed_road(design, length_m, constants, streams)
+
+
+def _mapped(road: MappedRoad) -> Road:
+    """A file's road, with a usual surface and usual traffic. Its bends are taken to be banked as they call for."""
+    ones = np.ones(len(road.lanes))
+    return Road(
+        distance_m=np.linspace(0, road.length_m, len(ones)),
+        curvature_per_m=np.array(road.curvature_per_m),
+        speed_limit_mps=np.array(road.speed_limit_kmh) / 3.6,
+        lane_width_m=np.array(road.lane_width_m),
+        lanes=np.array(road.lanes, dtype=np.float64),
+        camber=0 * ones,
+        roughness=ones,
+        traffic=ones,
+        junctions_m=np.empty(0),
+    )
 
 
 def _test_track(name: RoadName, constants: RoadConstants, streams: RandomStreams) -> Road:
