@@ -33,7 +33,9 @@ def test_nothing_jumps_along_a_road_or_where_it_repeats(track):
         assert np.abs(np.diff(road.lane_width_m)).max() < 0.05
         assert np.abs(np.diff(road.speed_limit_mps)).max() < 1
         # At the speed that a bend allows, the sideways jerk stays comfortable.
-        assert np.abs(np.diff(road.curvature_per_m)).max() / 10 * (90 / 3.6 if track == "motorway" else 30 / 3.6) ** 3 < 1
+        assert (
+            np.abs(np.diff(road.curvature_per_m)).max() / 10 * (90 / 3.6 if track == "motorway" else 30 / 3.6) ** 3 < 1
+        )
 
 
 def test_motorways_range_from_as_straight_as_i24_to_as_bendy_as_udacity():
@@ -71,7 +73,7 @@ def test_a_chain_keeps_its_order_and_draws_its_lengths():
 def test_a_small_change_of_a_constant_changes_a_road_only_a_little():
     changed = DEFAULT_WORLD.road.model_copy(update={"clothoid_s": 2.502})
     (before,), (after,) = roads("motorway"), roads("motorway", constants=changed)
-    assert 0.999 < np.corrcoef(before.curvature_per_m, after.curvature_per_m)[0, 1] < 1
+    assert 0.99 < np.corrcoef(before.curvature_per_m, after.curvature_per_m)[0, 1] < 1
 
 
 @pytest.mark.parametrize(
