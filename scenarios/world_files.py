@@ -30,6 +30,10 @@ class NamedWorld(World):
         """The constants that differ from their defaults, as a file would give them."""
         return self.model_dump(mode="json", exclude=later_defaults(self) | dict.fromkeys(_LABELS, True))
 
+    def as_written(self) -> str | dict[str, Any]:
+        """The value of the key `world` in a scenario that needs no other file."""
+        return self.name if self.name in _SHIPPED else {"name": self.name, **self.tables()}
+
 
 WorldChoice = str | Path | World
 CENTRAL = NamedWorld(name="central")

@@ -120,7 +120,8 @@ def _sleepiness_and_events(
     """The true KSS at each second, and the events. Those that lower the KSS are placed before those that follow it."""
 
     def by_chance(kind: str, kss: Floats) -> list[TrueEvent]:
-        signs = {"microsleep": traits["steering_signs"], "yawn": traits["body_signs"]}.get(kind, 1.0)
+        body_signs = traits["body_signs"] * world.body.sign_scale
+        signs = {"microsleep": traits["steering_signs"], "yawn": body_signs}.get(kind, 1.0)
         return chance_events(kind, scenario, kss, traits["effect"] * signs, world.events, streams)
 
     kss = scripted_kss(scenario.sleepiness, story, world.sleepiness, person, streams)

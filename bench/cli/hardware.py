@@ -28,6 +28,7 @@ def emulate(
     driver: Annotated[int | None, typer.Option(metavar="N", help="0 unless given.")] = None,
     seed: shell.Seed = None,
     overrides: shell.Overrides = None,
+    world: shell.OneWorld = None,
     faults: Annotated[Path | None, typer.Option(metavar="FILE", help="[[faults]] to lay over the drive.")] = None,
     time_scale: TimeScale = None,
     wait: Annotated[str, typer.Option(metavar="TIME", help="Between saying where to connect and playing.")] = "0s",
@@ -60,7 +61,7 @@ def emulate(
         rig = check(Rig, changes, "emulate")
         rig.require_bandwidth(Path())
     options = DriveOptions(
-        targets=scenario, drivers=1, seed=seed, overrides=overrides or (), faults=faults, driver=driver
+        targets=scenario, drivers=1, seed=seed, overrides=overrides or (), world=world, faults=faults, driver=driver
     )
     sources = plan(options).sources
     if len(sources) > 1:

@@ -20,8 +20,12 @@ def calibrate(
     scenario: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write one participant as a scenario instead, and a plot.")
     ] = None,
-    track: Annotated[Literal["ring-highway", "bus-track"] | None, typer.Option(help="The most like the road.")] = None,
+    track: Annotated[
+        Literal["ring-highway", "bus-track", "motorway", "country-road"] | None,
+        typer.Option(help="The most like the road."),
+    ] = None,
     placement: Annotated[Literal["finger", "wrist"], typer.Option(help="Of the PPG and EDA sensors.")] = "finger",
+    world: shell.OneWorld = None,
     columns: shell.Columns = None,
     rate: shell.Rate = None,
     kss: shell.Ratings = None,
@@ -42,6 +46,7 @@ def calibrate(
             participant=scenario is not None,
             track=track,
             placement=placement,
+            world=world,
             reading=shell.reading(columns, rate, kss, encoding, span),
             jobs=jobs,
             progress=progress,
@@ -58,7 +63,8 @@ def calibrate(
     for doubt in filter(None, doubts):
         print(f"\nNot determined ({doubt}): {', '.join(doubts[doubt])}")
     worn = "" if placement == "finger" else f" --set sensors.placement={placement}"
-    use = scenario or f"standard --set population={done.files[0]}{worn}"
+    where = "" if done.world == "central" else f" --world {world or done.world}"
+    use = scenario or f"standard --set population={done.files[0]}{worn}{where}"
     print(f"\nWrote {' and '.join(map(str, done.files))}. Use it with: drowsebench run {use} --detector D")
 
 
@@ -78,6 +84,7 @@ def view(
         list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="For the detector's constructor.")
     ] = None,
     overrides: shell.Overrides = None,
+    world: shell.OneWorld = None,
     faults: Annotated[Path | None, typer.Option(metavar="FILE", help="[[faults]] to lay over the drive.")] = None,
     scoring: shell.Rules = None,
     columns: shell.Columns = None,

@@ -71,6 +71,9 @@ File = Annotated[Path, typer.Option("--out", metavar="FILE", help="Where to writ
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a scenario field: driver.effect=0.")
 ]
+OneWorld = Annotated[
+    str | None, typer.Option("--world", metavar="NAME|FILE", help="The generator's constants; `list` names them.")
+]
 Rules = Annotated[
     list[str] | None, typer.Option("--scoring", metavar="KEY=VALUE", help="Change a scoring rule: in_time=2min.")
 ]

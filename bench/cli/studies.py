@@ -89,6 +89,7 @@ def realism(
     drivers: shell.Drivers = 40,
     seed: shell.Seed = 0,
     overrides: shell.Overrides = None,
+    world: shell.OneWorld = None,
     columns: shell.Columns = None,
     rate: shell.Rate = None,
     encoding: shell.Encoding = "utf-8-sig",
@@ -104,7 +105,7 @@ def realism(
     with progress_bar("Measuring") as progress:
         found = study.realism(
             recordings,
-            load_scenario(scenario, overrides or ()),
+            load_scenario(scenario, overrides or ()).in_world(world),
             index=index,
             wrist=wrist or (),
             drivers=drivers or 0,
@@ -128,6 +129,7 @@ def search(
     seed: shell.Seed = 0,
     params: shell.Params = None,
     overrides: shell.Overrides = None,
+    world: shell.OneWorld = None,
     scoring: shell.Rules = None,
     timeout: shell.Timeout = None,
     jobs: shell.Jobs = None,
@@ -145,6 +147,7 @@ def search(
             seed=seed or 0,
             all_traits=all_traits,
             overrides=overrides or (),
+            world=world,
             scoring=scoring or (),
             params=shell.params(params),
             timeout_s=shell.time_option("--timeout", timeout),

@@ -39,15 +39,16 @@ def demo(out: shell.Folder = Path("out/demo")) -> None:
 
 @app.command("list")
 def list_shipped() -> None:
-    """List the shipped scenarios, suites and detectors."""
+    """List the shipped scenarios, suites, worlds and detectors."""
     from ...pipeline.models import TrainedDetector, load_model, shipped_models
     from ...pipeline.models.methods import METHODS
-    from ...scenarios import load_scenario, load_suite, shipped_scenarios, shipped_suites
+    from ...scenarios import load_scenario, load_suite, load_world, shipped_scenarios, shipped_suites, shipped_worlds
 
     detectors = {name: TrainedDetector(load_model(path)) for name, path in shipped_models().items()}
     for heading, entries in {
         "Scenarios": {name: load_scenario(name).description for name in shipped_scenarios()},
         "Suites": {name: load_suite(name).description for name in shipped_suites()},
+        "Worlds": {name: load_world(name).description for name in shipped_worlds()},
         "Detectors": {name: f"Reads {', '.join(each.channels)}" for name, each in detectors.items()},
     }.items():
         print(heading, *(f"  {name:22}{text}" for name, text in entries.items()), sep="\n")

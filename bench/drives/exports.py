@@ -17,6 +17,7 @@ from ...pipeline.signals import Floats
 from ...pipeline.stepping import cut
 from ...scenarios import InputError
 from ...scenarios.files import choices
+from ...scenarios.world_files import WorldChoice
 from ...synth import Drive, Split
 from ..outputs import claim, file_name, staged
 from ..workers import Broken, Workers
@@ -59,6 +60,7 @@ def generate(
     split: Split = "train",
     jobs: int | None = None,
     overrides: Sequence[str] = (),
+    world: WorldChoice | None = None,
     reading: Reading | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
     announce: Callable[[str], None] = lambda notice: None,
@@ -66,7 +68,9 @@ def generate(
     """Write each drive into a folder of its own under `out`. `announce` gets the notices from reading recordings."""
     if format not in get_args(Format):
         raise InputError(f"--format: got {format!r}; {choices(format, get_args(Format))}")
-    options = DriveOptions(targets=targets, drivers=drivers, seed=seed, overrides=overrides, reading=reading)
+    options = DriveOptions(
+        targets=targets, drivers=drivers, seed=seed, overrides=overrides, world=world, reading=reading
+    )
     sources = plan(options, split, default_drivers=1, counts_people=False).sources
     suffixes = ["" if source.driver is None else f"-{source.driver:03d}" for source in sources]
     folders = [Path(out, file_name(source.name) + suffix) for source, suffix in zip(sources, suffixes, strict=True)]
@@ -90,13 +94,16 @@ def features(
     split: Split = "train",
     jobs: int | None = None,
     overrides: Sequence[str] = (),
+    world: WorldChoice | None = None,
     reading: Reading | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[str]:
     """Write one CSV of the features of all targets. Returns the notices from reading them."""
     if feature_set not in FEATURE_SETS:
         raise InputError(f"--set: got {feature_set!r}; {choices(feature_set, FEATURE_SETS)}")
-    options = DriveOptions(targets=targets, drivers=drivers, seed=seed, overrides=overrides, reading=reading)
+    options = DriveOptions(
+        targets=targets, drivers=drivers, seed=seed, overrides=overrides, world=world, reading=reading
+    )
     sources = plan(options, split, default_drivers=1, counts_people=False).sources
     out = Path(out)
     headers = "|".join(re.escape(",".join(kind().names)) for kind in FEATURE_SETS.values())

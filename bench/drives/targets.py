@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import cast
 
 from ...scenarios import InputError, Scenario, Suite, load_scenario, load_suite, shipped_scenarios, shipped_suites
 from ...scenarios.faults import Fault, load_faults
@@ -11,6 +12,7 @@ from ...scenarios.files import assignments, check, choices, read_toml
 from ...scenarios.limits import Limit
 from ...scenarios.loading import overridden
 from ...scenarios.suite import Settings
+from ...scenarios.world_files import NamedWorld, WorldChoice, load_worlds
 from ...synth import Split
 from ..options import Options
 from .duplicates import refuse_duplicates
@@ -32,12 +34,19 @@ class DriveOptions(Options):
     only: str | Sequence[str] = ()  # names of scenarios or recordings to pick out
     driver: int | None = None  # the one driver to pick out
     overrides: Sequence[str] = ()
+    world: WorldChoice | Sequence[WorldChoice] | None = ()  # every drive is driven in each; or "all"
     faults: str | Path | None = None
     reading: Reading | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        assignments(self.overrides, "--set")
+        keys = assignments(self.overrides, "--set")
+        if self.world and any(key.partition(".")[0] == "world" for key in keys):
+            raise InputError("--world takes the place of a scenario's world, so --set world would be lost; give one")
+
+    @property
+    def world_choices(self) -> tuple[WorldChoice, ...]:
+        return cast("tuple[WorldChoice, ...]", self.world)
 
 
 Source = Generated | Recording
@@ -48,12 +57,21 @@ class DrivePlan:
     sources: tuple[Source, ...]
     settings: Settings
     limits: tuple[Limit, ...]  # the suites' own
+    worlds: tuple[NamedWorld, ...] = ()  # those that take the place of the scenarios' own
 
 
 def plan(
-    options: DriveOptions, split: Split = "test", default_drivers: int | None = None, *, counts_people: bool = True
+    options: DriveOptions,
+    split: Split = "test",
+    default_drivers: int | None = None,
+    *,
+    counts_people: bool = True,
+    several_worlds: bool = False,
 ) -> DrivePlan:
-    """Every driver in every scenario, then the recordings. If the caller `counts_people`, no drive may be a copy."""
+    """Every driver in every scenario, then the recordings. If the caller `counts_people`, no drive may be a copy.
+
+    If it can keep `several_worlds` apart, the drives come again for each.
+    """
     if split not in ("test", "train"):
         raise InputError(f"split: got {split!r}; allowed: test, train")
     found = [each for target in listed(options.targets) for each in _load(target, options)]
@@ -69,12 +87,16 @@ def plan(
     ]
     sources = _picked([*generated, *_recordings(found, options, faults)], options)
     _refuse_repeated_names(sources)
+    worlds = load_worlds(options.world_choices)
+    if len(worlds) > 1 and not several_worlds:
+        raise InputError(f"--world: got {', '.join(each.name for each in worlds)}; this command takes one world")
+    sources = _in_worlds(sources, worlds)
     if counts_people:
         refuse_duplicates(
             [each for each in sources if isinstance(each, Generated)],
             [each for each in sources if isinstance(each, Recording)],
         )
-    return DrivePlan(tuple(sources), settings, _limits(suites, options))
+    return DrivePlan(tuple(sources), settings, _limits(suites, options), tuple(worlds))
 
 
 def listed(targets: Target | Sequence[Target]) -> Sequence[Target]:
@@ -161,6 +183,16 @@ def _picked(sources: Sequence[Source], options: DriveOptions) -> list[Source]:
         if name not in names:
             raise InputError(f"--only: got {name!r}; {choices(name, names)}")
     return [each for each in sources if not options.only or each.name in options.only]
+
+
+def _in_worlds(sources: list[Source], worlds: Sequence[NamedWorld]) -> list[Source]:
+    recordings = [each for each in sources if isinstance(each, Recording)]
+    generated = [each for each in sources if isinstance(each, Generated)]
+    if worlds and not generated:
+        raise InputError("--world changes scenarios, and none is named")
+    if len(worlds) > 1 and recordings:
+        raise InputError(f"{recordings[0].name}: a recording cannot be driven in several worlds; run it by itself")
+    return [*(replace(each, world=world) for world in worlds for each in generated), *recordings] if worlds else sources
 
 
 def _refuse_repeated_names(sources: Sequence[Source]) -> None:

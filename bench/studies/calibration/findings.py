@@ -90,7 +90,7 @@ def _why_undetermined(trait: Trait, people: Sequence[ObservedDriver]) -> str:
     group = next((each for each in GROUPS if trait.name in each.levels + each.effects), None)
     if group is None:
         return "nothing is measured for it"
-    summaries = [summarise(person.windows, person.kss) for person in people]
+    summaries = [summarise(person.windows, person.kss, person.world) for person in people]
     if all(np.isnan(each.level.get(name, np.nan)) for each in summaries for name in group.measures):
         return "no usable signal"
     if trait.is_effect and all(np.isnan(each.rise.get(name, np.nan)) for each in summaries for name in group.measures):

@@ -13,7 +13,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ....pipeline.signals import CHANNELS, Floats
-from ....scenarios import Driver, Scenario, Sleepiness
+from ....scenarios import Driver, NamedWorld, Scenario, Sleepiness
+from ....scenarios.world_files import CENTRAL
 from ....synth import simulate
 from ...workers import Progress, Workers
 from .measures import GROUPS, Measurements, Summary, measure, summarise
@@ -38,12 +39,16 @@ class ObservedDriver:
     """What one recording shows of its driver."""
 
     name: str
-    scenario: Scenario  # with its track, sensors, length and KSS
+    scenario: Scenario  # with its track, world, sensors, length and KSS
     channels: tuple[str, ...]
     windows: Measurements
     kss: Floats  # each second
     rated: bool  # if not, the KSS is assumed
     notices: tuple[str, ...]
+
+    @property
+    def world(self) -> NamedWorld:
+        return self.scenario.world or CENTRAL
 
 
 @dataclass(frozen=True)
@@ -128,7 +133,7 @@ def _sensitivities(
     drawn = {name: np.clip(rng.normal(0, PROBE_SD, PROBES), *TRAITS[name].limits) for name in names}
     probes = [_with_traits(scenario, {name: drawn[name][driver] for name in names}) for driver in range(PROBES)]
     measured = workers.all(measure_simulated, [(probe, driver, channels) for driver, probe in enumerate(probes)])
-    summaries = [summarise(each, kss) for each in measured]
+    summaries = [summarise(each, kss, base.world or CENTRAL) for each in measured]
     sensitivities = {}
     for aspect, measures, traits in _blocks():
         design = np.column_stack([*(drawn[name] for name in traits), np.ones(PROBES)])
@@ -154,8 +159,8 @@ def _corrected(
     sensitivities: Mapping[tuple[Aspect, str], Sensitivity],
 ) -> dict[str, Estimate]:
     """Better estimates of the person's traits, from how the person differs from twins with these scores."""
-    real = summarise(person.windows, person.kss)
-    synthetic = [summarise(_with_gaps_of(person.windows, twin), person.kss) for twin in twins]
+    real = summarise(person.windows, person.kss, person.world)
+    synthetic = [summarise(_with_gaps_of(person.windows, twin), person.kss, person.world) for twin in twins]
     estimates: dict[str, Estimate] = {}
     for aspect, measures, traits in _blocks():
         known = np.isfinite(_table([real], aspect, measures)[0])

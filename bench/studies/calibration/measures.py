@@ -9,7 +9,7 @@ from scipy.ndimage import median_filter
 
 from ....pipeline.features.peaks import BREATH, HEIGHT, PULSE, TIME, PeakFinder
 from ....pipeline.signals import BODY_HZ, VEHICLE, VEHICLE_HZ, Floats, Signal
-from ....scenarios import DEFAULT_WORLD
+from ....scenarios import World
 from ....synth.constants import at_kss
 from ..realism import statistics
 from ..realism.statistics import BODY_WINDOW_S, whole_windows
@@ -110,9 +110,9 @@ class Summary:
     rise: dict[str, float]  # from there to KSS 8.5
 
 
-def summarise(windows: Measurements, kss: Floats) -> Summary:
+def summarise(windows: Measurements, kss: Floats, world: World) -> Summary:
     """The level and rise of each measure, from a robust line through its windows against the signs of sleepiness."""
-    signs_by_second = at_kss(DEFAULT_WORLD.body.signs, kss)
+    signs_by_second = at_kss(world.body.signs, kss)
     level = dict.fromkeys(windows, np.nan)
     rise = dict.fromkeys(windows, np.nan)
     for name, measured in windows.items():

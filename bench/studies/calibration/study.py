@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from ....pipeline.signals import Floats, Signal
-from ....scenarios import InputError, Scenario
+from ....scenarios import InputError, NamedWorld, Scenario, load_world, shipped_worlds
 from ....scenarios.files import check
+from ....scenarios.world_files import CENTRAL, WorldChoice
 from ....synth import Drive
 from ...drives.recordings import Reading, Recording
 from ...drives.targets import DriveOptions, Target, plan
@@ -36,6 +37,7 @@ class Calibration:
     findings: list[Finding]
     notices: list[str]
     files: list[Path]
+    world: str = CENTRAL.name  # the traits hold in this one
 
 
 def calibrate(
@@ -45,13 +47,14 @@ def calibrate(
     participant: bool = False,
     track: str | None = None,
     placement: str = "finger",
+    world: WorldChoice | None = None,
     reading: Reading | None = None,
     jobs: int | None = None,
     progress: Progress = lambda done, total: None,
 ) -> Calibration:
     """Write a population file, each recording being one person. For a `participant`, a scenario and a PNG beside it.
 
-    `track` is the ring highway unless given, or that of a generated drive.
+    Unless given, `track` and `world` are those of a generated drive, or the ring highway and central.
     """
     out = Path(out)
     sources = plan(DriveOptions(targets=recordings, reading=reading)).sources
@@ -66,14 +69,16 @@ def calibrate(
     for file in files:
         claim(file)
     with Workers(jobs) as workers:
-        everyone = workers.all(partial(observe, track, placement), real)
+        everyone = workers.all(
+            partial(observe, track, placement, world=None if world is None else load_world(world)), real
+        )
         people, notices = _usable(everyone, participant)
         estimates = fit(people, workers, progress)
         if participant:
             findings = _write_participant(people[0], estimates[0], out, workers)
         else:
             findings = _write_population(people, estimates, out)
-    return Calibration(findings=findings, notices=notices, files=files)
+    return Calibration(findings=findings, notices=notices, files=files, world=people[0].world.name)
 
 
 def _write_population(
@@ -84,6 +89,8 @@ def _write_population(
     description = (
         f"Fitted to {len(people)} recordings, for {scenario.track} with sensors at the {scenario.sensors.placement}"
     )
+    if people[0].world.name != CENTRAL.name:
+        description += f", in the world {people[0].world.name}"
     write_texts({out: file_text({"format": 1, "description": description}, findings)})
     return findings
 
@@ -102,7 +109,7 @@ def _write_participant(
     return findings
 
 
-def observe(track: str | None, placement: str, recording: Recording) -> ObservedDriver:
+def observe(track: str | None, placement: str, recording: Recording, world: NamedWorld | None = None) -> ObservedDriver:
     """The measures of one recording, and the scenario that its twins will drive."""
     drive = _scored_only(recording.load())
     kss = drive.kss.values if drive.kss else np.full(int(drive.duration_s), ALERT_KSS)
@@ -112,6 +119,7 @@ def observe(track: str | None, placement: str, recording: Recording) -> Observed
         "duration": max(len(kss), 1),
         "sleepiness": {"kss": _keyframes(kss)},
         "sensors": {"placement": placement},
+        "world": world or _world_of(drive),
     }
     name = drive.name if recording.driver is None else f"{drive.name}, driver {recording.driver}"
     windows = measure(drive.signals) if len(kss) >= ROAD_WINDOW_S else {}
@@ -127,6 +135,13 @@ def observe(track: str | None, placement: str, recording: Recording) -> Observed
         rated=drive.kss is not None,
         notices=tuple(notices),
     )
+
+
+def _world_of(drive: Drive) -> NamedWorld:
+    name = drive.origin.world if drive.origin else CENTRAL.name
+    if name not in shipped_worlds():
+        raise InputError(f"{drive.name}: was generated in the world {name!r}; give its file as --world")
+    return load_world(name)
 
 
 def _scored_only(drive: Drive) -> Drive:
@@ -151,6 +166,8 @@ def _usable(everyone: Sequence[ObservedDriver], participant: bool) -> tuple[list
         raise InputError(f"{people[0].name}: has no ratings, so its onset is unknown; give --kss FILE")
     if len(tracks := {each.scenario.track for each in people}) > 1:
         raise InputError(f"the drives are on {' and '.join(sorted(tracks))}; calibrate each track by itself")
+    if len(worlds := {each.world.name for each in people}) > 1:
+        raise InputError(f"the drives are from the worlds {' and '.join(sorted(worlds))}; calibrate each by itself")
     notices = [f"{each.name}: {notice}" for each in people for notice in each.notices]
     notices += [f"{each.name}: left out, as it lacks {needs}" for each in everyone if each not in people]
     if unrated := sum(not each.rated for each in people):
@@ -174,6 +191,7 @@ def _scenario_content(person: ObservedDriver, name: str) -> dict[str, Any]:
         "name": name,
         "description": printable(f"The participant of {person.name}"),
         "track": person.scenario.track,
+        **({} if person.world.name == CENTRAL.name else {"world": person.world.as_written()}),
         "duration": len(person.kss),
         "sensors": {"placement": person.scenario.sensors.placement},
         "sleepiness": {"kss": _keyframes(person.kss)},

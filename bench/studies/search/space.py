@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from ....scenarios import Draw, InputError, Scenario, shipped_worlds
+from ....scenarios import Draw, InputError, Scenario
 
 Place = tuple[str | int, ...]  # the keys and indexes that lead to a value in a scenario
 
@@ -50,7 +50,7 @@ class Space:
         data = self.scenario.model_dump(mode="json", exclude_defaults=True, exclude_none=True)
         data["luck"] = self.scenario.noise_key  # or each point would have other noise, and tell nothing of the next
         if world := self.scenario.world:
-            data["world"] = world.name if world.name in shipped_worlds() else {"name": world.name, **world.tables()}
+            data["world"] = world.as_written()
         data["driver"] = {
             key: value for key, value in data.get("driver", {}).items() if key in self.scenario.driver.model_fields_set
         }

@@ -11,6 +11,7 @@ from ....pipeline import Detector
 from ....scenarios import InputError, Scenario, Scoring, load_scenario
 from ....scenarios.files import check
 from ....scenarios.loading import overridden
+from ....scenarios.world_files import WorldChoice
 from ...drives.targets import Generated
 from ...runs.execution import Execution
 from ...runs.spec import RunSpec
@@ -56,6 +57,7 @@ def search(
     sampler: Literal["tpe", "random"] = "tpe",
     stop_at_first: bool = False,
     overrides: Sequence[str] = (),
+    world: WorldChoice | None = None,
     scoring: Sequence[str] = (),
     params: Mapping[str, Any] | None = None,
     timeout_s: float | None = None,
@@ -70,7 +72,7 @@ def search(
             f"got {drives} drives, and goal {goal!r}; allowed: 1 to {MOST_DRIVES}, and latency or false-alarms"
         )
     whole = overridden(scenario, overrides) if isinstance(scenario, Scenario) else load_scenario(scenario, overrides)
-    space = Space.of(whole, all_traits)
+    space = Space.of(whole.in_world(world), all_traits)
     spec = RunSpec(
         targets=whole,
         drivers=1,
