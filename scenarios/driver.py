@@ -38,12 +38,12 @@ class Driver(Section):
         "measured", "SD in time of the systolic wave's fall", lognormal=[0.085, 0.28]
     )
     pulse_reflection: Annotated[Value, Within(0, 0.8)] = _trait(
-        "measured", "Height of the diastolic wave, against the systolic", uniform=[0, 0.45]
+        "measured", "Height of the diastolic wave, against the systolic", lognormal=[0.25, 0.6]
     )
     pulse_reflection_s: Annotated[Value, Within(0.15, 0.4)] = _trait(
-        "measured", "From the peak of a pulse to that wave", normal=[0.27, 0.035]
+        "measured", "From the peak of a pulse to that wave", normal=[0.28, 0.035]
     )
-    pulse_run_off: Share = _trait("measured", "The share of a pulse that runs off slowly", uniform=[0.1, 0.5])
+    pulse_run_off: Share = _trait("measured", "The share of a pulse that runs off slowly", uniform=[0.15, 0.6])
     vasomotion: Annotated[Value, Within(0, 0.6)] = _trait(
         "measured", "Relative SD with which pulse height waxes and wanes", lognormal=[0.2, 0.5]
     )

@@ -50,12 +50,12 @@ def _pulse_shape(traits: Mapping[str, float], reflecting: float, constants: Puls
     """
     rise_s = traits["pulse_rise_s"]
     fall_s = traits["pulse_fall_s"]
-    run_off_share = traits["pulse_run_off"]
     reflection = min(traits["pulse_reflection"] * reflecting, constants.largest_reflection)
     if at_wrist:
         rise_s += constants.wrist_rise_s
         fall_s += constants.wrist_fall_s
         reflection *= constants.wrist_reflection
+    run_off_share = traits["pulse_run_off"] * (1 - reflection)  # a marked wave comes with a deep notch
 
     def height_at(time_s: Floats) -> Floats:
         climb = np.clip(time_s / rise_s + 1, 0, 1)
