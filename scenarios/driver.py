@@ -78,13 +78,15 @@ class Driver(Section):
     eda_level_change: Change = _trait("assumed", "Of tonic skin conductance", normal=[-0.15, 0.2])
     responses_change: Change = _trait("assumed", "Of the rate of responses", normal=[-0.35, 0.25])
 
-    attention: Factor = _trait("assumed", "Scales how soon an error is corrected", lognormal=[1, 0.2])
-    unsteadiness: Factor = _trait("assumed", "Scales the disturbance that the driver works against", lognormal=[1, 0.2])
-    creep: Annotated[Value, Within(0, 3)] = _trait(
-        "measured", "Scales how the wheel creeps between corrections", lognormal=[1, 0.3]
+    attention: Factor = _trait("assumed", "Scales how soon an error is corrected", lognormal=[1, 0.25])
+    unsteadiness: Factor = _trait(
+        "assumed", "Scales the disturbance that the driver works against", lognormal=[1, 0.35]
     )
-    steering_ratio: Factor = _trait("assumed", "Scales the steering ratio of the driver's vehicle", lognormal=[1, 0.15])
-    lane_wander_m: Annotated[Value, Within(0, 0.4)] = _trait("assumed", "SD of the aim point", lognormal=[0.1, 0.35])
+    creep: Annotated[Value, Within(0, 3)] = _trait(
+        "measured", "Scales how the wheel creeps between corrections", lognormal=[1, 0.5]
+    )
+    steering_ratio: Factor = _trait("assumed", "Scales the steering ratio of the driver's vehicle", lognormal=[1, 0.22])
+    lane_wander_m: Annotated[Value, Within(0, 0.4)] = _trait("assumed", "SD of the aim point", lognormal=[0.17, 0.35])
     lane_bias_m: Annotated[Value, Within(-0.4, 0.4)] = _trait("assumed", "Usual place in the lane", normal=[0, 0.1])
     pace: Share = _trait("assumed", "Usual speed, from the track's lowest (0) to its highest (1)", uniform=[0, 1])
     signalling: Share = _trait("assumed", "Of lane changes and turns that are indicated", uniform=[0.6, 1])
