@@ -71,4 +71,6 @@ def wheel() -> FirmwareDevice:
     )
 
 
-DEVICES = {"physio": recorders, "steering": wheel}  # by feature set
+DEVICES = {"physio": recorders, "steering": wheel}  # by the firmware's feature set
+# By a model's feature set. The firmware reads no speed, and without one the two steering sets are the same.
+FIRMWARE_SETS = {"physio": "physio", "steering": "steering", "steering-at-speed": "steering"}

@@ -17,7 +17,7 @@ from ...pipeline.models.classifiers import Network
 from ...scenarios import InputError
 from ..reference import timeline
 from ..reference.unit import PATIENCE_WALL_S
-from .device import DEVICES
+from .device import DEVICES, FIRMWARE_SETS
 
 WIDEST_LAYER = 1024  # three arrays of this many floats are on the stack
 _LONGEST_TEXT_BYTES = 200
@@ -25,7 +25,7 @@ _LONGEST_TEXT_BYTES = 200
 
 def header(model: Model, name: str, made_by: str) -> str:
     """The text of model.h. A model that the firmware cannot run is refused, under its `name`."""
-    if model.feature_set not in DEVICES:
+    if model.feature_set not in FIRMWARE_SETS:
         raise InputError(f"{name}: feature_set: got {model.feature_set!r}; the firmware has: {', '.join(DEVICES)}")
     if (widest := _widest(model)) > WIDEST_LAYER:
         raise InputError(f"{name}: has a layer {widest} wide; the firmware's stack holds up to {WIDEST_LAYER}")
@@ -46,7 +46,8 @@ def header(model: Model, name: str, made_by: str) -> str:
             name=Path(name).name,
             model=model,
             hash=hashlib.sha256(model.model_dump_json().encode()).hexdigest()[:12],
-            device=DEVICES[model.feature_set](),
+            feature_set=FIRMWARE_SETS[model.feature_set],
+            device=DEVICES[FIRMWARE_SETS[model.feature_set]](),
             stream=stream,
             baseline=baseline,
             settle_rows=settle_rows,

@@ -117,7 +117,7 @@ typedef struct {
     size_t k;
 } Member;
 
-#define FEATURE_SET {{ model.feature_set | upper }}
+#define FEATURE_SET {{ feature_set | upper }}
 #define FEATURES {{ stream.names | length }}
 #define STEP_S {{ stream.step_s }}
 #define BLOCK_SAMPLES {{ (stream.step_s * device.rate_hz) | int }}

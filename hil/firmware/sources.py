@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from .device import FIRMWARE_SETS
+
 _FOLDER = Path(__file__).parent
 _CABLES = {"physio": ('[[sensor]]\ndevice = "kingfar"', "body"), "steering": ("[wheel]", "wheel")}
 _UNIT = """\
@@ -47,7 +49,7 @@ def sources() -> dict[Path, str]:
 
 def unit_files(feature_set: str, step_s: float) -> dict[Path, str]:
     """One for each port, to lie beside the sources."""
-    section, name = _CABLES[feature_set]
+    section, name = _CABLES[FIRMWARE_SETS[feature_set]]
     return {
         Path(file): (start + _UNIT).format(name=name, section=section, step_s=step_s)
         for file, start in (("host.toml", _HOST), ("cortex-m4.toml", _QEMU))

@@ -1,21 +1,26 @@
 """Causal, streaming features. However the samples are split into blocks, the rows are the same."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 from numpy.typing import ArrayLike
 
 from .fusion import FusionStream
+from .fusion_2 import Fusion2Stream
 from .physio import PhysioStream
-from .steering import SteeringStream
+from .steering import SteeringAtSpeedStream, SteeringStream
 from .table import FeatureStream, FeatureTable
 
+FeatureSetName = Literal["physio", "steering", "steering-at-speed", "fusion", "fusion-2"]
 FEATURE_SETS: dict[str, type[FeatureStream]] = {
     "physio": PhysioStream,
     "steering": SteeringStream,
+    "steering-at-speed": SteeringAtSpeedStream,
     "fusion": FusionStream,
+    "fusion-2": Fusion2Stream,
 }
 
-__all__ = ["FEATURE_SETS", "FeatureStream", "FeatureTable", "extract", "feature_stream"]
+__all__ = ["FEATURE_SETS", "FeatureSetName", "FeatureStream", "FeatureTable", "extract", "feature_stream"]
 
 
 def feature_stream(feature_set: str) -> FeatureStream:

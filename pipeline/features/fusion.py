@@ -1,4 +1,4 @@
-"""The features of the `fusion` detector: body, wheel and lane, each as evidence gathered over minutes.
+"""The features that the `fusion` models of release 0.1.0 read. They must not change; new models read `fusion-2`.
 
 A single window of three seconds says almost nothing, so every measure here is a running mean, over a short and a long
 memory. Those in units that hold for any driver and vehicle also come as levels, which need no alert start.
@@ -64,9 +64,9 @@ class FusionStream(FeatureStream):
         self._past_angle = angle[-len(VELOCITY_TAPS) :]
         velocities = velocity(angle)[len(VELOCITY_TAPS) :].reshape(steps["steering"].shape)
         by_channel = {
-            "eda": _eda_measures(np.array(steps["eda"])),
-            "resp": _rhythm_measures(breath),
-            "ppg": _rhythm_measures(heart),
+            "eda": eda_measures(np.array(steps["eda"])),
+            "resp": rhythm_measures(breath),
+            "ppg": rhythm_measures(heart),
             "steering": _wheel_measures(np.array(steps["steering"]), velocities),
             "lane_offset": _lane_measures(np.array(steps["lane_offset"]), self._lane_state),
         }
@@ -77,14 +77,14 @@ class FusionStream(FeatureStream):
         return FeatureTable(time_s=time_s, names=self.names, values=means, no_signal=silent)
 
 
-def _rhythm_measures(rows: Floats) -> Floats:
+def rhythm_measures(rows: Floats) -> Floats:
     """For each row: the mean rate, its coefficient of variation, and the mean height."""
     rate, rate_sd, height, _ = rows.T
     return np.column_stack([rate, rate_sd / rate, height])
 
 
 @kernel
-def _eda_measures(windows: Floats) -> Floats:
+def eda_measures(windows: Floats) -> Floats:
     """For each row: the tonic level, and the root of its rises from one half second to the next over that level."""
     out = np.empty((len(windows), 2))
     for row in range(len(windows)):

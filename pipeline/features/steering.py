@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..signals import VEHICLE_HZ, Floats, kernel
 from .entropy import sample_entropies
-from .table import FeatureStream, FeatureTable, no_signal
+from .table import FeatureStream, FeatureTable, known_means, no_signal
 
 MEASURES = (
     "range",
@@ -37,6 +37,10 @@ HISTOGRAM_BINS = 16
 STILL_RANGE = 1e-9  # less than this is rounding error
 # A Hann low-pass (-3 dB at 5.4 Hz) on the differences. Being finite, it gives exactly 0 once the wheel is held.
 VELOCITY_TAPS = np.hanning(9)[1:-1] / np.hanning(9).sum() * VEHICLE_HZ
+# The paper's drivers cruised on a motorway.
+LOWEST_SPEED_MPS = 65 / 3.6  # under this, Regulation (EU) 2021/1341 lets a warning system switch off
+STEADY_MPS2 = 0.3  # the speed is steady if it changes by less than this,
+STEADY_STEPS = 4  # over this many steps
 
 
 class SteeringStream(FeatureStream):
@@ -63,6 +67,26 @@ class SteeringStream(FeatureStream):
         return FeatureTable(
             time_s=time_s[full], names=self.names, values=values, no_signal={"steering": no_signal(angles)}
         )
+
+
+class SteeringAtSpeedStream(SteeringStream):
+    """The same features, but NaN where the speed shows that the method does not apply. Without a speed, it applies."""
+
+    context = ("speed",)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._past_speeds_mps = np.full(STEADY_STEPS, np.nan)
+
+    def _rows(self, time_s: Floats, steps: dict[str, Floats]) -> FeatureTable:
+        table = super()._rows(time_s, steps)
+        speeds_mps = np.concatenate([self._past_speeds_mps, known_means(np.array(steps["speed"]))])
+        self._past_speeds_mps = speeds_mps[-STEADY_STEPS:]
+        recent = sliding_window_view(speeds_mps, STEADY_STEPS + 1)[len(time_s) - len(table.time_s) :]
+        slowest, fastest = np.fmin.reduce(recent, axis=1), np.fmax.reduce(recent, axis=1)
+        changing = fastest - slowest > STEADY_MPS2 * STEADY_STEPS * self.step_s
+        table.values[(slowest < LOWEST_SPEED_MPS) | changing] = np.nan
+        return table
 
 
 @kernel

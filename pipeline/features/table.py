@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..signals import CHANNELS, Flags, Floats
+from ..signals import CHANNELS, Flags, Floats, kernel
 
 _ROWS_AT_ONCE = 256  # keeps the work arrays in the processor's cache, however long the drive
 
@@ -38,10 +38,12 @@ class FeatureStream(ABC):
 
     step_s: ClassVar[float]
     names_by_channel: ClassVar[dict[str, tuple[str, ...]]]
+    context: ClassVar[tuple[str, ...]] = ()  # optional channels without features: they say when the others count
+    has_baseline: ClassVar[bool] = False  # its features are changes from the driver's own usual values already
 
     def __init__(self) -> None:
         self.names = tuple(name for names in self.names_by_channel.values() for name in names)
-        self._waiting = {channel: np.empty(0) for channel in self.names_by_channel}
+        self._waiting = {channel: np.empty(0) for channel in (*self.names_by_channel, *self.context)}
         self._samples_per_step = {channel: round(self.step_s * CHANNELS[channel].rate_hz) for channel in self._waiting}
         self._steps_done = 0
 
@@ -99,3 +101,17 @@ def no_signal(windows: Floats) -> Flags:
     """For each row of samples, whether all of it is lost or all of it is the same."""
     alive: Flags = np.fmax.reduce(windows, axis=1) > np.fmin.reduce(windows, axis=1)
     return ~alive
+
+
+@kernel
+def known_means(windows: Floats) -> Floats:
+    """For each row, the mean of the samples that are not lost; NaN if all are."""
+    out = np.empty(len(windows))
+    for row in range(len(windows)):
+        total = count = 0.0
+        for sample in windows[row]:
+            if not np.isnan(sample):
+                total += sample
+                count += 1
+        out[row] = total / count
+    return out

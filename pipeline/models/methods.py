@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ..features import FEATURE_SETS
+from ..features import FEATURE_SETS, FeatureSetName
 from ..signals import Flags, Floats
 from . import fitting
 from .classifiers import Classifier
@@ -30,7 +30,7 @@ MAX_ROWS = {"bpnn": 30_000, "cfnn": 30_000, "small-svm": 30_000, "svm": 6000, "k
 class Method:
     """A recipe for training."""
 
-    feature_set: Literal["physio", "steering", "fusion"]
+    feature_set: FeatureSetName
     classifier: Literal["bpnn", "cfnn", "svm", "small-svm", "knn"]
     pca: bool = False
     selection: str = "all"  # of features: all, five, fuzzy, tuned, or the name of one filter index

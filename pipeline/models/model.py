@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, ValidationError, model_validator
 
 from ..detector import DetectorInputError
-from ..features import feature_stream
+from ..features import FeatureSetName, feature_stream
 from ..problems import main_problem
 from ..signals import Floats
 from .classifiers import Classifier, Layer, Stored
@@ -55,6 +55,7 @@ class Training(Stored):
     scenarios: dict[str, str]  # hashes, by name
     people: tuple[tuple[str, int, int], ...]  # synthetic ones, by split, seed and number
     recordings: tuple[Stretch, ...]
+    worlds: tuple[str, ...] = ()  # that the generated drives were spread over
     generated: tuple[Probes, ...] = ()  # of each generated drive, to know the files of its export by
     personal: bool
     seed: int
@@ -70,7 +71,7 @@ class Model(Stored):
     made_by: str
     method: str
     trained_on: Training
-    feature_set: Literal["physio", "steering", "fusion"]
+    feature_set: FeatureSetName
     baseline_s: float | None = Field(gt=0)  # None for a personal model, which knows its driver's levels
     alarm: AlarmRule
     members: tuple[Member, ...] = Field(min_length=1)  # the first whose channels are all usable votes

@@ -19,7 +19,9 @@ class TrainedDetector:
         self._baseline = Baseline(self._stream, model.baseline_s)
         self._alarm = Alarm(model.alarm, self._stream.step_s)
         self.step_s = self._stream.step_s
-        self.channels = tuple(dict.fromkeys(name for member in model.members for name in member.channels))
+        self.context_channels = self._stream.context
+        voting = dict.fromkeys(name for member in model.members for name in member.channels)
+        self.channels = (*voting, *self.context_channels)
         self.optional_channels = tuple(
             name for name in self.channels if any(name not in member.channels for member in model.members)
         )
