@@ -1,8 +1,8 @@
 """Every way to make a classifier that `train` knows: the shipped three, and each model of the two papers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +42,10 @@ class Method:
     def is_network(self) -> bool:
         return self.classifier in ("bpnn", "cfnn")
 
+    def features_of(self, channels: tuple[str, ...]) -> tuple[str, ...]:
+        """The features that the classifier for these channels is offered."""
+        return tuple(name for each in channels for name in FEATURE_SETS[self.feature_set].names_by_channel[each])
+
     @property
     def channel_sets(self) -> list[tuple[str, ...]]:
         """The combinations of channels that get a classifier, largest first."""
@@ -58,11 +62,11 @@ HUANG = {
 AREFNEZHAD = {
     f"steering-{selection}": Method("steering", "small-svm", selection=selection)
     for selection in ("all", "fisher", "t-test", "correlation", "mutual-information", "fuzzy")
-} | {"steering": Method("steering", "small-svm", selection="tuned")}
+} | {"steering": Method("steering-at-speed", "small-svm", selection="tuned")}
 METHODS = {
     "physio": Method("physio", "cfnn", pca=True, any_channels=True, decay=0.002),
     "steering": AREFNEZHAD["steering"],
-    "fusion": Method("fusion", "cfnn", any_channels=True, decay=0.001, smoothings_s=(18, 48, 96)),
+    "fusion": Method("fusion-2", "cfnn", any_channels=True, decay=0.001, smoothings_s=(18, 48, 96)),
     **HUANG,
     **AREFNEZHAD,
     "steering-five": Method("steering", "small-svm", selection="five"),
@@ -83,6 +87,9 @@ class LabelledRows:
         """How many rows are drowsy, and how many alert."""
         return int(self.drowsy.sum()), int((~self.drowsy).sum())
 
+    def subset(self, keep: Flags) -> Self:
+        return replace(self, rows=self.rows[keep], drowsy=self.drowsy[keep], groups=self.groups[keep])
+
 
 def select_features(selection: str, data: LabelledRows, seed: int) -> Flags:
     """For each feature, whether this kind of selection keeps it."""
@@ -98,11 +105,19 @@ def select_features(selection: str, data: LabelledRows, seed: int) -> Flags:
 
 def fit_member(method: Method, channels: tuple[str, ...], data: LabelledRows, seed: int) -> Member:
     """Select features, fit their projection, and fit the classifier on that. The threshold is left at its default."""
-    keep = select_features(method.selection, data, seed)
+    return _fit(method, channels, select_features(method.selection, data, seed), data, seed)
+
+
+def refit_member(method: Method, member: Member, data: LabelledRows, seed: int) -> Member:
+    """A member with the same features, fitted on other rows."""
+    return _fit(method, member.channels, np.isin(data.names, member.features), data, seed)
+
+
+def _fit(method: Method, channels: tuple[str, ...], keep: Flags, data: LabelledRows, seed: int) -> Member:
     used = slice(MAX_ROWS[method.classifier])
     rows = data.rows[used][:, keep]
     drowsy = data.drowsy[used]
-    validation = data.groups[used] % 4 == 1
+    validation = np.unique(data.groups[used], return_inverse=True)[1] % 4 == 1
     training_rows = rows[~validation] if method.is_network else rows
     projection = fitting.fit_pca(training_rows) if method.pca else fitting.fit_scaling(training_rows)
     rows = projection(rows)

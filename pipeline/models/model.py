@@ -72,7 +72,7 @@ class Model(Stored):
     method: str
     trained_on: Training
     feature_set: FeatureSetName
-    baseline_s: float | None = Field(gt=0)  # None for a personal model, which knows its driver's levels
+    baseline_s: float | None = Field(gt=0)  # None if it is personal, or its features have their own baseline
     alarm: AlarmRule
     members: tuple[Member, ...] = Field(min_length=1)  # the first whose channels are all usable votes
 

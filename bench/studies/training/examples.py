@@ -15,11 +15,13 @@ from ....scenarios import InputError, Scoring
 from ....synth import Origin
 from ...drives.exports import feature_table
 from ...drives.recordings import Recording
-from ...drives.targets import Source
+from ...drives.targets import Generated, Source
 from ...drives.unseen import generated_probes, origin_of
 from ...scoring.truth import GroundTruth, ground_truth, levels
 
-BLOCK_S = 120  # a lone driver's rows are grouped in blocks of time, to validate on
+MIN_DAYS = 3  # with fewer drives than this, a lone driver's rows are grouped
+BLOCK_S = 120  # in blocks of time, to validate on
+SPARSE_SHARE = 0.25  # of the generated drives; each of these lacks a context channel by an even chance
 DRAWN_ROWS = 3 * max(MAX_ROWS.values())  # more than any classifier takes, as neutral and incomplete rows drop out
 
 
@@ -40,8 +42,9 @@ class Example:
         """A value that is equal for the drives of one person."""
         return (self.origin.split, self.origin.seed, self.origin.driver) if self.origin else self.stretches[0].name
 
-    def rows(self, names: Sequence[str]) -> Floats:
-        return self.changes[:, [self.names.index(name) for name in names]].astype(np.float64)
+    def rows(self, names: Sequence[str], which: slice | NDArray[np.intp] = slice(None)) -> Floats:
+        places = {name: place for place, name in enumerate(self.names)}
+        return self.changes[which][:, [places[name] for name in names]].astype(np.float64)
 
     def labels(self) -> tuple[Flags, Flags]:
         """For each row, whether it ends in a drowsy second, and whether in alert time."""
@@ -49,11 +52,16 @@ class Example:
         return self.truth.drowsy[seconds], self.truth.alert[seconds]
 
 
-def load_example(feature_set: str, baseline_s: float | None, rules: Scoring, source: Source) -> Example:
-    table, drive = feature_table(feature_set, source)
+def load_example(
+    feature_set: str, baseline_s: float | None, rules: Scoring, source: Source, drop_context: bool = False
+) -> Example:
+    """With `drop_context`, some generated drives lack some of the context channels, as many vehicles do."""
+    stream = feature_stream(feature_set)
+    context = _context_kept(stream.context, source) if drop_context and isinstance(source, Generated) else None
+    table, drive = feature_table(feature_set, source, context)
     if drive.kss is None:
         raise InputError(f"{source.name}: has no KSS to learn from; add a kss column, or --kss FILE")
-    changes = Baseline(feature_stream(feature_set), baseline_s).push(table).astype(np.float32)
+    changes = Baseline(stream, baseline_s).push(table).astype(np.float32)
     truth = ground_truth(levels(drive.kss.values), drive.duration_s, rules)
     return Example(
         origin=origin_of(source, drive),
@@ -66,19 +74,35 @@ def load_example(feature_set: str, baseline_s: float | None, rules: Scoring, sou
     )
 
 
-def draw_rows(examples: Sequence[Example], names: tuple[str, ...], seed: int) -> LabelledRows:
-    """A random draw of the complete rows that are drowsy or alert, grouped by person."""
+def row_groups(examples: Sequence[Example]) -> list[NDArray[np.int64]]:
+    """For each row of each drive, the number of its person; for a lone one, of its drive, or else its block of time."""
     people = {person: index for index, person in enumerate(dict.fromkeys(each.person for each in examples))}
+    if len(people) > 1:
+        return [np.full(len(each.time_s), people[each.person]) for each in examples]
+    if len(examples) >= MIN_DAYS:
+        return [np.full(len(each.time_s), index) for index, each in enumerate(examples)]
+    return [each.time_s.astype(np.int64) // BLOCK_S for each in examples]
+
+
+def draw_rows(examples: Sequence[Example], names: tuple[str, ...], seed: int) -> LabelledRows:
+    """A random draw of the complete rows that are drowsy or alert, with their groups."""
     rng = np.random.default_rng(seed)
     share = DRAWN_ROWS / max(sum(len(each.time_s) for each in examples), 1)
     parts = []
-    for each in examples:
-        rows = each.rows(names)
+    for each, groups in zip(examples, row_groups(examples), strict=True):
         drowsy, alert = each.labels()
-        keep = (drowsy | alert) & (rng.random(len(rows)) < share) & ~np.isnan(rows).any(axis=1)
-        groups = np.full(len(rows), people[each.person]) if len(people) > 1 else each.time_s.astype(np.int64) // BLOCK_S
-        parts.append((rows[keep], drowsy[keep], groups[keep]))
+        drawn = np.flatnonzero((drowsy | alert) & (rng.random(len(alert)) < share))
+        rows = each.rows(names, drawn)
+        complete = ~np.isnan(rows).any(axis=1)
+        parts.append((rows[complete], drowsy[drawn][complete], groups[drawn][complete]))
     rows, drowsy, groups = (np.concatenate(each) for each in zip(*parts, strict=True))
     order = rng.permutation(len(rows))
-    _, group_numbers = np.unique(groups, return_inverse=True)
-    return LabelledRows(names=names, rows=rows[order], drowsy=drowsy[order], groups=group_numbers[order])
+    return LabelledRows(names=names, rows=rows[order], drowsy=drowsy[order], groups=groups[order])
+
+
+def _context_kept(context: tuple[str, ...], source: Generated) -> list[str]:
+    """The context channels that this drive's vehicle is taken to have."""
+    rng = np.random.default_rng([source.seed, source.driver, source.take])
+    if rng.random() >= SPARSE_SHARE:
+        return list(context)
+    return [name for name in context if rng.random() < 0.5]

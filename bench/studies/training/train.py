@@ -2,12 +2,12 @@
 
 import importlib.util
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from ....pipeline.features import FEATURE_SETS
 from ....pipeline.models import Model
 from ....pipeline.models.methods import METHODS
 from ....pipeline.models.model import Training
@@ -16,15 +16,15 @@ from ....scenarios.files import choices
 from ....scenarios.suite import rescored
 from ....synth import GENERATOR_VERSION, Split
 from ...drives.recordings import Reading
-from ...drives.targets import DriveOptions, Generated, Source, Target, plan
+from ...drives.targets import DriveOptions, Generated, Target, plan
 from ...outputs import MADE_BY, claim, write_texts
 from ...workers import Progress, Workers
 from .examples import load_example
+from .sources import in_worlds, other_days, with_a_driver_each
 from .tuning import fit_detector
 
 BASELINE_S = 300.0
 MIN_DRIVERS = 3
-PERSONAL_TAKES = (1, 2, 3)  # other days of the same driver; a run draws take 0
 
 
 def train(
@@ -37,6 +37,7 @@ def train(
     personal: bool = False,
     driver: int | None = None,
     false_alarms_per_hour: float = 1.0,
+    worlds: Sequence[str] = (),
     overrides: Sequence[str] = (),
     scoring: Sequence[str] = (),
     reading: Reading | None = None,
@@ -63,24 +64,37 @@ def train(
         targets=targets, drivers=1 if personal else drivers, seed=seed, overrides=overrides, reading=reading
     )
     planned = plan(options, split, default_drivers=30)
-    sources = _other_days(planned.sources, driver or 0) if personal else planned.sources
+    sources = other_days(planned.sources, driver or 0) if personal else planned.sources
     count = len({each.name if each.driver is None else each.driver for each in sources})
     if not personal and count < MIN_DRIVERS:
         raise InputError(
             f"got {count} driver(s); a model for others needs {MIN_DRIVERS} or more. For one, use --personal"
         )
+    if not personal:
+        sources = with_a_driver_each(sources)
+    if worlds or not personal:
+        sources = in_worlds(sources, worlds)
     rules = rescored(planned.settings.scoring, scoring)
-    baseline_s = None if personal else BASELINE_S
+    baseline_s = None if personal or FEATURE_SETS[recipe.feature_set].has_baseline else BASELINE_S
     seed = planned.settings.seed
     with Workers(jobs) as workers:
-        examples = workers.all(partial(load_example, recipe.feature_set, baseline_s, rules), sources, progress)
+        load = partial(load_example, recipe.feature_set, baseline_s, rules, drop_context=recipe.any_channels)
+        examples = workers.all(load, sources, progress)
         # In a worker too: with one thread, the sums and so the model do not depend on the number of cores.
-        fit = partial(fit_detector, recipe, rules=rules, false_alarms_per_hour=false_alarms_per_hour, seed=seed)
+        fit = partial(
+            fit_detector,
+            recipe,
+            rules=rules,
+            false_alarms_per_hour=false_alarms_per_hour,
+            seed=seed,
+            unseen_thresholds=True,
+        )
         ((alarm, members),) = workers.all(fit, [examples])
 
     origins = [each.origin for each in examples if each.origin]
     trained_on = Training(
-        scenarios={each.name: each.digest for each in sources if each.driver is not None},
+        scenarios={each.name: each.digest for each in planned.sources if each.driver is not None},
+        worlds=tuple(sorted({each.world_name for each in sources if isinstance(each, Generated)})),
         people=tuple(sorted({(each.split, each.seed, each.driver) for each in origins})),
         recordings=tuple(stretch for each in examples for stretch in each.stretches),
         generated=tuple(each.probes for each in examples if each.probes),
@@ -104,16 +118,3 @@ def train(
     if out is not None:
         write_texts({Path(out): model.model_dump_json() + "\n"})
     return model
-
-
-def _other_days(sources: Sequence[Source], driver: int) -> list[Source]:
-    """What a personal model learns from: recordings as they are, and for a scenario, drives that no run can draw."""
-    days: list[Source] = []
-    for source in sources:
-        if isinstance(source, Generated):
-            days += [replace(source, driver=driver, take=take) for take in PERSONAL_TAKES]
-        elif source.driver is None:
-            days.append(source)
-        else:
-            raise InputError(f"{source.path}: a run can draw this very drive; for --personal, name its scenario")
-    return days

@@ -1,38 +1,38 @@
-"""Fit a method's classifiers, and set its alarm for a rate of false alarms on the same training drives."""
+"""Fit a method's classifiers, and set their alarms by their votes on drivers whom they have not seen."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from ....pipeline.features import FEATURE_SETS
-from ....pipeline.models.alarm import Alarm
-from ....pipeline.models.methods import LabelledRows, Method, fit_member
+from ....pipeline.models.methods import LabelledRows, Method, fit_member, refit_member
 from ....pipeline.models.model import AlarmRule, Member
 from ....pipeline.signals import Floats
-from ....pipeline.stepping import Response
 from ....scenarios import InputError, Scoring
-from ...scoring.tally import Tally, tally
-from .examples import BLOCK_S, Example, draw_rows
+from .examples import BLOCK_S, Example, draw_rows, row_groups
+from .thresholds import Voted, tally_at_threshold, tune_alarm
+
+__all__ = ["fit_detector", "tally_at_threshold", "window_votes"]
 
 MIN_ROWS = 10  # of each class
 HYSTERESES = (0.03, 0.15)
 GIVE_UP_S = 30.0
-BISECTIONS = 11  # of the range of thresholds, from 0 to 1
-
-
-class TunedAlarm(NamedTuple):
-    rule: AlarmRule
-    threshold: float
-    in_time: int  # the episodes of the training drives that it warns of in time
+MANY_PEOPLE = 100  # from this many, half of them are kept for the thresholds
+FOLDS = 3  # with fewer, everyone is learnt from, and the thresholds come from cross-fitting
 
 
 def fit_detector(
-    method: Method, examples: Sequence[Example], rules: Scoring, false_alarms_per_hour: float, seed: int
+    method: Method,
+    examples: Sequence[Example],
+    rules: Scoring,
+    false_alarms_per_hour: float,
+    seed: int,
+    unseen_thresholds: bool = False,
 ) -> tuple[AlarmRule, tuple[Member, ...]]:
     """The alarm rule, and a member for each combination of channels that the drives have enough of.
 
-    The rule is the one under which the first member warns in time most often. Each member has its own threshold.
+    The rule is the one under which the first member warns in time most often. Each member has its own threshold,
+    which without `unseen_thresholds` is set on the very rows that it learnt from.
     """
     stream = FEATURE_SETS[method.feature_set]
     candidates = [
@@ -40,15 +40,18 @@ def fit_detector(
         for smoothing_s in method.smoothings_s
         for hysteresis in HYSTERESES
     ]
+    learnt, kept = _halves(examples) if unseen_thresholds else (examples, [])
     members, insufficient = [], []
     for channels in method.channel_sets:
-        data = draw_rows(examples, tuple(name for each in channels for name in stream.names_by_channel[each]), seed)
-        if min(data.class_sizes) < MIN_ROWS or data.groups.max() < 1:
+        data = draw_rows(learnt, method.features_of(channels), seed)
+        if not _is_enough(data):
             insufficient.append(data)
             continue
         member = fit_member(method, channels, data, seed)
-        votes = [window_votes(member, each) for each in examples]
-        tuned = [_tune(rule, stream.step_s, examples, votes, rules, false_alarms_per_hour) for rule in candidates]
+        voted: Voted = [(each, window_votes(member, each)) for each in kept]
+        if not any((example.labels()[1] & ~np.isnan(votes)).any() for example, votes in voted):
+            voted = _cross_fitted(method, member, learnt, data, seed, FOLDS if unseen_thresholds else 0)
+        tuned = [tune_alarm(rule, stream.step_s, voted, rules, false_alarms_per_hour) for rule in candidates]
         best = max(tuned, key=lambda each: each.in_time)
         candidates = [best.rule]
         members.append(member.model_copy(update={"threshold": best.threshold}))
@@ -66,40 +69,34 @@ def window_votes(member: Member, example: Example) -> Floats:
     return votes
 
 
-def tally_at_threshold(
-    rule: AlarmRule, threshold: float, step_s: float, example: Example, votes: Floats, rules: Scoring
-) -> Tally:
-    """How the drive is scored if these votes raise the alarm at this threshold."""
-    alarm, score = Alarm(rule, step_s).push(votes, np.full(len(votes), threshold))
-    response = Response(example.time_s, alarm, score)
-    return tally(example.truth, response.alarms(len(example.truth.alert)), rules)
+def _halves(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """The drives to learn from, and those of every second person, if there are many, to set thresholds on."""
+    people = list(dict.fromkeys(each.person for each in examples))
+    kept = set(people[1::2] if len(people) >= MANY_PEOPLE else ())
+    return [each for each in examples if each.person not in kept], [each for each in examples if each.person in kept]
 
 
-def _tune(
-    rule: AlarmRule,
-    step_s: float,
-    examples: Sequence[Example],
-    votes: Sequence[Floats],
-    rules: Scoring,
-    false_alarms_per_hour: float,
-) -> TunedAlarm:
-    """The rule with the lowest threshold that keeps to this rate of false alarms, found by bisection."""
-    low, high = 0.0, 1.0
-    in_time = 0
-    for _ in range(BISECTIONS):
-        middle = (low + high) / 2
-        tallies = [
-            tally_at_threshold(rule, middle, step_s, example, its_votes, rules)
-            for example, its_votes in zip(examples, votes, strict=True)
-        ]
-        false_alarms = sum(each.false_alarms for each in tallies)
-        alert_s = sum(each.alert_s for each in tallies)
-        if false_alarms * 3600 > false_alarms_per_hour * alert_s:
-            low = middle
-        else:
-            high = middle
-            in_time = sum(episode.in_time for each in tallies for episode in each.episodes)
-    return TunedAlarm(rule=rule, threshold=high, in_time=in_time)
+def _cross_fitted(
+    method: Method, member: Member, examples: Sequence[Example], data: LabelledRows, seed: int, folds: int
+) -> Voted:
+    """Each row's vote by a classifier like the member's that was fitted without the row's fold.
+
+    The member votes itself where the other folds hold too little to learn from.
+    """
+    votes = [window_votes(member, each) for each in examples]
+    groups = row_groups(examples)
+    for fold in range(folds):
+        others = data.subset(data.groups % folds != fold)
+        if _is_enough(others):
+            stand_in = refit_member(method, member, others, seed)
+            for example, its_votes, its_groups in zip(examples, votes, groups, strict=True):
+                if (in_fold := its_groups % folds == fold).any():
+                    its_votes[in_fold] = window_votes(stand_in, example)[in_fold]
+    return list(zip(examples, votes, strict=True))
+
+
+def _is_enough(data: LabelledRows) -> bool:
+    return min(data.class_sizes) >= MIN_ROWS and len(np.unique(data.groups)) > 1
 
 
 def _what_is_lacking(data: LabelledRows, method: Method, rules: Scoring) -> str:
