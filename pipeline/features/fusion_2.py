@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..signals import VEHICLE_HZ, Floats
 from . import control
-from .control import LANE_MEASURES, STEP, THIN_HZ, WHEEL_MEASURES
+from .control import LANE_MEASURES, MIDDLE, STEP, THIN_HZ, WHEEL_MEASURES
 from .evidence import MEMORIES_S, Evidence
 from .fusion import eda_measures, rhythm_measures
 from .peaks import BREATH, PULSE
@@ -89,18 +89,15 @@ class Fusion2Stream(FeatureStream):
     def _vehicle(self, steps: dict[str, Floats]) -> dict[str, tuple[Floats, Floats]]:
         """By channel, the measures of the step before each, and its weight."""
         windows = {name: self._windows(name, steps[name]) for name in self._past}
-        wheel = control.wheel_measures(windows["steering"])
-        bend_deg = wheel[:, -1]
+        wheel, bend_deg = control.wheel_measures(windows["steering"])
         keeping_lane = _keeping_lane(windows)
-        quality = known_means(np.ascontiguousarray(windows["lane_quality"][:, STEP : 2 * STEP]))
-        lane_weights = (
-            keeping_lane * _weight(quality, LANE_QUALITY) * (1 - control.lane_changes(windows["lane_offset"]))
-        )
+        quality = known_means(np.ascontiguousarray(windows["lane_quality"][:, MIDDLE]))
+        lane_weights = keeping_lane * _weight(quality, LANE_QUALITY) * ~control.lane_changes(windows["lane_offset"])
         lane = control.lane_measures(windows["lane_offset"], lane_weights, self._usual_place)
         speed_mps = known_means(windows["speed"])
         return {
             "steering": (
-                np.column_stack([wheel[:, :-1], bend_deg + STRAIGHT_DEG, speed_mps]),
+                np.column_stack([wheel, bend_deg + STRAIGHT_DEG, speed_mps]),
                 keeping_lane * _weight(bend_deg, BEND_DEG),
             ),
             "lane_offset": (np.column_stack([lane, speed_mps]), lane_weights),
@@ -116,9 +113,9 @@ class Fusion2Stream(FeatureStream):
 
 def _keeping_lane(windows: dict[str, Floats]) -> Floats:
     """For each window, from 0 to 1, how surely it is the driver who steers in its middle, and only to keep the lane."""
-    speed_mps = windows["speed"][:, STEP : 2 * STEP]
+    speed_mps = windows["speed"][:, MIDDLE]
     slowest, fastest = np.fmin.reduce(speed_mps, axis=1), np.fmax.reduce(speed_mps, axis=1)
-    turning_rad_s = np.radians(np.abs(known_means(np.ascontiguousarray(windows["yaw_rate"][:, STEP : 2 * STEP]))))
+    turning_rad_s = np.radians(np.abs(known_means(np.ascontiguousarray(windows["yaw_rate"][:, MIDDLE]))))
     excused = (np.abs(windows["indicator"]) > 0.5) | (windows["assist"] > 0.5)
     weights: Floats = (
         _weight(slowest, SPEED_MPS)
