@@ -15,12 +15,13 @@ from targets import judge
 from threadpoolctl import threadpool_limits
 
 from drowsebench.bench.subjects import Direct, SubjectOptions
-from drowsebench.pipeline import CHANNELS, extract
+from drowsebench.pipeline import extract
 from drowsebench.pipeline.models.fitting import fit_network
 from drowsebench.pipeline.models.selection import NeuroFuzzySelector
 from drowsebench.scenarios import load_scenario
 from drowsebench.synth import simulate
 
+SIX = ("eda", "resp", "ppg", "steering", "lane_offset", "speed")
 HOUR = load_scenario("ring-gradual", ["duration=1h", "sleepiness.kss=[[0, 3], [3600, 9]]"])
 
 
@@ -73,9 +74,9 @@ def peer_steering(angle, batched):
 
 
 def against_peers():
-    signals = {name: each.values for name, each in simulate(HOUR).signals.items()}
+    signals = {name: each.values for name, each in simulate(HOUR, channels=SIX).signals.items()}
     jobs = {
-        "generate": (lambda: simulate(HOUR), peer_signals, None, 6),
+        "generate": (lambda: simulate(HOUR, channels=SIX), peer_signals, None, 6),
         "physio": (lambda: extract("physio", signals), lambda: peer_physio(signals), lambda: lean_physio(signals), 70),
         "steering": (
             lambda: extract("steering", signals),
@@ -94,7 +95,7 @@ def against_peers():
 
 
 class Trivial:
-    channels = tuple(CHANNELS)
+    channels = SIX
 
     def update(self, block):
         return False
@@ -102,7 +103,7 @@ class Trivial:
 
 def other_targets():
     def drive():
-        Direct.of(SubjectOptions(detector=Trivial)).respond(simulate(HOUR))
+        Direct.of(SubjectOptions(detector=Trivial)).respond(simulate(HOUR, channels=SIX))
 
     yield "a trivial detector on six channels, generated and stepped, s a driver-hour", best_s(drive, 9), "<=", 0.1
     rng = np.random.default_rng(0)

@@ -1,9 +1,10 @@
-"""A seventh channel is an entry in the table and a producer."""
+"""A new channel is an entry in the table and a producer."""
 
 import numpy as np
 import pytest
 
 from drowsebench.pipeline.signals import CHANNELS, Channel
+from drowsebench.scenarios import Sensors
 from drowsebench.synth import simulate
 from drowsebench.synth.producers import PRODUCERS
 
@@ -16,6 +17,10 @@ def odometer(monkeypatch):
 
 def test_every_channel_has_a_producer_and_every_producer_a_channel():
     assert set(PRODUCERS) == set(CHANNELS)
+
+
+def test_every_channel_has_a_table_under_sensors():
+    assert set(Sensors.model_fields) - {"placement", "movement", "ideal"} == set(CHANNELS)
 
 
 def test_an_entry_and_a_producer_make_a_channel_and_change_no_other(steady, odometer, monkeypatch):
