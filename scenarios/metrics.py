@@ -18,6 +18,9 @@ class Totals:
     detected: Values
     in_time: Values
     censored: Values
+    knows_departures: Values  # how many drives do
+    departed: Values
+    before_departure: Values
     false_alarms: Values
     alert_s: Values
     alert_alarm_s: Values
@@ -76,6 +79,26 @@ METRICS = {
             unit="seconds",
             worse="higher",
             compute=lambda t: t.latency_s(0.9),
+        ),
+        Metric(
+            name="episodes_with_departure",
+            label="Episodes with a lane departure",
+            unit="count",
+            compute=lambda t: np.where(t.knows_departures, t.departed, np.nan),
+        ),
+        Metric(
+            name="warned_before_departure",
+            label="Episodes warned before a departure",
+            unit="count",
+            worse="lower",
+            compute=lambda t: np.where(t.knows_departures, t.before_departure, np.nan),
+        ),
+        Metric(
+            name="warned_before_departure_rate",
+            label="Warned before departure",
+            unit="share",
+            worse="lower",
+            compute=lambda t: t.before_departure / t.departed,
         ),
         Metric(name="alert_hours", label="Alert hours", unit="hours", compute=lambda t: t.alert_s / 3600),
         Metric(

@@ -29,6 +29,7 @@ class Scoring(Section):
     recovery: FixedTime = 120.0
     alarm_gap: FixedTime = 60.0
     false_alarm_span: Annotated[float, Within(1, MAX_DURATION_S, seconds, draws=False)] = 300.0
+    activation_speed_kmh: Annotated[float, Within(0, 200, draws=False)] = 0.0
 
     @model_validator(mode="after")
     def _alert_is_below_drowsy(self) -> Self:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from ...scenarios import Scoring
 from ...scenarios.metrics import METRICS, Metric
-from ..scoring.metrics import Interval, Metrics
+from ..scoring.metrics import EPISODE_SHARES, Interval, Metrics
 from ..scoring.parity import drive_checks
 from ..scoring.results import Blind, DriveResult, Results
 
@@ -55,21 +55,24 @@ def cells(metrics: Metrics, names: Iterable[str] = HEADLINE_METRICS) -> list[str
 
 def _cell(metric: Metric, metrics: Metrics) -> str:
     value = metrics[metric.name]
-    if metrics["episodes"] and metric.name == "in_time_rate":
-        return f"{figure(metric, value)} ({metrics['in_time']}/{metrics['episodes']})"
+    if value is not None and metric.name in EPISODE_SHARES:
+        part, whole = EPISODE_SHARES[metric.name]
+        return f"{figure(metric, value)} ({metrics[part]}/{metrics[whole]})"
     if metrics["episodes"] and metric.unit == "seconds" and value is None:
         return "missed"
     return figure(metric, value)
 
 
-def interval_cells(intervals: Mapping[str, Interval]) -> list[str]:
+def interval_cells(intervals: Mapping[str, Interval], names: Iterable[str] = HEADLINE_METRICS) -> list[str]:
     return [
         " to ".join("missed" if end is None else figure(METRICS[name], end) for end in intervals.get(name, ()))
-        for name in HEADLINE_METRICS
+        for name in names
     ]
 
 
 def blind_name(key: str, blind: Blind) -> str:
+    if key == "timer":
+        return "best timer"
     if key == "clock":
         return f"warn after {(blind.after_s or 0) / 60:.0f} min"
     if key == "periodic":
@@ -164,8 +167,12 @@ def remarks(results: Results) -> list[str]:
             f"{sum(idle) / 60:,.0f} min in {len(idle)} of {len(results.drives)} drives are no alert time, "
             "as the detector had yet to decide or had no signal"
         )
+    if slow_s := sum(drive.slow_s for drive in results.drives):
+        share = slow_s / sum(drive.duration_s or 0 for drive in results.drives)
+        lines.append(f"{slow_s / 60:,.0f} min ({share:.0%} of the time) are under the activation speed, and not scored")
     if censored := results.summary["censored"]:
-        lines.append(f"episodes that began too near the end of their drive to count: {censored}")
+        or_slow = ", or stayed under the activation speed," if slow_s else ""
+        lines.append(f"episodes that began too near the end of their drive{or_slow} to count: {censored}")
     if (lost := results.summary["signal_lost_share"]) and lost >= 0.001:
         lines.append(f"{lost:.1%} of the signal was lost or flat")
     return lines

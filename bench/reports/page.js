@@ -1,7 +1,7 @@
 "use strict";
 const data = JSON.parse(document.getElementById("data").textContent);
 const [INK, RULE, GOOD, BAD, BLUE, AMBER] = ["ink", "rule", "good", "bad", "blue", "amber"].map(name => `var(--${name})`);
-const LEFT = 76, RIGHT = 14;
+const LEFT = 84, RIGHT = 14;
 
 function add(parent, tag, attributes, text) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);

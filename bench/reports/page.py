@@ -65,14 +65,14 @@ def _beside_blind(results: Results) -> ReportTable:
         [
             name,
             cell(group.summary),
-            *(cell(blind.metrics) for blind in group.baselines.values()),
+            *(cell(group.baselines[key].metrics) for key in ("timer", "never", "always", "clock", "periodic")),
             blind_name("clock", group.baselines["clock"]),
         ]
         for name, group in results.scenarios.items()
         if group.baselines and len(results.scenarios) > 1
     ]
-    headings = ["Scenario", "Detector", "Never", "Always", "Best clock", "Regular", "The clock"]
-    note = "Warned in time / false alarms an hour. A clock fitted to one scenario does better than over the suite."
+    headings = ["Scenario", "Detector", "Best timer", "Never", "Always", "Best clock", "Regular", "The clock"]
+    note = "Warned in time / false alarms an hour. Fitted to one scenario, a timer or a clock does better."
     return ReportTable("Each scenario beside its blind baselines", headings, rows, note)
 
 

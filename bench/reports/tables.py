@@ -10,12 +10,40 @@ MOST_DRIVES = 10
 
 
 def tables(results: Results) -> list[ReportTable]:
-    found = [_metrics(results), _unrated(results), _comparison(results), *hardware_tables(results)]
+    found = [
+        _beside_timer(results),
+        _metrics(results),
+        _unrated(results),
+        _comparison(results),
+        *hardware_tables(results),
+    ]
     return [table for table in found if table.rows]
 
 
 def ddaw_line(results: Results) -> str:
     return _ddaw_line(results.ddaw, results.summary["false_alarms_per_hour"]) if results.ddaw else ""
+
+
+def _beside_timer(results: Results) -> ReportTable:
+    timer = results.baselines.get("timer")
+    if timer is None or not results.summary["episodes"]:
+        return ReportTable("", [], [])
+    names = ["in_time_rate", "false_alarms_per_hour"]
+    if results.summary["episodes_with_departure"]:
+        names.append("warned_before_departure_rate")
+    rows = [["Detector", *cells(results.summary, names)]]
+    emphasis: dict[int, Emphasis] = {0: "total"}
+    if results.intervals:
+        emphasis[1] = "faint"
+        rows.append(["  95% interval", *interval_cells(results.intervals, names)])
+    rows.append(["Best timer", *cells(timer.metrics, names)])
+    fitted = "for each driver on the others"
+    if timer.fitted_on == "these drives":
+        fitted = "on these very drives, as there is no other driver, which flatters it"
+    note = f"The timer reads no signal. It warns at fixed times, fitted {fitted}."
+    if (timer.metrics["in_time"] or 0) >= (results.summary["in_time"] or 0):
+        note += " The detector is in time no more often than the timer."
+    return ReportTable("Beside a blind timer", ["", *labels(names)], rows, note, emphasis)
 
 
 def _metrics(results: Results) -> ReportTable:

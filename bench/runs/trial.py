@@ -1,6 +1,6 @@
 """One drive through one subject. This is all that a worker does in a run."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -16,7 +16,7 @@ from ..drives.targets import Source
 from ..drives.unseen import check_unseen
 from ..scoring.outcome import EXCERPT_HZ, EXCERPT_S, Outcome
 from ..scoring.spans import spans_of
-from ..scoring.truth import ground_truth, levels
+from ..scoring.truth import ground_truth, levels, slow_spans
 from ..subjects import Profile, Subject
 from ..subjects.footprint import Footprint
 from ..workers import Broken
@@ -33,7 +33,8 @@ def trial(examined: Examined, rules: Scoring, source: Source) -> Trial:
     drive = source.load(profile.channels)
     _require_channels(drive, profile)
     drive = replace(drive, notices=(*drive.notices, *check_unseen(source, drive, profile.trained_on)))
-    outcome, footprint = isolated(examined, partial(_play, subject, profile, rules, drive), label)
+    slow = None if drive.kss is None else slow_spans(drive, rules)
+    outcome, footprint = isolated(examined, partial(_play, subject, profile, rules, drive, slow), label)
     if isinstance(outcome, Broken) or not drive.faults:
         return outcome, footprint
     alarms, more = isolated(examined, partial(_alarms, subject, replace(drive, faults=())), label)
@@ -55,28 +56,32 @@ def _alarms(subject: Subject, drive: Drive) -> Floats:
     return response.alarms(drive.duration_s)
 
 
-def _play(subject: Subject, profile: Profile, rules: Scoring, drive: Drive) -> Outcome:
+def _play(subject: Subject, profile: Profile, rules: Scoring, drive: Drive, slow: Floats | None) -> Outcome:
     response, received = subject.respond(drive)
     received = {name: received[name] for name in profile.channels if name in received}
     end_s = drive.duration_s
     alarms, scores = response.alarms(end_s), response.score_at(np.arange(int(end_s), dtype=np.float64))
     kss = None if drive.kss is None else levels(drive.kss.values)
-    onsets_s = [] if kss is None else [episode.onset_s for episode in ground_truth(kss, end_s, rules).episodes]
+    onsets_s = [] if kss is None else [episode.onset_s for episode in ground_truth(kss, end_s, rules, slow).episodes]
     moment_s = [*onsets_s, *alarms[:, 0].tolist(), end_s / 2][0]
     excerpt_s = max(min(moment_s - EXCERPT_S / 2, end_s - EXCERPT_S), 0)
     decided_s, warned = _decisions(response, profile)
     was_warning = np.append(False, warned)[:-1]
+    # A state, such as the indicator, says nothing of the driver by itself. It is a signal only to who reads no other.
+    measured = [name for name in profile.channels if not CHANNELS[name].is_state] or profile.channels
     return Outcome(
         duration_s=end_s,
         alarms=alarms,
         levels=kss,
         scores=None if np.isnan(scores).all() else scores,
+        slow=slow,
+        departures_s=drive.truth.departures_s,
         first_block_s=profile.first_block_s,
         first_decision_s=float(decided_s[0]) if len(decided_s) else None,
         said_all_is_well=bool((~warned & ~was_warning).any()),
         repeated_an_alarm=bool((warned & was_warning).any()),
-        no_signal=_without_signal({name: drive.signals[name] for name in received}, int(end_s)),
-        lost_share=float(np.mean([_lost(name, signal).mean() for name, signal in received.items()])),
+        no_signal=_without_signal({name: drive.signals[name] for name in received if name in measured}, int(end_s)),
+        lost_share=_lost_share(received, measured),
         reports=drive.reports,
         marks=_marks(drive),
         excerpt_s=excerpt_s,
@@ -120,6 +125,13 @@ def _lost(channel: str, signal: Signal) -> Flags:
         whole = len(lost) // size * size
         lost[:whole] |= np.repeat(no_signal(signal.values[:whole].reshape(-1, size)), size)
     return lost
+
+
+def _lost_share(signals: Mapping[str, Signal], measured: Sequence[str]) -> float:
+    """The mean over channels. A state that is lost adds to it, and one that is sound does not thin it."""
+    shares = {name: _lost(name, signal).mean() for name, signal in signals.items()}
+    of_measured = [share for name, share in shares.items() if name in measured] or [1.0]
+    return float(max(np.mean(of_measured), np.mean(list(shares.values()))))
 
 
 def _without_signal(signals: Mapping[str, Signal], seconds: int) -> Floats:

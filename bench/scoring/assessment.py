@@ -18,7 +18,8 @@ from .rescoring import kss_changes
 from .results import Ddaw, DriveResult, GroupResult, OperatingPoint, Results, Run
 from .spans import spans_of
 from .tally import tally
-from .truth import GroundTruth, ground_truth
+from .timer import best_timer
+from .truth import GroundTruth
 from .understanding import misunderstandings
 
 _TIMING = ("cpu_s", "steps")  # kept out of each drive's results, which then repeat exactly
@@ -40,6 +41,7 @@ class _Judged:
     truth: GroundTruth | None = None
     finding: ddaw.Finding | None = None
     idle_s: int = 0  # alert time that was left out
+    whole_truth: GroundTruth | None = None  # with that time
 
 
 def assess(drives: Sequence[Driven], run: Run) -> Results:
@@ -84,7 +86,7 @@ def _judge(drive: Driven, outcome: Outcome, rules: Scoring, gives_scores: bool, 
     person = drive.scenario if drive.driver is None else drive.driver
     if outcome.levels is None:
         return _Judged(outcome, Scored(person, None, outcome.duration_s, outcome.lost_share))
-    whole = ground_truth(outcome.levels, outcome.duration_s, rules)
+    whole = outcome.truth(rules)
     idle_seconds = idle.idle_seconds(outcome, len(whole.alert), rules, silence_is_a_decision)
     truth = idle.without(whole, idle_seconds)
     # A second without a score ranks lowest. Leaving it out would reward silence where the detector is unsure.
@@ -100,7 +102,9 @@ def _judge(drive: Driven, outcome: Outcome, rules: Scoring, gives_scores: bool, 
         alert_scores=scores[truth.alert] if gives_scores else None,
     )
     finding = _finding(outcome, truth, outcome.alarms, rules)
-    return _Judged(outcome, scored, truth, finding, idle_s=int(np.count_nonzero(whole.alert & idle_seconds)))
+    return _Judged(
+        outcome, scored, truth, finding, idle_s=int(np.count_nonzero(whole.alert & idle_seconds)), whole_truth=whole
+    )
 
 
 def _broken_result(drive: Driven, broken: Broken) -> DriveResult:
@@ -127,6 +131,7 @@ def _drive_result(drive: Driven, judged: _Judged) -> DriveResult:
         metrics=Pool([judged.scored]).metrics(),
         tally=judged.scored.tally,
         idle_s=judged.idle_s,
+        slow_s=0 if outcome.slow is None else int(np.diff(outcome.slow).sum()),
         kss_from_s=None if outcome.levels is None else kss_changes(outcome.levels),
         missing_channels=outcome.missing_channels,
         notices=outcome.notices,
@@ -143,10 +148,15 @@ def _group(members: Sequence[_Judged], rules: Scoring) -> GroupResult:
         alarms for each in members if each.truth and (alarms := each.outcome.alarms_without_faults) is not None
     ]
     all_had_faults = truths and len(without_faults) == len(truths)
+    baselines = blind_baselines(truths, summary["false_alarms_per_hour"], rules)
+    # The timer is a detector that always decides, so it pays for alarms in time in which this one was idle.
+    if wholes := [each.whole_truth for each in members if each.whole_truth]:
+        people = [each.scored.person for each in members if each.whole_truth]
+        baselines = {"timer": best_timer(wholes, people, summary["false_alarms_per_hour"] or 0, rules)} | baselines
     return GroupResult(
         summary=summary,
         intervals=pool.intervals(),
-        baselines=blind_baselines(truths, summary["false_alarms_per_hour"], rules),
+        baselines=baselines,
         without_faults=metrics_for_alarms(truths, without_faults, rules) if all_had_faults else None,
     )
 
@@ -175,7 +185,7 @@ def _finding(outcome: Outcome, truth: GroundTruth | None, alarms: Floats, rules:
     """What the drive counts as by the EU-style rule, with these alarms. None if the driver gave no ratings."""
     if truth is None or not len(outcome.reports):
         return None
-    return ddaw.finding_in_scored_time(truth.scored_spans, outcome.reports, alarms, rules.warm_up)
+    return ddaw.finding_in_scored_time(truth.scored_spans, outcome.reports, truth.while_active(alarms), rules.warm_up)
 
 
 def _blind_rivals(overall: GroupResult, lengths_s: Sequence[float]) -> list[list[Floats]]:

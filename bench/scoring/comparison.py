@@ -147,6 +147,8 @@ def _what_got_worse(pair: Pair, tolerances: Mapping[str, float], exact: bool) ->
     words = []
     if lost := _lost_warnings(pair):
         words.append(f"warnings now late or missing: {lost}")
+    if overtaken := sum(old.before_departure and not new.before_departure for old, new in pair.episodes):
+        words.append(f"warnings no longer before the lane departure: {overtaken}")
     if (delay_s := max(pair.delays_s, default=0.0)) > tolerances[DELAY.name]:
         words.append(f"{delay_s:.0f} s later")
     if pair.change("false_alarms") > 0:

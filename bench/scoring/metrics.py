@@ -15,6 +15,10 @@ Interval = tuple[float | None, float | None]  # a latency's upper end is None wh
 
 RESAMPLES = 2000
 CONFIDENCE = 0.95
+EPISODE_SHARES = {  # each is one count over another
+    "in_time_rate": ("in_time", "episodes"),
+    "warned_before_departure_rate": ("warned_before_departure", "episodes_with_departure"),
+}
 _SCORE_BINS = 256  # for the AUC's interval only; the AUC itself is exact
 _SUMS = [each.name for each in fields(Totals) if each.name not in ("auc", "latency_s")]
 
@@ -41,6 +45,8 @@ class Scored:
                 "episodes": len(episodes),
                 "detected": sum(each.latency_s is not None for each in episodes),
                 "in_time": sum(each.in_time for each in episodes),
+                "departed": sum(each.departure_s is not None for each in episodes),
+                "before_departure": sum(each.before_departure for each in episodes),
             }
         return sums
 
@@ -161,10 +167,11 @@ def _independent_intervals(point: Metrics) -> dict[str, tuple[float, float]]:
     from scipy.special import betaincinv, gammaincinv
 
     tail, ends = (1 - CONFIDENCE) / 2, {}
-    if total := point["episodes"]:
-        hits = point["in_time"] or 0
-        low = betaincinv(hits, total - hits + 1, tail) if hits else 0.0
-        ends["in_time_rate"] = low, betaincinv(hits + 1, total - hits, 1 - tail) if hits < total else 1.0
+    for name, (part, whole) in EPISODE_SHARES.items():
+        if total := point[whole]:
+            hits = point[part] or 0
+            low = betaincinv(hits, total - hits + 1, tail) if hits else 0.0
+            ends[name] = low, betaincinv(hits + 1, total - hits, 1 - tail) if hits < total else 1.0
     if hours := point["alert_hours"]:
         count = point["false_alarms"] or 0
         low = gammaincinv(count, tail) if count else 0.0

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...pipeline.signals import Floats
+from ...scenarios import Scoring
+from .truth import GroundTruth, ground_truth
 
 EXCERPT_S, EXCERPT_HZ = 30, 16
 
@@ -19,6 +21,8 @@ class Outcome:
     alarms: Floats  # rows of start and end
     levels: NDArray[np.int8] | None  # the true KSS each second, rounded
     scores: Floats | None = None  # each second, NaN where there was none
+    slow: Floats | None = None  # spans under the activation speed, if the rules have one
+    departures_s: Floats | None = None  # None where they are not known
     first_block_s: float = 0.0  # when the detector's window is first full
     first_decision_s: float | None = 0.0  # None if it never decided
     said_all_is_well: bool = True  # it decided on no alarm while there was none
@@ -34,3 +38,8 @@ class Outcome:
     missing_channels: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     diagnostics: dict[str, Any] = field(default_factory=dict)
+
+    def truth(self, rules: Scoring) -> GroundTruth:
+        """The ground truth of a drive that has a KSS."""
+        assert self.levels is not None
+        return ground_truth(self.levels, self.duration_s, rules, self.slow, self.departures_s)

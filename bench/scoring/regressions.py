@@ -121,6 +121,8 @@ def _one_event_alone(difference: Difference, tolerance: float, pairs: Sequence[P
     match difference.metric:
         case "in_time_rate":
             return sum(pair.change("in_time") for pair in pairs) == -1
+        case "warned_before_departure_rate":
+            return sum(pair.change("warned_before_departure") for pair in pairs) == -1
         case "false_alarms_per_hour":
             return sum(pair.change("false_alarms") for pair in pairs) == 1
         case "alarm_share_of_alert_time":

@@ -45,6 +45,7 @@ class Blind(Record):
     metrics: Metrics
     after_s: float | None = None
     every_s: float | None = None
+    fitted_on: Literal["other drivers", "these drives"] | None = None  # of the timer
 
 
 class GroupResult(Record):
@@ -75,6 +76,7 @@ class DriveResult(DriveName):
     metrics: Metrics
     tally: Tally | None = None
     idle_s: int = 0  # alert time that was left out, because the detector could not decide in it
+    slow_s: int = 0  # time that was left out, because it was under the activation speed
     kss_from_s: dict[int, int] | None = None  # the rounded true KSS, from each second at which it changes
     missing_channels: list[str] = []
     notices: list[str] = []

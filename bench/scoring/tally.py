@@ -18,6 +18,8 @@ class EpisodeResult:
     end_s: float
     latency_s: float | None
     in_time: bool
+    departure_s: float | None = None  # the first lane departure from the onset on
+    before_departure: bool = False  # there was one, and the warning came before it
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,12 @@ class Tally:
     false_positive_s: int
     true_positive_s: int
     drowsy_s: int
+    knows_departures: bool = False
 
 
 def tally(truth: GroundTruth, alarms: Floats, rules: Scoring) -> Tally:
     """The counts for one drive. `alarms` has rows of start and end, which are sorted and do not overlap."""
+    alarms = truth.while_active(alarms)
     alarms = alarms[alarms[:, 1] > rules.warm_up]  # one that ends within the warm-up costs nothing, so earns nothing
     counted = [episode for episode in truth.episodes if not episode.censored]
     ends_s = np.ascontiguousarray(alarms[:, 1])  # or each search would copy them
@@ -41,7 +45,7 @@ def tally(truth: GroundTruth, alarms: Floats, rules: Scoring) -> Tally:
     lengths_s = np.diff(joined(in_alert_time, rules.alarm_gap)).round(9)
     on = seconds_in(alarms, len(truth.alert))
     return Tally(
-        episodes=tuple(_episode_result(episode, alarms[:, 0], ends_s, rules) for episode in counted),
+        episodes=tuple(_episode_result(truth, episode, alarms[:, 0], ends_s, rules) for episode in counted),
         censored=len(truth.episodes) - len(counted),
         false_alarms=int(np.maximum(np.ceil(lengths_s / rules.false_alarm_span), 1).sum()),
         alert_s=int(np.count_nonzero(truth.alert)),
@@ -49,15 +53,25 @@ def tally(truth: GroundTruth, alarms: Floats, rules: Scoring) -> Tally:
         false_positive_s=int(np.count_nonzero(on & truth.alert)),
         true_positive_s=int(np.count_nonzero(on & truth.drowsy)),
         drowsy_s=int(np.count_nonzero(truth.drowsy)),
+        knows_departures=truth.knows_departures,
     )
 
 
-def _episode_result(episode: Episode, starts_s: Floats, ends_s: Floats, rules: Scoring) -> EpisodeResult:
+def _episode_result(
+    truth: GroundTruth, episode: Episode, starts_s: Floats, ends_s: Floats, rules: Scoring
+) -> EpisodeResult:
     """When the first of the alarms with these starts and ends warned of the episode."""
-    from_s = max(episode.start_s, episode.onset_s - rules.early)
-    first = np.searchsorted(ends_s, from_s, side="right")
-    latency_s = None
+    first = np.searchsorted(ends_s, episode.earliest_s, side="right")
+    latency_s, before_departure = None, False
     if first < len(starts_s) and starts_s[first] < episode.end_s:
-        latency_s = round(max(float(starts_s[first]), from_s) - episode.onset_s, 9)
-    in_time = latency_s is not None and latency_s <= rules.in_time
-    return EpisodeResult(onset_s=episode.onset_s, end_s=episode.end_s, latency_s=latency_s, in_time=in_time)
+        warned_s = max(float(starts_s[first]), episode.earliest_s)
+        latency_s = round(truth.active_s(episode.onset_s, warned_s), 9)
+        before_departure = episode.departure_s is not None and warned_s < episode.departure_s
+    return EpisodeResult(
+        onset_s=episode.onset_s,
+        end_s=episode.end_s,
+        latency_s=latency_s,
+        in_time=latency_s is not None and latency_s <= rules.in_time,
+        departure_s=episode.departure_s,
+        before_departure=before_departure,
+    )

@@ -17,7 +17,6 @@ from ...runs.execution import Execution
 from ...runs.spec import RunSpec
 from ...scoring.outcome import Outcome
 from ...scoring.tally import tally
-from ...scoring.truth import ground_truth
 from ...workers import BenchError, Broken, Progress
 from .space import Space
 
@@ -121,8 +120,7 @@ def search(
 
 def _judge(outcome: Outcome, goal: Goal, rules: Scoring) -> tuple[float, str]:
     """How badly the detector did by this goal, and its failure in words, if it failed."""
-    assert outcome.levels is not None
-    found = tally(ground_truth(outcome.levels, outcome.duration_s, rules), outcome.alarms, rules)
+    found = tally(outcome.truth(rules), outcome.alarms, rules)
     if goal == "false-alarms":
         # The share of time in alarm tells apart drives with the same count.
         harm = (found.false_alarms * 3600 + found.alert_alarm_s) / found.alert_s if found.alert_s else np.nan
