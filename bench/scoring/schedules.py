@@ -91,10 +91,10 @@ def best_schedules(fits: Sequence[tuple[Sequence[Stakes], float]], prices: Float
         opened[:, fit, 0] = chances[fit].sum(axis=1).cumsum()
         closed[:, fit, 0] = np.bincount(ends.ravel(), chances[fit].ravel())[: cells.count].cumsum()
         first, last = np.concatenate([each.risks for each in stakes]).T
-        # Alert time that runs from the warm-up's end does so in every drive, so that start is not blurred.
+        # Alert time that is cut off by the warm-up or the longest drive's end is so for others too: no blur there.
         later = blur @ np.bincount(first[first > 0], minlength=cells.count)
         risked[:, fit, 0] = np.count_nonzero(first == 0) + later.cumsum()
-        passed[1:, fit, 0] = (blur @ np.bincount(last, minlength=cells.count)).cumsum()[:-1]
+        passed[1:, fit, 0] = (blur @ np.bincount(last[last < cells.count - 1], minlength=cells.count)).cumsum()[:-1]
     on_ending, on_starting = opened - prices * risked - _LEAST_GAIN, prices * passed - closed
     return _optimise(on_starting, on_ending, _still_open(chances), cells).reshape(len(fits), len(prices), -1)
 

@@ -8,7 +8,7 @@ from drowsebench.bench.reports import write_reports
 from drowsebench.bench.scoring.assessment import Driven, assess
 from drowsebench.bench.scoring.gates import GateOptions, Gates, compare
 from drowsebench.bench.scoring.outcome import Outcome
-from drowsebench.bench.scoring.results import Run
+from drowsebench.bench.scoring.results import Run, versions
 from drowsebench.scenarios import InputError, Scoring
 
 KSS = np.repeat([3, 7, 8], [1800, 300, 1500]).astype(np.int8)  # the onset is at 2100 s
@@ -27,7 +27,7 @@ def driven(alarms, departures_s=None, slow=None, driver=0):
 
 
 def judged(*drives, **rules):
-    return assess(drives, Run(detector="d", seed=0, scoring=Scoring(**rules), versions={}))
+    return assess(drives, Run(detector="d", seed=0, scoring=Scoring(**rules), versions=versions()))
 
 
 @pytest.mark.parametrize(
@@ -106,12 +106,13 @@ def recording(path, **columns):
 
 
 def test_a_recording_gives_its_own_speed_or_is_refused(tmp_path):
-    options = {"scoring": ["activation_speed_kmh=65"], "jobs": 1}
-    rated = {"steering_deg": np.sin, "kss": lambda time_s: 0 * time_s + 3}
-    town = recording(tmp_path / "town.csv", speed_mps=lambda time_s: np.where(time_s < 500, 18, 19), **rated)
+    options = {"scoring": ["activation_speed_kmh=65"], "jobs": 1, "reading": bench.Reading(kss=3)}
+    town = recording(
+        tmp_path / "town.csv", speed_mps=lambda time_s: np.where(time_s < 500, 18, 19), steering_deg=np.sin
+    )
     assert bench.run(town, Quiet, **options).drives[0].tally.alert_s == pytest.approx(100, abs=1)
     with pytest.raises(InputError, match="activation_speed_kmh is 65, but the drive has no speed"):
-        bench.run(recording(tmp_path / "wheel.csv", **rated), Quiet, **options)
+        bench.run(recording(tmp_path / "wheel.csv", steering_deg=np.sin), Quiet, **options)
     (tmp_path / "alarms.csv").write_text("start_s,end_s\n1,2\n")
     with pytest.raises(InputError, match="has no speed"):
         bench.score(3, tmp_path / "alarms.csv", duration_s=600, scoring=options["scoring"])
@@ -119,7 +120,7 @@ def test_a_recording_gives_its_own_speed_or_is_refused(tmp_path):
 
 def test_states_alone_are_no_signal(tmp_path):
     columns = dict.fromkeys(["steering_deg", "indicator", "assist"], np.zeros_like)
-    path = recording(tmp_path / "flat.csv", kss=lambda time_s: 0 * time_s + 3, **columns)
-    found = bench.run(path, WithStates, jobs=1, out=tmp_path / "out").summary
+    path = recording(tmp_path / "flat.csv", **columns)
+    found = bench.run(path, WithStates, jobs=1, reading=bench.Reading(kss=3), out=tmp_path / "out").summary
     assert found["signal_lost_share"] > 0.94
     assert found["alert_hours"] < 0.01

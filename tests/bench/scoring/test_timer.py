@@ -60,7 +60,7 @@ def test_an_onset_at_a_fixed_time_is_caught_for_nothing():
 
 def test_it_uses_alarms_as_long_as_count_as_one():
     """Onsets lie evenly in 6,000 s. An alarm of 300 s is in time for those of 600 s, and a pulse for half as many."""
-    onsets_s = np.random.default_rng(0).permutation(np.linspace(600, 6600, 240))
+    onsets_s = np.random.default_rng(0).uniform(600, 6600, 400)
     found = timer(onsets_s, 2).metrics
     alarms = 2 * 6180 / 3600 / 0.9  # one in ten falls in the episode, and is free
     assert found["in_time_rate"] == pytest.approx(alarms * 600 / 6000, abs=0.05)
