@@ -87,15 +87,11 @@ def test_a_departure_under_the_activation_speed_is_left_out():
     assert judged(driven([2500, 2510], [2250, 2600], slow=[2200, 2300]), activation_speed_kmh=65).summary[RATE] == 1
 
 
-class Quiet:
-    step_s, channels = 10.0, ("steering",)
-
-    def update(self, block):
-        return False
-
-
-class WithStates(Quiet):
-    channels = ("steering", "indicator", "assist")
+@pytest.fixture
+def quiet(tmp_path):
+    code = "class Quiet:\n step_s, channels = 10.0, ('steering', 'indicator')\n def update(self, block): return False"
+    (tmp_path / "quiet.py").write_text(code)
+    return f"{tmp_path / 'quiet.py'}:Quiet"
 
 
 def recording(path, **columns):
@@ -105,22 +101,26 @@ def recording(path, **columns):
     return path
 
 
-def test_a_recording_gives_its_own_speed_or_is_refused(tmp_path):
+@pytest.mark.slow
+def test_a_recording_gives_its_own_speed_or_is_refused(tmp_path, quiet):
     options = {"scoring": ["activation_speed_kmh=65"], "jobs": 1, "reading": bench.Reading(kss=3)}
     town = recording(
-        tmp_path / "town.csv", speed_mps=lambda time_s: np.where(time_s < 500, 18, 19), steering_deg=np.sin
+        tmp_path / "town.csv",
+        speed_mps=lambda time_s: np.where(time_s < 500, 18, 19),
+        steering_deg=np.sin,
+        indicator=np.zeros_like,
     )
-    assert bench.run(town, Quiet, **options).drives[0].tally.alert_s == pytest.approx(100, abs=1)
+    assert bench.run(town, quiet, **options).drives[0].tally.alert_s == pytest.approx(100, abs=1)
     with pytest.raises(InputError, match="activation_speed_kmh is 65, but the drive has no speed"):
-        bench.run(recording(tmp_path / "wheel.csv", steering_deg=np.sin), Quiet, **options)
+        bench.run(recording(tmp_path / "wheel.csv", steering_deg=np.sin, indicator=np.zeros_like), quiet, **options)
     (tmp_path / "alarms.csv").write_text("start_s,end_s\n1,2\n")
     with pytest.raises(InputError, match="has no speed"):
         bench.score(3, tmp_path / "alarms.csv", duration_s=600, scoring=options["scoring"])
 
 
-def test_states_alone_are_no_signal(tmp_path):
+def test_states_alone_are_no_signal(tmp_path, quiet):
     columns = dict.fromkeys(["steering_deg", "indicator", "assist"], np.zeros_like)
     path = recording(tmp_path / "flat.csv", **columns)
-    found = bench.run(path, WithStates, jobs=1, reading=bench.Reading(kss=3), out=tmp_path / "out").summary
+    found = bench.run(path, quiet, jobs=1, reading=bench.Reading(kss=3), out=tmp_path / "out").summary
     assert found["signal_lost_share"] > 0.94
     assert found["alert_hours"] < 0.01
