@@ -31,7 +31,7 @@ MOST_TIMER_IN_TIME = 0.3
 
 @dataclass(frozen=True, kw_only=True)
 class People:
-    """Drivers who each drive once at each KSS."""
+    """Drivers who each drive once at each KSS, each time on another day: with shared luck, centring would remove it."""
 
     drivers: int = 120
     minutes: int = 20
@@ -41,7 +41,7 @@ class People:
     def drives(self, kss, channels, *overrides):
         steady = [f"duration={60 * (self.minutes + 1)}", f"sleepiness.kss=[[0, {kss}]]", "sleepiness.waxing=0"]
         scenario = load_scenario("ring-alert", [*steady, *self.overrides, *overrides])
-        return (simulate(scenario, driver, self.seed, channels=channels) for driver in range(self.drivers))
+        return (simulate(scenario, driver, self.seed, channels=channels, take=kss) for driver in range(self.drivers))
 
     def features(self, channels, describe):
         """By channel, an array with the axes person, state, minute and feature. The first minute is left out."""
