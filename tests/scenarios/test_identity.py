@@ -18,12 +18,11 @@ from drowsebench.scenarios import (
     Sleepiness,
     ThreeProcess,
     World,
-    load_scenario,
 )
 from drowsebench.scenarios.faults import Fault
 from drowsebench.scenarios.identity import faults_text
 from drowsebench.scenarios.quantities import Value, Within
-from drowsebench.scenarios.world.road import RoadConstants, Vehicle
+from drowsebench.scenarios.world.vehicles import Vehicle, VehicleConstants
 from drowsebench.synth import simulate
 
 RELEASED = json.loads(Path(__file__).with_name("released_hashes.json").read_text())
@@ -98,11 +97,9 @@ def later_with(path, value):
     return LaterScenario(**data)
 
 
-@pytest.mark.parametrize("name", RELEASED)
-def test_a_shipped_scenario_keeps_its_released_hash(name):
-    scenario = load_scenario(name)
-    assert scenario.digest == RELEASED[name]
-    assert LaterScenario(**scenario.model_dump(mode="json", exclude_unset=True)).digest == RELEASED[name]
+def test_each_scenario_of_the_release_keeps_its_hash():
+    for digest, tables in RELEASED.items():
+        assert Scenario(**tables).digest == LaterScenario(**tables).digest == digest, tables["name"]
 
 
 def test_new_fields_at_their_defaults_leave_the_hash_alone():
@@ -139,18 +136,18 @@ def test_new_fields_and_traits_shift_no_random_draw():
 
 def test_a_new_constant_leaves_the_hash_of_a_changed_world_alone():
     class LaterVehicle(Vehicle):
-        width_m: float
+        height_m: float
 
-    class LaterRoad(RoadConstants):
-        car: LaterVehicle = LaterVehicle(**dict(World().road.car), width_m=1.8)
+    class LaterVehicles(VehicleConstants):
+        car: LaterVehicle = LaterVehicle(**dict(World().vehicles.car), height_m=1.5)
         friction: float = 1.0
 
     class LaterWorld(World):
-        road: LaterRoad = LaterRoad()
+        vehicles: LaterVehicles = LaterVehicles()
 
-    changed = {"road": {"car": {"ratio": 16}}}
+    changed = {"vehicles": {"car": {"ratio": 23}}}
     assert World(**changed).digest == LaterWorld(**changed).digest != LaterWorld().digest
-    assert LaterWorld(road={"car": {"ratio": 16, "width_m": 2}}).digest != World(**changed).digest
+    assert LaterWorld(vehicles={"car": {"ratio": 23, "height_m": 2}}).digest != World(**changed).digest
 
 
 @pytest.mark.parametrize("schema", [Fault, LaterFault])

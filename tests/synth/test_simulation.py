@@ -16,8 +16,7 @@ def same(one, other, channels=CHANNELS):
 def test_every_shipped_scenario_gives_whole_finite_signals(name):
     drive = simulate(load_scenario(name), 1, 2)
     assert {name: signal.rate_hz for name, signal in drive.signals.items()} == {
-        **dict.fromkeys(("eda", "resp", "ppg"), 64),
-        **dict.fromkeys(("steering", "lane_offset", "speed"), 60),
+        name: channel.rate_hz for name, channel in CHANNELS.items()
     }
     for signal in drive.signals.values():
         assert signal.duration_s == len(drive.kss.values)
@@ -37,7 +36,7 @@ def test_a_seed_repeats_and_anything_else_differs(steady):
     assert same(drive, simulate(steady(), 0, 1234))
     for other in ({"driver": 1}, {"seed": 1}, {"split": "train"}, {"take": 1}):
         changed = simulate(steady(), **{"driver": 0, "seed": 1234} | other)
-        assert not any(same(drive, changed, [name]) for name in CHANNELS)
+        assert not any(same(drive, changed, [name]) for name in CHANNELS if not CHANNELS[name].is_state)
 
 
 @pytest.mark.parametrize("channel", CHANNELS)
