@@ -28,6 +28,10 @@ def train(
     driver: Annotated[int | None, typer.Option(metavar="N", help="Whose personal model; 0 unless given.")] = None,
     false_alarms_per_hour: Annotated[float, typer.Option(metavar="X", help="The most allowed in training.")] = 1.0,
     overrides: shell.Overrides = None,
+    worlds: Annotated[
+        list[str] | None,
+        typer.Option("--world", metavar="NAME|FILE", help="To learn in; can be repeated. All shipped unless given."),
+    ] = None,
     scoring: shell.Rules = None,
     columns: shell.Columns = None,
     rate: shell.Rate = None,
@@ -50,6 +54,7 @@ def train(
             driver=driver,
             false_alarms_per_hour=false_alarms_per_hour,
             overrides=overrides or (),
+            worlds=worlds or (),
             scoring=scoring or (),
             reading=shell.reading(columns, rate, kss, encoding, span),
             jobs=jobs,

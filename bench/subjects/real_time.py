@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from loky import cpu_count
 
 from ...hil.units.file import Unit
-from ...scenarios.quantities import bounds
 from ..drives.targets import Generated, Source
 
 
@@ -14,7 +13,7 @@ def plays_s(sources: Sequence[Source]) -> list[list[float]]:
     plays = []
     for source in sources:
         if isinstance(source, Generated):
-            duration_s, faults = bounds(source.scenario.duration)[1], source.faults
+            duration_s, faults = source.scenario.drive_bounds_s[1], source.faults
         else:
             drive = source.load()
             duration_s, faults = drive.duration_s, drive.faults

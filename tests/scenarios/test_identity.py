@@ -36,7 +36,7 @@ FULL = {
         "waxing": 1e-7,
     },
     "reports": {"every": "10min"},
-    "driver": {"body_signs": 0.5, "pace": {"normal": [0.5, 0.1]}},
+    "driver": RELEASED["driver"] | {"body_signs": 0.5, "pace": {"normal": [0.5, 0.1]}},
     "sensors": {"placement": "wrist"},
     "events": [{"at": 60, "kind": "clipping", "channel": "eda"}],
     "faults": [{"kind": "delay", "by": {"lognormal": [0.5, 0.2]}, "seed": 3}],
@@ -98,7 +98,8 @@ def later_with(path, value):
 
 
 def test_each_scenario_of_the_release_keeps_its_hash():
-    for digest, tables in RELEASED.items():
+    for digest, written in RELEASED["scenarios"].items():
+        tables = written | {"driver": RELEASED["driver"] | written.get("driver", {})}  # the defaults have changed since
         assert Scenario(**tables).digest == LaterScenario(**tables).digest == digest, tables["name"]
 
 
