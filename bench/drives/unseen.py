@@ -5,7 +5,7 @@ from ...pipeline.signals import channel_groups
 from ...scenarios import InputError
 from ...synth import Drive, Origin
 from .recordings import Recording
-from .recordings.fingerprints import Fingerprint, share_time, whole_stretch
+from .recordings.fingerprints import Fingerprint, first_probes, share_time, whole_stretch
 from .targets import Source
 
 GENERATED_PROBES = 10  # a model may learn from thousands of generated drives, so it keeps little of each
@@ -22,7 +22,7 @@ def generated_probes(drive: Drive) -> Probes:
     """Enough to know each file of the drive's export: the first probes of one channel in each group."""
     probes = Fingerprint.of(drive).probes
     groups = ([name for name in names if name in probes] for names in channel_groups().values())
-    return {names[0]: probes[names[0]][:GENERATED_PROBES] for names in groups if names}
+    return {names[0]: first_probes(probes[names[0]], GENERATED_PROBES) for names in groups if names}
 
 
 def check_unseen(source: Source, drive: Drive, training: Training | None) -> list[str]:

@@ -11,7 +11,9 @@ WINDOW, BASELINE = 1200, 3000  # frames of Motion, ten a second
 
 dbc = cantools.database.load_file("car.dbc")
 motion, status = dbc.get_message_by_name("Motion"), dbc.get_message_by_name("MonitorStatus")
+assistance = dbc.get_message_by_name("Assistance")
 first, latest = [], deque(maxlen=WINDOW)
+keeps_lane = False  # the driver, and not lane centring, steers along a lane that the camera sees
 
 
 def tell(level, drowsiness):
@@ -22,11 +24,17 @@ def tell(level, drowsiness):
 with can.Bus(sys.argv[1], "slcan", sleep_after_open=0) as bus:
     tell("NotAvailable", "NotAvailable")
     for frame in bus:
+        if frame.arbitration_id == assistance.frame_id:
+            now = assistance.decode(frame.data)
+            indicates = now["IndicatorLeft"] or now["IndicatorRight"]
+            keeps_lane = now["LaneQuality"] > 30 and not indicates and now["LaneCentring"] != "Steering"
         if frame.arbitration_id != motion.frame_id:
             continue
-        latest.append(motion.decode(frame.data)["LaneOffset"])
+        if keeps_lane:
+            latest.append(motion.decode(frame.data)["LaneOffset"])
+            if len(first) < BASELINE:
+                first.append(latest[-1])
         if len(first) < BASELINE:
-            first.append(latest[-1])
             tell("NotAvailable", "NotAvailable")
         else:
             growth = np.std(latest) / max(np.std(first), 1)

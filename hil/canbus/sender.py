@@ -1,6 +1,5 @@
 """The vehicle's side of the bus: its channels as the signals that a DBC file names."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -10,39 +9,17 @@ from ...pipeline.signals import CHANNELS, Floats, Signal
 from ...scenarios import InputError
 from ...scenarios.files import choices
 from ..devices.device import Integers, Stream
+from .carriers import Codes, Measure, carrier_for
 from .dbc import Dbc, DbcSignal
 from .settings import SentSignal
 from .slcan import Frame
-
-# For a channel's unit, how many of each other unit make one of it.
-_CONVERSIONS: dict[str, dict[str, float]] = {
-    "deg": {"degree": 1, "degrees": 1, "°": 1, "rad": math.pi / 180},
-    "m/s": {"km/h": 3.6, "kph": 3.6, "kmh": 3.6, "mph": 3600 / 1609.344},
-    "m": {"cm": 100, "mm": 1000},
-}
-
-
-@dataclass(frozen=True)
-class _Carrier:
-    """A channel in its signal."""
-
-    slot: DbcSignal
-    factor: float
-
-    def to_raw(self, values: Floats) -> Floats:
-        signal = self.slot.signal
-        raw = np.clip((values * self.factor - signal.offset) / signal.scale, *self.slot.limits)
-        return raw.astype(f"f{signal.length // 8}").astype(np.float64) if signal.is_float else np.rint(raw)
-
-    def to_values(self, raw: Floats) -> Floats:
-        return (raw * self.slot.signal.scale + self.slot.signal.offset) / self.factor
 
 
 @dataclass
 class _Message:
     slot: DbcSignal  # any of its signals
     rate_hz: float | None = None
-    carriers: dict[str, _Carrier] = field(default_factory=dict)
+    carriers: dict[str, Measure | Codes] = field(default_factory=dict)
     constants: dict[str, float] = field(default_factory=dict)  # raw
     counters: list[DbcSignal] = field(default_factory=list)
 
@@ -89,9 +66,10 @@ class Sender:
     def frames(self, stream: int, numbers: Integers, samples: Mapping[str, Floats]) -> list[bytes]:
         message = self._messages[stream]
         columns = {
-            carrier.slot.signal.name: carrier.to_raw(samples[name]).tolist()
-            for name, carrier in message.carriers.items()
-            if name in samples
+            name: raw.tolist()
+            for channel, carrier in message.carriers.items()
+            if channel in samples
+            for name, raw in carrier.columns(samples[channel]).items()
         }
         for slot in message.counters:
             low, high = map(int, slot.limits)
@@ -102,39 +80,37 @@ class Sender:
         return b""
 
     def quantise(self, channel: str, values: Floats) -> Floats:
-        return self._carriers[channel].to_values(self._carriers[channel].to_raw(values))
+        return self._carriers[channel].quantise(values)
 
     def require_room(self, signals: Mapping[str, Signal]) -> None:
         """Refuse a drive that a signal would cut off. Most often its sign or its unit is wrong."""
-        for channel in self._carriers.keys() & signals.keys():
-            carrier = self._carriers[channel]
+        for channel, carrier in self._carriers.items():
+            if channel not in signals or isinstance(carrier, Codes):  # which has one for each level
+                continue
             values = signals[channel].values
-            low, high = np.sort(carrier.to_values(np.array(carrier.slot.limits, np.float64)))
-            slack = 0 if carrier.slot.signal.is_float else abs(carrier.slot.signal.scale / carrier.factor) / 2
+            (low, high), slack = carrier.span, carrier.step / 2
             if np.any((values < low - slack) | (values > high + slack)):
+                span = f"{np.nanmin(values):.4g} to {np.nanmax(values):.4g} {CHANNELS[channel].unit}"
                 raise InputError(
-                    f"can.send.{channel}: the drive goes from {np.nanmin(values):.4g} to {np.nanmax(values):.4g} "
-                    f"{CHANNELS[channel].unit}, and {carrier.slot} holds only {low:.4g} to {high:.4g}"
+                    f"can.send.{channel}: the drive goes from {span.strip()}, "
+                    f"and {carrier.slot} holds only {low:.4g} to {high:.4g}"
                 )
 
-    def _carry(self, channel: str, sent: SentSignal) -> _Carrier:
+    def _carry(self, channel: str, sent: SentSignal) -> Measure | Codes:
         allowed = [name for name, each in CHANNELS.items() if each.group != "body"]  # those come from recorders
         if channel not in allowed:
             raise InputError(f"send: got {channel!r}; {choices(channel, allowed)}")
         key = f"send.{channel}"
-        own_unit = CHANNELS[channel].unit.lower()
-        units = {own_unit: 1.0} | _CONVERSIONS.get(own_unit, {})
-        message, slot = self._claim(sent.signal, key, may_be_new=True)
-        if (unit := (sent.unit or slot.signal.unit or "").strip().lower()) not in units:
-            given = f"got {sent.unit!r}" if sent.unit else f"is needed, as the DBC gives {unit!r} for {slot}"
-            raise InputError(f"{key}.unit: {given}; {choices(unit, units)}")
+        claimed = [self._claim(name, key, may_be_new=True) for name in sent.signals]
+        message, slot = claimed[0]
+        carrier = carrier_for(CHANNELS[channel], sent, [each for _, each in claimed], key)
         if sent.rate_hz and message.rate_hz not in (None, sent.rate_hz):
             raise InputError(
                 f"{key}.rate_hz: got {sent.rate_hz:g}; {slot.message.name} has {message.rate_hz:g} already"
             )
         message.rate_hz = message.rate_hz or sent.rate_hz
-        message.carriers[channel] = _Carrier(slot, -units[unit] if sent.invert else units[unit])
-        return message.carriers[channel]
+        message.carriers[channel] = carrier
+        return carrier
 
     def _claim(self, name: str, key: str, may_be_new: bool = False) -> tuple[_Message, DbcSignal]:
         slot = self._dbc.find(name, key)

@@ -1,6 +1,6 @@
 """How a unit file names CAN signals."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import Field, StrictInt, StrictStr, model_validator
 
@@ -19,9 +19,24 @@ class SignalName(Section):
 
 
 class SentSignal(SignalName):
+    signal: str = Field("", description='"Signal", or "Message.Signal"; it may stand in place of the table')
+    left: str = Field("", description="With right, in place of signal: the indicator as a flag for each side")
+    right: str = ""
+    values: dict[str, Choice] = Field({}, description="For a state: the code of each of its levels")
+    best: float | None = Field(None, gt=0, description="For lane_quality in grades: the signal's value for 1")
     unit: str | None = Field(None, description="The DBC's, unless given")
     invert: bool = Field(False, description="For a signal that is positive to the right")
     rate_hz: float | None = Field(None, ge=0.1, le=1000, description="By the message's cycle time, unless given")
+
+    @model_validator(mode="after")
+    def _names_its_signals(self) -> Self:
+        if not (bool(self.signal) != bool(self.left) == bool(self.right)):
+            raise ValueError("signal: give it, or for the indicator both left and right in its place")
+        return self
+
+    @property
+    def signals(self) -> list[str]:
+        return [self.signal] if self.signal else [self.left, self.right]
 
 
 class FlagSignal(SignalName):

@@ -25,7 +25,8 @@ _TIME_OF_DAY = r"(?i)^(?:(\d{1,2}):)?([0-5]?\d):([0-5]\d(?:\.\d+)?)\s*(?:([ap])m
 def plain(heading: str) -> str:
     """A heading as a name: `Time (s)` is `time_s`, and `EDA [µS]` is `eda_us`."""
     folded = unicodedata.normalize("NFKC", heading).casefold()
-    return "_".join(re.findall(r"[^\W_]+", folded.replace("μ", "u").replace("°", " deg").replace("ω", "ohm")))
+    spelt = folded.replace("μ", "u").replace("°", " deg").replace("ω", "ohm").replace("%", " percent")
+    return "_".join(re.findall(r"[^\W_]+", spelt))
 
 
 def unit_in(heading: str, pattern: str, units: Iterable[str]) -> str | None:

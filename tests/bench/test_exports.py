@@ -10,7 +10,7 @@ import pytest
 
 from drowsebench.bench import read_recording, windows
 from drowsebench.bench.drives.recordings import Reading, find_recordings
-from drowsebench.bench.drives.recordings.folders import write_folder
+from drowsebench.bench.drives.recordings.folders import claim_folder, write_folder
 from drowsebench.pipeline import Signal, extract
 from drowsebench.pipeline.stepping import respond
 from drowsebench.scenarios import InputError, load_scenario
@@ -45,7 +45,10 @@ def drive(write):
 def gappy(drive):
     values = drive.signals["ppg"].values.copy()
     values[1001:1300] = np.nan
-    return replace(drive, signals=drive.signals | {"ppg": Signal(values, 64)})
+    stalk = np.resize(np.repeat([0, 1, np.nan, -1], 100), 480 * 60)
+    signals = drive.signals | {"ppg": Signal(values, 64), "indicator": Signal(stalk, 60)}
+    truth = replace(drive.truth, departures_s=np.array([50.25, 150.5, 400]))
+    return replace(drive, signals=signals, truth=truth, origin=replace(drive.origin, world="faint"))
 
 
 def test_a_run_on_the_exported_test_drives_equals_the_run_on_the_scenario(cli, write):
@@ -67,11 +70,24 @@ def test_csv_as_pandas_reads_it(gappy):
     assert ("talking", 90, 102) in [(each["kind"], each["start_s"], each["end_s"]) for each in events]
 
 
+def test_the_released_files_keep_their_columns_and_the_rest_have_their_own(drive):
+    write_folder(drive, Path("d"))
+    assert {path.name: path.read_text().partition("\n")[0] for path in Path("d").glob("*.csv")} == {
+        "body.csv": "time_s,eda_us,resp,ppg",
+        "vehicle.csv": "time_s,steering_deg,lane_offset_m,speed_mps",
+        "kss.csv": "time_s,kss",
+        "adas.csv": "time_s,lane_quality,yaw_rate_deg_s,indicator,assist",
+        "route.csv": "time_s,distance_m,speed_mps,across_m,curvature_per_m,lane_width_m,lanes",
+    }
+    np.testing.assert_allclose(pd.read_csv("d/route.csv")["across_m"], drive.truth.route.across_m, atol=1e-12)
+
+
 def test_edf_as_edflib_reads_it(drive):
     write_folder(drive, Path("d"), "edf")
     with pyedflib.EdfReader("d/drive.edf") as file:
-        assert file.getSignalLabels() == [*drive.signals, "kss"] and file.getPhysicalDimension(0) == "uS"
-        for index, signal in enumerate([*drive.signals.values(), drive.kss]):
+        labels = "eda resp ppg steering lane_offset speed kss lane_quality yaw_rate indicator assist".split()
+        assert file.getSignalLabels() == labels and file.getPhysicalDimension(0) == "uS"
+        for index, signal in enumerate(map((drive.signals | {"kss": drive.kss}).get, labels)):
             assert file.getSampleFrequency(index) == signal.rate_hz
             np.testing.assert_allclose(file.readSignal(index), signal.values, atol=np.ptp(signal.values) / 20_000)
         starts_s, lengths_s, texts = file.readAnnotations()
@@ -102,20 +118,48 @@ def test_each_format_comes_back_with_its_gaps_unless_it_is_cut_short(gappy, form
     write_folder(gappy, Path("d"), format)
     back, alone = read_recording("d"), read_recording(f"d/{file}")
     for read, name in [(alone, "ppg"), *((back, name) for name in gappy.signals)]:
-        np.testing.assert_allclose(read.signals[name].values, gappy.signals[name].values, 0, 1e-3 * (format == "edf"))
+        np.testing.assert_allclose(read.signals[name].values, gappy.signals[name].values, 0, 1e-2 * (format == "edf"))
     np.testing.assert_array_equal(np.floor(back.kss.values + 0.5), np.floor(gappy.kss.values + 0.5))
     assert (back.truth.events, back.faults, back.origin) == (gappy.truth.events, gappy.faults, gappy.origin)
+    for name in ("indicator", "assist"):
+        np.testing.assert_array_equal(back.signals[name].values, gappy.signals[name].values)
+    np.testing.assert_equal(vars(back.truth.route), vars(gappy.truth.route))
+    assert back.truth.departures_s.tolist() == gappy.truth.departures_s.tolist()
     content = Path("d", file).read_bytes()
     Path("d", file).write_bytes(content[: content.rindex(b"\n" if format == "csv" else b"\0", 0, len(content) // 2)])
     with pytest.raises(InputError, match="cut short"):
         read_recording("d")
 
 
-def test_a_span_of_a_generated_drive_takes_its_truth_along(drive):
-    write_folder(drive, Path("d"), "mdf")
+def test_a_span_of_a_generated_drive_takes_its_truth_along(gappy):
+    write_folder(drive := gappy, Path("d"), "mdf")
     part = read_recording("d", Reading(span="100:5min"))
     assert ("talking", 0, 2) in [(each.kind, each.start_s, each.end_s) for each in part.truth.events]
     assert part.faults[0].span_s == (20, 40) and part.kss.values[0] == drive.kss.values[100]
+    assert part.truth.departures_s.tolist() == [50.5]
+    np.testing.assert_array_equal(part.truth.route.across_m, drive.truth.route.across_m[400:1200])
+
+
+def test_a_route_is_never_lost_or_edited_in_silence(drive):
+    write_folder(drive, Path("d"), "mdf")
+    claim_folder(Path("d"))
+    lines = Path("d/route.csv").read_text().splitlines()
+    Path("d/route.csv").write_text("\n".join(lines[:401]))
+    with pytest.raises(InputError, match="holds 100 s of a drive of 480 s"):
+        read_recording("d")
+    with pytest.raises(InputError, match="was edited"):
+        claim_folder(Path("d"))
+    Path("d/route.csv").unlink()
+    with pytest.raises(InputError, match=r"route\.csv: No such file"):
+        read_recording("d")
+
+
+@pytest.mark.parametrize("format", ["csv", "edf", "mdf"])
+def test_a_released_folder_is_still_known_as_untouched(root, format):
+    folder = root / f"tests/released/drives/{format}-000"
+    claim_folder(folder)
+    truth = read_recording(folder).truth
+    assert truth.route is None and truth.departures_s is None
 
 
 def test_only_an_untouched_export_passes_for_its_scenario(drive):

@@ -29,6 +29,9 @@ from drowsebench.scenarios.faults import Fault
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs pseudo-terminals")
 
 EXAMPLE = Path(__file__).parents[2] / "examples/can"
+ADAS = ("lane_quality", "yaw_rate", "indicator", "assist")
+BITS = '{ left = "IndicatorLeft", right = "IndicatorRight" }'
+ASSIST = '{ signal = "LaneCentring", values = { on = "Steering", off = "Standby" } }'
 STATUS = b"T18FF50E52"  # the start of a MonitorStatus
 ECHO = """
 import json, sys, can, cantools
@@ -41,7 +44,7 @@ def tell(level, score):
 
 tell(0, 0)
 for frame in bus:
-    print(json.dumps(heard := dbc.decode_message(frame.arbitration_id, frame.data)), file=log)
+    print(json.dumps(heard := dbc.decode_message(frame.arbitration_id, frame.data), default=str), file=log)
     if "VehicleSpeed" in heard:
         tell(2 * (heard["VehicleSpeed"] > 100), heard["VehicleSpeed"] / 2)
 """
@@ -69,7 +72,8 @@ def drive(path, signals, faults=(), **changes):
 def frames(path, **values):
     sender = load_unit(path).can.build(Path())
     samples = {name: np.array([value]) for name, value in values.items()}
-    return [sender.frames(stream, np.array([19]), samples)[0] for stream in range(len(sender.streams))]
+    given = [number for number, stream in enumerate(sender.streams) if set(stream.channels) & set(values)]
+    return [sender.frames(number, np.array([19]), samples)[0] for number in given]
 
 
 def answers(path, *said):
@@ -106,6 +110,36 @@ def test_frames_are_as_worked_out_by_hand(example):
     assert frames(example(), steering=-10.04, speed=25, lane_offset=0.3) == [b"t0C2437FF0103\r", b"t1A0423287940\r"]
 
 
+def test_the_assistance_frame_is_as_worked_out_by_hand(example):
+    # -10 degrees a second are -0.1745 rad/s: f92f. 87% is 57. The last byte is left, right, then two bits of centring.
+    assert frames(example(), yaw_rate=-10, lane_quality=0.87, indicator=-1, assist=1) == [b"t1B042FF9570A\r"]
+    assert frames(example(), yaw_rate=0, lane_quality=0, indicator=1, assist=0) == [b"t1B0400000005\r"]
+
+
+@pytest.mark.parametrize(
+    ("layout", "sent", "left_off_right"),
+    [
+        ("28|2@1- (1,0) [-1|1]", '"Turn"', [1, 0, 3]),
+        ("28|2@1- (1,0) [-1|1]", '{ signal = "Turn", invert = true }', [3, 0, 1]),
+        ("28|2@1+ (1,-1) [-1|1]", '"Turn"', [2, 1, 0]),
+        ("28|2@1+ (1,0) [0|3]", '{ signal = "Turn", values = { left = 2, off = 0, right = 1 } }', [2, 0, 1]),
+    ],
+)
+def test_the_indicator_in_one_signal(example, layout, sent, left_off_right):
+    path = example((" SG_ LaneCentring", f' SG_ Turn : {layout} "" Monitor\n SG_ LaneCentring'), (BITS, sent))
+    assert [int(frames(path, indicator=side)[0][-3:-2], 16) for side in (1, 0, -1)] == left_off_right
+
+
+def test_quality_in_grades_and_assist_as_a_bit(example):
+    path = example(
+        ('[0|100] "%" Monitor', '[0|3] "" Monitor'),
+        ('"LaneQuality"', '{ signal = "LaneQuality", best = 3 }'),
+        (f"indicator = {BITS}", ""),
+        (ASSIST, '"IndicatorRight"'),
+    )
+    assert frames(path, lane_quality=0.7, assist=1) == [b"t1B0400000202\r"]
+
+
 def test_other_units_floats_start_values_and_long_frames(example):
     path = example(
         ('SteeringAngle : 0|16@1- (0.05,0) [-780|780] "deg"', 'SteeringAngle : 64|32@1- (1,0) [0|0] "rad"'),
@@ -118,7 +152,7 @@ def test_other_units_floats_start_values_and_long_frames(example):
     )
     steering, motion = frames(path, steering=math.degrees(0.5), speed=0.44704, lane_offset=0)
     assert (steering, motion) == (b"d0C29" + b"0000010500000000" + b"0000003F\r", b"t1A0400647D00\r")
-    assert [stream.rate_hz for stream in load_unit(path).can.build(Path()).streams] == [50, 25]
+    assert [stream.rate_hz for stream in load_unit(path).can.build(Path()).streams] == [50, 25, 10]
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig"])
@@ -133,7 +167,7 @@ def test_a_dbc_is_read_as_windows_saves_it_and_with_flaws_in_other_messages(exam
 
 @pytest.mark.parametrize("bench", ["is the adapter", "has an adapter"])
 def test_a_unit_reads_the_drive_and_its_alarm_and_score_come_back(example, write, waves, bench):
-    signals = waves(4, ["steering", "lane_offset"]) | {"speed": Signal(np.repeat([20.0, 30, 20, 20], 60), 60)}
+    signals = waves(4, ["steering", "lane_offset", *ADAS]) | {"speed": Signal(np.repeat([20.0, 30, 20, 20], 60), 60)}
     with adapters(b"t7FF0\r") as on_a_bus:
         path = example(*(on_a_bus if bench == "has an adapter" else ()))
         write("monitor.py", ECHO)
@@ -145,6 +179,16 @@ def test_a_unit_reads_the_drive_and_its_alarm_and_score_come_back(example, write
     assert offsets[:30] == pytest.approx(-100 * received["lane_offset"].values[:180:6])
     assert offsets[:30] == pytest.approx(-100 * signals["lane_offset"].values[:180:6], abs=0.251)
     assert [each["SteeringCounter"] for each in heard if "SteeringValid" in each][:40] == [n % 16 for n in range(40)]
+    assisted = [each for each in heard if "YawRate" in each][:30]
+    read = {
+        "yaw_rate": [math.degrees(each["YawRate"]) for each in assisted],
+        "lane_quality": [each["LaneQuality"] / 100 for each in assisted],
+        "indicator": [each["IndicatorLeft"] - each["IndicatorRight"] for each in assisted],
+        "assist": [{"Steering": 1, "Standby": 0}[each["LaneCentring"]] for each in assisted],
+    }
+    for name, values in read.items():
+        assert values == pytest.approx(received[name].values[:180:6])
+        assert values == pytest.approx(signals[name].values[:180:6], abs=0.0051)
     ((start_s, end_s),) = response.alarms(4)
     assert 1 < start_s < 2 < end_s < 3
     assert set(response.score[response.alarm]) == {54}
@@ -200,7 +244,7 @@ def test_the_example_runs_from_the_command_line(example, cli):
     done = cli("run", "hil-smoke", "--set", "duration=30", "--unit", path, "--jobs", 1)
     assert done.returncode == 0, done.stderr
     assert done.results["drives"][0]["diagnostics"]["lines"] == {
-        "can": {"sent_bytes": 30 * 60 * 14, "dropped_bytes": 0}
+        "can": {"sent_bytes": 30 * 70 * 14, "dropped_bytes": 0}
     }
     before = OutsideUnit.of(SubjectOptions(unit=path)).profile()
     Path("car.dbc").write_text(Path("car.dbc").read_text().replace("(0.05,0)", "(0.1,0)"))
@@ -216,7 +260,7 @@ def test_only_the_named_values_are_an_alarm_and_a_value_out_of_range_is_no_score
 
 def test_a_score_can_be_turned_round_and_have_lost_values_within_its_range(example):
     score = 'score = { signal = "Drowsiness", invert = true, lost = ["NotAvailable"] }'
-    path = example(("[0|100]", "[0|0]"), ('score = "Drowsiness"', score))
+    path = example(('[0|100] "%" Vehicle', '[0|0] "%" Vehicle'), ('score = "Drowsiness"', score))
     scores = [each.score for each in answers(path, STATUS + b"01FE", STATUS + b"01FF")[1:]]
     assert scores == pytest.approx([-127, math.nan], nan_ok=True)
 
@@ -257,10 +301,21 @@ def test_no_bytes_crash_the_reader_or_fill_it(chunks):
         (', values = ["Drowsy", "VeryDrowsy"]', "", "alarm.values: is needed.*None, Drowsy, VeryDrowsy, NotAvailable"),
         ('["Active"]', '["active"]', "did you mean 'Active'"),
         ('["Active"]', "[4]", "got 4 .* from 0 to 3"),
-        ("[0|100]", "[0|127.5]", "score.lost: is needed"),
+        ('[0|100] "%" Vehicle', '[0|127.5] "%" Vehicle', "score.lost: is needed"),
         ('"VeryDrowsy"]', '"VeryDrowsy"], lost = ["Drowsy"]', "alarm.lost: got 1, which means an alarm"),
         ('score = "Drowsiness"', 'score = "SteeringCounter"', "in a message that the bench sends"),
         ('"km/h"', '""', "send.speed.unit: is needed.*m/s, km/h"),
+        ('"rad/s"', '"rad"', "send.yaw_rate.unit: is needed.*deg/s"),
+        ('[0|100] "%" Monitor', '[0|3] "" Monitor', "send.lane_quality.best: is needed"),
+        ('"LaneQuality"', '{ signal = "LaneQuality", invert = true }', "lane_quality.invert: does not apply"),
+        (BITS, '"IndicatorLeft"', "indicator.values: is needed, as .* cannot hold"),
+        (BITS, '{ left = "IndicatorLeft" }', "both left and right"),
+        ('"IndicatorRight"', '"SteeringValid"', "two signals of one message"),
+        ('"IndicatorRight"', '"LaneCentring"', "sends 1 for on, which is 'Standby'"),
+        (ASSIST, '"LaneCentring"', "assist.values: is needed, as .* names its codes: Off, Standby"),
+        (', off = "Standby"', "", "assist.values: got on; allowed: each of on, off"),
+        ('off = "Standby"', "off = 2", "each needs its own"),
+        ('"YawRate"', '{ signal = "YawRate", values = { on = 1 } }', "yaw_rate.values: does not apply"),
         ("speed =", "eda =", "send: got 'eda'"),
         ('"VehicleSpeed"', '"SteeringAngle"', "holds something else"),
         ("SteeringValid = 1", "SteeringValid = 2", "got 2 for Steering.SteeringValid; it holds 0 to 1"),

@@ -13,6 +13,7 @@ from .formats.part import Part
 from .plausibility import check_channel
 from .ratings import self_reports, true_kss
 from .resampling import resample
+from .states import exact_values
 
 SAME_START_S = 5  # time axes that differ by less than this give the same scores
 RATINGS_OUTSIDE_S = 300  # ratings that all lie further than this outside a recording belong to another
@@ -38,7 +39,8 @@ def assemble(name: str, parts: Sequence[Part], check_units: bool = True) -> Driv
                 )
             trace = part.traces[channel]
             time_s = trace.time_s + (part.zero_s - start_s)
-            signals[channel] = resample(time_s, trace.values, CHANNELS[channel], duration_s)
+            values = exact_values(f"{part.path}: {trace.label}", trace.label, channel, trace.values)
+            signals[channel] = resample(time_s, values, CHANNELS[channel], duration_s)
             notices += check_channel(part, channel, signals[channel], check_units)
     drive = Drive(name, {channel: signals[channel] for channel in CHANNELS if channel in signals})
     _refuse_unclocked_logs(sensors, logs)

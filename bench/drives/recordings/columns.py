@@ -10,7 +10,7 @@ from ....scenarios.files import choices
 from ....scenarios.tables.cells import plain, unit_in
 from .units import Conversion, Quantity, find_unit, quantities, typed_unit
 
-_WAVEFORM_UNITS = ("au", "mv", "v")  # those that may end a heading without brackets, as in ppg_mv
+_WAVEFORM_UNITS = ("au", "mv", "v", "percent")  # those that may end a heading without brackets, as in ppg_mv
 
 
 @dataclass(frozen=True)
@@ -125,6 +125,6 @@ def _stated_unit(path: Path, name: str, label: str, beside: str) -> Conversion |
         return None
     if spellings:
         raise unit_error(path, name, label, f"got the unit {' and '.join(sorted(spellings))}")
-    if quantity.units.factors and plain(label) not in quantity.own_headings:
+    if quantity.units.factors and not quantity.units.may_be_bare and plain(label) not in quantity.own_headings:
         raise unit_error(path, name, label, "names no unit")
-    return Conversion()
+    return Conversion(assumed=True)

@@ -8,6 +8,7 @@ from ....pipeline import Signal
 from ....pipeline.signals import Floats
 from ....scenarios.quantities import bounds
 from ....synth import Drive
+from .routes import crop_route
 
 
 def crop(drive: Drive, start_s: int, end_s: float) -> Drive:
@@ -32,13 +33,19 @@ def crop(drive: Drive, start_s: int, end_s: float) -> Drive:
             lasts_s = None if fault.duration is None else until_s - max(at_s, start_s)
             faults.append(fault.model_copy(update={"at": max(at_s - start_s, 0.0), "duration": lasts_s}))
     reported_s = drive.reports[:, 0]
+    truth = drive.truth
     return replace(
         drive,
         signals={name: part(signal) for name, signal in drive.signals.items()},
         kss=drive.kss and Signal(drive.kss.values[start_s : int(end_s)], 1),
         reports=drive.reports[(reported_s >= start_s) & (reported_s <= end_s)] - (start_s, 0),
         truth=replace(
-            drive.truth, beats_s=moments(drive.truth.beats_s), breaths_s=moments(drive.truth.breaths_s), events=events
+            truth,
+            beats_s=moments(truth.beats_s),
+            breaths_s=moments(truth.breaths_s),
+            events=events,
+            route=truth.route and crop_route(truth.route, start_s, end_s),
+            departures_s=None if truth.departures_s is None else moments(truth.departures_s),
         ),
         faults=tuple(faults),
     )

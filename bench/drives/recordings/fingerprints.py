@@ -16,6 +16,7 @@ from .pauses import is_waveform
 PROBE_S = np.arange(111) + np.arange(111) ** 3 // 8
 LEAST_VALUES = 6  # a channel with fewer different ones could be the same in drives that have nothing in common
 TOLERANCE = 0.01  # of the usual difference between probes: more than rounding moves one, as EDF's 16 bits do
+LEAST_TOLERANCES = {"steering": 0.02}  # those bits are coarse for a calm wheel that is also turned from lock to lock
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +64,8 @@ class Fingerprint:
         tolerances = {}
         for name, values in self.probes.items():
             differences = np.abs(np.diff([each for each in values if each is not None]))
-            tolerances[name] = TOLERANCE * float(np.median(differences[differences > 0])) if differences.any() else 0.0
+            usual = float(np.median(differences[differences > 0])) if differences.any() else 0.0
+            tolerances[name] = max(TOLERANCE * usual, LEAST_TOLERANCES.get(name, 0.0))
         return tolerances
 
 
@@ -73,6 +75,13 @@ def whole_stretch(drive: Drive) -> Stretch:
     return Stretch(
         name=drive.name, hashes=fingerprint.hashes, probes=fingerprint.probes, start_s=0, end_s=drive.duration_s
     )
+
+
+def first_probes(probes: tuple[float | None, ...], count: int) -> tuple[float | None, ...]:
+    """So many of a channel's probes, or more where a sensor's steps leave too few different values for a match."""
+    while count < len(probes) and len(set(probes[:count]) - {None}) < LEAST_VALUES:
+        count += 1
+    return probes[:count]
 
 
 def share_time(first: Stretch, second: Stretch) -> bool:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic_core import from_json, to_json
 
 from ....pipeline import CHANNELS, Signal
 from ....pipeline.models.model import Stretch
@@ -14,7 +15,6 @@ from ....pipeline.signals import Floats, channel_groups
 from ....scenarios import InputError
 from ....scenarios.faults import Fault
 from ....scenarios.files import choices
-from ....scenarios.identity import later_defaults
 from ....scenarios.tables.sheets import check_size
 from ....synth import GENERATOR_VERSION, Drive, Origin, TrueEvent, Truth
 from ...hashing import hash_files
@@ -25,6 +25,7 @@ from .formats.edf import write_edf
 from .formats.mdf import write_mdf
 from .formats.part import Part
 from .reading import Reading
+from .routes import ROUTE_FILE, StoredVehicle, read_route, route_columns
 
 Format = Literal["csv", "edf", "mdf"]
 
@@ -53,13 +54,23 @@ class Manifest(BaseModel):
     reports: list[tuple[float, float]]
     beats_s: list[float]
     breaths_s: list[float]
+    vehicle: StoredVehicle | None = None  # given if the folder has the route
+    departures_s: list[float] | None = None
+
+    @property
+    def all_files(self) -> list[str]:
+        """Those of the signals, and the route's."""
+        return [*self.files, ROUTE_FILE] if self.vehicle else self.files
 
     def current_seal(self, folder: Path) -> str:
-        """The hash of the folder as it is now. It equals `seal` unless something was edited."""
-        files = [file for name in self.files for file in files_of(folder / name)]
-        absent = {"channels", "cut_from"} - self.model_fields_set  # from the folders of version 0.1
-        left_out = {"faults": later_defaults(self.faults)} | dict.fromkeys(("seal", *absent), True)
-        return hash_files(files, self.model_dump_json(exclude=left_out))
+        """The hash of the folder as it is now. It equals `seal` unless something was edited.
+
+        It covers the keys that drive.json has, so the keys of later versions change no older seal.
+        """
+        files = [file for name in self.all_files for file in files_of(folder / name)]
+        stored = from_json(_manifest_text(folder))
+        stored.pop("seal", None)
+        return hash_files(files, to_json(stored).decode())
 
     def scenario_hash(self, folder: Path) -> str | None:
         """The hash of the folder's scenario, if it holds to the last digit what a run of that would simulate.
@@ -79,7 +90,7 @@ def claim_folder(folder: Path) -> None:
     """Refuse a folder that holds anything but an untouched export, which may be replaced."""
     claim(folder / MANIFEST)
     if folder.is_dir():
-        ours = {MANIFEST, *read_manifest(folder).files} if (folder / MANIFEST).exists() else set()
+        ours = {MANIFEST, *read_manifest(folder).all_files} if (folder / MANIFEST).exists() else set()
         if others := {path.name for path in folder.iterdir()} - ours:
             raise InputError(f"{folder}: holds {min(others)}, which the bench did not write; choose another --out")
         if ours and (manifest := read_manifest(folder)).seal != manifest.current_seal(folder):
@@ -102,10 +113,14 @@ def write_folder(
                     _write_csv(draft / file, signals)
             if drive.kss:
                 _write_csv(draft / KSS_FILE, {"kss": drive.kss})
+        files = sorted(path.name for path in draft.iterdir())
+        route, departures_s = drive.truth.route, drive.truth.departures_s
+        if route:
+            _write_csv(draft / ROUTE_FILE, route_columns(route))
         manifest = Manifest(
             name=drive.name,
             duration_s=int(drive.duration_s) if format == "edf" else drive.duration_s,
-            files=sorted(path.name for path in draft.iterdir()),
+            files=files,
             channels=list(drive.signals),
             whole=whole,
             cut_from=cut_from,
@@ -117,15 +132,17 @@ def write_folder(
             reports=drive.reports.tolist(),
             beats_s=drive.truth.beats_s.tolist(),
             breaths_s=drive.truth.breaths_s.tolist(),
+            vehicle=StoredVehicle(name=route.vehicle, size_m=route.vehicle_size_m) if route else None,
+            departures_s=None if departures_s is None else departures_s.tolist(),
         )
+        (draft / MANIFEST).write_text(manifest.model_dump_json(), encoding="utf-8")
         manifest.seal = manifest.current_seal(draft)
         (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
 
 
 def read_manifest(folder: Path) -> Manifest:
-    check_size(folder / MANIFEST, (folder / MANIFEST).stat().st_size)
     try:
-        return Manifest.model_validate_json((folder / MANIFEST).read_text(encoding="utf-8-sig", errors="replace"))
+        return Manifest.model_validate_json(_manifest_text(folder))
     except ValidationError as error:
         raise InputError(f"{folder / MANIFEST}: not a drive that this version reads: {main_problem(error)}") from None
 
@@ -147,14 +164,22 @@ def read_folder(folder: Path, reading: Reading) -> Drive:
     drive = assemble(manifest.name, [replace(part, notices=()) for part in parts + log], check_units=False)
     if missing := [name for name in manifest.channels if name not in {*drive.signals, *left_out}]:
         raise InputError(f"{folder}: has lost its channel {missing[0]}; to do without it, give --column {missing[0]}=")
+    vehicle, departures_s = manifest.vehicle, manifest.departures_s
     truth = Truth(
         beats_s=np.array(manifest.beats_s),
         breaths_s=np.array(manifest.breaths_s),
         events=manifest.events,
         traits=manifest.traits,
+        route=read_route(files_of(folder / ROUTE_FILE)[0], vehicle, manifest.duration_s) if vehicle else None,
+        departures_s=None if departures_s is None else np.array(departures_s),
     )
     reports = drive.reports if log else np.reshape(manifest.reports, (-1, 2))
     return replace(drive, reports=reports, truth=truth, origin=manifest.origin, faults=manifest.faults)
+
+
+def _manifest_text(folder: Path) -> str:
+    check_size(folder / MANIFEST, (folder / MANIFEST).stat().st_size)
+    return (folder / MANIFEST).read_text(encoding="utf-8-sig", errors="replace")
 
 
 def _csv_files() -> dict[str, tuple[str, ...]]:

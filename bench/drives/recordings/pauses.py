@@ -12,10 +12,14 @@ SHORTEST_FLAT_S = 900  # some recorders fill a pause with zeros, or with the las
 
 
 def paused_seconds(drive: Drive) -> Flags:
-    """For each whole second of the drive, whether it lies in a pause."""
+    """For each whole second of the drive, whether it lies in a pause.
+
+    States have no say beside other channels, as a logger goes on repeating them.
+    """
     count = int(drive.duration_s)
     empty, flat = np.ones(count, bool), np.ones(count, bool)
-    for signal in drive.signals.values():
+    measured = [signal for name, signal in drive.signals.items() if not CHANNELS[name].is_state]
+    for signal in measured or drive.signals.values():
         is_empty, changes = _by_second(signal, count)
         empty &= is_empty
         flat &= ~changes

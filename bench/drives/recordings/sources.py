@@ -46,7 +46,7 @@ class Recording:
         elif self.reading == Reading() and (same := read_manifest(self.path).scenario_hash(self.path)):
             return same
         else:
-            files = [self.path / name for name in (MANIFEST, *read_manifest(self.path).files)]
+            files = [self.path / name for name in (MANIFEST, *read_manifest(self.path).all_files)]
         log = files_of(self.reading.kss_file) if self.reading.kss_file else []
         return hash_files(files + log, self.reading.hashed_text)
 

@@ -19,12 +19,19 @@ class UnitFamily:
 
     factors: Mapping[str, float] = field(default_factory=dict)  # by each unit's plain spellings
     listed: str = ""  # for messages
+    may_be_bare: bool = False  # a number without a unit is in the bench's, under any heading
 
 
 _OHMS = {"kohm": 1e-3, "kohms": 1e-3, "ohm": 1e-6, "ohms": 1e-6}  # in megohms, of which microsiemens are the inverse
 _SIEMENS = dict.fromkeys(("us", "microsiemens", "microsiemen", "umho"), 1.0) | {"ns": 1e-3, "ms": 1e3, "s": 1e6}
 _ANGLES = dict.fromkeys(("deg", "degree", "degrees"), 1.0) | dict.fromkeys(("rad", "radians"), 180 / math.pi)
 _SPEEDS = {"mps": 1.0, "m_s": 1.0, "mph": 0.44704, "ft_s": 0.3048} | dict.fromkeys(("km_h", "kmh", "kph"), 1 / 3.6)
+_TURNING = {f"{angle}{per}": factor for angle, factor in _ANGLES.items() for per in ("_s", "_sec", "_per_s", "ps")}
+_SHARES = UnitFamily(
+    factors=dict.fromkeys(("percent", "pct", "0_100"), 0.01) | dict.fromkeys(("fraction", "0_1"), 1.0),
+    listed="%, fraction",
+    may_be_bare=True,
+)
 _RATES = ("bpm", "rpm", "1_min", "per_min", "breaths_min")
 
 # By `Channel.unit`. A channel whose unit is not here is read in that unit only.
@@ -32,6 +39,7 @@ UNIT_FAMILIES = {
     "": UnitFamily(),
     "uS": UnitFamily(factors=_SIEMENS | _OHMS, listed="uS, nS, mS, S, kohm, ohm"),
     "deg": UnitFamily(factors=_ANGLES, listed="deg, rad"),
+    "deg/s": UnitFamily(factors=_TURNING | {"dps": 1.0}, listed="deg/s, rad/s"),
     "m": UnitFamily(factors={"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}, listed="m, cm, mm, ft"),
     "m/s": UnitFamily(factors=_SPEEDS, listed="m/s, km/h, mph, ft/s"),
 }
@@ -63,7 +71,7 @@ def _quantity_of(channel: Channel) -> Quantity:
     only_its_own = UnitFamily(factors={plain(channel.unit): 1.0}, listed=channel.unit)
     return Quantity(
         pattern="|".join([*own_headings, *channel.aliases]),
-        units=UNIT_FAMILIES.get(channel.unit, only_its_own),
+        units=_SHARES if channel.is_share else UNIT_FAMILIES.get(channel.unit, only_its_own),
         own_headings=own_headings,
     )
 
@@ -75,6 +83,7 @@ class Conversion:
     factor: float = 1.0
     inverse: bool = False  # as from resistance to conductance
     normalise: bool = False  # centre on the median, and scale to SCALED_PEAK
+    assumed: bool = False  # neither the file nor the user named a unit
 
     def convert(self, values: Floats) -> Floats:
         scaled = values if self.factor == 1 else values * self.factor
@@ -86,10 +95,10 @@ class Conversion:
 
 def find_unit(quantity: str, spelling: str) -> Conversion | None:
     """The conversion from the unit that is spelt so, or None if the quantity cannot be in it."""
-    factors = quantities()[quantity].units.factors
+    units = quantities()[quantity].units
     name = plain(spelling)
-    if factors:
-        return Conversion(factor=factors[name], inverse=name in _OHMS) if name in factors else None
+    if units.factors and (name or not units.may_be_bare):
+        return Conversion(factor=units.factors[name], inverse=name in _OHMS) if name in units.factors else None
     if name in _RATES:
         return None
     if name == "scaled" and quantity != "kss":

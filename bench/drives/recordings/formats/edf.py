@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .....pipeline.signals import CHANNELS, Channel, Floats
+from .....pipeline.signals import CHANNELS, FIXED_GROUPS, Channel, Floats
 from .....scenarios import InputError
 from .....synth import Drive
 from ....outputs import MADE_BY
@@ -16,6 +16,7 @@ from ..reading import Reading
 from .part import Part, StoredSignal, import_library, library_errors, part_from_signals, with_times
 
 _KSS_STEPS = 4096  # to a level: halves are exact, so that each second rounds to the level that it had
+_SHARE_STEPS = 32768  # a power of two, so that 0, a half and 1 are exact
 _NO_DATE_YEAR = 1985
 _LABEL_CHARS, _UNIT_CHARS = 16, 8
 _SAMPLE_RANGE = (-32768, 32767)
@@ -48,17 +49,18 @@ def read_edf(path: Path, reading: Reading) -> Part:
 
 
 def write_edf(drive: Drive, path: Path) -> None:
-    """Whole seconds, at 16 bits over each channel's own range. States are exact."""
+    """Whole seconds, at 16 bits over each channel's own range. States of whole numbers are exact."""
     edfio = import_library("edfio")
     end_s = int(drive.duration_s)
-    signals = []
+    signals: list[Any] = []
+    after_kss: list[Any] = []
     notes: list[tuple[float, float | None, str]] = [
         (each.start_s, each.end_s - each.start_s, each.kind) for each in drive.truth.events
     ]
     for name, signal in drive.signals.items():
         values = signal.values[: round(end_s * signal.rate_hz)]
         notes += _gap_notes(name, values, signal.rate_hz)
-        signals.append(_edf_signal(CHANNELS[name], values))
+        (signals if CHANNELS[name].group in FIXED_GROUPS else after_kss).append(_edf_signal(CHANNELS[name], values))
     if drive.kss:
         kss = np.floor(drive.kss.values[:end_s] * _KSS_STEPS + 1e-6) / _KSS_STEPS
         notes += _gap_notes("kss", kss, 1)
@@ -69,7 +71,7 @@ def write_edf(drive: Drive, path: Path) -> None:
     notes += [(round(at_s, 6), None, "breath") for at_s in drive.truth.breaths_s.tolist()]
     annotations = [edfio.EdfAnnotation(*note) for note in notes]
     recording = edfio.Recording(equipment_code=MADE_BY.replace(" ", "_"))
-    edfio.Edf(signals, recording=recording, data_record_duration=1, annotations=annotations).write(path)
+    edfio.Edf(signals + after_kss, recording=recording, data_record_duration=1, annotations=annotations).write(path)
 
 
 def _edf_signal(channel: Channel, values: Floats) -> Any:
@@ -79,7 +81,9 @@ def _edf_signal(channel: Channel, values: Floats) -> Any:
         raise InputError(f"{refusal} {_LABEL_CHARS} ASCII characters for a name, and {_UNIT_CHARS} for a unit")
     values = _filled(values)
     ranges = {}
-    if channel.is_state:
+    if channel.is_share:
+        ranges = {"physical_range": (0, 1), "digital_range": (-_SHARE_STEPS // 2, _SHARE_STEPS // 2)}
+    elif channel.is_state:
         if (values != np.clip(values.round(), *_SAMPLE_RANGE)).any():
             raise InputError(f"{refusal} whole numbers of 16 bits for a state")
         ranges = {"physical_range": _SAMPLE_RANGE, "digital_range": _SAMPLE_RANGE}

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .....pipeline.signals import CHANNELS, Floats, channel_groups
+from .....pipeline.signals import CHANNELS, FIXED_GROUPS, Floats, channel_groups
 from .....scenarios import InputError
 from .....scenarios.tables.sheets import check_values
 from .....synth import Drive
@@ -27,10 +28,11 @@ def read_mdf(path: Path, reading: Reading) -> Part:
     def times_s(group: int) -> Floats:
         return np.asarray(mdf.get_master(group), dtype=np.float64)
 
-    def load(group: int, index: int) -> tuple[Floats, Floats]:
+    def load(group: int, index: int) -> tuple[Floats, NDArray[Any]]:
         samples, invalid = mdf.get(group=group, index=index, samples_only=True, ignore_invalidation_bits=True)
         name = mdf.groups[group].channels[index].name
-        values = np.asarray(samples, dtype=np.float64)
+        is_text = samples.dtype.kind == "S"  # as a value table gives
+        values = np.char.decode(samples, errors="replace") if is_text else np.asarray(samples, dtype=np.float64)
         if len(values) != (count := mdf.groups[group].channel_group.cycles_nr):
             raise ValueError(f"{name} has {len(values)} of its {count} samples")
         master = mdf.masters_db.get(group)
@@ -39,7 +41,7 @@ def read_mdf(path: Path, reading: Reading) -> Part:
         time_s = times_s(group)
         if not (ordered := time_s[1:] >= time_s[:-1]).all():
             raise InputError(f"{path}: {name}: time runs backwards after {time_s[ordered.argmin()]:g} s")
-        return time_s, values if invalid is None else np.where(np.asarray(invalid), np.nan, values)
+        return time_s, values if invalid is None else np.where(np.asarray(invalid), "" if is_text else np.nan, values)
 
     with library_errors(path, "an MDF file"), path.open("rb") as file, _opened(asammdf, file) as mdf:
         mdf.configure(read_fragment_size=FRAGMENT_BYTES)
@@ -79,9 +81,12 @@ def write_mdf(drive: Drive, path: Path) -> None:
                 ]
                 mdf.append(signals, acq_name=group, comment=MADE_BY, common_timebase=True)
 
-        for group, names in channel_groups().items():
-            if signals := {name: drive.signals[name] for name in names if name in drive.signals}:
+        def add_channels(group: str) -> None:
+            if signals := {name: drive.signals[name] for name in channel_groups()[group] if name in drive.signals}:
                 add(group, next(iter(signals.values())).time_s, **{name: each.values for name, each in signals.items()})
+
+        for group in FIXED_GROUPS:
+            add_channels(group)
         if drive.kss:
             add("truth", drive.kss.time_s, kss=drive.kss.values)
         add("reports", drive.reports[:, 0], reported_kss=drive.reports[:, 1])
@@ -94,4 +99,7 @@ def write_mdf(drive: Drive, path: Path) -> None:
             event=np.array([each.kind.encode() for each in events]),
             event_duration_s=np.array([each.end_s - each.start_s for each in events]),
         )
+        for group in channel_groups():
+            if group not in FIXED_GROUPS:
+                add_channels(group)
         mdf.save(path, overwrite=True)

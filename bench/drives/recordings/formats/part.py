@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .....pipeline import CHANNELS
 from .....pipeline.signals import Floats
@@ -17,6 +18,7 @@ from .....scenarios import InputError
 from .....scenarios.tables.cells import Clock
 from ..columns import ChosenColumn, ColumnOption, choose_columns
 from ..resampling import usual_step_s
+from ..states import level_names, wanted_of
 from ..units import Conversion
 
 
@@ -27,6 +29,7 @@ class Trace:
     label: str
     time_s: Floats
     values: Floats
+    unit_is_assumed: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -61,11 +64,11 @@ class Part:
 
 @dataclass(frozen=True)
 class StoredSignal:
-    """A signal in a device's file. `load` gives its times and values, and is called only if it is wanted."""
+    """A signal in a device's file. `load` gives its times and its numbers or names, and is called only if wanted."""
 
     label: str
     unit: str
-    load: Callable[[], tuple[Floats, Floats]]
+    load: Callable[[], tuple[Floats, NDArray[Any]]]
 
 
 def with_times(values: Any, rate_hz: float, start_s: float = 0.0) -> tuple[Floats, Floats]:
@@ -89,8 +92,20 @@ def part_from_signals(
         time_s, values = stored[choice.index].load()
         if not len(values):
             raise InputError(f"{path}: {labels[choice.index]}: has no samples")
-        traces[name] = Trace(labels[choice.index], time_s, (choice.unit or Conversion()).convert(values))
+        if values.dtype.kind == "U":
+            values = _levels_of_names(f"{path}: {labels[choice.index]}", name, values)
+        unit = choice.unit or Conversion()
+        traces[name] = Trace(labels[choice.index], time_s, unit.convert(values), unit.assumed)
     return Part(path=path, traces=traces, clock=clock, zero_s=zero_s, options=options_used(chosen), notices=notices)
+
+
+def _levels_of_names(where: str, quantity: str, names: NDArray[np.str_]) -> Floats:
+    """The numbers of a signal that its file gives as text. An empty name is a gap."""
+    known = level_names(quantity) | {"": np.nan}
+    different, which = np.unique(np.char.lower(np.char.strip(names)), return_inverse=True)
+    if unknown := [name for name in different.tolist() if name not in known]:
+        raise InputError(f"{where}: got the text {unknown[0][:40]!r}; allowed: {wanted_of(quantity)}")
+    return np.array([known[name] for name in different.tolist()], dtype=np.float64)[which]
 
 
 def options_used(chosen: dict[str, ChosenColumn]) -> frozenset[ColumnOption]:

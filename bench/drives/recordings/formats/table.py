@@ -1,6 +1,7 @@
 """Text tables and workbooks. A Shimmer export is one: a row of names, a row of units, then the samples."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from .....scenarios.tables.sheets import Sheet, read_sheet
 from ..columns import ChosenColumn, ColumnOption, choose_columns, is_known, unit_error
 from ..reading import Reading
 from ..resampling import spread_stamps
+from ..states import level_names, wanted_of
 from ..units import Conversion, quantities
 from .part import Part, Trace, options_used, unused_columns
 
@@ -32,7 +34,7 @@ def read_table_part(path: Path, reading: Reading) -> Part:
     if not len(lines):
         raise InputError(f"{path}: has a header but no samples")
     values = {
-        name: (chosen[name].unit or Conversion()).convert(column.numbers())
+        name: (chosen[name].unit or Conversion()).convert(_numbers(name, column))
         for name, column in columns.items()
         if name != "time"
     }
@@ -46,7 +48,10 @@ def read_table_part(path: Path, reading: Reading) -> Part:
     else:
         zero_s = 0.0
         time_s = _sample_numbers(sheet, lines) / _rate_hz(sheet, reading, mappings, set(values))
-    traces = {name: Trace(columns[name].heading, time_s, each) for name, each in values.items()}
+    traces = {
+        name: Trace(columns[name].heading, time_s, each, (chosen[name].unit or Conversion()).assumed)
+        for name, each in values.items()
+    }
     return Part(
         path=path,
         traces=traces,
@@ -56,6 +61,19 @@ def read_table_part(path: Path, reading: Reading) -> Part:
         notices=notices,
         timed="time" in chosen,
     )
+
+
+def _numbers(quantity: str, column: Column) -> Floats:
+    """The cells as numbers. A state may be written in words, such as `left`."""
+    names = level_names(quantity)
+    if not names or column.cells.dtype.kind in "fiu":
+        return column.numbers()
+    text = column.cells.astype("string").str.strip().str.lower().replace({name: str(n) for name, n in names.items()})
+    column.require(~text.str.match(r"[^\W\d]").fillna(False), wanted_of(quantity))
+    values = replace(column, cells=text).numbers()
+    if not (values == names.get("off")).any():  # then the empty cells, as which "None" is read too, may mean off
+        column.require(~np.isnan(values), f"a word for off, as an empty cell or None is a gap: {wanted_of(quantity)}")
+    return values
 
 
 def _times(path: Path, column: Column, choice: ChosenColumn) -> tuple[Floats, Clock]:
