@@ -85,7 +85,19 @@ def test_the_released_files_keep_their_columns_and_the_rest_have_their_own(drive
 def test_edf_as_edflib_reads_it(drive):
     write_folder(drive, Path("d"), "edf")
     with pyedflib.EdfReader("d/drive.edf") as file:
-        labels = "eda resp ppg steering lane_offset speed kss lane_quality yaw_rate indicator assist".split()
+        labels = [
+            "eda",
+            "resp",
+            "ppg",
+            "steering",
+            "lane_offset",
+            "speed",
+            "kss",
+            "lane_quality",
+            "yaw_rate",
+            "indicator",
+            "assist",
+        ]
         assert file.getSignalLabels() == labels and file.getPhysicalDimension(0) == "uS"
         for index, signal in enumerate(map((drive.signals | {"kss": drive.kss}).get, labels)):
             assert file.getSampleFrequency(index) == signal.rate_hz

@@ -45,7 +45,7 @@ def check_channel(part: Part, channel: str, signal: Signal, check_units: bool) -
     if CHANNELS[channel].is_state and rate_hz < slowest_hz:
         raise InputError(
             f"{where}: has {rate_hz:.3g} samples a second; allowed: {slowest_hz:g} or more. A state that is logged "
-            f"only when it changes cannot be told from one with gaps: repeat it, or leave it out with --column {channel}="
+            f"only when it changes cannot be told from one with gaps: repeat it, or give --column {channel}="
         )
     if not slowest_hz <= rate_hz <= fastest_hz:
         raise InputError(
