@@ -8,6 +8,7 @@ import numpy as np
 from ...pipeline.signals import VEHICLE_HZ, Floats
 from ...scenarios import DEFAULT_WORLD
 from ...synth import Drive
+
 Track, tracks_of = object, lambda road: {}
 
 UNKNOWN_SPEED_MPS = 25.0

@@ -116,7 +116,7 @@ class VehicleConstants(Constants):
             disturbance_rad_s=0.0022,
             foresight_s=0.5,
             lead_s=0.15,
-            misjudging=0.04,
+            misjudging=0.03,
             centring_rad_s=0.8,
         ),
         meaning="How the car is steered",

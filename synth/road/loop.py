@@ -134,7 +134,8 @@ def close_loop(
         speed = inputs.speed_mps[tick]
         per_speed = 1 / speed
         yaw_gain = _yaw_gain(car, speed)
-        move_scale = _yaw_gain(car, style.speed_kmh / 3.6) / yaw_gain  # the driver knows how the vehicle answers
+        # Larger moves where the vehicle answers less. In full they would overshoot, as it then also answers sooner.
+        move_scale = np.sqrt(_yaw_gain(car, style.speed_kmh / 3.6) / yaw_gain)
         mode = inputs.mode[tick]
         woken &= mode == inputs.mode[max(tick - 1, 0)]
         line_m = inputs.room_m[tick] + control.wake_beyond_m

@@ -31,6 +31,7 @@ def loop_inputs(
 ) -> LoopInputs:
     impairment, by_event = steering.impairment, steering.events
     size, by_hand = len(impaired), 1 - journey.assist
+    sideways_mps2 = journey.speed_mps**2 * journey.curvature_per_m
 
     def slow_noise(name: str, memory_s: float) -> Floats:
         return smooth_drift(streams.stream(name), size, memory_s * GRID_HZ)
@@ -42,17 +43,18 @@ def loop_inputs(
     roominess = np.clip(path.room_m / steering.usual_room_m, *steering.roominess_range)
     wander_m = traits["lane_wander_m"] * np.exp(steering.drift_sd * slow_noise("wander", steering.drift_s))
     aim_m = traits["lane_bias_m"] + wander_m * fast_noise("aim", steering.aim_s)
-    aim_m += steering.cutting_s2 * journey.speed_mps**2 * journey.curvature_per_m
+    aim_m += steering.cutting_s2 * sideways_mps2
     aim_m = roominess * steering.largest_aim_m * np.tanh(aim_m / steering.largest_aim_m)
     aim_m += impairment.wander_m * impaired * 2 * traits["wander_share"] * fast_noise("stray", impairment.wander_s)
 
     lateness = np.minimum(impaired * 2 * (1 - traits["wander_share"]), impairment.lateness_reach)
-    urgency = np.exp(
+    in_bend = np.hypot(1, sideways_mps2 / steering.demanding_mps2)
+    urgency = in_bend * np.exp(
         steering.drift_sd * slow_noise("attention", steering.drift_s)
         - impairment.slowing * lateness
         - by_event.talking_slowing * event_level(events, "talking", size)
     )
-    effort = np.exp(
+    effort = in_bend * np.exp(
         steering.drift_sd * slow_noise("effort", steering.drift_s)
         + steering.spell_sd * slow_noise("spells", steering.spell_s)
         - steering.spell_sd**2
@@ -68,7 +70,8 @@ def loop_inputs(
     creep -= low_pass(creep, steering.creep_return_s * GRID_HZ)
 
     misjudged = style.misjudging * by_hand * low_pass(fast_noise("bends", steering.misjudging_s), GRID_HZ)
-    holding = fast_noise("holds", steering.hold_s) > steering.hold_threshold - impairment.holding * lateness
+    hold_threshold = steering.hold_threshold * in_bend / np.minimum(roominess, 1) - impairment.holding * lateness
+    holding = fast_noise("holds", steering.hold_s) > hold_threshold
     speed_mps = np.maximum(journey.speed_mps, steering.slowest_mps)
     inputs = LoopInputs(
         speed_mps=speed_mps,
