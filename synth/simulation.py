@@ -100,6 +100,14 @@ def simulate(
     )
 
 
+def simulate_sleepiness(scenario: Scenario, driver: int = 0, seed: int = 0) -> tuple[Floats, list[TrueEvent]]:
+    """The true KSS at each second of the drive that `simulate` gives, and its events before any driving."""
+    world, person = scenario.world or CENTRAL, RandomStreams(f"test/{seed}/{driver}")
+    streams = person.within(f"0 {scenario.noise_key}")
+    traits = draw_traits(scenario, world, person)
+    return _sleepiness_and_events(scenario, Story.drawn(scenario, streams), traits, world, person, streams)
+
+
 def draw_traits(scenario: Scenario, world: World, person: RandomStreams) -> dict[str, float]:
     """This person's value of each trait. Each is drawn under its own name, so a new trait moves no other."""
     given = dict(scenario.driver)
