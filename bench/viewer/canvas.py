@@ -18,6 +18,7 @@ AMBER = "#f0b64a"
 RED = "#e5484d"
 BLUE = "#62b0f5"
 VIOLET = "#c79bf2"
+PINK = "#ff8fc7"
 
 
 class Canvas:

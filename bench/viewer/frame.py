@@ -6,13 +6,15 @@ import pygame
 from ...pipeline import CHANNELS, Signal
 from ...pipeline.signals import Floats
 from ..scoring.truth import levels
-from .canvas import AMBER, BACKGROUND, BLUE, DIM, FAINT, GREEN, INK, PANEL, RED, VIOLET, Canvas
+from .canvas import AMBER, BACKGROUND, BLUE, DIM, FAINT, GREEN, INK, PANEL, PINK, RED, VIOLET, Canvas
+from .dashboard import LAMP_CHANNELS, draw_lamps, draw_wheel
 from .player import KEYS, Player
-from .road import draw_road, draw_wheel
+from .road import draw_road
 from .showing import Showing
 
 SIZE = (1200, 760)
 SCROLL_S = 20
+DEPARTURE_SHOWN_S = 2
 ROAD = pygame.Rect((12, 48), (380, 370))  # the top left corner, and the size
 SIGNALS = pygame.Rect((404, 48), (784, 518))
 WHEEL = pygame.Rect((12, 426), (150, 140))
@@ -31,10 +33,14 @@ def draw(canvas: Canvas, player: Player) -> None:
     canvas.text(remarks[:50], AMBER, 26, midleft=(title.right + 24, 24))
     pace = "paused" if player.paused else f"x{player.speed:g}"
     canvas.text(f"{pace}    {_clock(time_s)} / {_clock(drive.duration_s)}", INK, 26, midright=(SIZE[0] - 12, 24))
-    draw_road(canvas, ROAD, showing.course, time_s)
-    draw_wheel(canvas, WHEEL, _value_at(drive.signals.get("steering"), time_s))
+    now = {name: _value_at(signal, time_s) for name, signal in drive.signals.items()}
+    departing = _within(_departures_s(showing)[:, None] + (0, DEPARTURE_SHOWN_S), time_s)
+    draw_road(canvas, ROAD, showing.course, time_s, departing)
+    draw_lamps(canvas, ROAD, now, departing)
+    draw_wheel(canvas, WHEEL, now.get("steering", np.nan), showing.wheel_gain)
     _draw_state(canvas, showing, time_s)
-    _draw_signals(canvas, drive.signals, time_s)
+    traces = {name: signal for name, signal in drive.signals.items() if name not in LAMP_CHANNELS}
+    _draw_signals(canvas, traces or drive.signals, time_s)
     _draw_timeline(canvas, showing, time_s)
     canvas.text(KEYS, midbottom=(SIZE[0] // 2, SIZE[1] - 6))
 
@@ -46,6 +52,11 @@ def _clock(time_s: float) -> str:
 def _value_at(signal: Signal | None, time_s: float) -> float:
     """The sample at this time, or NaN without a signal."""
     return float(signal.values[min(int(time_s * signal.rate_hz), len(signal.values) - 1)]) if signal else np.nan
+
+
+def _departures_s(showing: Showing) -> Floats:
+    known_s = showing.drive.truth.departures_s
+    return np.empty(0) if known_s is None else known_s
 
 
 def _within(spans: Floats, time_s: float) -> bool:
@@ -126,11 +137,16 @@ def _draw_timeline(canvas: Canvas, showing: Showing, time_s: float) -> None:
         canvas.curve(plot, scores, BLUE)
         canvas.text(f"{np.nanmax(scores):.3g}", BLUE, midleft=(box.right + 8, plot.top))
         canvas.text(f"{np.nanmin(scores):.3g}", BLUE, midleft=(box.right + 8, plot.bottom))
+    for departure_s in _departures_s(showing).tolist():
+        pygame.draw.line(surface, PINK, (x(departure_s), box.top), (x(departure_s), box.top + 8), 2)
     for onset_s in showing.onsets_s.tolist():
         pygame.draw.line(surface, AMBER, (x(onset_s), box.top), (x(onset_s), box.bottom), 2)
     pygame.draw.line(surface, GREEN, (x(time_s), box.top - 4), (x(time_s), box.bottom + 4), 2)
     left = box.left
-    for label, colour in {"true KSS": INK, "score": BLUE, "onset": AMBER, "alarm": RED, "false alarm": VIOLET}.items():
+    legend = {"true KSS": INK, "score": BLUE, "onset": AMBER, "alarm": RED, "false alarm": VIOLET}
+    if showing.drive.truth.departures_s is not None:
+        legend["lane departure"] = PINK
+    for label, colour in legend.items():
         left = canvas.text(label, colour, bottomleft=(left, box.top - 5)).right + 20
     canvas.text(f"the last {SCROLL_S} s", topright=(SIGNALS.right, SIGNALS.bottom + 4))
     for share, side in ((0, "topleft"), (0.5, "midtop"), (1, "topright")):

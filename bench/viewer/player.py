@@ -7,7 +7,10 @@ import pygame
 from ...pipeline.signals import Floats
 from .showing import Showing
 
-KEYS = "space: pause  |  left, right: seek (shift: far)  |  up, down: speed  |  O: onset  |  F: false alarm  |  Q: quit"
+KEYS = (
+    "space: pause  |  left, right: seek (shift: far)  |  up, down: speed  |  "
+    "O: onset  |  F: false alarm  |  D: lane departure  |  Q: quit"
+)
 SEEK_S, FAR_SEEK_S = 10, 120
 SLOWEST, FASTEST = 0.25, 256
 
@@ -42,6 +45,10 @@ class Player:
                 self._jump(self.showing.onsets_s, "onset")
             case pygame.K_f:
                 self._jump(self.showing.false_alarms[:, 0], "false alarm")
+            case pygame.K_d if (departures_s := self.showing.drive.truth.departures_s) is not None:
+                self._jump(departures_s, "lane departure")
+            case pygame.K_d:
+                self.remark = "lane departures are not known"
 
     def _jump(self, moments_s: Floats, name: str) -> None:
         """Seek the next of these moments, or the first if none is left."""

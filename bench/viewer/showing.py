@@ -14,6 +14,9 @@ from ..scoring.spans import joined, overlap
 from ..scoring.truth import ground_truth, levels
 from .course import Course
 
+WHEEL_GAIN = 5  # at speed a wheel turns by a degree or two, which would not show
+_WINDING_DEG = 20  # a drive whose wheel is often beyond this is drawn without that gain
+
 
 @dataclass(frozen=True, eq=False)
 class Showing:
@@ -26,6 +29,7 @@ class Showing:
     scores: Floats  # each second, NaN where there was none
     onsets_s: Floats
     false_alarms: Floats  # rows of start and end, joined as they are for scoring
+    wheel_gain: int
 
 
 def prepare(source: Source, rules: Scoring, detector: str | None, outcome: Outcome | None) -> Showing:
@@ -40,6 +44,7 @@ def prepare(source: Source, rules: Scoring, detector: str | None, outcome: Outco
         truth = ground_truth(levels(drive.kss.values), drive.duration_s, rules)
         onsets_s = np.array([episode.onset_s for episode in truth.episodes])
         false_alarms = joined(overlap(alarms, truth.alert_spans), rules.alarm_gap)
+    angle_deg = drive.signals["steering"].values if "steering" in drive.signals else np.zeros(1)
     return Showing(
         title=source.name if source.driver is None else f"{source.name}, driver {source.driver}",
         drive=replace(drive, signals=apply_faults(drive.signals, drive.faults)),
@@ -50,4 +55,5 @@ def prepare(source: Source, rules: Scoring, detector: str | None, outcome: Outco
         scores=scores,
         onsets_s=onsets_s,
         false_alarms=false_alarms,
+        wheel_gain=1 if np.mean(np.abs(angle_deg) > _WINDING_DEG) > 0.05 else WHEEL_GAIN,
     )

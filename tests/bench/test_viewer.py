@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +12,9 @@ from drowsebench.bench.viewer import canvas, frame, window
 from drowsebench.bench.viewer.course import Course
 from drowsebench.bench.viewer.player import Player, pygame
 from drowsebench.bench.viewer.showing import prepare
-from drowsebench.scenarios import Scenario, Scoring, load_scenario
-from drowsebench.synth import simulate
+from drowsebench.pipeline import Signal
+from drowsebench.scenarios import Scenario, Scoring
+from drowsebench.synth.drive import Truth
 
 STORY = {
     "name": "story",
@@ -97,12 +99,47 @@ def test_a_fault_shows_in_the_signals(showing):
     assert np.isnan(showing.drive.signals["ppg"].values[50 * 64 : 80 * 64]).all()
 
 
-def test_the_drawn_bends_are_those_that_the_bus_steers_through():
-    for driver in range(3):
-        drive = simulate(load_scenario("bus-gradual"), driver, channels=("steering", "speed", "lane_offset"))
-        course = Course.of(drive)
-        bends, turns = course.track.curvature(course.distance_m), drive.signals["steering"].values
-        assert np.corrcoef(*(each.reshape(-1, 600).mean(axis=1) for each in (bends, turns)))[0, 1] > 0.9
+def on_route(showing, **constants):
+    """The showing, on a route where each of these is the same throughout."""
+    route = showing.course.route
+    changed = replace(route, **{name: np.full(len(route.lanes), value) for name, value in constants.items()})
+    return replace(showing, course=Course(changed, is_known=True))
+
+
+def test_the_road_has_the_bend_and_the_lanes_of_the_route(showing, screen):
+    def edges_m(row, **constants):
+        columns = places(screen, on_route(showing, **constants), 30, (*row, frame.ROAD.width, 1), "#3a3f47")
+        return np.array([columns.min(), columns.max()]) / 17
+
+    beside, ahead = ((frame.ROAD.left, frame.ROAD.top + round(0.66 * frame.ROAD.height) - 17 * m) for m in (0, 8))
+    assert np.ptp(edges_m(beside, lanes=2, lane_width_m=3)) == pytest.approx(6, abs=0.3)
+    assert np.ptp(edges_m(beside, lanes=4, lane_width_m=3.75)) == pytest.approx(15, abs=0.3)
+    straight, left = (edges_m(ahead, lanes=1, curvature_per_m=each).mean() for each in (0, 1 / 40))
+    assert straight - left == pytest.approx(8**2 / (2 * 40), abs=0.15)
+
+
+def test_a_lane_departure_is_marked_and_has_a_key(showing, screen):
+    marked = replace(showing, drive=replace(showing.drive, truth=Truth(departures_s=np.array([450.0]))))
+    pink = [len(places(screen, marked, at_s, frame.ROAD, canvas.PINK)) > 1000 for at_s in (449, 451, 453)]
+    assert pink == [False, True, False]
+    columns = places(screen, marked, 0, frame.TIMELINE, canvas.PINK)
+    assert columns.mean() == pytest.approx(frame.TIMELINE.width / 4, abs=2)
+    (player := Player(marked)).press(pygame.K_d)
+    assert player.time_s == 450
+
+
+def test_states_are_lamps_and_a_drive_without_a_route_says_so(showing, screen, monkeypatch):
+    now = {"indicator": -1, "assist": 1, "lane_offset": np.nan, "lane_quality": 0}
+    signals = {name: Signal(np.full(600, float(value)), 60) for name, value in now.items()}
+    drive = replace(showing.drive, signals=signals, truth=Truth())
+    texts, text = [], canvas.Canvas.text
+    monkeypatch.setattr(canvas.Canvas, "text", lambda *given, **place: texts.append(given[1]) or text(*given, **place))
+    player = Player(replace(showing, drive=drive, course=Course.of(drive), scores=showing.scores[:10]), 10)
+    player.press(pygame.K_d)
+    frame.draw(canvas.Canvas(screen), player)
+    assert {"indicator >", "lane centring", "lane lost", "lane offset", "not known:", player.remark} <= set(texts)
+    assert not {"indicator", "assist", "lane quality", "lane departure"} & set(texts)
+    assert "not known" in player.remark
 
 
 @pytest.mark.usefixtures("in_this_process")
