@@ -10,7 +10,7 @@ from ..random_streams import RandomStreams
 from .design import designed_road
 from .layout import Road, joined
 
-_FASTEST_MPS = 45.0  # on average over a drive: so much road is laid, and a yet faster vehicle meets its start again
+_FASTEST_MPS = 50.0  # on average over a drive: so much road is laid, and a yet faster vehicle meets its start again
 _IN_SIGHT_M = 2000.0  # laid beyond that, for the driver to look ahead
 
 
