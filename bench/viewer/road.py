@@ -83,7 +83,7 @@ def _draw_map(canvas: Canvas, box: pygame.Rect, course: Course, here_m: float) -
     along_m = here_m + np.linspace(-MAP_REACH_M, MAP_REACH_M, 801)
     points = box.center - course.centre_line(along_m, here_m)[0][:, ::-1] / MAP_REACH_M * (box.width / 2 - 3)
     canvas.panel(box.union(box.move(0, 18)))
-    for part in _runs((along_m >= 0) & (along_m <= course.route.distance_m[-1])):
+    for part in _runs((along_m >= course.route.distance_m[0]) & (along_m <= course.route.distance_m[-1])):
         pygame.draw.aalines(canvas.surface, INK, False, points[part].tolist())
     pygame.draw.circle(canvas.surface, BLUE, box.center, 3)
     canvas.text(f"km {here_m / 1000:.1f}", midtop=box.midbottom)

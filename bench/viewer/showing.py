@@ -11,7 +11,7 @@ from ...synth import Drive
 from ..drives.targets import Source
 from ..scoring.outcome import Outcome
 from ..scoring.spans import joined, overlap
-from ..scoring.truth import ground_truth, levels
+from ..scoring.truth import drive_truth
 from .course import Course
 
 WHEEL_GAIN = 5  # at speed a wheel turns by a degree or two, which would not show
@@ -41,7 +41,7 @@ def prepare(source: Source, rules: Scoring, detector: str | None, outcome: Outco
         scores = scores if outcome.scores is None else outcome.scores
     false_alarms = np.empty((0, 2))
     if drive.kss:
-        truth = ground_truth(levels(drive.kss.values), drive.duration_s, rules)
+        truth = drive_truth(drive, rules)
         onsets_s = np.array([episode.onset_s for episode in truth.episodes])
         false_alarms = joined(overlap(alarms, truth.alert_spans), rules.alarm_gap)
     angle_deg = drive.signals["steering"].values if "steering" in drive.signals else np.zeros(1)
