@@ -49,13 +49,15 @@ class PedalConstants(Constants):
 class TrafficConstants(Constants):
     """Other vehicles, where the road's `traffic` is 1. A loss of speed is in logarithms, and grows with traffic."""
 
-    flow_sd: _Fraction = measured(0.055, "", "SD of the speed of the flow", source=_I24)
+    flow_sd: _Fraction = measured(0.04, "", "SD of the speed of the flow", source=_I24)
     flow_s: Seconds = measured(35, "s", "Its time constant", source=_I24)
-    unrest_sd: Spread = measured(0.45, "", "How much that SD swells and fades, in logarithms", source=_I24)
+    unrest_sd: Spread = measured(0.35, "", "How much that SD swells and fades, in logarithms", source=_I24)
     unrest_s: Seconds = assumed(200, "s", "The time constant of that")
-    largest_gain: _Fraction = assumed(0.1, "", "The flow never adds more speed")
+    jostle_sd: _Fraction = measured(0.04, "", "SD of the quick changes that keep the gap ahead", source=_I24)
+    jostle_s: Seconds = assumed(5, "s", "Their time constant")
+    largest_gain: _Fraction = assumed(0.15, "", "The flow never adds more speed")
     slower_every_s: _Period = assumed(130, "s", "The driver comes up behind a slower vehicle this often")
-    slower_by: _FractionRange = assumed((0.03, 0.22), "", "The loss of speed behind it")
+    slower_by: _FractionRange = assumed((0.03, 0.18), "", "The loss of speed behind it")
     closing_s: _Brief = assumed(5, "s", "Time constant of taking on its speed")
     waiting_s: _LengthRange = assumed((0, 20), "s", "Behind it, where there is a lane to pass in")
     following_s: _LengthRange = assumed((20, 100), "s", "Behind it on a single lane")
@@ -64,9 +66,9 @@ class TrafficConstants(Constants):
     passing_share: Share = assumed(0.7, "", "Of slower vehicles that a driver at the limit passes; the rest move over")
     passing_power: Size = assumed(3, "", "That share goes with this power of the driver's speed against the limit")
     passing_kmh: _Kmh = assumed(55, "km/h", "Nobody overtakes at a lower speed")
-    oncoming_share: Share = assumed(0.15, "", "Of those overtakes that are dared by the oncoming lane")
+    oncoming_share: Share = assumed(0.3, "", "Of those overtakes that are dared by the oncoming lane")
     oncoming_s: _Brief = assumed(9, "s", "From pulling out to pulling in there")
-    oncoming_radius_m: _Metres = assumed(800, "m", "In a tighter bend nobody dares")
+    oncoming_radius_m: _Metres = assumed(600, "m", "In a tighter bend nobody dares")
 
 
 class JunctionConstants(Constants):
@@ -91,7 +93,8 @@ class LaneChangeConstants(Constants):
     heavy_power: Share = assumed(0.15, "", "That time goes with this power of the vehicle's mass against the car's")
     full_speed_kmh: _Kmh = assumed(40, "km/h", "At a lower speed a change takes the same distance, and so longer")
     lead_s: _BriefRange = assumed((1, 3), "s", "The indicator comes on this long before a change of lane")
-    turn_lead_s: _BriefRange = assumed((2, 5), "s", "The same, before a turn or the stop that precedes it")
+    turn_lead_s: _BriefRange = assumed((2, 5), "s", "The same, before the driver arrives at a turn")
+    turn_notice_m: Size = assumed(2, "m", "To be this near is to have arrived, as a driver stops a little short")
     indicated_part: Share = assumed(0.7, "", "Of a change or a turn, after which it goes off")
 
 

@@ -16,7 +16,7 @@ from ..noise import drift
 from ..random_streams import RandomStreams
 from .junctions import crossings_of, in_junction, plan_junctions, progress_through, with_turns
 from .layout import Road
-from .manoeuvres import Excursion, announce_turns, as_event, change_lanes, indicator, overtakes, spans_s
+from .manoeuvres import Excursion, PassingView, announce_turns, as_event, change_lanes, indicator, overtakes, spans_s
 from .speed import drive_along, reach_m
 from .traffic import slower_vehicles, speed_wishes
 
@@ -53,7 +53,8 @@ def plan_journey(
     by_event = constants.events
     town, works = event_level(events, "town", size), event_level(events, "roadworks", size)
 
-    slower = slower_vehicles(size / GRID_HZ, constants.traffic, streams)
+    has_traffic = road.traffic.any() or town.any()
+    slower = slower_vehicles(size / GRID_HZ, constants.traffic, streams) if has_traffic else None
     wishes = speed_wishes(traits["pace"], impairment, events, slower, constants, streams)
     farthest_m = reach_m(vehicle, size, constants.pedals)
     junctions = plan_junctions(road, vehicle, farthest_m, bool(town.any()), constants.junctions, streams)
@@ -62,6 +63,11 @@ def plan_journey(
     )
     crossings = crossings_of(junctions, taken)
     crossing = in_junction(distance_m, crossings)
+    lap_m = distance_m % road.length_m
+
+    def met(values: Floats) -> Floats:
+        """One of the road's arrays at each tick."""
+        return np.asarray(np.interp(lap_m, road.distance_m, values))
 
     events = [  # nobody changes lane by chance while standing
         each for each in events if each.kind != "lane-change" or each.scripted or speed_mps[int(each.start_s * GRID_HZ)]
@@ -70,14 +76,21 @@ def plan_journey(
     given = [Excursion(name=f"change {n}", out_s=out, back_s=back) for n, (out, back) in enumerate(spans_s(changing))]
     slowness = (vehicle.mass_kg / world.vehicles.car.mass_kg) ** constants.lane_changes.heavy_power
     margin_s = slowness * constants.lane_changes.change_s[1] + constants.lane_changes.lead_s[1]
-    busy = changing + crossing + town + works + wishes.resting + np.isfinite(wishes.queue_mps)
-    passes = overtakes(slower, road, distance_m, speed_mps, busy, margin_s, constants.traffic)
+    view = PassingView(
+        speed_mps=speed_mps,
+        limit_mps=met(road.speed_limit_mps),
+        traffic=met(road.traffic),
+        lanes=met(road.lanes).round(),
+        curvature_per_m=_smoothed(met(road.curvature_per_m), constants.bend_smoothing_s),
+        busy=changing + crossing + town + works + wishes.resting + np.isfinite(wishes.queue_mps),
+    )
+    passes = overtakes(slower or [], view, margin_s, constants.traffic)
     lane, announcements = change_lanes([*given, *passes], speed_mps, slowness, constants.lane_changes, streams)
     announcements += announce_turns(crossings, distance_m, constants.lane_changes, streams)
 
-    bends_per_m = _smoothed(road.at(road.curvature_per_m, distance_m), constants.bend_smoothing_s)
+    bends_per_m = view.curvature_per_m + _lane_shifts(works, distance_m, by_event)
     in_works = _eased(works, by_event.onset_s)
-    width_m = road.at(road.lane_width_m, distance_m)
+    width_m = met(road.lane_width_m)
     spare_m = np.maximum(width_m - vehicle.width_m - by_event.works_room_m, 0)
     width_m -= np.minimum(by_event.works_narrowing_m * in_works, spare_m)
     wear = np.maximum(in_works, _eased(np.sign(town), by_event.onset_s))
@@ -86,12 +99,12 @@ def plan_journey(
     return Journey(
         distance_m=distance_m,
         speed_mps=speed_mps,
-        curvature_per_m=with_turns(bends_per_m + _lane_shifts(works, distance_m, by_event), distance_m, crossings),
+        curvature_per_m=with_turns(bends_per_m, distance_m, crossings),
         lane_width_m=_smoothed(width_m, constants.width_smoothing_s),
-        lanes=road.at(road.lanes, distance_m).round(),
+        lanes=view.lanes,
         lane=lane,
-        camber=road.at(road.camber, distance_m),
-        roughness=road.at(road.roughness, distance_m) * (1 + by_event.works_roughness * in_works),
+        camber=met(road.camber),
+        roughness=met(road.roughness) * (1 + by_event.works_roughness * in_works),
         markings=markings,
         indicator=indicator(announcements, traits["signalling"], size, streams),
         assist=_assist(event_level(events, "lane-centring", size), np.where(parked, 0, markings), by_event),
@@ -124,6 +137,8 @@ def _markings(wear: Floats, distance_m: Floats, constants: RoadEventConstants, s
 
 def _assist(centring: Floats, markings: Floats, constants: RoadEventConstants) -> Floats:
     """1 while lane centring is on and has seen the lines for a while. A larger one makes do with fainter lines."""
+    if not centring.any():
+        return centring
     ticks = np.arange(len(centring))
     blind = (centring > 0) & (markings <= constants.centring_markings**centring)
     last_blind = np.maximum.accumulate(np.where(blind, ticks, -np.inf))

@@ -11,7 +11,6 @@ from ..drive import TrueEvent
 from ..grid import GRID_HZ, samples_between
 from ..random_streams import RandomStreams
 from .junctions import Crossing
-from .layout import Road
 from .traffic import SlowerVehicle
 
 
@@ -34,6 +33,18 @@ class Announcement:
     to_s: float
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class PassingView:
+    """What the driver weighs before overtaking, on the slow grid."""
+
+    speed_mps: Floats
+    limit_mps: Floats
+    traffic: Floats
+    lanes: Floats
+    curvature_per_m: Floats
+    busy: Floats  # over 0 while something else rules it out
+
+
 def spans_s(level: Floats) -> list[tuple[float, float]]:
     """The start and the end of each time for which a level on the slow grid is over 0."""
     edges_s = np.flatnonzero(np.diff(level > 0, prepend=False, append=False)) / GRID_HZ
@@ -41,34 +52,27 @@ def spans_s(level: Floats) -> list[tuple[float, float]]:
 
 
 def overtakes(
-    slower: Sequence[SlowerVehicle],
-    road: Road,
-    distance_m: Floats,
-    speed_mps: Floats,
-    busy: Floats,
-    margin_s: float,
-    constants: TrafficConstants,
+    slower: Sequence[SlowerVehicle], view: PassingView, margin_s: float, constants: TrafficConstants
 ) -> list[Excursion]:
-    """Those slower vehicles that there is room, speed and a mind to pass. None is passed near a tick that is `busy`."""
+    """The slower vehicles that the driver passes. There must be room and speed for `margin_s` before and after."""
     found: list[Excursion] = []
     for number, each in enumerate(slower):
-        met = min(round(each.met_s * GRID_HZ), len(distance_m) - 1)
-        place_m = distance_m[met : met + 1]
-        haste = speed_mps[met] / road.at(road.speed_limit_mps, place_m)[0]
-        chance = constants.passing_share * road.at(road.traffic, place_m)[0] * haste**constants.passing_power
-        oncoming = road.at(road.lanes, place_m)[0] < 1.5
+        met = int(each.met_s * GRID_HZ)
+        haste = view.speed_mps[met] / view.limit_mps[met]
+        chance = constants.passing_share * view.traffic[met] * haste**constants.passing_power
+        oncoming = view.lanes[met] == 1
         if each.reluctance >= chance * (constants.oncoming_share if oncoming else 1):
             continue
         out_s = each.met_s + (each.following_s if oncoming else each.waiting_s)
         back_s = out_s + (constants.oncoming_s if oncoming else each.passing_s)
         ticks = samples_between(out_s - margin_s, back_s + margin_s)
-        if ticks.stop > len(distance_m) or (found and out_s < found[-1].back_s + margin_s):
+        if ticks.stop > len(view.busy) or (found and out_s < found[-1].back_s + margin_s):
             continue
         if oncoming:
-            has_room = np.abs(road.at(road.curvature_per_m, distance_m[ticks])).max() < 1 / constants.oncoming_radius_m
+            has_room = np.abs(view.curvature_per_m[ticks]).max() < 1 / constants.oncoming_radius_m
         else:
-            has_room = road.at(road.lanes, distance_m[ticks]).min() > 1.5
-        if has_room and not busy[ticks].any() and speed_mps[ticks].min() > constants.passing_kmh / 3.6:
+            has_room = view.lanes[ticks].min() > 1
+        if has_room and not view.busy[ticks].any() and view.speed_mps[ticks].min() > constants.passing_kmh / 3.6:
             found.append(Excursion(name=f"overtake {number}", out_s=out_s, back_s=back_s))
     return found
 
@@ -86,6 +90,8 @@ def change_lanes(
 ) -> tuple[Floats, list[Announcement]]:
     """The lane that the driver wants at each tick, and when to indicate. `slowness` stretches a car's change."""
     size = len(speed_mps)
+    if not excursions:
+        return np.zeros(size), []
     time_s = np.arange(size) / GRID_HZ
     # A vehicle cannot move sideways on the spot, so a change runs by a clock that slows and stops with it.
     clock_s = np.cumsum(np.minimum(speed_mps * 3.6 / constants.full_speed_kmh, 1)) / GRID_HZ
@@ -111,8 +117,7 @@ def announce_turns(
 ) -> list[Announcement]:
     announcements = []
     for each in crossings:
-        # A driver who stops does so up to a metre or two short of the junction.
-        places_m = (each.at_m - 2, each.at_m + constants.indicated_part * each.length_m)
+        places_m = (each.at_m - constants.turn_notice_m, each.at_m + constants.indicated_part * each.length_m)
         arrived, indicated = np.searchsorted(distance_m, places_m)
         if each.curvature_per_m and arrived < len(distance_m):
             name, side = f"turn {each.number}", np.sign(each.curvature_per_m)

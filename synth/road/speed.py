@@ -90,8 +90,11 @@ def _road_ahead(road: Road, vehicle: Vehicle, ticks: int, constants: PedalConsta
     def sampled(values: Floats) -> Floats:
         return np.asarray(np.interp(places_m, road.distance_m, values))
 
+    def lap_after_lap(values: Floats) -> Floats:
+        return np.tile(values, count // steps + 1)[:count]
+
     def with_room_to_brake(speed_mps: Floats) -> Floats:
-        return _brake_for(np.resize(speed_mps, count), 2 * constants.braking_mps2 * step_m)
+        return _brake_for(lap_after_lap(speed_mps), 2 * constants.braking_mps2 * step_m)
 
     # A bend that is shorter than a step must not fall between two places.
     tightest = np.abs(sampled(road.curvature_per_m))
@@ -102,8 +105,8 @@ def _road_ahead(road: Road, vehicle: Vehicle, ticks: int, constants: PedalConsta
         step_m=step_m,
         limit_mps=with_room_to_brake(sampled(road.speed_limit_mps)),
         bend_mps=with_room_to_brake(np.sqrt(vehicle.cornering_mps2 / (tightest + 1e-9))),
-        traffic=np.resize(sampled(road.traffic), count),
-        lanes=np.resize(sampled(road.lanes), count),
+        traffic=lap_after_lap(sampled(road.traffic)),
+        lanes=lap_after_lap(sampled(road.lanes)),
     )
 
 
@@ -158,7 +161,7 @@ def _follow_wishes(
             gap_m = junctions.at_m[coming] - distance
             must_stop = waited_s < junctions.wait_s[coming]
             allowed = min(allowed, _approach(gap_m, 0.0 if must_stop else junctions.speed_mps[coming], pedals))
-            if speed == 0 and _approach(gap_m, 0.0, pedals) < pedals.crawl_mps:
+            if speed < pedals.crawl_mps / 10 and _approach(gap_m, 0.0, pedals) < pedals.crawl_mps:
                 waited_s += dt
             if gap_m < -junctions.length_m[coming]:
                 free_from_m = junctions.at_m[coming] + junctions.length_m[coming] + clearance_m

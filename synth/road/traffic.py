@@ -50,15 +50,16 @@ def speed_wishes(
     pace: float,
     impairment: Floats,
     events: Sequence[TrueEvent],
-    slower: Sequence[SlowerVehicle],
+    slower: Sequence[SlowerVehicle] | None,
     constants: JourneyConstants,
     streams: RandomStreams,
 ) -> Wishes:
+    """`slower` is None for a drive that meets no traffic at all."""
     size = len(impairment)
     town, works = event_level(events, "town", size), event_level(events, "roadworks", size)
     cruise = np.minimum(event_level(events, "cruise-control", size), 1) * (town == 0)
     keenness = _keenness(pace, impairment, cruise, constants.pace, streams)
-    flow, single_lane_flow = _flows(slower, size, constants.traffic, streams)
+    flow, single_lane_flow = np.zeros((2, size)) if slower is None else _flows(slower, size, constants.traffic, streams)
     return Wishes(
         of_limit=1 + constants.pace.reach * keenness,
         of_utmost=1 - constants.pace.reach * (1 - keenness) / 2,
@@ -92,6 +93,7 @@ def _flows(
     unrest = smooth_drift(streams.stream("traffic unrest"), size, constants.unrest_s * GRID_HZ)
     flow = constants.flow_sd * np.exp(constants.unrest_sd * unrest)
     flow *= smooth_drift(streams.stream("flow"), size, constants.flow_s * GRID_HZ)
+    flow += constants.jostle_sd * smooth_drift(streams.stream("jostle"), size, constants.jostle_s * GRID_HZ)
     passing, following = np.zeros(size), np.zeros(size)
     for each in slower:
         out_s = each.met_s + each.waiting_s
@@ -101,7 +103,7 @@ def _flows(
 
     def with_flow(change: Floats) -> Floats:
         total = flow + low_pass(change, constants.closing_s * GRID_HZ)
-        return np.minimum(total, constants.largest_gain * np.tanh(np.abs(total) / (constants.largest_gain + 1e-9)))
+        return np.asarray(total / (1 + np.maximum(total, 0) / (constants.largest_gain + 1e-9)))
 
     return with_flow(passing), with_flow(following)
 
