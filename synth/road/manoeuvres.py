@@ -54,7 +54,7 @@ def spans_s(level: Floats) -> list[tuple[float, float]]:
 def overtakes(
     slower: Sequence[SlowerVehicle], view: PassingView, margin_s: float, constants: TrafficConstants
 ) -> list[Excursion]:
-    """The slower vehicles that the driver passes. There must be room and speed for `margin_s` before and after."""
+    """The slower vehicles that the driver passes. Nothing else may go on for `margin_s` before and after."""
     found: list[Excursion] = []
     for number, each in enumerate(slower):
         met = int(each.met_s * GRID_HZ)
@@ -69,7 +69,8 @@ def overtakes(
         if ticks.stop > len(view.busy) or (found and out_s < found[-1].back_s + margin_s):
             continue
         if oncoming:
-            has_room = np.abs(view.curvature_per_m[ticks]).max() < 1 / constants.oncoming_radius_m
+            passing = samples_between(out_s, back_s + margin_s / 2)
+            has_room = np.abs(view.curvature_per_m[passing]).max() < 1 / constants.oncoming_radius_m
         else:
             has_room = view.lanes[ticks].min() > 1
         if has_room and not view.busy[ticks].any() and view.speed_mps[ticks].min() > constants.passing_kmh / 3.6:

@@ -32,6 +32,7 @@ MEASURES = {
     "wheel swing": lambda drive, *at: np.ptp(part(drive, "steering", *at)),
     "lane": lambda drive, *at: part(drive, "lane_offset", *at).std(),
     "speed": lambda drive, *at: part(drive, "speed", *at).mean(),
+    "speed swing": lambda drive, *at: part(drive, "speed", *at).std(),
 }
 # Kind, its duration, the seconds after its start to look at, and the range of the ratio to the plain drive.
 EXPECTED = [
@@ -49,6 +50,11 @@ EXPECTED = [
     ("talking", 200, (10, 200), {"breath unevenness": (1.5, 5), "heart rate": (1.02, 1.1)}),
     ("distraction", 100, (0, 100), {"lane": (1.3, 5)}),
     ("lane-change", 30, (0, 45), {"lane": (2, 9)}),
+    ("jam", 300, (40, 300), {"speed": (0.05, 0.4)}),
+    ("town", 300, (40, 300), {"speed": (0.15, 0.5), "wheel swing": (10, 500)}),
+    ("roadworks", 300, (40, 300), {"speed": (0.6, 0.75)}),
+    ("cruise-control", 300, (40, 300), {"speed swing": (0, 0.4)}),
+    ("lane-centring", 300, (40, 300), {"lane": (0, 0.8)}),
     ("crosswind", 300, (10, 300), {"wheel": (1.1, 3), "lane": (1.15, 3)}),
     ("cabin-heat", 1200, (600, 1200), {"eda": (1.3, 1.8), "heart rate": (1.04, 1.1)}),
     ("relaxing", 900, (300, 900), {"heart rate": (0.9, 0.97), "breath rate": (0.8, 0.92), "eda": (0.6, 0.9)}),

@@ -82,12 +82,18 @@ def test_on_a_test_track_speed_stays_in_its_range_and_follows_the_pace(shipped, 
     assert np.mean(np.diff(np.sign(np.diff(slow.speed_mps))) != 0) > 0.05  # a foot is never still
 
 
-def test_speed_on_the_motorway_varies_as_on_a_real_interstate(shipped):
-    """Over 65 km/h, the SD in a minute of Interstate 24 has these 5th, 50th and 95th percentiles."""
-    speeds = [kmh(drive(shipped("motorway", n), seconds=3600, luck=n, pace=n / 11)) for n in range(12)]
-    minutes = np.reshape(speeds, (-1, 60 * HZ))
-    spreads = minutes[minutes.min(axis=1) > 65].std(axis=1)
-    assert np.percentile(spreads, [5, 50, 95]) == pytest.approx([1.9, 4.3, 9.5], rel=0.25)
+def test_speed_in_traffic_varies_as_on_a_real_interstate_and_the_motorway_covers_that(shipped):
+    """Interstate 24 is nearly straight. The motorway's bends and changes of limit add to the upper end."""
+    real = np.array([1.9, 4.3, 9.5])  # percentiles of the SD in a minute over 65 km/h
+
+    def percentiles(roads):
+        speeds = [kmh(drive(on, seconds=3600, luck=n, pace=n / 11)) for n, on in enumerate(roads)]
+        minutes = np.reshape(speeds, (-1, 60 * HZ))
+        return np.percentile(minutes[minutes.min(axis=1) > 65].std(axis=1), [5, 50, 95])
+
+    assert percentiles([road(113, traffic=1)] * 12) == pytest.approx(real, rel=0.2)
+    low, middle, high = percentiles([shipped("motorway", n) for n in range(12)]) / real
+    assert low < 1.1 and 0.8 < middle < 1.25 and 1 < high < 1.5
 
 
 @pytest.mark.parametrize("vehicle", VEHICLES)
@@ -174,7 +180,7 @@ def test_the_driver_overtakes_where_there_is_a_lane_and_seldom_by_the_oncoming_o
     usual = overtakes(road(traffic=1))
     assert 40 < usual < 100
     assert 0 < overtakes(road(traffic=1), vehicle="lorry") < usual / 1.5
-    assert 0 < overtakes(road(90, traffic=1, lanes=1)) < usual / 3
+    assert 0 < overtakes(road(90, traffic=1, lanes=1)) < usual / 2
     assert overtakes(road(90, traffic=1, lanes=1, curvature=1 / 400)) == overtakes(road(traffic=0)) == 0
 
 
