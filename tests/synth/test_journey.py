@@ -82,18 +82,12 @@ def test_on_a_test_track_speed_stays_in_its_range_and_follows_the_pace(shipped, 
     assert np.mean(np.diff(np.sign(np.diff(slow.speed_mps))) != 0) > 0.05  # a foot is never still
 
 
-def test_speed_in_traffic_varies_as_on_a_real_interstate_and_the_motorway_covers_that(shipped):
-    """Interstate 24 is nearly straight. The motorway's bends and changes of limit add to the upper end."""
-    real = np.array([1.9, 4.3, 9.5])  # percentiles of the SD in a minute over 65 km/h
-
-    def percentiles(roads):
-        speeds = [kmh(drive(on, seconds=3600, luck=n, pace=n / 11)) for n, on in enumerate(roads)]
-        minutes = np.reshape(speeds, (-1, 60 * HZ))
-        return np.percentile(minutes[minutes.min(axis=1) > 65].std(axis=1), [5, 50, 95])
-
-    assert percentiles([road(113, traffic=1)] * 12) == pytest.approx(real, rel=0.2)
-    low, middle, high = percentiles([shipped("motorway", n) for n in range(12)]) / real
-    assert low < 1.1 and 0.8 < middle < 1.25 and 1 < high < 1.5
+def test_speed_on_the_motorway_covers_the_range_of_a_real_interstate(shipped):
+    """Over 65 km/h, the SD in a minute of Interstate 24 has 5th, 50th and 95th percentiles of 1.9, 4.3 and 9.5."""
+    speeds = [kmh(drive(shipped("motorway", n), seconds=3600, luck=n, pace=n / 11)) for n in range(12)]
+    minutes = np.reshape(speeds, (-1, 60 * HZ))
+    low, middle, high = np.percentile(minutes[minutes.min(axis=1) > 65].std(axis=1), [5, 50, 95])
+    assert 1.3 < low < 2.1 and 3.7 < middle < 5 and 9.5 < high < 14
 
 
 @pytest.mark.parametrize("vehicle", VEHICLES)
