@@ -29,10 +29,14 @@ def shipped_scenarios() -> dict[str, Path]:
     return {path.stem: path for path in sorted((Path(__file__).parent / "library").glob("*.toml"))}
 
 
-def load_scenario(target: str | Path, overrides: Iterable[str] = ()) -> Scenario:
-    """A shipped scenario by its name, or one from a TOML file. An override is such as "driver.effect=0"."""
+def load_scenario(target: str | Path, overrides: Iterable[str] = (), *, usual_world: object = None) -> Scenario:
+    """A shipped scenario by its name, or one from a TOML file. An override is such as "driver.effect=0".
+
+    It is in `usual_world`, as a suite gives it, unless it names its own.
+    """
     path = locate(target, shipped_scenarios(), "scenario")
-    return _checked(_read(path, ()), overrides, str(path))
+    data = _read(path, ())
+    return _checked(data if usual_world is None else {"world": usual_world} | data, overrides, str(path))
 
 
 def overridden(scenario: Scenario, overrides: Sequence[str]) -> Scenario:

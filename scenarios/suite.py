@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from .files import InputError, Section, assignments, check, locate, read_toml
 from .limits import Limit, limits_from_table
 from .loading import load_scenario, shipped_scenarios
 from .quantities import MAX_DURATION_S, FixedTime, Within, seconds
-from .scenario import Scenario
+from .scenario import Scenario, WorldKey
+from .world_files import load_world
 
 MAX_DRIVERS = 100_000
 
@@ -49,8 +50,14 @@ class Settings(Section):
 class Suite(Settings):
     format: Literal[1] = 1
     description: str = ""
+    world: WorldKey = None  # of those scenarios that name none
     scenarios: tuple[Scenario, ...] = Field(min_length=1)
     limits: Annotated[tuple[Limit, ...], BeforeValidator(limits_from_table)] = ()
+
+    @field_validator("scenarios")
+    @classmethod
+    def _in_its_world(cls, scenarios: tuple[Scenario, ...], info: ValidationInfo) -> tuple[Scenario, ...]:
+        return tuple(each.in_world(each.world or info.data.get("world")) for each in scenarios)
 
 
 def shipped_suites() -> dict[str, Path]:
@@ -61,6 +68,8 @@ def load_suite(target: str | Path, overrides: Sequence[str] = ()) -> Suite:
     """A shipped suite by its name, or one from a TOML file, whose paths start from its own folder."""
     path = locate(target, shipped_suites(), "suite")
     data = read_toml(path)
+    if isinstance(data.get("world"), str):
+        data["world"] = load_world(data["world"], path.parent)
     if "scenarios" in data:
         names = data["scenarios"]
         if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
@@ -69,7 +78,7 @@ def load_suite(target: str | Path, overrides: Sequence[str] = ()) -> Suite:
             files = [locate(name, shipped_scenarios(), "scenario", path.parent) for name in names]
         except InputError as error:
             raise InputError(f"{path}: scenarios: {error}") from None
-        data["scenarios"] = [load_scenario(file, overrides) for file in files]
+        data["scenarios"] = [load_scenario(file, overrides, usual_world=data.get("world")) for file in files]
     return check(Suite, data, path)
 
 

@@ -53,6 +53,8 @@ def load_world(target: WorldChoice, folder: Path = Path()) -> NamedWorld:
         return CENTRAL if target.digest == _CENTRAL_DIGEST else NamedWorld(name=f"custom-{target.digest[:8]}", **given)
     if not isinstance(target, str | Path):
         raise TypeError(f"world: got {target!r}; allowed: a name, a path or a drowsebench.scenarios.World")
+    if target == ALL_WORLDS:
+        raise InputError(f"world: got {ALL_WORLDS!r}; this takes one world: {', '.join(_SHIPPED)}, or a file")
     path = locate(target, shipped_worlds(), "world", folder)
     world = check(NamedWorld, {"name": path.stem} | read_toml(path), path)
     return world if path == shipped_worlds().get(world.name) else _truly_named(world, path)
@@ -70,8 +72,9 @@ def load_worlds(targets: Iterable[WorldChoice]) -> list[NamedWorld]:
     worlds: dict[str, NamedWorld] = {}
     for target in targets:
         for world in map(load_world, _SHIPPED if target == ALL_WORLDS else [target]):
-            if worlds.setdefault(world.name, world).digest != world.digest:
-                raise InputError(f'{target}: another world is called {world.name!r} too; give one another name = "..."')
+            first = worlds.setdefault(world.name, world)
+            if first is not world and first.digest != world.digest:
+                raise InputError(f'two worlds differ, and both are called {first.name!r}; give one a name = "..."')
     return list(worlds.values())
 
 

@@ -72,6 +72,10 @@ def run(
     jobs: shell.Jobs = None,
     params: shell.Params = None,
     overrides: shell.Overrides = None,
+    world: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME|FILE", help="Drive in this world; can be repeated. all: each that `list` names."),
+    ] = None,
     only: Annotated[
         list[str] | None, typer.Option(metavar="SCENARIO", help="Drive only this; can be repeated.")
     ] = None,

@@ -12,7 +12,7 @@ from ...scenarios.files import assignments, check, choices, read_toml
 from ...scenarios.limits import Limit
 from ...scenarios.loading import overridden
 from ...scenarios.suite import Settings
-from ...scenarios.world_files import NamedWorld, WorldChoice, load_worlds
+from ...scenarios.world_files import CENTRAL, NamedWorld, WorldChoice, load_worlds
 from ...synth import Split
 from ..options import Options
 from .duplicates import refuse_duplicates
@@ -57,7 +57,7 @@ class DrivePlan:
     sources: tuple[Source, ...]
     settings: Settings
     limits: tuple[Limit, ...]  # the suites' own
-    worlds: tuple[NamedWorld, ...] = ()  # those that take the place of the scenarios' own
+    worlds: tuple[NamedWorld, ...] = ()  # each that a generated drive is in
 
 
 def plan(
@@ -96,6 +96,7 @@ def plan(
             [each for each in sources if isinstance(each, Generated)],
             [each for each in sources if isinstance(each, Recording)],
         )
+    worlds = worlds or load_worlds(each.scenario.world or CENTRAL for each in sources if isinstance(each, Generated))
     return DrivePlan(tuple(sources), settings, _limits(suites, options), tuple(worlds))
 
 

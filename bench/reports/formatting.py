@@ -8,6 +8,7 @@ from typing import Literal
 
 from ...scenarios import Scoring
 from ...scenarios.metrics import METRICS, Metric
+from ...scenarios.world_files import CENTRAL
 from ..scoring.metrics import EPISODE_SHARES, Interval, Metrics
 from ..scoring.parity import drive_checks
 from ..scoring.results import Blind, DriveResult, Results
@@ -89,7 +90,9 @@ def headline(results: Results) -> str:
     hours = sum(drive.duration_s or 0 for drive in results.drives) / 3600
     cost = f", {results.cpu_ms_per_step:.2g} ms of CPU a step" if results.cpu_ms_per_step else ""
     count = len(results.drives)
-    return f"{results.run.detector}: {count} {'drive' if count == 1 else 'drives'}, {hours:.1f} hours{cost}"
+    worlds = list(dict.fromkeys(drive.world for drive in results.drives if drive.world))
+    where = "" if worlds in ([], [CENTRAL.name]) else f", in {', '.join(worlds)}"
+    return f"{results.run.detector}: {count} {'drive' if count == 1 else 'drives'}, {hours:.1f} hours{where}{cost}"
 
 
 def reasons(results: Results) -> list[str]:
@@ -125,9 +128,11 @@ def _what_happened(drive: DriveResult) -> str:
 
 def worst_drives(results: Results, count: int) -> list[tuple[int, str]]:
     """Their places and what went wrong: first those behind the baseline or failing a check, then the worst."""
-    places = {drive.key[:2]: place for place, drive in enumerate(results.drives)}
+    places = {(drive.scenario, drive.driver, drive.world): place for place, drive in enumerate(results.drives)}
     setbacks = results.comparison.worse_drives if results.comparison else []
-    found = {places[each.scenario, each.driver]: f"against the baseline: {each.how}" for each in setbacks[:count]}
+    found = {
+        places[each.scenario, each.driver, each.world]: f"against the baseline: {each.how}" for each in setbacks[:count]
+    }
     for place, drive in enumerate(results.drives):
         if failed := [check.detail for check in drive_checks(drive) if not check.passed]:
             found.setdefault(place, failed[0])

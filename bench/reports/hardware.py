@@ -58,11 +58,13 @@ def _used(results: Results) -> ReportTable:
 
 def _costs(results: Results, scenarios: dict[str, list[DriveResult]]) -> ReportTable:
     rows = []
-    for name, group in results.scenarios.items():
-        if group.without_faults is not None:
-            label = f"{name} (see below)" if any(map(_has_idle_fault, scenarios[name])) else name
-            changes = zip(cells(group.without_faults, _COSTS), cells(group.summary, _COSTS), strict=True)
-            rows.append([label, *(f"{before} -> {after}" for before, after in changes)])
+    for world, part in results.by_world().items():
+        for name, group in part.scenarios.items():
+            if group.without_faults is not None:
+                label = f"{world}: {name}" if world else name
+                label += " (see below)" if any(map(_has_idle_fault, scenarios[name])) else ""
+                changes = zip(cells(group.without_faults, _COSTS), cells(group.summary, _COSTS), strict=True)
+                rows.append([label, *(f"{before} -> {after}" for before, after in changes)])
     note = "The same drives without their faults -> with them."
     return ReportTable("What the faults cost", ["", *labels(_COSTS)], rows, note)
 

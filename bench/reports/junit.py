@@ -1,9 +1,11 @@
 """junit.xml: a test case for every gate and for every drive."""
 
+import json
 from xml.etree import ElementTree
 
 from ..scoring.results import Results
-from .formatting import printable
+from .formatting import HEADLINE_METRICS, printable
+from .worlds import by_world
 
 
 def junit(results: Results) -> str:
@@ -14,6 +16,11 @@ def junit(results: Results) -> str:
     suite = _add(root, "testsuite", name="drowsebench", **counts)
     worse = results.comparison.worse_drives if results.comparison else []
     setbacks = "\n".join(f"{each.label}: {each.how}\n  {each.replay}" for each in worse[:20])
+    if results.has_several_worlds:
+        properties = _add(suite, "properties")
+        for world, each in results.worlds.items():
+            for name in HEADLINE_METRICS:
+                _add(properties, "property", name=f"{world}: {name}", value=json.dumps(each.summary[name]))
     for check in results.checks:
         case = _add(suite, "testcase", classname="gates", name=check.name)
         if not check.passed:
@@ -22,6 +29,9 @@ def junit(results: Results) -> str:
         case = _add(suite, "testcase", classname="drives", name=drive.label)
         if drive.status == "error":
             _add(case, "error", f"{drive.traceback}\n{results.run.replay_command(drive)}", message=drive.error or "")
+    if results.has_several_worlds:
+        scores = by_world(results)
+        _add(suite, "system-out", "\n".join(" | ".join(row) for row in [scores.headings, *scores.rows]))
     ElementTree.indent(root)
     head = f'<?xml version="1.0" encoding="utf-8"?>\n<!-- made by {results.made_by} -->\n'
     return head + ElementTree.tostring(root, encoding="unicode") + "\n"

@@ -13,6 +13,7 @@ from ..scoring.assessment import Driven
 from ..scoring.outcome import EXCERPT_HZ, Outcome
 from ..scoring.parity import Parity
 from ..scoring.results import DriveResult, Results
+from ..scoring.worlds import weakest_world
 from .formatting import ReportTable, blind_name, figure, headline, reasons, remarks, standing, worst_drives
 from .tables import ddaw_line, tables
 
@@ -29,7 +30,9 @@ def page(results: Results, drives: Sequence[Driven]) -> str:
             drive = results.drives[place]
             replay = results.run.replay_command(drive)
             worst.append({"label": drive.label, "how": what, "replay": replay, "chart": _timeline(drive, outcome)})
-    tallies = [drive.tally for drive in results.drives if drive.tally]
+    charted_world = weakest_world(results.worlds) if results.has_several_worlds else None
+    charted = results.in_world(charted_world)
+    tallies = [drive.tally for drive in charted.drives if drive.tally]
     return templates.get_template("page.html").render(
         results=results,
         standing=standing(results),
@@ -38,18 +41,19 @@ def page(results: Results, drives: Sequence[Driven]) -> str:
         remarks=remarks(results),
         ddaw=ddaw_line(results),
         tables=[*tables(results), *filter(lambda table: table.rows, [_beside_blind(results)])],
-        confusion=_confusion(results) if tallies else None,
+        confusion=_confusion(charted) if tallies else None,
+        charted_world=charted_world,
         broken=[drive for drive in results.drives if drive.status == "error"][:WORST_DRIVES],
         worst=worst,
         data={
             "latencies": [answer.latency_s for each in tallies for answer in each.episodes],
             "scoring": dict(results.run.scoring),
-            "curve": [[point.false_alarms_per_hour, point.in_time_rate] for point in results.trade_off],
+            "curve": [[point.false_alarms_per_hour, point.in_time_rate] for point in charted.trade_off],
             "points": [
                 [name, metrics["false_alarms_per_hour"], metrics["in_time_rate"]]
                 for name, metrics in [
-                    ("detector", results.summary),
-                    *((key, each.metrics) for key, each in results.baselines.items()),
+                    ("detector", charted.summary),
+                    *((key, each.metrics) for key, each in charted.baselines.items()),
                 ]
             ],
             "drives": [each["chart"] for each in worst],
@@ -73,6 +77,8 @@ def _beside_blind(results: Results) -> ReportTable:
     ]
     headings = ["Scenario", "Detector", "Best timer", "Never", "Always", "Best clock", "Regular", "The clock"]
     note = "Warned in time / false alarms an hour. Fitted to one scenario, a timer or a clock does better."
+    if results.has_several_worlds:
+        note += " Each figure of the detector is from its worst world."
     return ReportTable("Each scenario beside its blind baselines", headings, rows, note)
 
 

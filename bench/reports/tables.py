@@ -5,13 +5,14 @@ from ..scoring.differences import COMPARED, DELAY, miss_in_words
 from ..scoring.results import Ddaw, Difference, Results
 from .formatting import Emphasis, ReportTable, blind_name, cells, figure, interval_cells, labels
 from .hardware import hardware_tables
+from .worlds import by_world, outcome_in_words
 
 MOST_DRIVES = 10
 
 
 def tables(results: Results) -> list[ReportTable]:
     found = [
-        _beside_timer(results),
+        by_world(results) if results.has_several_worlds else _beside_timer(results),
         _metrics(results),
         _unrated(results),
         _comparison(results),
@@ -21,7 +22,11 @@ def tables(results: Results) -> list[ReportTable]:
 
 
 def ddaw_line(results: Results) -> str:
-    return _ddaw_line(results.ddaw, results.summary["false_alarms_per_hour"]) if results.ddaw else ""
+    if results.ddaw is None:
+        return ""
+    world, part = next((name, part) for name, part in results.by_world().items() if part.ddaw == results.ddaw)
+    line = _ddaw_line(results.ddaw, part.summary["false_alarms_per_hour"])
+    return f"{line} It is that of the worst world by this rule, {world}." if world else line
 
 
 def _beside_timer(results: Results) -> ReportTable:
@@ -59,7 +64,8 @@ def _metrics(results: Results) -> ReportTable:
         rows.append(["  95% interval", *interval_cells(results.intervals)])
     rows += [[f"Blind: {blind_name(key, blind)}", *cells(blind.metrics)] for key, blind in results.baselines.items()]
     note = "Latency runs from the onset of drowsiness: negative is early. A blind baseline sees no signal."
-    return ReportTable("Metrics", ["", *labels()], rows, note, emphasis)
+    title = "Metrics, each from its worst world" if results.has_several_worlds else "Metrics"
+    return ReportTable(title, ["", *labels()], rows, note, emphasis)
 
 
 def _unrated(results: Results) -> ReportTable:
@@ -82,13 +88,15 @@ def _comparison(results: Results) -> ReportTable:
     if comparison is None:
         return ReportTable("", [], [])
     shown = [each for each in comparison.differences if each.scenario is None or each.passed is False]
+    if comparison.worlds:
+        shown = [each for each in shown if each.passed is not None]
     shown.sort(key=lambda each: (each.passed is None, each.scenario is not None))
     note = (
         f"Alarms changed in {comparison.changed_drives} of {len(results.drives)} drives. "
         f"{DELAY.name} is the median delay over episodes that both detect. Intervals resample drivers."
     )
     return ReportTable(
-        title=f"Against the baseline: {'the same' if comparison.outcome == 'same' else comparison.outcome}",
+        title=f"Against the baseline: {outcome_in_words(comparison)}",
         headings=["Metric", "Baseline", "Now", "Change", "Interval", ""],
         rows=[_difference_row(each) for each in shown],
         note=note,

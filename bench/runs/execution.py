@@ -33,7 +33,7 @@ class Execution:
             raise InputError("--scheduler: is for direct runs; wires and units stay on this machine")
         if scheduler and not find_spec("distributed"):
             raise InputError("--scheduler: needs Dask; install drowsebench with the extra `cluster`")
-        self.plan = plan(spec)
+        self.plan = plan(spec, several_worlds=True)
         self.rules = spec.rules(self.plan)
         self.ledger = Ledger()
         self._jobs, self._scheduler, self._announce = jobs, scheduler, announce

@@ -8,6 +8,8 @@ from typing import Any
 
 import tomli_w
 
+from ...scenarios import World, load_worlds
+from ...scenarios.world_files import ALL_WORLDS
 from ..drives.recordings import Reading
 from ..drives.targets import listed
 from ..subjects.footprint import is_installed
@@ -32,7 +34,7 @@ def replay_words(spec: RunSpec, seed: int) -> list[str]:
     """The arguments of `run` that decide what happens on each drive; none if a part exists only in Python."""
     options: dict[str, Any] = spec.drive_options() | {"seed": seed, "detector": _typed_detector(spec.detector)}
     targets, reading = listed(options.pop("targets")), options.pop("reading") or Reading()
-    if not all(isinstance(each, str | Path) for each in [*targets, options["detector"] or ""]):
+    if not all(isinstance(each, str | Path) for each in [*targets, *spec.world_choices, options["detector"] or ""]):
         return []
     try:
         options["params"] = [f"{name}={_typed_value(value)}" for name, value in spec.params.items()]
@@ -41,6 +43,15 @@ def replay_words(spec: RunSpec, seed: int) -> list[str]:
     usual = {each.name: each.default for each in (*fields(RunSpec), *fields(Reading))}
     given = {name: value for name, value in (options | vars(reading)).items() if value != usual[name]}
     return [*map(str, targets), *(word for name, value in given.items() for word in _words(flag(name), value))]
+
+
+def world_words(spec: RunSpec) -> dict[str, str]:
+    """If the run has several worlds, what `--world` takes for each, by its name."""
+    words: dict[str, str] = {}
+    for given in spec.world_choices:
+        for world in load_worlds([given]):
+            words.setdefault(world.name, world.name if isinstance(given, World) or given == ALL_WORLDS else str(given))
+    return words if len(words) > 1 else {}
 
 
 def _typed_detector(detector: object) -> object:

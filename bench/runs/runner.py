@@ -10,17 +10,18 @@ from ...scenarios.identity import faults_text
 from ..drives.targets import Generated, Source, Target, listed
 from ..hashing import hash_files
 from ..reports import write_reports
-from ..scoring.assessment import Driven, assess
+from ..scoring.assessment import Driven
 from ..scoring.gates import Gates
 from ..scoring.outcome import Outcome
 from ..scoring.results import Results, Run, versions
+from ..scoring.worlds import assess_worlds
 from ..workers import Broken, Progress
 from .execution import Execution
 from .folder import held
 from .isolation import Examined
 from .journal import Journal
 from .repeating import driven_again
-from .replay import replay_words
+from .replay import replay_words, world_words
 from .resuming import open_journal
 from .spec import RunSpec
 
@@ -68,6 +69,7 @@ def _judged(
         if journal and isinstance(examined := execution.examine(), Examined):
             identity = {
                 "detector": examined.profile.digest,
+                "worlds": record.world_hashes,
                 "drives": (keys, record.seed),
                 "settings": (record.scoring, spec.resumable_options()),
                 "versions": record.versions,
@@ -76,8 +78,9 @@ def _judged(
         _drive_the_rest(execution, outcomes, journal, progress)
         outcomes |= _spoilt_by_shared_files(execution, outcomes)
         record = record.model_copy(update={"detector_hash": execution.subject_hash()})
-    driven = [Driven(*key, outcomes[index]) for index, key in enumerate(keys)]
-    return gates.judge(assess(driven, record)), driven
+    worlds = [each.world_name if isinstance(each, Generated) else None for each in execution.plan.sources]
+    driven = [Driven(*key, outcomes[index], worlds[index]) for index, key in enumerate(keys)]
+    return gates.judge(assess_worlds(driven, record)), driven
 
 
 def _refuse_own_baseline(spec: RunSpec, out: Path) -> None:
@@ -96,6 +99,8 @@ def _record(spec: RunSpec, execution: Execution) -> Run:
         versions=versions(),
         spec=stored,
         replay=replay_words(spec, seed),
+        world_hashes={each.name: each.digest for each in execution.plan.worlds},
+        world_options=world_words(spec),
     )
 
 

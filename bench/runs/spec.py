@@ -34,9 +34,9 @@ class RunSpec(DriveOptions, SubjectOptions, GateOptions):
     def resumable_options(self) -> dict[str, Any]:
         """Those that must stay the same for `--resume`.
 
-        Drives, rules and the detector are compared by their content. A longer timeout changes no finished drive.
+        Drives, worlds, rules and the detector are compared by content. A longer timeout changes no finished drive.
         """
-        left_out = {"targets", "seed", "overrides", "faults", "scoring", "detector", "params", "timeout_s"}
+        left_out = {"targets", "seed", "overrides", "world", "faults", "scoring", "detector", "params", "timeout_s"}
         return {name: _plain(value) for name, value in self.drive_options().items() if name not in left_out}
 
 

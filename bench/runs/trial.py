@@ -41,12 +41,18 @@ def trial(examined: Examined, rules: Scoring, source: Source) -> Trial:
     return alarms if isinstance(alarms, Broken) else replace(outcome, alarms_without_faults=alarms), footprint | more
 
 
+def _main_channels(profile: Profile) -> list[str]:
+    """Those that tell of the driver. Beside a dead wheel, a live speedometer is no signal."""
+    return [name for name in profile.channels if name not in profile.context_channels]
+
+
 def _require_channels(drive: Drive, profile: Profile) -> None:
-    missing = [name for name in profile.channels if name not in drive.signals]
-    if len(missing) == len(profile.channels) or set(missing) - set(profile.optional_channels):
-        wants = "one of" if len(profile.optional_channels) == len(profile.channels) else "the channels"
+    channels = _main_channels(profile)
+    missing = {name for name in profile.channels if name not in drive.signals}
+    if missing >= set(channels) or missing - set(profile.optional_channels):
+        wants = "one of" if set(channels) <= set(profile.optional_channels) else "the channels"
         raise InputError(
-            f"{drive.name}: the detector needs {wants} {', '.join(profile.channels)}; "
+            f"{drive.name}: the detector needs {wants} {', '.join(channels)}; "
             f"the recording has {', '.join(drive.signals)}"
         )
 
@@ -68,7 +74,8 @@ def _play(subject: Subject, profile: Profile, rules: Scoring, drive: Drive, slow
     decided_s, warned = _decisions(response, profile)
     was_warning = np.append(False, warned)[:-1]
     # A state, such as the indicator, says nothing of the driver by itself. It is a signal only to who reads no other.
-    measured = [name for name in profile.channels if not CHANNELS[name].is_state] or profile.channels
+    main = _main_channels(profile)
+    measured = [name for name in main if not CHANNELS[name].is_state] or main
     return Outcome(
         duration_s=end_s,
         alarms=alarms,
@@ -87,7 +94,7 @@ def _play(subject: Subject, profile: Profile, rules: Scoring, drive: Drive, slow
         excerpt_s=excerpt_s,
         excerpts=np.array([_excerpt(signal, excerpt_s) for signal in received.values()], np.float32),
         excerpt_channels=list(received),
-        missing_channels=[name for name in profile.channels if name not in drive.signals],
+        missing_channels=[name for name in main if name not in drive.signals],
         notices=list(drive.notices),
         diagnostics=response.diagnostics,
     )

@@ -32,6 +32,7 @@ class Driven:
     driver: int | None
     digest: str
     outcome: Outcome | Broken
+    world: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,6 +112,7 @@ def _broken_result(drive: Driven, broken: Broken) -> DriveResult:
     return DriveResult(
         scenario=drive.scenario,
         driver=drive.driver,
+        world=drive.world,
         hash=drive.digest,
         status="error",
         error=broken.cause,
@@ -124,6 +126,7 @@ def _drive_result(drive: Driven, judged: _Judged) -> DriveResult:
     return DriveResult(
         scenario=drive.scenario,
         driver=drive.driver,
+        world=drive.world,
         hash=drive.digest,
         status="ok",
         duration_s=outcome.duration_s,

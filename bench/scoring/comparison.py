@@ -1,7 +1,7 @@
 """Two runs on the same drives: better, the same, mixed or worse, and on which drives."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -20,8 +20,13 @@ def check_comparable(baseline: Results, path: Path, run: Run, drives: Sequence[K
     """Differences mean something only on the very same drives, scored by the same rules."""
     old, new = baseline.run.conditions, run.conditions
     reasons = [f"its {name} is {old[name]}, not {new[name]}" for name in old if old[name] != new[name]]
-    theirs = {(each.scenario, each.driver): each.hash for each in baseline.drives}
-    ours = {(scenario, driver): digest for scenario, driver, digest in drives}
+    if old["generator version"] != new["generator version"]:
+        raise InputError(
+            f"{path}: cannot be the baseline: {reasons[0]}, so its drives are others; "
+            "make a new one: run the baseline's detector again with this version of drowsebench"
+        )
+    reasons += _other_worlds(baseline.run, run)
+    theirs, ours = _hashes(each.key for each in baseline.drives), _hashes(drives)
     for key in theirs | ours:
         drive = DriveName(scenario=key[0], driver=key[1])
         if key not in ours:
@@ -35,6 +40,25 @@ def check_comparable(baseline: Results, path: Path, run: Run, drives: Sequence[K
         reasons.append("it ended in an error")
     if reasons:
         raise InputError(f"{path}: cannot be the baseline: {reasons[0]}; make a new one on the same drives")
+
+
+def _hashes(drives: Iterable[Key]) -> dict[tuple[str, int | None], set[str]]:
+    """Of each scenario and driver, in all its worlds."""
+    found = defaultdict(set)
+    for scenario, driver, digest in drives:
+        found[scenario, driver].add(digest)
+    return dict(found)
+
+
+def _other_worlds(old: Run, new: Run) -> list[str]:
+    """Several worlds are paired by name. One alone may have been renamed."""
+    theirs, ours = old.world_hashes, new.world_hashes
+    several = old.world_options or new.world_options
+    if not several and (not theirs or not ours or set(theirs.values()) == set(ours.values())):
+        return []
+    if theirs.keys() != ours.keys():
+        return [f"it was driven in {', '.join(theirs) or 'no world'}, and this run in {', '.join(ours) or 'none'}"]
+    return [f"the world {name} has changed" for name in ours if ours[name] != theirs[name]]
 
 
 def compare_results(
@@ -123,8 +147,9 @@ def _setbacks(pairs: Sequence[Pair], run: Run, tolerances: Mapping[str, float], 
     for pair in sorted(pairs, key=_severity, reverse=True):
         if how := _what_got_worse(pair, tolerances, exact):
             drive = pair.new
+            replay = run.replay_command(drive)
             setbacks.append(
-                Setback(scenario=drive.scenario, driver=drive.driver, how=how, replay=run.replay_command(drive))
+                Setback(scenario=drive.scenario, driver=drive.driver, world=drive.world, how=how, replay=replay)
             )
     return setbacks
 

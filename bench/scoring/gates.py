@@ -12,7 +12,8 @@ from ...scenarios.metrics import METRICS
 from ..options import Options
 from .comparison import Key, check_comparable, compare_results
 from .regressions import parse_tolerances
-from .results import Check, Results, Run, load_results
+from .results import Check, Comparison, Results, Run, load_results
+from .worlds import check_in, joined_comparison
 
 LEAST_DECIDING_SHARE = 0.1  # of the drives' alert time, for a limit on false alarms to mean anything
 
@@ -62,10 +63,11 @@ class Gates:
         """The results with their checks and verdict. An earlier comparison gives way to this one."""
         broke = results.verdict == "error"
         checks = [check for check in results.checks if check.kind == "own"]
-        checks += [_check(limit, results) for limit in self.limits]
+        for world, part in results.by_world().items():
+            checks += [check_in(world, _check(limit, part)) for limit in self.limits]
         comparison = None
         if self.baseline and not broke:
-            comparison, more = compare_results(self.baseline, results, self.tolerances, self.exact)
+            comparison, more = self._compared(self.baseline, results)
             checks += more
         failures = [check.detail for check in checks if not check.passed]
         update = {
@@ -75,6 +77,17 @@ class Gates:
             "comparison": comparison,
         }
         return results.model_copy(update=update)
+
+    def _compared(self, baseline: Results, results: Results) -> tuple[Comparison, list[Check]]:
+        if not results.has_several_worlds:
+            return compare_results(baseline, results, self.tolerances, self.exact)
+        parts, checks = {}, []
+        for world in results.worlds:
+            parts[world], more = compare_results(
+                baseline.in_world(world), results.in_world(world), self.tolerances, self.exact
+            )
+            checks += [check_in(world, check) for check in more]
+        return joined_comparison(parts), checks
 
 
 def compare(

@@ -5,6 +5,7 @@ import platform
 import shlex
 import subprocess
 from importlib.metadata import version
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -13,6 +14,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, Val
 from ...pipeline.problems import main_problem
 from ...scenarios import InputError, Scoring
 from ...scenarios.metrics import METRICS
+from ...scenarios.world_files import CENTRAL
 from ...synth import GENERATOR_VERSION
 from ..outputs import MADE_BY, UNFINISHED
 from . import metrics
@@ -60,10 +62,12 @@ class GroupResult(Record):
 class DriveName(Record):
     scenario: str
     driver: int | None  # None for a recording
+    world: str | None = None  # None for a recording, and before generator 2
 
     @property
     def label(self) -> str:
-        return self.scenario if self.driver is None else f"{self.scenario}, driver {self.driver}"
+        where = "" if self.world in (None, CENTRAL.name) else f", in {self.world}"
+        return self.scenario if self.driver is None else f"{self.scenario}, driver {self.driver}{where}"
 
 
 class DriveResult(DriveName):
@@ -102,18 +106,24 @@ class Run(Record):
     versions: dict[str, str]
     spec: dict[str, Any] = {}  # every option, as it was given
     replay: list[str] = []  # the arguments of `run` that decide what happens on a drive
+    world_hashes: dict[str, str] = {}  # of each world that a drive was in, by name
+    world_options: dict[str, str] = {}  # if every drive was driven in several worlds: what `--world` takes for each
 
     @property
     def conditions(self) -> dict[str, object]:
         """What two runs must share to be compared, besides their drives."""
         rules = {f"scoring rule {name}": value for name, value in self.scoring}
-        return {"seed": self.seed, "generator version": self.versions.get("generator"), **rules}
+        return {"generator version": self.versions.get("generator"), "seed": self.seed, **rules}
 
     def replay_command(self, drive: DriveName) -> str:
         """The command that drives this one drive again, quoted for the shell. Empty if there is none."""
         if not self.replay:
             return ""
-        words = ["drowsebench", "run", *self.replay, "--only", drive.scenario]
+        words = self.replay
+        if drive.world in self.world_options:
+            words = [word for before, word in pairwise(["", *words]) if "--world" not in (before, word)]
+            words += ["--world", self.world_options[drive.world]]
+        words = ["drowsebench", "run", *words, "--only", drive.scenario]
         if drive.driver is not None:
             words += ["--driver", str(drive.driver)]
         words += ["--out", "out/replay"]
@@ -126,6 +136,7 @@ class Check(Record):
     detail: str
     kind: Literal["own", "baseline"] = "own"  # about this run alone, or about it and a baseline
     excused: bool = False  # it passed only because one episode or one false alarm alone is not enough
+    world: str | None = None  # in a run of several, as in `Difference`
 
     @model_validator(mode="before")
     @classmethod
@@ -141,6 +152,7 @@ class Check(Record):
 class Difference(Record):
     metric: str
     scenario: str | None
+    world: str | None = None
     before: float | None
     after: float | None
     change: float
@@ -150,7 +162,8 @@ class Difference(Record):
 
     @property
     def label(self) -> str:
-        return f"{self.metric} in {self.scenario}" if self.scenario else self.metric
+        what = f"{self.metric} in {self.scenario}" if self.scenario else self.metric
+        return f"{self.world}: {what}" if self.world else what
 
 
 class Setback(DriveName):
@@ -161,6 +174,8 @@ class Setback(DriveName):
 class Comparison(Record):
     baseline: str
     outcome: Literal["better", "same", "mixed", "worse"]
+    worlds: dict[str, Literal["better", "same", "mixed", "worse"]] = {}  # the outcome in each of several
+    in_every_world: bool | None = None  # whether they all have that outcome
     differences: list[Difference]
     changed_drives: int
     worse_drives: list[Setback]
@@ -189,7 +204,17 @@ class OperatingPoint(Record):
     false_alarms_per_hour: float
 
 
+class WorldResult(GroupResult):
+    """All drives in one world."""
+
+    scenarios: dict[str, GroupResult]
+    ddaw: Ddaw | None = None
+    trade_off: list[OperatingPoint] = []
+
+
 class Results(Record):
+    """In a run of several worlds, each figure outside `worlds` is that of the world in which it is worst."""
+
     format: Literal[1] = 1
     made_by: str = MADE_BY
     verdict: Literal["pass", "fail", "error"]
@@ -198,6 +223,7 @@ class Results(Record):
     intervals: dict[str, Interval]
     baselines: dict[str, Blind]
     scenarios: dict[str, GroupResult]
+    worlds: dict[str, WorldResult] = {}  # empty unless every drive was in each of them
     checks: list[Check] = []
     comparison: Comparison | None = None
     ddaw: Ddaw | None = None
@@ -209,6 +235,22 @@ class Results(Record):
     @property
     def exit_status(self) -> int:
         return {"pass": 0, "fail": 1, "error": 3}[self.verdict]
+
+    @property
+    def has_several_worlds(self) -> bool:
+        return len(self.worlds) > 1
+
+    def in_world(self, name: str | None) -> "Results":
+        """The figures and drives of one world, or with None of all. The verdict and checks stay those of the run."""
+        if name is None:
+            return self
+        figures = {key: value for key, value in self.worlds[name] if key in Results.model_fields}
+        drives = [drive for drive in self.drives if drive.world == name]
+        return self.model_copy(update=figures | {"worlds": {name: self.worlds[name]}, "drives": drives})
+
+    def by_world(self) -> dict[str | None, "Results"]:
+        """The results in each of several worlds. Those of any other run come whole, under None."""
+        return {name: self.in_world(name) for name in self.worlds} if self.has_several_worlds else {None: self}
 
 
 def versions() -> dict[str, str]:

@@ -50,7 +50,7 @@ def test_a_scenario_names_its_world_from_its_own_folder_and_overrides_change_it(
         ("w.toml", "body.unresponsive_share = 2", "body.unresponsive_share: got 2; allowed: 0 to 1"),
         ("w.toml", "body.unresponsive_share = { uniform = [0, 1] }", "allowed: a finite number"),
         ("faint.toml", MINE, "differs from the shipped world 'faint'"),
-        ("other/mine.toml", "heart.mayer_hz = 0.12", "another world is called 'mine' too"),
+        ("other/mine.toml", "heart.mayer_hz = 0.12", "both are called 'mine'"),
     ],
 )
 def test_a_wrong_world_is_refused_with_its_cause(write, name, text, message):
