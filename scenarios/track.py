@@ -36,7 +36,7 @@ def _road(given: Any) -> Any:
     return given
 
 
-class Stretch(Section):
+class RoadStretch(Section):
     """A part of a chain of roads."""
 
     road: Annotated[RoadName | MappedRoad, BeforeValidator(_road, json_schema_input_type=_Written)]
@@ -45,7 +45,7 @@ class Stretch(Section):
     )
 
 
-_CHAIN = TypeAdapter(tuple[Stretch, ...])
+_CHAIN = TypeAdapter(tuple[RoadStretch, ...])
 
 
 def _track(given: Any) -> Any:
@@ -62,8 +62,8 @@ def _track(given: Any) -> Any:
 
 
 Track = Annotated[
-    RoadName | MappedRoad | tuple[Stretch, ...],
-    BeforeValidator(_track, json_schema_input_type=_Written | list[Stretch]),
+    RoadName | MappedRoad | tuple[RoadStretch, ...],
+    BeforeValidator(_track, json_schema_input_type=_Written | list[RoadStretch]),
 ]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...scenarios import Scenario
 from ...scenarios.opendrive import MappedRoad
-from ...scenarios.track import RoadName, Stretch
+from ...scenarios.track import RoadName, RoadStretch
 from ...scenarios.world.road import RoadConstants
 from ..random_streams import RandomStreams
 from .design import designed_road
@@ -18,7 +18,7 @@ def road_of(scenario: Scenario, duration_s: int, constants: RoadConstants, strea
     """The road of one drive, which starts at distance 0."""
     if scenario.track in ("ring-highway", "bus-track"):
         return _test_track(scenario.track, constants, streams)
-    stretches = scenario.track if isinstance(scenario.track, tuple) else (Stretch(road=scenario.track),)
+    stretches = scenario.track if isinstance(scenario.track, tuple) else (RoadStretch(road=scenario.track),)
     roads, left_m = [], duration_s * _FASTEST_MPS + _IN_SIGHT_M
     for index, stretch in enumerate(stretches):
         own = streams.within(f"stretch {index}")
