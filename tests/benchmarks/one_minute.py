@@ -70,6 +70,7 @@ def unseen_aucs(features, model, folds):
 
 
 def boosted_aucs(features, trees=120, folds=FOLDS):
+    """The better of two attackers. The raw features add to the centred ones, but trees may learn people from them."""
     model = HistGradientBoostingClassifier(
         max_iter=trees,
         learning_rate=min(8 / trees, 0.3),
@@ -80,4 +81,7 @@ def boosted_aucs(features, trees=120, folds=FOLDS):
         early_stopping=False,
         random_state=0,
     )
-    return unseen_aucs(np.concatenate([features, centred(features)], axis=-1), model, folds)
+    own = centred(features)
+    return max(
+        (unseen_aucs(each, model, folds) for each in (own, np.concatenate([features, own], axis=-1))), key=np.mean
+    )
