@@ -84,12 +84,19 @@ def misfits(signals: Mapping[str, Signal], quantised: Mapping[str, Signal]) -> l
         known = ~np.isnan(after.values)
         given = signals[name].values[known]
         error = after.values[known] - given
-        if len(given) and np.ptp(given) > 0 and np.sqrt(np.mean(error**2)) > 0.1 * given.std():
+        is_spoilt = len(given) and np.ptp(given) > 0 and np.sqrt(np.mean(error**2)) > 0.1 * given.std()
+        if is_spoilt or (name == "steering" and _hides_corrections(given, error, after.rate_hz)):
             text = f"{name} does not fit its device's range or resolution, and arrives distorted"
             if not (CHANNELS[name].unit or CHANNELS[name].is_state):
                 text += f"; for a recording, give --column {name}=NAME:scaled"
             notices.append(Notice(text))
     return notices
+
+
+def _hides_corrections(angle_deg: Floats, error_deg: Floats, rate_hz: float) -> bool:
+    """Whether the rounding is large against the wheel's usual move in a second, which bends and turns dwarf."""
+    moves_deg = np.abs(np.diff(angle_deg[:: round(rate_hz)]))
+    return bool(moves_deg.any() and np.median(np.abs(error_deg)) > 0.25 * np.median(moves_deg[moves_deg > 0]))
 
 
 def _frame_seed(channel: str) -> int:

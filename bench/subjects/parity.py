@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from ...hil.devices.shipped import lacking_channels
 from ...pipeline import Signal
 from ...pipeline.detector import Needs
 from ...pipeline.stepping import Response
@@ -54,14 +55,9 @@ class UnitAgainstDetector:
 
     def profile(self) -> Profile:
         unit, detector = self.unit.profile(), self.detector.profile()
-        unsent = [name for name in detector.channels if name not in unit.channels or name in unit.optional_channels]
-        needed = [name for name in unsent if name not in detector.optional_channels]
-        if not needed and set(detector.channels) <= {*unsent, *detector.context_channels}:
-            needed = [name for name in unsent if name not in detector.context_channels]
-        if needed:
-            raise InputError(
-                f"--against: {self.detector.name} needs {', '.join(needed)}, which no device of {self.name} sends"
-            )
+        sent = set(unit.channels) - set(unit.optional_channels)
+        if lacking := lacking_channels(sent, detector.channels, detector.optional_channels, detector.context_channels):
+            raise InputError(f"--against: {self.detector.name} needs {lacking}, which no device of {self.name} sends")
         return replace(
             unit,
             digest=hash_files([], unit.digest + detector.digest),

@@ -1,6 +1,6 @@
 """The devices that `--via hil` and `--quantise` use, and the channels that they carry."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from ...scenarios import InputError
 from .device import Device, channels_of
@@ -16,6 +16,16 @@ def usual_devices() -> list[Device]:
     """Their order seeds the fault lost-frames, so a new one goes last."""
     body, *others = (Recorders(profile, profile.channels) for profile in _PROFILES.values())
     return [body, G29(), *others]
+
+
+def lacking_channels(
+    sent: Collection[str], channels: Sequence[str], optional: Collection[str], context: Collection[str]
+) -> str:
+    """What a detector needs besides the channels that are sent, as text. Empty if it can decide on those."""
+    if required := [name for name in channels if name not in sent and name not in optional]:
+        return ", ".join(required)
+    telling = [name for name in channels if name not in context]
+    return "" if set(telling) & set(sent) else " or ".join(telling)
 
 
 def require_carried(channels: Iterable[str], devices: Sequence[Device], where: str) -> None:

@@ -12,6 +12,7 @@ from ...pipeline.signals import CHANNELS
 from ...scenarios import InputError
 from ..devices.g29 import FULL_RANGE_DEG
 from ..devices.profile import load_profile
+from ..devices.shipped import lacking_channels
 from .deciding import Decider
 from .inputs import Input, JoystickInput, ReportInput, SensorInput
 from .plug import Plug
@@ -33,7 +34,7 @@ class Ports:
 def serve(make: Callable[[], Detector], ports: Ports, lockstep: bool = False, time_scale: float = 1.0) -> None:
     """Answer drive after drive, until the alarm's port goes away. A line RESET on that port starts a new drive."""
     detector = make()
-    inputs = _open(ports, Needs.of(detector))
+    inputs = _open(ports, detector)
     if type(detector) is TrainedDetector:
         _load_kernels(TrainedDetector(detector.model))
     alarm = Plug(ports.alarm, ports.baud)
@@ -93,15 +94,13 @@ class _Drive:
             self._alarm.write(line.encode())
 
 
-def _open(ports: Ports, needs: Needs) -> list[Input]:
+def _open(ports: Ports, detector: Detector) -> list[Input]:
+    needs = Needs.of(detector)
     profiles = [load_profile(device) for device, _ in ports.sensors]
     offered = {name for profile in profiles for name in profile.channels} | ({"steering"} if ports.wheel else set())
-    missing = [name for name in needs.channels if name not in offered]
-    needed = [name for name in missing if name not in needs.optional_channels]
-    if needed or len(missing) == len(needs.channels):
-        raise InputError(
-            f"the detector needs {', '.join(needed or missing)}; give the --sensor or --wheel that sends it"
-        )
+    context = getattr(detector, "context_channels", ())
+    if lacking := lacking_channels(offered, needs.channels, needs.optional_channels, context):
+        raise InputError(f"the detector needs {lacking}; give the --sensor or --wheel that sends it")
     inputs: list[Input] = [
         SensorInput(profile, needs.channels, port, ports.baud)
         for profile, (_, port) in zip(profiles, ports.sensors, strict=True)

@@ -85,12 +85,54 @@ def test_a_users_detector_gets_the_same_blocks_over_sockets_with_gaps_and_a_miss
     monkeypatch.setattr(behind_wires, "OWN_PORT", LOOPBACK)  # as on Windows
     drive, luck = short_drive(20), np.random.default_rng(0)
     drive = replace(drive, signals={name: each for name, each in drive.signals.items() if name != "speed"})
+    drive.signals["indicator"].values[:] = luck.integers(-1, 2, 1200)
+    drive.signals["assist"].values[:] = luck.integers(0, 2, 1200)
     for each in drive.signals.values():
         each.values[luck.random(len(each.values)) < 0.03] = np.nan
         each.values[:70] = each.values[500:800] = np.nan
     direct, wired = both_ways(Fingerprint, drive)
     assert wired.time_s.tolist() == direct.time_s.tolist() == [6.75, 9, 11.25, 13.5, 15.75, 18]
     assert wired.score.tolist() == direct.score.tolist()
+
+
+OPTIONAL = """
+import numpy as np
+from drowsebench.pipeline import Decision
+
+class Sum:
+    context_channels = ("speed", "lane_quality", "yaw_rate", "indicator", "assist")
+    channels = optional_channels = ("lane_offset", *context_channels)
+
+    def update(self, block):
+        return Decision(False, float(sum(np.nan_to_num(values, nan=9).mean() for values in block.values())))
+"""
+
+
+def reference_unit(write, *devices):
+    write("sum.py", OPTIONAL)
+    words = ["{python}", "-m", "drowsebench.bench", "unit", "--detector", "sum.py:Sum", "--clock", "lockstep"]
+    words += ["--alarm", "{alarm}", *(f"--sensor={name}={{{name}}}" for name in devices)]
+    sensors = "".join(f'[[sensor]]\nname = "{name}"\ndevice = "{name}"\nport = "{LOOPBACK}"\n' for name in devices)
+    alarm = f'[alarm]\nport = "{LOOPBACK}"\nscore = "SCORE {{value}}"\ntime = "TIME {{value}}"'
+    return write("unit.toml", f'command = {json.dumps(words)}\nclock = "lockstep"\ntimeout = 120\n{sensors}{alarm}')
+
+
+@pytest.mark.parametrize("devices", [["vehicle"], pytest.param(["adas", "vehicle"], marks=pytest.mark.slow)])
+def test_a_unit_gets_only_the_channels_that_it_is_wired_for_and_so_does_its_twin(write, devices):
+    path, drive = reference_unit(write, *devices), short_drive(6)
+    subject = choose_subject(SubjectOptions(unit=path, against="sum.py:Sum", timeout_s=120))
+    subject.profile()
+    response, received = subject.respond(drive)
+    sent = [name for device in devices for name in load_profile(device).channels]
+    assert sorted(received) == sorted(sent)
+    expected = sum(drive.signals[name].values.reshape(6, 60).mean(axis=1) for name in sent) + 9 * (6 - len(sent))
+    assert response.score == pytest.approx(expected, abs=0.01)
+    assert response.diagnostics["parity"]["scores"] and all(passed for _, passed, _ in response.diagnostics["checks"])
+
+
+def test_a_unit_that_gets_only_context_has_nothing_to_be_compared_on(write):
+    with pytest.raises(InputError, match="Sum needs lane_offset, which no device"):
+        choose_subject(SubjectOptions(unit=reference_unit(write, "adas"), against="sum.py:Sum")).profile()
 
 
 @pytest.mark.usefixtures("in_this_process")
