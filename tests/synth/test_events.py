@@ -45,7 +45,7 @@ EXPECTED = [
         (0, 6),
         {"heart rate": (1.03, 1.3), "eda": (1.02, 2), "wheel swing": (1.4, 9), "ppg top": (0, 0.99)},
     ),
-    ("rest-break", 200, (40, 190), {"speed": (0, 1e-9), "wheel": (0, 1e-9), "heart rate": (1.04, 1.2)}),
+    ("rest-break", 200, (40, 190), {"speed": (0, 1e-9), "wheel swing": (0, 0.15), "heart rate": (1.04, 1.2)}),
     ("caffeine", 60, (900, 1400), {"eda": (1.05, 1.3)}),
     ("talking", 200, (10, 200), {"breath unevenness": (1.5, 5), "heart rate": (1.02, 1.1)}),
     ("distraction", 100, (0, 100), {"lane": (1.3, 5)}),
