@@ -122,6 +122,7 @@ class SteeringConstants(Constants):
     demanding_mps2: Positive = assumed(1.2, "m/s²", "A bend of this much raises effort and urgency by √2")
     misjudging_s: Seconds = assumed(4, "s", "Time constant of the error in judging a bend")
     centring_disturbance: Spread = assumed(0.5, "", "The share of the disturbance that is left under lane centring")
+    clear_of_line_m: Spread = assumed(0.1, "m", "A lane departure is over when the tyre is this far inside again")
     slowest_mps: Annotated[float, between(5, 20)] = assumed(8, "m/s", "Below this speed, corrections slow with it")
     disturbance_s: Seconds = assumed(1, "s", "Time constant of the disturbance of the heading")
     build_up_noise: Size = assumed(0.65, "per √s", "Noise in the build-up to a correction")

@@ -89,7 +89,7 @@ def simulate_driving(
             lane_width_m=journey.lane_width_m,
             lanes=journey.lanes,
         ),
-        departures_s=departure_times_s(deviation_m, path, journey),
+        departures_s=departure_times_s(deviation_m, path, journey, world.steering.clear_of_line_m),
         events=[event for event in turned_out if event.end_s > event.start_s],
     )
 

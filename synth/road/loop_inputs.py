@@ -95,7 +95,7 @@ def loop_inputs(
 def _without_last_digits(values: Floats) -> Floats:
     """Rounded by Veltkamp's splitting. Processors differ in the last digit of exp, which the loop would amplify."""
     scaled = values * (2.0 ** (53 - _KEPT_BITS) + 1)
-    return scaled - (scaled - values)
+    return np.asarray(scaled - (scaled - values))
 
 
 def _lapses(holding: Flags, events: Sequence[TrueEvent], constants: SteeringEventConstants) -> Floats:

@@ -11,7 +11,6 @@ from ..grid import GRID_HZ
 from .journey import Journey
 
 GRAVITY_MPS2 = 9.81
-CLEAR_OF_LINE_M = 0.1  # a departure is over when the tyre is this far inside again
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -40,10 +39,13 @@ def plan_path(journey: Journey, vehicle: Vehicle, style: SteeringStyle, constant
     )
 
 
-def departure_times_s(deviation_m: Floats, path: PlannedPath, journey: Journey) -> Floats:
-    """When a tyre reached a line, other than in a change of lane or where there is none. All on the slow grid."""
-    keeping_lane = (np.abs(journey.lane - journey.lane.round()) < 0.01) & (journey.markings > 0)
+def departure_times_s(deviation_m: Floats, path: PlannedPath, journey: Journey, clear_m: float) -> Floats:
+    """When a tyre reached a line, other than in a change of lane or where there is none.
+
+    `deviation_m` is on the slow grid. A departure is over when the tyre is `clear_m` inside again.
+    """
+    keeping_lane = (np.abs(journey.lane - journey.lane.round()) < 1e-9) & (journey.markings > 0)
     clearance_m = path.room_m - np.abs(deviation_m)
     on_line = keeping_lane & (clearance_m <= 0)
-    decided = np.flatnonzero(on_line | (clearance_m > CLEAR_OF_LINE_M))
+    decided = np.flatnonzero(on_line | (clearance_m > clear_m))
     return decided[1:][on_line[decided[1:]] & ~on_line[decided[:-1]]] / GRID_HZ
