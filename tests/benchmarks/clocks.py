@@ -28,9 +28,9 @@ class Scripted(NamedTuple):
     break_end_s: int | None
 
 
-def scripted(suite="standard", drivers=200, seed=0):
+def scripted(suite="standard", drivers=200, seed=0, overrides=()):
     drives = []
-    for scenario in load_suite(suite).scenarios:
+    for scenario in load_suite(suite, overrides).scenarios:
         for driver in range(drivers):
             kss, events = simulate_sleepiness(scenario, driver, seed)
             kss, ends_s = levels(kss), [int(each.end_s) for each in events if each.kind == "rest-break"]

@@ -5,7 +5,6 @@
 
 import argparse
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 import one_minute
@@ -13,9 +12,8 @@ import one_second
 from targets import judge
 from threadpoolctl import threadpool_limits
 
-from drowsebench.bench.scoring.truth import ground_truth, levels
 from drowsebench.pipeline import CHANNELS
-from drowsebench.scenarios import load_scenario, load_suite
+from drowsebench.scenarios import load_scenario
 from drowsebench.synth import simulate
 
 ALERT_KSS, DROWSY_KSS = 3, 8
@@ -105,16 +103,10 @@ def _spread(values):
     return "{:.2f} (people: {:.2f} / {:.2f} / {:.2f})".format(np.mean(values), *np.percentile(values, [5, 50, 95]))
 
 
-def timer(overrides, drivers, seed):
-    """On `standard`, with its own drivers and seed unless others are given."""
-    from drowsebench.bench.scoring.timer import best_timer  # here, so that the other pieces run on release 0.1.0 too
+def timer(people):
+    import clocks  # here, so that `trees` and `steering` run on release 0.1.0 too
 
-    suite, truths, people = load_suite("standard", overrides), [], []
-    for scenario, driver in product(suite.scenarios, range(drivers or suite.drivers)):
-        drive = simulate(scenario, driver, suite.seed if seed is None else seed, channels=["assist"])
-        truths.append(ground_truth(levels(drive.kss.values), drive.duration_s, suite.scoring))
-        people.append(driver)
-    metrics = best_timer(truths, people, 1, suite.scoring).metrics
+    metrics = clocks.timer(clocks.scripted("standard", people.drivers, people.seed, people.overrides))
     name = f"the best timer's share in time on standard, at {metrics['false_alarms_per_hour']:.2f} false alarms an hour"
     yield name, metrics["in_time_rate"], "<=", MOST_TIMER_IN_TIME
 
@@ -124,7 +116,7 @@ def main():
         "trees": lambda: trees(people, given.channel or list(CHANNELS)),
         "steering": lambda: steering(people),
         "lane": lambda: lane(people, given.vehicle or ["car", "bus"]),
-        "timer": lambda: timer(people.overrides, given.drivers, given.seed),
+        "timer": lambda: timer(people),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pieces", nargs="*", metavar="PIECE", help=f"some of {', '.join(pieces)}; all by default")
@@ -132,18 +124,17 @@ def main():
     parser.add_argument("--track", help="ring-highway by default, and bus-track for the bus of `lane`")
     parser.add_argument("--channel", action="append", choices=list(CHANNELS), help="for `trees`; repeatable")
     parser.add_argument("--vehicle", action="append", choices=["car", "bus", "lorry"], help="for `lane`; repeatable")
-    parser.add_argument("--drivers", type=int, help=f"{People.drivers} by default, and the suite's for `timer`")
+    parser.add_argument("--drivers", type=int, default=People.drivers)
     parser.add_argument("--minutes", type=int, default=People.minutes, help="of each driver at each KSS")
-    parser.add_argument("--seed", type=int)
+    parser.add_argument("--seed", type=int, default=People.seed)
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="changes the scenario")
     given = parser.parse_args()
     if set(given.pieces) - set(pieces):
         parser.error(f"got the pieces {given.pieces}; allowed: {', '.join(pieces)}")
-    drivers = People.drivers if given.drivers is None else given.drivers
-    if drivers < one_minute.FOLDS or given.minutes < 1:
+    if given.drivers < one_minute.FOLDS or given.minutes < 1:
         parser.error(f"allowed: {one_minute.FOLDS} or more drivers, and 1 or more minutes")
     chosen = [f"{key}={value}" for key in ("world", "track") if (value := getattr(given, key))]
-    people = People(drivers=drivers, minutes=given.minutes, seed=given.seed or 0, overrides=(*chosen, *given.set))
+    people = People(drivers=given.drivers, minutes=given.minutes, seed=given.seed, overrides=(*chosen, *given.set))
     with threadpool_limits(1):
         judge(*(pieces[name]() for name in given.pieces or pieces))
 
