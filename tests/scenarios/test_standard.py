@@ -26,7 +26,9 @@ def on_a_road(scenario):
 
 def test_the_kss_alone_is_that_of_the_whole_drive():
     scenario = load_scenario("relapse-after-break")
-    assert np.array_equal(simulate_sleepiness(scenario, 3, 1)[0], simulate(scenario, 3, 1, channels=[]).kss.values)
+    assert np.array_equal(
+        simulate_sleepiness(scenario, 3, 1)[0], simulate(scenario, 3, 1, channels=["speed"]).kss.values
+    )
 
 
 def test_the_time_into_a_drive_says_little(drives):
