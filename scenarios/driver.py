@@ -75,8 +75,8 @@ class Driver(Section):
     breath_rate_change: Change = _trait("assumed", "Of breath rate", normal=[-0.1, 0.08])
     breath_depth_change: Change = _trait("assumed", "Of breath depth", normal=[0.08, 0.15])
     breath_variation_change: Change = _trait("assumed", "Of breath variation", normal=[0.4, 0.4])
-    eda_level_change: Change = _trait("assumed", "Of tonic skin conductance", normal=[-0.1, 0.2])
-    responses_change: Change = _trait("assumed", "Of the rate of responses", normal=[-0.25, 0.3])
+    eda_level_change: Change = _trait("assumed", "Of tonic skin conductance", normal=[-0.15, 0.2])
+    responses_change: Change = _trait("assumed", "Of the rate of responses", normal=[-0.35, 0.3])
 
     attention: Factor = _trait("assumed", "Scales how soon an error is corrected", lognormal=[1, 0.25])
     unsteadiness: Factor = _trait(
