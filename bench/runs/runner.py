@@ -78,7 +78,7 @@ def _judged(
         _drive_the_rest(execution, outcomes, journal, progress)
         outcomes |= _spoilt_by_shared_files(execution, outcomes)
         record = record.model_copy(update={"detector_hash": execution.subject_hash()})
-    worlds = [each.world_name if isinstance(each, Generated) else None for each in execution.plan.sources]
+    worlds = [each.world_name for each in execution.plan.sources]
     driven = [Driven(*key, outcomes[index], worlds[index]) for index, key in enumerate(keys)]
     return gates.judge(assess_worlds(driven, record)), driven
 

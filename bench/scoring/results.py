@@ -62,7 +62,7 @@ class GroupResult(Record):
 class DriveName(Record):
     scenario: str
     driver: int | None  # None for a recording
-    world: str | None = None  # None for a recording, and before generator 2
+    world: str | None = None  # None for a real recording, and before generator 2
 
     @property
     def label(self) -> str:

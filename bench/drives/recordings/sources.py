@@ -85,6 +85,12 @@ class Recording:
         )
 
     @property
+    def world_name(self) -> str | None:
+        """The world that an exported drive was generated in. Generator 1 had none."""
+        origin = read_manifest(self.path).origin if self._is_drive_folder else None
+        return origin.world if origin and origin.generator > 1 else None
+
+    @property
     def export(self) -> Manifest | None:
         """The drive.json of the drive folder that this is, or that one of its files lies in."""
         if self._is_drive_folder:
