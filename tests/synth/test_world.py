@@ -6,7 +6,6 @@ import importlib
 import pickle
 import pkgutil
 import re
-from functools import cache
 
 import numpy as np
 import pytest
@@ -22,7 +21,8 @@ from drowsebench.synth import simulate
 # Rates and sizes of grids and tables, and the codes of lapses.
 STRUCTURAL = {
     *("GRID_HZ", "BODY_HZ", "VEHICLE_HZ", "_SAMPLES_PER_TICK", "_SAMPLES_PER_MEMORY", "_JOLTS_PER_TICK"),
-    *("_SHAPE_HZ", "_SHAPE_FROM_S", "_SHAPE_TO_S", "LOOKING_AWAY", "DOZING", "SCRIPTED_SLEEP"),
+    *("_SHAPE_HZ", "_SHAPE_FROM_S", "_SHAPE_TO_S", "_STEP_S", "_STEPS_PER_TICK", "_KEPT_BITS"),
+    *("ATTENTIVE", "HOLDING", "LOOKING_AWAY", "DOZING", "SCRIPTED_SLEEP", "LANE_CENTRING"),
 }
 
 SCRIPT = [{"at": 2 + 3 * index, "kind": kind} for index, kind in enumerate(KINDS) if kind != "rest-break"]
@@ -60,6 +60,19 @@ SCENARIOS = [
         },
     )
 ]
+ROAD_EVENTS = {"town": 6, "jam": 3, "roadworks": 4, "cruise-control": 2, "lane-centring": 3, "lane-change": 10}
+# Long drives on real roads, in which only the vehicle is looked at.
+JOURNEYS = [
+    Scenario(name="probe", duration=duration, sleepiness={"kss": [[0, 3], [600, 9]]}, **fields)
+    for duration, fields in (
+        (1500, {"track": "motorway", "vehicle": "lorry", "rates": ROAD_EVENTS}),
+        (1500, {"track": "country-road", "rates": ROAD_EVENTS}),
+        (1500, {"track": "motorway", "vehicle": "bus", "rates": ROAD_EVENTS}),
+        (7200, {"track": "country-road"}),
+        (3600, {"track": [{"road": "motorway", "length": "60km"}, {"road": "country-road"}]}),
+    )
+]
+ON_THE_ROAD = ("road", "journey", "vehicles", "steering")
 
 
 def numbers(value, path=()):
@@ -83,21 +96,34 @@ def change_at(data, path, number):
 
 def content(drive):
     arrays = [signal.values for signal in (*drive.signals.values(), drive.kss)]
-    return [each.tobytes() for each in (*arrays, drive.reports)], drive.truth.events
+    return [each.tobytes() for each in (*arrays, drive.reports, drive.truth.departures_s)], drive.truth.events
 
 
-def probed(index, world, section):
-    """The body takes most of the time, so it is left out where the wheel and the KSS tell enough."""
-    channels = ["steering"] if section in ("sleepiness", "events", "road", "steering") else CHANNELS
-    return content(simulate(SCENARIOS[index], DRIVER, channels=channels, world=world))
+class Probe:
+    """A drive in any world, beside the same in the default one."""
+
+    def __init__(self, scenario, channels):
+        self.drive = lambda world: simulate(scenario, DRIVER, channels=channels, world=world)
+        self.usual = content(self.drive(DEFAULT_WORLD))
+
+    def differs_in(self, world):
+        try:
+            return content(self.drive(world)) != self.usual
+        except ValueError:  # the model is unstable there
+            return False
 
 
-@cache
-def usual(index, section):
-    return probed(index, DEFAULT_WORLD, section)
+def probes_of(section):
+    """The body takes most of the time, so it is left out where the vehicle and the KSS tell enough."""
+    vehicle = ["steering", "indicator", "lane_quality"]
+    short = [
+        Probe(each, vehicle if section in ("sleepiness", "events", *ON_THE_ROAD) else CHANNELS) for each in SCENARIOS
+    ]
+    long = JOURNEYS if section in ON_THE_ROAD else JOURNEYS[1:2] if section == "instruments" else []
+    return short + [Probe(each, vehicle) for each in long]
 
 
-def changes_a_drive(data, path, number):
+def changes_a_drive(probes, data, path, number):
     """A limit needs a large change to be felt, and a rare event a high rate."""
     others = [number * factor for factor in (0.9, 0.25, 3, 0.005, 100, 0.6)] if number else [1, 600]
     for other in [*others, number + 1]:
@@ -105,17 +131,18 @@ def changes_a_drive(data, path, number):
             world = World(**change_at(data, path, type(number)(other)))
         except ValidationError:
             continue
-        if any(probed(index, world, path[0]) != usual(index, path[0]) for index in range(len(SCENARIOS))):
+        if found := next((probe for probe in probes if probe.differs_in(world)), None):
+            probes.insert(0, probes.pop(probes.index(found)))  # it is the likeliest to show the next constant too
             return True
     return False
 
 
-@pytest.mark.parametrize("section", World.model_fields)
+@pytest.mark.slow
+@pytest.mark.parametrize("section", [name for name, value in DEFAULT_WORLD if isinstance(value, Constants)])
 def test_every_constant_changes_some_drive(section):
-    data = DEFAULT_WORLD.model_dump()
-    assert [
-        path for path, number in numbers(data[section], (section,)) if not changes_a_drive(data, path, number)
-    ] == []
+    data, probes = DEFAULT_WORLD.model_dump(), probes_of(section)
+    idle = [path for path, each in numbers(data[section], (section,)) if not changes_a_drive(probes, data, path, each)]
+    assert idle == []
 
 
 def modules():
@@ -170,9 +197,9 @@ def test_the_world_knows_the_kinds_of_event():
 
 
 def test_a_constant_of_a_kernel_takes_effect_and_leaves_nothing_behind(steady):
-    scenario = steady(driver={"creep": 0})
+    scenario = steady(driver={"creep": 0}, sensors={"ideal": True})
     before = simulate(scenario)
-    slow = simulate(scenario, world=World(road={"car": {"ratio": 30.8}}))
+    slow = simulate(scenario, world=World(vehicles={"car": {"ratio": 30.8}}))
     ratio = slow.signals["steering"].values.mean() / before.signals["steering"].values.mean()
     assert ratio == pytest.approx(2, rel=0.03)  # twice the ratio needs twice the wheel to hold the ring
     assert content(simulate(scenario)) == content(before)
@@ -180,7 +207,7 @@ def test_a_constant_of_a_kernel_takes_effect_and_leaves_nothing_behind(steady):
 
 def test_a_delay_of_seconds_is_as_long_as_it_says(steady):
     """It is longer than the loop's buffers are in the default world."""
-    scenario = steady(duration=20, driver={"creep": 0})
+    scenario = steady(duration=20, driver={"creep": 0}, sensors={"ideal": True})
     world = World(steering={"control": {"motor_steps": 300}})
     usual, late = (simulate(scenario, world=each).signals["steering"].values for each in (DEFAULT_WORLD, world))
     assert np.flatnonzero(np.diff(late))[0] - np.flatnonzero(np.diff(usual))[0] == 300 - 6
@@ -209,7 +236,7 @@ def test_a_row_given_in_part_keeps_its_other_defaults_and_survives_a_round_trip(
     ("given", "words"),
     [
         ({"heart": {"mayer_hertz": 0.1}}, "did you mean 'mayer_hz'"),
-        ({"road": {"car": {"mass": 900}}}, "did you mean 'mass_kg'"),
+        ({"vehicles": {"car": {"mass": 900}}}, "did you mean 'mass_kg'"),
         ({"breathing": {"memory": 2}}, "got 2; allowed: 0 to 1"),
         ({"breathing": {"memory": {"uniform": [0, 1]}}}, "a finite number"),
         ({"breathing": {"length_range_s": [5, 2]}}, "lower end comes first"),
@@ -224,7 +251,7 @@ def test_a_mistake_in_a_world_is_named(given, words):
 
 
 def test_what_is_no_world_or_an_unstable_one_is_an_error(steady):
-    with pytest.raises(TypeError, match="world: got 'faint'"):
-        simulate(steady(), world="faint")
+    with pytest.raises(TypeError, match="world: got 3"):
+        simulate(steady(), world=3)
     with pytest.raises(ValueError, match="not finite"):
-        simulate(steady(), channels=["lane_offset"], world=World(road={"car": {"mass_kg": 1}}))
+        simulate(steady(), channels=["lane_offset"], world=World(vehicles={"car": {"mass_kg": 1}}))
