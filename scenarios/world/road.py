@@ -86,6 +86,9 @@ class RoadConstants(Constants):
     section_spread: Spread = assumed(0.25, "", "SD of the logarithms of roughness and traffic between sections")
     crossfall: _Slope = assumed(0.02, "", "The slope to the right that drains a straight")
     camber_sd: _Slope = assumed(0.008, "", "Of the cross slope, from one straight or arc to the next")
+    least_junction_gap: Annotated[float, between(0.01, 1)] = assumed(
+        0.2, "", "Between junctions, against their mean gap"
+    )
     transition_m: Annotated[float, between(20, 500)] = assumed(
         200, "m", "Over which a section becomes the next, and the link between two stretches"
     )

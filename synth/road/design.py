@@ -14,9 +14,6 @@ from ...scenarios.world.road import RoadConstants, RoadDesign
 from ..random_streams import RandomStreams
 from .layout import Road, points_along
 
-_SIGN_STEP_KMH = 10
-_LEAST_JUNCTION_GAP = 0.2  # of the mean gap
-
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Alignment:
@@ -52,13 +49,13 @@ def designed_road(design: RoadDesign, length_m: float, constants: RoadConstants,
     return Road(
         distance_m=distance_m,
         curvature_per_m=np.interp(distance_m, alignment.ends_m.ravel(), alignment.curvature_per_m.ravel()),
-        speed_limit_mps=by_section(np.round(limit_kmh / _SIGN_STEP_KMH) * _SIGN_STEP_KMH / 3.6),
+        speed_limit_mps=by_section(limit_kmh.round(-1) / 3.6),
         lane_width_m=by_section(streams.stream("lane width").uniform(*design.lane_width_m, sections)),
         lanes=by_section(lanes).round(),
         camber=np.interp(distance_m, alignment.ends_m.ravel(), alignment.camber.ravel()),
         roughness=scattered(design.roughness, "roughness"),
         traffic=scattered(design.traffic, "traffic"),
-        junctions_m=_junctions_m(design.junctions_per_km / 1000, length_m, streams),
+        junctions_m=_junctions_m(design.junctions_per_km / 1000, constants.least_junction_gap, length_m, streams),
     )
 
 
@@ -87,11 +84,11 @@ def _alignment(design: RoadDesign, sections: int, constants: RoadConstants, stre
     )
 
 
-def _junctions_m(per_m: float, length_m: float, streams: RandomStreams) -> Floats:
+def _junctions_m(per_m: float, least_gap: float, length_m: float, streams: RandomStreams) -> Floats:
     if not per_m:
         return np.empty(0)
-    most = int(length_m * per_m / _LEAST_JUNCTION_GAP) + 1
-    gaps = _LEAST_JUNCTION_GAP + streams.stream("junctions").exponential(1 - _LEAST_JUNCTION_GAP, most)
+    most = int(length_m * per_m / least_gap) + 1
+    gaps = least_gap + streams.stream("junctions").exponential(1 - least_gap, most)
     junctions_m = np.cumsum(gaps) / per_m
     return junctions_m[junctions_m < length_m]
 

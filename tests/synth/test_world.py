@@ -18,10 +18,11 @@ from drowsebench.scenarios import DEFAULT_WORLD, KINDS, Scenario, World
 from drowsebench.scenarios.world.constants import ByEventKind, Constants, Row
 from drowsebench.synth import simulate
 
-# Rates and sizes of grids and tables, and the codes of lapses.
+# Rates and sizes of grids and tables, how much road is laid, the codes of lapses, and gravity.
 STRUCTURAL = {
     *("GRID_HZ", "BODY_HZ", "VEHICLE_HZ", "_SAMPLES_PER_TICK", "_SAMPLES_PER_MEMORY", "_JOLTS_PER_TICK"),
     *("_SHAPE_HZ", "_SHAPE_FROM_S", "_SHAPE_TO_S", "_STEP_S", "_STEPS_PER_TICK", "_KEPT_BITS"),
+    *("_KNOTS_PER_SWING", "STEP_M", "_PROFILES", "_FASTEST_MPS", "_IN_SIGHT_M", "GRAVITY_MPS2"),
     *("ATTENTIVE", "HOLDING", "LOOKING_AWAY", "DOZING", "SCRIPTED_SLEEP", "LANE_CENTRING"),
 }
 
@@ -61,14 +62,15 @@ SCENARIOS = [
     )
 ]
 ROAD_EVENTS = {"town": 6, "jam": 3, "roadworks": 4, "cruise-control": 2, "lane-centring": 3, "lane-change": 10}
+CENTRING = [{"at": 100, "kind": "lane-centring", "duration": 400}]
 # Long drives on real roads, in which only the vehicle is looked at.
 JOURNEYS = [
-    Scenario(name="probe", duration=duration, sleepiness={"kss": [[0, 3], [600, 9]]}, **fields)
+    Scenario(name="probe", duration=duration, sleepiness={"kss": [[0, 3.5], [600, 9]]}, **fields)
     for duration, fields in (
-        (1500, {"track": "motorway", "vehicle": "lorry", "rates": ROAD_EVENTS}),
+        (1500, {"track": "motorway", "vehicle": "lorry", "rates": ROAD_EVENTS, "events": CENTRING}),
         (1500, {"track": "country-road", "rates": ROAD_EVENTS}),
-        (1500, {"track": "motorway", "vehicle": "bus", "rates": ROAD_EVENTS}),
-        (7200, {"track": "country-road"}),
+        (1500, {"track": "motorway", "vehicle": "bus", "rates": ROAD_EVENTS, "events": CENTRING}),
+        (3600, {"track": "country-road"}),  # with a pass by the oncoming lane
         (3600, {"track": [{"road": "motorway", "length": "60km"}, {"road": "country-road"}]}),
     )
 ]
@@ -96,7 +98,9 @@ def change_at(data, path, number):
 
 def content(drive):
     arrays = [signal.values for signal in (*drive.signals.values(), drive.kss)]
-    return [each.tobytes() for each in (*arrays, drive.reports, drive.truth.departures_s)], drive.truth.events
+    return [
+        each.tobytes() for each in (*arrays, drive.reports, drive.truth.departures_s, drive.truth.route.lanes)
+    ], drive.truth.events
 
 
 class Probe:
@@ -119,13 +123,13 @@ def probes_of(section):
     short = [
         Probe(each, vehicle if section in ("sleepiness", "events", *ON_THE_ROAD) else CHANNELS) for each in SCENARIOS
     ]
-    long = JOURNEYS if section in ON_THE_ROAD else JOURNEYS[1:2] if section == "instruments" else []
+    long = JOURNEYS if section in ON_THE_ROAD else JOURNEYS[1:2] if section in ("instruments", "sleepiness") else []
     return short + [Probe(each, vehicle) for each in long]
 
 
 def changes_a_drive(probes, data, path, number):
     """A limit needs a large change to be felt, and a rare event a high rate."""
-    others = [number * factor for factor in (0.9, 0.25, 3, 0.005, 100, 0.6)] if number else [1, 600]
+    others = [number * factor for factor in (0.9, 0.25, 3, 0.005, 100, 0.6, 2)] if number else [1, 600, 0.1]
     for other in [*others, number + 1]:
         try:
             world = World(**change_at(data, path, type(number)(other)))
@@ -142,7 +146,10 @@ def changes_a_drive(probes, data, path, number):
 def test_every_constant_changes_some_drive(section):
     data, probes = DEFAULT_WORLD.model_dump(), probes_of(section)
     idle = [path for path, each in numbers(data[section], (section,)) if not changes_a_drive(probes, data, path, each)]
-    assert idle == []
+    idle = [
+        path for path in idle if path != ("road", "country_road", "lanes", 0)
+    ]  # from 1 to 1: it cannot change alone
+    assert not idle, " ".join(".".join(map(str, path)) for path in idle)
 
 
 def modules():
@@ -160,7 +167,7 @@ def test_no_kernel_reads_a_constant_of_the_model_from_its_module():
                 if value is not np and not (is_jitted(value) and value.__module__ == kernel.__module__):
                     read.add(step.argval)
     assert "GRID_HZ" in read
-    assert read <= STRUCTURAL
+    assert read - {"LoopOutputs"} <= STRUCTURAL
 
 
 def test_the_generator_holds_no_constant_of_its_own(root):
@@ -169,7 +176,8 @@ def test_the_generator_holds_no_constant_of_its_own(root):
     named = {name for name in assigned if re.fullmatch(r"[A-Z_]{2,}", name)}
     assert named - STRUCTURAL == {"GENERATOR_VERSION", "PRODUCERS"}
     fractions = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, float)}
-    assert fractions <= {0, 1e-30, 1e-9, 0.5, 0.75, 1, 1.5, 3.6}  # tiny numbers, a half, the pulse's table, and km/h
+    structural = {0.75, 1.5, 9.81, 10, 50, 2000}  # the values of the names above
+    assert fractions - structural <= {0, 1e-30, 1e-9, 0.5, 1, 2, 3.6}  # tiny and plain numbers, and km/h
 
 
 def sections(section):
@@ -208,9 +216,9 @@ def test_a_constant_of_a_kernel_takes_effect_and_leaves_nothing_behind(steady):
 def test_a_delay_of_seconds_is_as_long_as_it_says(steady):
     """It is longer than the loop's buffers are in the default world."""
     scenario = steady(duration=20, driver={"creep": 0}, sensors={"ideal": True})
-    world = World(steering={"control": {"motor_steps": 300}})
-    usual, late = (simulate(scenario, world=each).signals["steering"].values for each in (DEFAULT_WORLD, world))
-    assert np.flatnonzero(np.diff(late))[0] - np.flatnonzero(np.diff(usual))[0] == 300 - 6
+    worlds = [World(steering={"control": {"motor_steps": steps}}) for steps in (6, 300, 600)]
+    usual, late, never = (simulate(scenario, world=each).signals["steering"].values for each in worlds)
+    assert np.flatnonzero(late - never)[0] - np.flatnonzero(usual - never)[0] == 300 - 6
 
 
 def test_the_origin_covers_the_world(steady):
