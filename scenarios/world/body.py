@@ -125,7 +125,7 @@ class BodyConstants(Constants):
         "How much of each of the driver's changes shows: 0 at KSS 3, and 1 at 8.5",
     )
     sign_scale: Spread = assumed(1, "", "Scales every bodily sign of every driver; 0: none shows")
-    heart_rate_shift: Annotated[float, between(-0.5, 0.5)] = assumed(
+    heart_rate_shift: Annotated[float, between(-1, 1)] = assumed(
         0, "", "Added to every driver's `heart_rate_change`, in logarithms"
     )
     unresponsive_share: Share = assumed(0.1, "", "Of drivers, who show almost no bodily sign")
