@@ -61,6 +61,7 @@ class Event(Section):
     duration: Annotated[Value, Within(0.5, MAX_DURATION_S, seconds)] | None = None
     size: Annotated[Value, Within(0, 3)] = Field(1.0, description="Against the usual strength of its kind")
     channel: Literal["eda", "resp", "ppg"] | None = Field(None, description="For clipping; ppg unless given")
+    moves: bool = Field(True, description="With sleepiness.shift. If not, `at` counts from the start of the drive")
 
     @model_validator(mode="after")
     def _suits_its_kind(self) -> Self:

@@ -73,6 +73,7 @@ class Fault(Section):
     ppm: Annotated[Value, Within(-100_000, 100_000)] | None = Field(None, description="Positive: the clock is fast")
     range_deg: Annotated[Value, Within(40, 900)] | None = Field(None, description="That the wheel is really set to")
     width_deg: Annotated[Value, Within(0.001, 450)] | None = Field(None, description="To either side")
+    moves: bool = Field(True, description="With sleepiness.shift. If not, `at` counts from the start of the drive")
 
     @model_validator(mode="after")
     def _suits_its_kind(self) -> Self:

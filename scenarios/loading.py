@@ -49,23 +49,33 @@ def overridden(scenario: Scenario, overrides: Sequence[str]) -> Scenario:
 
 def _checked(written: dict[str, Any], overrides: Iterable[str], source: str) -> Scenario:
     """The scenario in these tables after the overrides, with its luck as written. Errors name `source`."""
-    if not (overrides := list(overrides)):
-        return check(Scenario, written, source)
-    data = written
+    data, keys = written, set()
     for override in overrides:
         data = _override(data, override)
+        keys.add(assignment(override)[0])
         source += f" --set {override}"
-    sets_shift = any(assignment(each)[0].startswith("sleepiness.shift") for each in overrides)
-    if not sets_shift and _shift(data) == _shift(written) and _duration(data) != _duration(written):
+    keeps_shift = "sleepiness.shift" not in keys and _shift(data) == _shift(written)
+    if keeps_shift and _duration(data) != _duration(written):
         data = _unshifted(data)
     scenario = check(Scenario, data, source)
-    if scenario.luck != written.get("luck"):
+    if not keys:
         return scenario
+    before = _as_written(written, scenario)
+    for name in keys & {"events", "faults"} if keeps_shift else ():
+        items = (
+            each if each in getattr(before, name) else scenario.laid_over(each) for each in getattr(scenario, name)
+        )
+        scenario = scenario.model_copy(update={name: tuple(items)})
+    return scenario if "luck" in keys else scenario.with_luck(before.noise_key)
+
+
+def _as_written(written: dict[str, Any], overridden: Scenario) -> Scenario:
+    """A file may be whole only with its overrides. Its script still gives the luck, if that much is whole."""
     script = {key: written[key] for key in ("track", "sleepiness", "luck") if key in written}
-    for duration in (written.get("duration"), data["duration"]):
-        with suppress(InputError):  # the file may be whole only with its overrides
-            return scenario.with_luck(check(Scenario, script | {"name": "-", "duration": duration}, "").noise_key)
-    return scenario
+    for data in (written, script | {"name": overridden.name, "duration": overridden.duration}):
+        with suppress(InputError):
+            return check(Scenario, data, "")
+    return overridden
 
 
 def _duration(data: dict[str, Any]) -> object:
@@ -79,7 +89,7 @@ def _shift(data: dict[str, Any]) -> object:
 
 
 def _unshifted(data: dict[str, Any]) -> dict[str, Any]:
-    """Whoever gives a scenario another duration means a drive of that length, so the old shift goes."""
+    """Whoever writes times of their own, such as a duration, means those very times. So an inherited shift goes."""
     if _shift(data) is None:
         return data
     return data | {"sleepiness": {key: value for key, value in data["sleepiness"].items() if key != "shift"}}
@@ -109,8 +119,8 @@ def _read(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
         raise InputError(f"{path}: extends: {error}") from None
     base = _read(parent, (*children, path.resolve()))
     own_kss = isinstance(data.get("sleepiness"), dict) and any(name in data["sleepiness"] for name in SOURCES)
-    own_duration = _duration(base | data) != _duration(base)
-    return _merge(_unshifted(base) if own_kss or own_duration else base, data)
+    own_times = _duration(base | data) != _duration(base) or data.get("events") or data.get("faults")
+    return _merge(_unshifted(base) if own_kss or own_times else base, data)
 
 
 def _with_files(data: dict[str, Any], folder: Path) -> dict[str, Any]:

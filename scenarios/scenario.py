@@ -1,7 +1,7 @@
 """The scenario: one kind of drive, which any number of drivers can take."""
 
 import hashlib
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
@@ -18,6 +18,7 @@ from .world_files import NamedWorld, WorldChoice, as_world, is_central, load_wor
 
 MAX_EVENTS = 10_000
 
+Timed = TypeVar("Timed", Event, Fault)
 WorldKey = Annotated[NamedWorld | None, BeforeValidator(as_world), WithJsonSchema({"type": ["string", "object"]})]
 
 
@@ -83,6 +84,12 @@ class Scenario(Section):
     def with_luck(self, noise_key: str) -> Self:
         """This scenario with the noise of another, so that their drives differ only as their values do."""
         return self.model_copy(update={"luck": None if noise_key == self._own_luck() else noise_key})
+
+    def laid_over(self, item: Timed) -> Timed:
+        """An event or fault from outside this scenario. Its author meant a time in the drive, so it does not move."""
+        if bounds(self.sleepiness.shift) == (0, 0) or "moves" in item.model_fields_set:
+            return item
+        return item.model_copy(update={"moves": False})
 
     def in_world(self, world: WorldChoice | None) -> Self:
         """This scenario in another world, or with None in its own."""

@@ -27,7 +27,11 @@ def scripted_events(
         own = streams.within(f"{event.kind} {seen[event.kind]}")
         seen[event.kind] += 1
         length_s = own.draw(event.duration or constants.kinds.of(event.kind).usual_s, "duration")
-        start_s, length_s = story.placed(own.draw(event.at, "at"), length_s)
+        start_s = own.draw(event.at, "at")
+        if event.moves or not start_s:
+            start_s, length_s = story.placed(start_s, length_s)
+        if start_s > story.drive_s:  # it does not move, and this drive is short
+            continue
         start_s = min(start_s, story.drive_s - 1 / GRID_HZ)
         events.append(
             TrueEvent(

@@ -97,6 +97,7 @@ def simulate(
             world=world.name,
         ),
         faults=tuple(map(story.with_fault_placed, streams.settle(scenario.faults))),
+        notices=story.notices(scenario),
     )
 
 

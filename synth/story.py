@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..scenarios import Scenario
+from ..scenarios import Event, Scenario
 from ..scenarios.faults import Fault
-from ..scenarios.quantities import MAX_DURATION_S
+from ..scenarios.quantities import MAX_DURATION_S, bounds
 from .random_streams import RandomStreams
 
 
@@ -35,9 +35,15 @@ class Story:
             return max(at_s + self.shift_s, 0.0), lasts_s
         return 0.0, max(lasts_s, self.drive_s) if lasts_s >= self.length_s else lasts_s
 
+    def notices(self, scenario: Scenario) -> tuple[str, ...]:
+        """What does not move may lie past the end of a drive that its shift has made shorter."""
+        scripted: tuple[Event | Fault, ...] = (*scenario.events, *scenario.faults)
+        kinds = dict.fromkeys(each.kind for each in scripted if not each.moves and bounds(each.at)[1] >= self.drive_s)
+        return tuple(f"the drive can end before its {kind} begins" for kind in kinds)
+
     def with_fault_placed(self, fault: Fault) -> Fault:
         """A settled fault at its time in the drive."""
-        if not self.shift_s:
+        if not self.shift_s or (fault.at and not fault.moves):
             return fault
         start_s, end_s = fault.span_s
         at_s, lasts_s = self.placed(start_s, min(end_s - start_s, MAX_DURATION_S))

@@ -148,7 +148,10 @@ def _suites(
 
 
 def _with_faults(scenarios: Sequence[Scenario], faults: tuple[Fault, ...]) -> list[Scenario]:
-    return [check(Scenario, dict(each) | {"faults": each.faults + faults}, "--faults") for each in scenarios]
+    return [
+        check(Scenario, dict(each) | {"faults": (*each.faults, *map(each.laid_over, faults))}, "--faults")
+        for each in scenarios
+    ]
 
 
 def _recordings(found: Sequence[object], options: DriveOptions, faults: tuple[Fault, ...]) -> list[Recording]:

@@ -25,7 +25,9 @@ def out(tmp_path_factory):
     """A failed comparison, whose scenario and detector have hostile names."""
     folder = tmp_path_factory.mktemp("reports")
     scenario = folder / "scenario.toml"
-    scenario.write_text('extends = "sudden-onset"\nname = "' + NASTY.replace("\x1b", "\\u001b") + '"')
+    scenario.write_text(
+        'extends = "sudden-onset"\nsleepiness.shift = 0\nname = "' + NASTY.replace("\x1b", "\\u001b") + '"'
+    )
     detector = folder / "<b>&_x_.py"
     detector.write_text(
         "from drowsebench.pipeline import Decision\n"

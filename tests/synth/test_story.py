@@ -59,6 +59,18 @@ def test_events_and_faults_move_unless_they_belong_to_the_start(story):
     assert [(fault.at, fault.duration) for fault in earlier.faults] == [(0, 5), (0, None)]
 
 
+def test_what_is_laid_over_a_shifted_scenario_keeps_its_own_time(write):
+    path = write("shifted.toml", STORY + 'shift = "-5min"')
+    faults = write("faults.toml", 'faults = [{ at = "9min", kind = "garbage" }, { at = "18min", kind = "bursts" }]')
+    events = 'events=[{ at = "8min", kind = "rest-break", duration = "2min" }, { at = "10min", kind = "yawn" }]'
+    (source,) = plan(DriveOptions(targets=path, driver=1, overrides=[events], faults=faults)).sources
+    laid = source.load(["speed"])
+    assert np.array_equal(laid.kss.values, drive(load_scenario(path)).kss.values)
+    assert [start_s for start_s, _ in scripted(laid).values()] == [180, 600]
+    assert [fault.at for fault in laid.faults[2:]] == [540, 1080]
+    assert laid.notices == ("the drive can end before its bursts begins",)
+
+
 @pytest.mark.parametrize("shift", ["-20min", "48h", '{ uniform = ["-21min", 0] }'])
 def test_a_shift_must_leave_a_drive_of_allowed_length(story, shift):
     with pytest.raises(InputError, match=r"sleepiness\.shift: .* allowed: 1 s to 48 h"):
@@ -69,6 +81,7 @@ def test_another_duration_is_the_length_of_the_drive(write):
     write("shifted.toml", STORY + 'shift = "5min"')
     write("longer.toml", 'extends = "shifted.toml"\nduration = "30min"')
     write("own-kss.toml", 'extends = "shifted.toml"\nsleepiness.kss = [[0, 3]]')
+    write("own-fault.toml", 'extends = "shifted.toml"\nfaults = [{ at = 60, kind = "unplug" }]')
     write("bus.toml", 'extends = "shifted.toml"\nvehicle = "bus"')
     for name, overrides, length_s in [
         ("shifted", ["duration=30min"], 1800),
@@ -76,6 +89,7 @@ def test_another_duration_is_the_length_of_the_drive(write):
         ("shifted", ["sleepiness.shift=5min", "duration=30min"], 2100),
         ("longer", [], 1800),
         ("own-kss", [], 1200),
+        ("own-fault", [], 1200),
         ("bus", [], 1500),
     ]:
         assert load_scenario(f"{name}.toml", overrides).drive_bounds_s == (length_s, length_s), (name, overrides)

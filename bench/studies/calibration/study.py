@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from ....pipeline.signals import Floats, Signal
 from ....scenarios import InputError, NamedWorld, Scenario, load_world, shipped_worlds
 from ....scenarios.files import check
+from ....scenarios.track import RoadName
 from ....scenarios.world_files import CENTRAL, WorldChoice
 from ....synth import Drive
 from ...drives.recordings import Reading, Recording
@@ -115,7 +116,7 @@ def observe(track: str | None, placement: str, recording: Recording, world: Name
     kss = drive.kss.values if drive.kss else np.full(int(drive.duration_s), ALERT_KSS)
     scenario = {
         "name": "twin",
-        "track": track or (drive.origin.track if drive.origin else "ring-highway"),
+        "track": track or _track_of(drive),
         "duration": max(len(kss), 1),
         "sleepiness": {"kss": _keyframes(kss)},
         "sensors": {"placement": placement},
@@ -135,6 +136,13 @@ def observe(track: str | None, placement: str, recording: Recording, world: Name
         rated=drive.kss is not None,
         notices=tuple(notices),
     )
+
+
+def _track_of(drive: Drive) -> str:
+    name = drive.origin.track if drive.origin else "ring-highway"
+    if name not in get_args(RoadName):
+        raise InputError(f"{drive.name}: was driven on {name}; give --track: {', '.join(get_args(RoadName))}")
+    return name
 
 
 def _world_of(drive: Drive) -> NamedWorld:
