@@ -46,7 +46,7 @@ class Cells:
         edges = (spans - self.rules.warm_up) / self.length_s
         first = np.floor(edges[:, 0])
         ends = np.column_stack([first, np.maximum(np.ceil(edges[:, 1]) - 1, first)])
-        return np.clip(ends, 0, self.count - 1).astype(np.int64)
+        return np.array(np.clip(ends, 0, self.count - 1), dtype=np.int64)
 
     def alarms(self, schedule: Flags) -> Floats:
         """Rows of start and end in seconds, for a flag in each cell."""
@@ -122,7 +122,7 @@ def _still_open(chances: Floats) -> Floats:
     by_age = np.zeros((count, lengths + 1, fits))
     for age in range(min(lengths, count)):
         by_age[age:, age] = lasting[:, : count - age, age].T
-    return by_age[:, ::-1].cumsum(axis=1)[:, ::-1]
+    return np.flip(np.flip(by_age, axis=1).cumsum(axis=1), axis=1)
 
 
 def _optimise(on_starting: Floats, on_ending: Floats, still_open: Floats, cells: Cells) -> Flags:
