@@ -122,7 +122,8 @@ def _still_open(chances: Floats) -> Floats:
     by_age = np.zeros((count, lengths + 1, fits))
     for age in range(min(lengths, count)):
         by_age[age:, age] = lasting[:, : count - age, age].T
-    return np.flip(np.flip(by_age, axis=1).cumsum(axis=1), axis=1)
+    by_lag: Floats = by_age[:, ::-1].cumsum(axis=1)[:, ::-1]
+    return by_lag
 
 
 def _optimise(on_starting: Floats, on_ending: Floats, still_open: Floats, cells: Cells) -> Flags:
