@@ -38,7 +38,7 @@ class Driver(Section):
         "measured", "SD in time of the systolic wave's fall", lognormal=[0.085, 0.28]
     )
     pulse_reflection: Annotated[Value, Within(0, 0.8)] = _trait(
-        "measured", "Height of the diastolic wave, against the systolic", lognormal=[0.25, 0.6]
+        "assumed", "Height of the diastolic wave, against the systolic", lognormal=[0.25, 0.6]
     )
     pulse_reflection_s: Annotated[Value, Within(0.15, 0.4)] = _trait(
         "measured", "From the peak of a pulse to that wave", normal=[0.28, 0.035]
