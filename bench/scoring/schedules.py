@@ -112,7 +112,8 @@ def _blur(count: int, sd_cells: float) -> Floats:
     """The matrix that spreads each cell's count over its neighbours, and loses none."""
     kernel = np.exp(-0.5 * np.minimum(np.arange(count) / sd_cells, 10) ** 2)
     weights: Floats = kernel[np.abs(np.subtract.outer(np.arange(count), np.arange(count)))]
-    return weights / weights.sum(axis=0, keepdims=True)
+    weights /= weights.sum(axis=0)
+    return weights
 
 
 def _still_open(chances: Floats) -> Floats:
