@@ -166,6 +166,9 @@ def remarks(results: Results) -> list[str]:
         lines.append(f"scored by other rules than the usual: {', '.join(rules)}")
     if results.run.overrides:
         lines.append(f"the scenarios were changed: {', '.join(results.run.overrides)}")
+    for name, digest in results.run.world_hashes.items():
+        if name != CENTRAL.name and digest == CENTRAL.digest:
+            lines.append(f"the world {name} changes no constant, so it is {CENTRAL.name} by another name")
     lines += [check.detail for check in results.checks if check.excused][:3]
     if idle := [drive.idle_s for drive in results.drives if drive.idle_s]:
         lines.append(

@@ -88,6 +88,11 @@ def test_a_baseline_from_other_worlds_is_refused(write):
             run(world, baseline=baseline, drivers=1)
 
 
+def test_a_world_that_changes_nothing_says_so(write):
+    run(write("empty.toml", ""), drivers=1, out="out")
+    assert "the world empty changes no constant" in Path("out/summary.md").read_text()
+
+
 def test_a_baseline_of_generator_1_opens_and_is_refused_with_the_step_to_take(root):
     path = root / "tests" / "released" / "results" / "direct.json"
     assert bench.load_results(path).worlds == {}

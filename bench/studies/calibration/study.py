@@ -12,7 +12,7 @@ import numpy as np
 from ....pipeline.signals import Floats, Signal
 from ....scenarios import InputError, NamedWorld, Scenario, load_world, shipped_worlds
 from ....scenarios.files import check
-from ....scenarios.track import RoadName
+from ....scenarios.track import RoadName, track_name
 from ....scenarios.world_files import CENTRAL, WorldChoice
 from ....synth import Drive
 from ...drives.recordings import Reading, Recording
@@ -172,7 +172,7 @@ def _usable(everyone: Sequence[ObservedDriver], participant: bool) -> tuple[list
         raise InputError(f"{everyone[0].name}: nothing to fit; a recording needs {needs}")
     if participant and not people[0].rated:
         raise InputError(f"{people[0].name}: has no ratings, so its onset is unknown; give --kss FILE")
-    if len(tracks := {each.scenario.track for each in people}) > 1:
+    if len(tracks := {track_name(each.scenario.track) for each in people}) > 1:
         raise InputError(f"the drives are on {' and '.join(sorted(tracks))}; calibrate each track by itself")
     if len(worlds := {each.world.name for each in people}) > 1:
         raise InputError(f"the drives are from the worlds {' and '.join(sorted(worlds))}; calibrate each by itself")
