@@ -21,7 +21,9 @@ Sway = Annotated[Value, Within(0, 0.15)]
 class Driver(Section):
     """Levels are those of the alert driver. A change is the share by which a level moves from KSS 3 to 8.5."""
 
-    effect: Annotated[Value, Within(0, 3)] = Field(1.0, description="Scales every sign of sleepiness; 0: none shows")
+    effect: Annotated[Value, Within(0, 3)] = Field(
+        1.0, description="Scales every sign of sleepiness; 0: none shows", json_schema_extra={"standing": "assumed"}
+    )
     body_signs: Annotated[Value, Within(0, 3)] | None = _trait(
         "assumed", "Scales the bodily signs alone: 0.1 for one driver in ten, 1 for the others"
     )
@@ -88,7 +90,7 @@ class Driver(Section):
     steering_ratio: Factor = _trait("assumed", "Scales the steering ratio of the driver's vehicle", lognormal=[1, 0.22])
     lane_wander_m: Annotated[Value, Within(0, 0.4)] = _trait("assumed", "SD of the aim point", lognormal=[0.17, 0.35])
     lane_bias_m: Annotated[Value, Within(-0.4, 0.4)] = _trait("assumed", "Usual place in the lane", normal=[0, 0.1])
-    pace: Share = _trait("assumed", "Usual speed, from the track's lowest (0) to its highest (1)", uniform=[0, 1])
+    pace: Share = _trait("assumed", "Usual speed, from 9% under the limit (0) to 9% over it (1)", uniform=[0, 1])
     signalling: Share = _trait("assumed", "Of lane changes and turns that are indicated", uniform=[0.6, 1])
     steering_signs: Annotated[Value, Within(0, 2)] = _trait(
         "assumed", "Scales the signs in steering alone", normal=[1, 0.3]

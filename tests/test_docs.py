@@ -13,8 +13,7 @@ import typer
 from markdown_it import MarkdownIt
 
 from drowsebench.bench.cli.shell import app
-from drowsebench.scenarios import KINDS, Draw
-from drowsebench.scenarios.driver import Driver
+from drowsebench.scenarios import KINDS
 from drowsebench.scenarios.metrics import METRICS
 from drowsebench.scenarios.world.manual import with_current_tables
 
@@ -73,17 +72,10 @@ def test_every_command_parses_and_every_link_leads_somewhere(page):
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
-def test_the_model_page_has_every_trait():
-    page = text("docs/model.md")
-    for name, value in Driver():
-        if isinstance(value, Draw):
-            standing = Driver.model_fields[name].json_schema_extra["standing"]
-            assert "| `{}` | {} {:g}, {:g} | {} |".format(name, value.kind, *value.parameters, standing) in page
-
-
 def test_the_model_page_has_the_current_constants():
     page = text("docs/model.md")
     assert page == with_current_tables(page), "python -m drowsebench.scenarios.world.manual docs/model.md"
+    assert "| `heart_rate_bpm` | normal 72, 9 | measured | Heart rate |" in page
     assert (
         "| `wrist_band_hz` | 0.16 to 7.5 Hz | measured | What a wristband's filter passes. *An Empatica E4* |" in page
     )

@@ -20,9 +20,10 @@ def check_comparable(baseline: Results, path: Path, run: Run, drives: Sequence[K
     """Differences mean something only on the very same drives, scored by the same rules."""
     old, new = baseline.run.conditions, run.conditions
     reasons = [f"its {name} is {old[name]}, not {new[name]}" for name in old if old[name] != new[name]]
-    if old["generator version"] != new["generator version"]:
+    then, now = baseline.run.versions.get("generator"), run.versions.get("generator")
+    if then != now and any(drive.driver is not None for drive in baseline.drives):  # a recording has no driver
         raise InputError(
-            f"{path}: cannot be the baseline: {reasons[0]}, so its drives are others; "
+            f"{path}: cannot be the baseline: its generator version is {then}, not {now}, so its drives are others; "
             "make a new one: run the baseline's detector again with this version of drowsebench"
         )
     reasons += _other_worlds(baseline.run, run)

@@ -113,7 +113,7 @@ class Run(Record):
     def conditions(self) -> dict[str, object]:
         """What two runs must share to be compared, besides their drives."""
         rules = {f"scoring rule {name}": value for name, value in self.scoring}
-        return {"generator version": self.versions.get("generator"), "seed": self.seed, **rules}
+        return {"seed": self.seed, **rules}
 
     def replay_command(self, drive: DriveName) -> str:
         """The command that drives this one drive again, quoted for the shell. Empty if there is none."""

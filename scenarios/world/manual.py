@@ -1,4 +1,7 @@
-"""The manual's tables of constants. `python -m drowsebench.scenarios.world.manual docs/model.md` writes them anew."""
+"""The manual's tables of traits and constants.
+
+`python -m drowsebench.scenarios.world.manual docs/model.md` writes them anew.
+"""
 
 import sys
 from collections.abc import Iterator
@@ -7,6 +10,8 @@ from typing import Any, cast
 
 from pydantic.fields import FieldInfo
 
+from ..driver import Driver
+from ..quantities import Draw
 from . import DEFAULT_WORLD
 from .constants import USUAL_SOURCES, Constants, Row
 
@@ -14,9 +19,21 @@ MARK = "<!-- The rest of this page is generated: python -m drowsebench.scenarios
 
 
 def with_current_tables(page: str) -> str:
-    """The page, with the tables of the default world in place of all that follows the mark."""
+    """The page, with the tables of the drivers and of the default world in place of all that follows the mark."""
     blocks = [block for name, section in DEFAULT_WORLD for block in _section(name, section)]
-    return "\n\n".join([page[: page.index(MARK)] + MARK, *blocks]) + "\n"
+    return "\n\n".join([page[: page.index(MARK)] + MARK, "### Drivers", _traits(), "### Constants", *blocks]) + "\n"
+
+
+def _traits() -> str:
+    lines = ["| Trait | Default | Standing | Meaning |", "|---|---|---|---|"]
+    for name, value in Driver():
+        field = Driver.model_fields[name]
+        if isinstance(value, Draw):
+            default = f"{value.kind} {_numbers(value.parameters, ', ')}"
+        else:
+            default = "see meaning" if value is None else f"{value:g}"
+        lines.append(f"| `{name}` | {default} | {_declared(field)['standing']} | {field.description} |")
+    return "\n".join(lines)
 
 
 def _section(path: str, section: Constants) -> Iterator[str]:

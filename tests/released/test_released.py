@@ -111,18 +111,9 @@ def test_compare_sees_the_drives_that_changed(cli):
     assert cli("compare", before, after, "--exact").returncode == 1
 
 
-@pytest.mark.parametrize(
-    ("name", "words"),
-    [
-        (
-            "recording",
-            [*RECORDING, "--span", "10s:7min", "--faults", "scenarios/faults.toml", "--scoring", "warm_up=1min"],
-        ),
-        ("folders", ["drives", "--param", "window_s=1", "--param", "step_s=0.5"]),
-    ],
-)
-def test_results_are_the_baseline_of_a_run_of_the_same_drives(run, tmp_path, name, words):
-    done = run(*words, *SWING, "--baseline", f"results/{name}.json")
+def test_results_on_a_recording_stay_a_baseline_under_a_new_generator(run, tmp_path):
+    words = ["--span", "10s:7min", "--faults", "scenarios/faults.toml", "--scoring", "warm_up=1min"]
+    done = run(*RECORDING, *words, *SWING, "--baseline", "results/recording.json")
     assert done.returncode in (0, 1), done.stderr
     assert bench.load_results(tmp_path / "out").comparison.changed_drives == 0
 
