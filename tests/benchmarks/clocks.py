@@ -48,22 +48,40 @@ def timer(drives, false_alarms_per_hour=1.0):
 
 def timer_by_road(drives):
     """The share in time of a timer with a schedule for each road and vehicle, and one false alarm an hour in all."""
-    groups = defaultdict(list)
-    for each in drives:
-        groups[track_name(each.scenario.track), each.scenario.vehicle].append(each)
-    return _best_split(groups.values())
+    return _best_split(_by_road(drives))
 
 
 def timer_from_break(drives):
     """The same, for a timer that starts anew, with another schedule, when a rest break ends."""
+    return _best_split(_cut_at_break(drives))
+
+
+def timer_by_road_and_break(drives):
+    return _best_split([part for group in _by_road(drives) for part in _cut_at_break(group)])
+
+
+def from_break(drive):
+    """What is left of a drive after its rest break, which has no second warm-up."""
+    kss = np.append(np.full(int(RULES.warm_up), 3, np.int8), drive.kss[drive.break_end_s :])
+    return drive._replace(truth=ground_truth(kss, len(kss), RULES))
+
+
+def _by_road(drives):
+    groups = defaultdict(list)
+    for each in drives:
+        groups[track_name(each.scenario.track), each.scenario.vehicle].append(each)
+    return groups.values()
+
+
+def _cut_at_break(drives):
+    """The drives up to the end of any rest break; and, if there are breaks, what comes after them."""
     before, after = [], []
     for each in drives:
         end_s = each.break_end_s or len(each.kss)
         before.append(each._replace(truth=ground_truth(each.kss[:end_s], end_s, RULES)))
         if end_s < len(each.kss):
-            kss = np.append(np.full(int(RULES.warm_up), 3, np.int8), each.kss[end_s:])  # no second warm-up
-            after.append(each._replace(truth=ground_truth(kss, len(kss), RULES)))
-    return _best_split([before, after])
+            after.append(from_break(each))
+    return [before, after] if after else [before]
 
 
 def _best_split(groups):
@@ -95,4 +113,5 @@ if __name__ == "__main__":
     print(
         f"Knowing road and vehicle: {timer_by_road(found):.1%}; starting anew at a break: {timer_from_break(found):.1%}"
     )
+    print(f"Both: {timer_by_road_and_break(found):.1%}")
     print(f"AUC of the time: {time_auc(found):.2f}; balanced accuracy of the best clock: {clock_accuracy(found):.1%}")

@@ -45,6 +45,13 @@ def test_the_time_into_a_drive_says_little(drives):
     assert clocks.clock_accuracy(drives) < 0.62
 
 
+def test_a_break_does_not_say_when_the_relapse_comes(drives):
+    on_the_ring = [each for each in drives if each.break_end_s and not on_a_road(each.scenario)]
+    timer = clocks.timer([clocks.from_break(each) for each in on_the_ring], false_alarms_per_hour=0.3)
+    assert timer["episodes"] >= 25
+    assert timer["in_time_rate"] < 0.4
+
+
 def test_it_is_short_and_a_third_of_it_is_on_real_roads(drives):
     sizes = np.array([(1, len(each.kss) / 3600, len(each.truth.episodes)) for each in drives])
     assert sizes[:, 1].sum() / 30 < 21.5
