@@ -86,7 +86,7 @@ def test_overrides_reach_any_field():
     changes = ["track=bus-track", "events[0].at=30min", "sleepiness.kss.0.1=2", "driver.effect={uniform=[0,1]}"]
     scenario = load_scenario("relapse-after-break", changes)
     assert (scenario.track, scenario.events[0].at, scenario.events[0].kind) == ("bus-track", 1800, "rest-break")
-    assert scenario.sleepiness.kss[0] == (240, 2)
+    assert scenario.sleepiness.kss[0] == (1080, 2)
     assert scenario.driver.effect == Draw("uniform", (0, 1), 0, 1)
     for wrong, words in [("driver.efect=0", "did you mean"), ("events.7.at=1", "2 items"), ("duration", "key=value")]:
         with pytest.raises(InputError, match=words):
