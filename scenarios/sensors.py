@@ -42,6 +42,10 @@ class LaneSensor(VehicleSensor):
     )
 
 
+class YawSensor(VehicleSensor):
+    sway: _Amount = Field(None, description="Scales the rocking of the body on the road, which the gyro reads; 0: none")
+
+
 class Sensors(Section):
     placement: Literal["finger", "wrist"] = Field("finger", description="Of the PPG and EDA sensors")
     movement: Annotated[Value, Within(0, 10)] = Field(1.0, description="Scales movement artefacts; 0: none")
@@ -53,7 +57,7 @@ class Sensors(Section):
     lane_offset: LaneSensor = LaneSensor()
     speed: VehicleSensor = VehicleSensor()
     lane_quality: GradedSensor = GradedSensor()  # it comes with each reading of the lane, so has no rate of its own
-    yaw_rate: VehicleSensor = VehicleSensor()
+    yaw_rate: YawSensor = YawSensor()
     indicator: StateSensor = StateSensor()
     assist: StateSensor = StateSensor()
 

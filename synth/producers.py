@@ -11,6 +11,7 @@ from ..scenarios import Sensors, World
 from .body import Body
 from .grid import GRID_HZ
 from .lane_camera import LaneCamera
+from .noise import drift, smooth_drift, upsample
 from .random_streams import RandomStreams
 from .readout import Readout, joined
 from .road import Driving
@@ -71,6 +72,16 @@ def _speed_mps(models: Models) -> Floats:
     return np.maximum(speed_mps, 0, out=speed_mps)
 
 
+def _yaw_rate_deg_s(models: Models) -> Floats:
+    """Without the sway, what the wheel does not explain of the yaw rate would be a measure of the impairment."""
+    journey, sway, streams = models.driving.journey, models.world.instruments.sway, models.streams
+    ticks = len(journey.speed_mps)
+    swell = np.exp(sway.swell_sd * smooth_drift(streams.stream("sway swell"), ticks, sway.swell_s * GRID_HZ))
+    sd_deg_s = models.readout("yaw_rate").setting("sway", 1) * sway.deg_per_m * journey.speed_mps * swell
+    sway_deg_s = sd_deg_s * drift(streams.stream("sway"), ticks, sway.memory_s * GRID_HZ)
+    return _measured(models, "yaw_rate", models.driving.yaw_rate_deg_s + upsample(sway_deg_s, VEHICLE_HZ // GRID_HZ))
+
+
 def _state(models: Models, channel: str, on_grid: Floats) -> Floats:
     true = np.repeat(on_grid.astype(np.float64), VEHICLE_HZ // GRID_HZ)
     return models.readout(channel).hold(true, getattr(models.world.instruments, f"{channel}_hz"))
@@ -85,7 +96,7 @@ PRODUCERS: dict[str, Callable[[Models], Floats]] = {
     "lane_offset": lambda models: models.camera.offset_m(),
     "speed": _speed_mps,
     "lane_quality": lambda models: models.camera.quality(),
-    "yaw_rate": lambda models: _measured(models, "yaw_rate", models.driving.yaw_rate_deg_s),
+    "yaw_rate": _yaw_rate_deg_s,
     "indicator": lambda models: _state(models, "indicator", models.driving.journey.indicator),
     "assist": lambda models: _state(models, "assist", models.driving.journey.assist),
 }

@@ -44,6 +44,17 @@ class CameraConstants(Constants):
     quality_resolution: Share = assumed(0.01, "", "Its step")
 
 
+class SwayConstants(Constants):
+    """The body rocks on the road. The gyro reads that, though it does not turn the vehicle."""
+
+    deg_per_m: Size = assumed(
+        0.009, "°/m", "Its SD over the speed", source="Set to hide how unsteady the heading is apart from the wheel"
+    )
+    memory_s: Seconds = assumed(1, "s", "Its time constant")
+    swell_sd: Spread = assumed(0.4, "", "Smooth and rough stretches, in logarithms")
+    swell_s: Seconds = assumed(35, "s", "Their time constant")
+
+
 class InstrumentConstants(Constants):
     """The sensor of each channel. Sizes in `resp` are against a usual breath, and in `ppg` against a pulse."""
 
@@ -78,3 +89,4 @@ class InstrumentConstants(Constants):
     indicator_hz: _RateHz = assumed(10, "Hz", "Readings of `indicator` a second")
     assist_hz: _RateHz = assumed(10, "Hz", "Readings of `assist` a second")
     camera: CameraConstants = CameraConstants()
+    sway: SwayConstants = SwayConstants()

@@ -100,7 +100,8 @@ def test_the_wheel_comes_in_tenths_of_a_degree_and_the_yaw_rate_has_a_bias(signa
     assert tenths == pytest.approx(tenths.round())
     errors = np.array(
         [
-            np.subtract(*(signals(n, ["yaw_rate"], ideal=ideal)["yaw_rate"] for ideal in (False, True)))
+            signals(n, ["yaw_rate"], yaw_rate={"sway": 0})["yaw_rate"]
+            - signals(n, ["yaw_rate"], ideal=True)["yaw_rate"]
             for n in range(16)
         ]
     )
