@@ -62,3 +62,15 @@ def test_a_lost_sample_empties_the_two_windows_that_hold_it(signals):
     signals["steering"][1000] = np.nan
     table = extract("steering", signals)
     assert table.time_s[np.isnan(table.values).any(axis=1)].tolist() == [18, 19.5]
+
+
+def test_the_method_holds_off_when_slow_or_braking_and_applies_without_a_speed():
+    time_s = np.arange(60 * 240) / 60
+    wheel = {"steering": np.sin(2 * time_s)}
+    speed_kmh = np.interp(time_s, [60, 80, 120, 121, 180, 181], [120, 72, 72, 60, 60, 72])
+    speed_kmh[time_s > 220] = np.nan
+    table, paper = extract("steering-at-speed", wheel | {"speed": speed_kmh / 3.6}), extract("steering", wheel)
+    applies = ~np.isnan(table["angle_sd"])
+    assert applies[np.searchsorted(table.time_s, [50, 70, 110, 150, 210, 235])].tolist() == [1, 0, 1, 0, 1, 1]
+    assert np.array_equal(table.values[applies], paper.values[applies])
+    assert np.array_equal(extract("steering-at-speed", wheel).values, paper.values)
