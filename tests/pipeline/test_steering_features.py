@@ -23,7 +23,9 @@ def by_peers(x):
 
 
 def test_all_36_equal_antropy_and_scipy(signals):
-    angle = np.concatenate([signals["steering"][:5400], np.random.default_rng(0).normal(size=900)])
+    rng = np.random.default_rng(0)
+    # The sensor's steps put samples exactly on the edges of bins, where rounding decides.
+    angle = np.concatenate([signals["steering"][:5400] + rng.normal(0, 1e-4, 5400), rng.normal(size=900)])
     taps = signal.windows.hann(9)[1:-1]
     velocity = signal.lfilter(taps / taps.sum(), 1, np.diff(angle, prepend=angle[0]) * 60)
     table = extract("steering", {"steering": angle})

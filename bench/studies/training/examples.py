@@ -17,7 +17,7 @@ from ...drives.exports import feature_table
 from ...drives.recordings import Recording
 from ...drives.targets import Generated, Source
 from ...drives.unseen import generated_probes, origin_of
-from ...scoring.truth import GroundTruth, ground_truth, levels
+from ...scoring.truth import GroundTruth, drive_truth
 
 MIN_DAYS = 3  # with fewer drives than this, a lone driver's rows are grouped
 BLOCK_S = 120  # in blocks of time, to validate on
@@ -62,7 +62,7 @@ def load_example(
     if drive.kss is None:
         raise InputError(f"{source.name}: has no KSS to learn from; add a kss column, or --kss FILE")
     changes = Baseline(stream, baseline_s).push(table).astype(np.float32)
-    truth = ground_truth(levels(drive.kss.values), drive.duration_s, rules)
+    truth = drive_truth(drive, rules)
     return Example(
         origin=origin_of(source, drive),
         stretches=source.stretches(drive) if isinstance(source, Recording) else (),

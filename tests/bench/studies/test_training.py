@@ -43,6 +43,9 @@ def test_the_stretch_of_a_recording_that_was_learnt_is_refused_under_any_name(cl
     first = signals.rename(f"p07{''.join(signals.suffixes)}")
     done = cli("train", "svm", first, "--personal", "--span", ":1500", *reading, "--out", "p07.json")
     assert done.returncode == 0, done.stderr
+    write("brief.csv", "time_s,kss\n0,3\n324,3\n325,9\n2400,9\n")
+    done = cli("train", "svm", first, "--personal", "--span", ":350", "--kss", "brief.csv", "--out", "brief.json")
+    assert done.returncode == 2 and "two blocks of 120 s of a lone one, after the first 300 s" in done.stderr
     copy = first.rename(f"other{''.join(first.suffixes)}")
     done = cli("run", copy, "--detector", "p07.json", "--span", "1200:", *reading)
     assert done.returncode == 2 and "trained on 0 s to 1500 s of this recording" in done.stderr
@@ -54,10 +57,7 @@ def test_the_stretch_of_a_recording_that_was_learnt_is_refused_under_any_name(cl
     [
         (["svm", "ring-alert", "--drivers", 3, "--set", "duration=15min"], "both classes, and has 0 drowsy"),
         (["svm", "ring-gradual", "--drivers", 2], "needs 3 or more. For one, use --personal"),
-        (
-            ["svm", "ring-alert", "--personal", "--set", "duration=350", "--set", "sleepiness.kss=[[324,3],[325,9]]"],
-            "two blocks of 120 s of a lone one, after the first 300 s; all 78 are from one",
-        ),
+        (["svm", "--world", "feint"], "faint"),
         (["cfn"], "cfnn"),
     ],
 )
