@@ -21,6 +21,7 @@ LANE_MEASURES = ("lane_stray", "lane_spread", "lane_speed")
 LANE_SAMPLES = THIN_HZ // 2  # averaged against the camera's jitter
 LANE_JUMP_M = 1.0  # a larger jump of the offset is a lane change
 LANE_GAP = 3 * THIN_HZ  # so may be a gap of this many samples
+LARGEST_STRAY_M = 0.6  # counts as no more, so that one swerve does not pass for weaving
 LANE_CENTRE_STEPS = 50  # the memory of the vehicle's usual place in the lane
 
 
@@ -60,7 +61,8 @@ def lane_measures(windows: Floats, weights: Floats, usual: Floats) -> Floats:
     path[~(np.ptp(path, axis=1) > 0)] = np.nan
     stray = path - _usual_places(path.mean(axis=1), weights, usual)[:, None]
     sideways_mps = np.abs(path[:, 2:] - path[:, :-2]).mean(axis=1) * THIN_HZ / (2 * LANE_SAMPLES)
-    return np.column_stack([np.sqrt(np.mean(stray**2, axis=1)), path.std(axis=1), sideways_mps])
+    stray_m = np.minimum(np.sqrt(np.mean(stray**2, axis=1)), LARGEST_STRAY_M)
+    return np.column_stack([stray_m, path.std(axis=1), sideways_mps])
 
 
 @kernel

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..signals import Floats, kernel
 
-MEMORIES_S = {"brief": 30.0, "short": 120.0, "long": 400.0, "lasting": 1500.0}
+MEMORIES_S = {"brief": 30.0, "short": 120.0, "long": 600.0}
 BASELINE_S = 600.0  # a measure's usual size is its mean over this much driving that counts, from the start
 SETTLE_S = 60.0  # there is no feature before this much,
 STALE_S = 60.0  # nor after this long in which none counted

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..features import FEATURE_SETS, FeatureSetName
+from ..features.evidence import MEMORIES_S
 from ..signals import Flags, Floats
 from . import fitting
 from .classifiers import Classifier
@@ -24,6 +25,11 @@ PAPER_FIVE = (
 HUANG_GAMMA = 0.01  # of the Gaussian kernel in Huang and Deng's SVM
 # Neighbouring windows say nearly the same, so more drivers help and more rows do not.
 MAX_ROWS = {"bpnn": 30_000, "cfnn": 30_000, "small-svm": 30_000, "svm": 6000, "knn": 6000}
+# Real roads hold more surprises than ours. A wheel or a lane camera alone has no second channel to doubt them by,
+ALONE_ON_THE_ROAD = (("steering",), ("lane_offset",))
+ALONE_SHARE = 0.4  # so it gets this share of the false alarms.
+# Of the path in the lane, only its spread is known from real drivers. It also needs no baseline, so suits a short trip.
+LANE_ALONE = tuple(f"lane_stray_{memory}_level" for memory in MEMORIES_S)
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,13 @@ class Method:
 
     def features_of(self, channels: tuple[str, ...]) -> tuple[str, ...]:
         """The features that the classifier for these channels is offered."""
+        if channels == ("lane_offset",):
+            return LANE_ALONE
         return tuple(name for each in channels for name in FEATURE_SETS[self.feature_set].names_by_channel[each])
+
+    def share_of_false_alarms(self, channels: tuple[str, ...]) -> float:
+        """Of the rate that training allows, how much the classifier for these channels may use."""
+        return ALONE_SHARE if self.any_channels and channels in ALONE_ON_THE_ROAD else 1.0
 
     @property
     def channel_sets(self) -> list[tuple[str, ...]]:
@@ -66,7 +78,7 @@ AREFNEZHAD = {
 METHODS = {
     "physio": Method("physio", "cfnn", pca=True, any_channels=True, decay=0.002),
     "steering": AREFNEZHAD["steering"],
-    "fusion": Method("fusion-2", "cfnn", any_channels=True, decay=0.001, smoothings_s=(18, 48, 96)),
+    "fusion": Method("fusion-2", "cfnn", any_channels=True, decay=0.001, smoothings_s=(18, 48)),
     **HUANG,
     **AREFNEZHAD,
     "steering-five": Method("steering", "small-svm", selection="five"),

@@ -51,7 +51,8 @@ def fit_detector(
         voted: Voted = [(each, window_votes(member, each)) for each in kept]
         if not any((example.labels()[1] & ~np.isnan(votes)).any() for example, votes in voted):
             voted = _cross_fitted(method, member, learnt, data, seed, FOLDS if unseen_thresholds else 0)
-        tuned = [tune_alarm(rule, stream.step_s, voted, rules, false_alarms_per_hour) for rule in candidates]
+        per_hour = false_alarms_per_hour * method.share_of_false_alarms(channels)
+        tuned = [tune_alarm(rule, stream.step_s, voted, rules, per_hour) for rule in candidates]
         best = max(tuned, key=lambda each: each.in_time)
         candidates = [best.rule]
         members.append(member.model_copy(update={"threshold": best.threshold}))
