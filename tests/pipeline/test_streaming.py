@@ -8,9 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from drowsebench.pipeline import CHANNELS, FeatureTable, Signal, extract, feature_stream, load_detector
+from drowsebench.pipeline.features import FEATURE_SETS
 from drowsebench.pipeline.stepping import respond
 
-NAMES = ["physio", "steering", "fusion"]
+SETS = {"physio": "physio", "steering": "steering-at-speed", "fusion": "fusion-2"}  # by shipped detector
+NAMES = list(SETS)
 LENGTHS_S = st.lists(st.floats(0, 700), min_size=1, max_size=6).filter(lambda each: np.mean(each) > 3)
 GAPS = st.lists(st.tuples(st.sampled_from(list(CHANNELS)), st.integers(0, 70_000), st.integers(1, 3000)), max_size=4)
 
@@ -26,15 +28,15 @@ def pieces(signals, lengths_s):
             return
 
 
-@pytest.mark.parametrize("name", NAMES)
-@settings(max_examples=8)
+@pytest.mark.parametrize(("name", "feature_set"), [*SETS.items(), ("physio", "fusion")])
+@settings(max_examples=6)
 @given(lengths_s=LENGTHS_S, gaps=GAPS, absent=st.sampled_from(["speed", "eda", "lane_offset"]))
-def test_any_block_size_gives_the_same_features_and_alarms(drive, name, lengths_s, gaps, absent):
+def test_any_block_size_gives_the_same_features_and_alarms(drive, name, feature_set, lengths_s, gaps, absent):
     signals = {channel: signal.values.copy() for channel, signal in drive.signals.items()}
     for channel, start, length in gaps:
         signals[channel][start : start + length] = np.nan
     del signals[absent]
-    stream, whole = feature_stream(name), extract(name, signals)
+    stream, whole = feature_stream(feature_set), extract(feature_set, signals)
     parts = FeatureTable.joined([stream.push(piece) for piece in pieces(signals, lengths_s)])
     assert np.array_equal(parts.time_s, whole.time_s)
     assert np.array_equal(parts.values, whole.values, equal_nan=True)
@@ -53,7 +55,7 @@ def test_single_samples_give_the_same_rows(signals):
     assert np.array_equal(parts.values, extract("physio", short).values, equal_nan=True)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", FEATURE_SETS)
 def test_a_row_does_not_change_when_later_samples_do(signals, name):
     whole, early = extract(name, signals), extract(name, next(pieces(signals, [300])))
     assert early.time_s[-1] == 300
@@ -98,6 +100,15 @@ def test_the_alarm_ends_30_s_after_the_signal(drive, signals, name, level):
 def test_a_detector_works_on_whichever_channels_are_there(drive, name, channels):
     response = respond(load_detector(name)(), {each: drive.signals[each] for each in channels})
     assert np.nanmean(response.score[response.time_s > 900]) > np.nanmean(response.score[response.time_s < 480])
+
+
+def test_under_lane_centring_fusion_goes_by_the_body_alone(signals):
+    body = {name: signals[name] for name in ("eda", "resp", "ppg")}
+    centred = signals | {"assist": np.ones(len(signals["assist"]))}
+    one, other, by_hand = (load_detector("fusion")().push(each)[2] for each in (body, centred, signals))
+    assert np.isfinite(one[-100:]).all()
+    assert np.array_equal(one, other, equal_nan=True)
+    assert not np.allclose(one, by_hand, equal_nan=True)
 
 
 def test_the_gain_of_a_sensor_changes_nothing(signals):

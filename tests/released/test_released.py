@@ -97,6 +97,11 @@ def test_a_file_opens_whole_with_the_same_hashes(kind, name, released_traits):
     assert lost(*then_and_now(kind, name)) == []
 
 
+def test_the_releases_fusion_gives_the_same_scores():
+    now = runpy.run_path(str(HERE / "fusion/observe_fusion.py"))["scores"]()
+    assert now == pytest.approx(stored("fusion/scores.json"), abs=1e-9)
+
+
 @pytest.mark.parametrize("name", [name for name in RESULTS if name != "broken"])
 def test_results_can_be_compared(name):
     path = HERE / f"results/{name}.json"

@@ -1,11 +1,20 @@
 import importlib.util
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from drowsebench import bench
+from drowsebench.bench.drives.targets import DriveOptions, plan
+from drowsebench.bench.scoring.truth import ground_truth
+from drowsebench.bench.studies.training import sources, tuning
+from drowsebench.bench.studies.training.examples import Example
+from drowsebench.bench.studies.training.thresholds import tally_at_threshold, tune_alarm
+from drowsebench.pipeline import feature_stream
 from drowsebench.pipeline.models import load_model, shipped_models
-from drowsebench.scenarios import InputError
+from drowsebench.pipeline.models.methods import MAX_ROWS, Method
+from drowsebench.pipeline.models.model import AlarmRule, Stretch
+from drowsebench.scenarios import InputError, Scoring, shipped_worlds
 
 
 def test_a_model_repeats_by_seed_says_what_it_learnt_from_and_works_on_others(cli, request):
@@ -17,6 +26,7 @@ def test_a_model_repeats_by_seed_says_what_it_learnt_from_and_works_on_others(cl
     assert Path("a.json").read_bytes() == Path("b.json").read_bytes() != Path("c.json").read_bytes()
     trained_on = load_model(Path("a.json")).trained_on
     assert (list(trained_on.scenarios), trained_on.hours) == (["sudden-onset"], 4.5)
+    assert set(trained_on.worlds) == set(shipped_worlds())
     assert trained_on.people == tuple(("train", 1, driver) for driver in range(6))
     assert bench.run("sudden-onset", "a.json", drivers=8, seed=1, jobs=1).summary["auc"] > 0.65
 
@@ -67,6 +77,58 @@ def test_what_cannot_be_learnt_is_named(cli, words, message):
     assert not Path("model.json").exists()
 
 
+def test_each_drive_gets_a_driver_and_a_world_unless_its_scenario_names_one(write):
+    write("own.toml", 'duration = "10min"\nworld = "faint"\n[sleepiness]\nkss = [[0, 3]]')
+    planned = plan(DriveOptions(targets=["ring-alert", "own.toml"], drivers=10), "train").sources
+    dealt = sources.in_worlds(sources.with_a_driver_each(planned), [])
+    assert sorted(each.driver for each in dealt) == list(range(20))
+    assert {each.world_name for each in dealt if each.name == "ring-alert"} == set(shipped_worlds())
+    assert {each.world_name for each in dealt if each.name == "own"} == {"faint"}
+    assert {each.world_name for each in sources.in_worlds(planned, ["strong"])} == {"strong"}
+
+
+def without_signs(person, minutes):
+    """A drive that is drowsy in its last quarter, and whose features drift by chance alone."""
+    names, rows = feature_stream("physio").names, 30 * minutes
+    drift = np.repeat(np.random.default_rng(person).normal(size=(rows // 30, len(names))), 30, axis=0)
+    kss = np.repeat(np.int8([3, 3, 3, 9]), 15 * minutes)
+    return Example(
+        origin=None,
+        stretches=(Stretch(name=str(person), hashes=(), start_s=0, end_s=len(kss)),),
+        probes={},
+        time_s=2.0 * np.arange(1, rows + 1),
+        names=names,
+        changes=drift.astype(np.float32),
+        truth=ground_truth(kss, len(kss), Scoring()),
+    )
+
+
+def false_alarms_an_hour(rule, threshold, voted):
+    tallies = [tally_at_threshold(rule, threshold, 2.0, *each, Scoring()) for each in voted]
+    return 3600 * sum(each.false_alarms for each in tallies) / sum(each.alert_s for each in tallies)
+
+
+@pytest.mark.parametrize("many_people", [100, 6], ids=["cross-fitted", "held out"])
+def test_a_threshold_holds_on_new_drivers_though_the_classifier_knows_its_own_by_heart(monkeypatch, many_people):
+    monkeypatch.setattr(tuning, "MANY_PEOPLE", many_people)
+    monkeypatch.setitem(MAX_ROWS, "knn", 1500)
+    seen, new = [without_signs(n, 40) for n in range(6)], [without_signs(n, 40) for n in range(6, 16)]
+    rates = []
+    for unseen_thresholds in (True, False):
+        method = Method("physio", "knn", smoothings_s=(60,))
+        rule, (member,) = tuning.fit_detector(method, seen, Scoring(), 1.0, 0, unseen_thresholds)
+        voted = [(each, tuning.window_votes(member, each)) for each in new]
+        rates.append(false_alarms_an_hour(rule, member.threshold, voted))
+    assert rates[0] < 3 < 6 < rates[1]
+
+
+def test_holding_off_earns_no_false_alarms_to_spend():
+    example, rule = without_signs(0, 2400), AlarmRule(smoothing_s=60)
+    votes = np.where(example.time_s % 7200 < 1800, 0.5 + 0.1 * example.changes[:, 0].astype(float), np.nan)
+    tuned = tune_alarm(rule, 2.0, [(example, votes)], Scoring(), 2.0)
+    assert false_alarms_an_hour(rule, tuned.threshold, [(example, votes)]) == pytest.approx(2 / 4, rel=0.15)
+
+
 def test_a_network_without_torch_says_what_to_install(monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"needs torch.*`train`"):
@@ -78,3 +140,4 @@ def test_a_shipped_model_learnt_from_training_drivers_at_one_false_alarm_an_hour
     trained_on = load_model(shipped_models()[name]).trained_on
     assert {split for split, _, _ in trained_on.people} == {"train"}
     assert trained_on.false_alarms_per_hour == 1
+    assert set(trained_on.worlds) == set(shipped_worlds())
