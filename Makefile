@@ -31,7 +31,7 @@ benchmark: $(READY)-dev
 # The shipped detectors have a seed of their own, so that drives from `generate` are new to them too.
 models: $(READY)-dev
 	for name in physio steering fusion; do \
-		$(BIN)/drowsebench train $$name --drivers 60 --seed 2022 --out pipeline/models/shipped/$$name.json || exit; done
+		$(BIN)/drowsebench train $$name --drivers 40 --seed 2022 --out pipeline/models/shipped/$$name.json || exit; done
 
 firmware: $(READY)
 	for name in physio steering; do \

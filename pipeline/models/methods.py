@@ -25,9 +25,9 @@ PAPER_FIVE = (
 HUANG_GAMMA = 0.01  # of the Gaussian kernel in Huang and Deng's SVM
 # Neighbouring windows say nearly the same, so more drivers help and more rows do not.
 MAX_ROWS = {"bpnn": 30_000, "cfnn": 30_000, "small-svm": 30_000, "svm": 6000, "knn": 6000}
-# Real roads hold more surprises than ours. A wheel or a lane camera alone has no second channel to doubt them by,
-ALONE_ON_THE_ROAD = (("steering",), ("lane_offset",))
-ALONE_SHARE = 0.4  # so it gets this share of the false alarms.
+# Real roads hold more surprises than ours, and a wheel or a lane camera alone has no second channel to doubt them by.
+# So each gets only a share of the false alarms that training allows.
+SHARES_ALONE: dict[tuple[str, ...], float] = {("steering",): 0.4, ("lane_offset",): 0.2}
 # Of the path in the lane, only its spread is known from real drivers. It also needs no baseline, so suits a short trip.
 LANE_ALONE = tuple(f"lane_stray_{memory}_level" for memory in MEMORIES_S)
 
@@ -56,7 +56,7 @@ class Method:
 
     def share_of_false_alarms(self, channels: tuple[str, ...]) -> float:
         """Of the rate that training allows, how much the classifier for these channels may use."""
-        return ALONE_SHARE if self.any_channels and channels in ALONE_ON_THE_ROAD else 1.0
+        return SHARES_ALONE.get(channels, 1.0) if self.any_channels else 1.0
 
     @property
     def channel_sets(self) -> list[tuple[str, ...]]:
