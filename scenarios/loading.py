@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 from .driver import Driver
 from .files import InputError, Section, assignment, check, locate, read_toml
-from .quantities import MAX_DURATION_S, Within, seconds
 from .scenario import Scenario
 from .sleepiness import SOURCES
 from .tables import read_kss
@@ -15,6 +14,7 @@ from .track import with_track_files
 from .world_files import NamedWorld, load_world
 
 _DRAWS = {"uniform", "normal", "lognormal"}
+_OWN_TIMES = {"duration", *(f"sleepiness.{name}" for name in SOURCES)}  # an override of one of these drops the shift
 
 
 class Population(Section):
@@ -55,7 +55,7 @@ def _checked(written: dict[str, Any], overrides: Iterable[str], source: str) -> 
         keys.add(assignment(override)[0])
         source += f" --set {override}"
     keeps_shift = "sleepiness.shift" not in keys and _shift(data) == _shift(written)
-    if keeps_shift and _duration(data) != _duration(written):
+    if keeps_shift and (keys & _OWN_TIMES or data.get("duration") != written.get("duration")):
         data = _unshifted(data)
     scenario = check(Scenario, data, source)
     if not keys:
@@ -76,12 +76,6 @@ def _as_written(written: dict[str, Any], overridden: Scenario) -> Scenario:
         with suppress(InputError):
             return check(Scenario, data, "")
     return overridden
-
-
-def _duration(data: dict[str, Any]) -> object:
-    with suppress(ValueError):
-        return Within(1, MAX_DURATION_S, seconds).read(data.get("duration"))
-    return None
 
 
 def _shift(data: dict[str, Any]) -> object:
@@ -119,7 +113,7 @@ def _read(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
         raise InputError(f"{path}: extends: {error}") from None
     base = _read(parent, (*children, path.resolve()))
     own_kss = isinstance(data.get("sleepiness"), dict) and any(name in data["sleepiness"] for name in SOURCES)
-    own_times = _duration(base | data) != _duration(base) or data.get("events") or data.get("faults")
+    own_times = "duration" in data or data.get("events") or data.get("faults")
     return _merge(_unshifted(base) if own_kss or own_times else base, data)
 
 

@@ -77,15 +77,20 @@ def test_a_shift_must_leave_a_drive_of_allowed_length(story, shift):
         story(f"sleepiness.shift={shift}")
 
 
-def test_another_duration_is_the_length_of_the_drive(write):
+def test_a_duration_or_a_kss_of_ones_own_is_not_shifted(write):
     write("shifted.toml", STORY + 'shift = "5min"')
     write("longer.toml", 'extends = "shifted.toml"\nduration = "30min"')
+    write("as-long.toml", 'extends = "shifted.toml"\nduration = "20min"')
     write("own-kss.toml", 'extends = "shifted.toml"\nsleepiness.kss = [[0, 3]]')
     write("own-fault.toml", 'extends = "shifted.toml"\nfaults = [{ at = 60, kind = "unplug" }]')
     write("bus.toml", 'extends = "shifted.toml"\nvehicle = "bus"')
     for name, overrides, length_s in [
         ("shifted", ["duration=30min"], 1800),
-        ("shifted", ["duration=1200"], 1500),
+        ("shifted", ["duration=1200"], 1200),
+        ("shifted", ["sleepiness.kss=[[0, 3], [600, 9]]"], 1200),
+        ("shifted", [NIGHT], 1200),
+        ("shifted", ["sleepiness.kss[0][1]=2"], 1500),
+        ("as-long", [], 1200),
         ("shifted", ["sleepiness.shift=5min", "duration=30min"], 2100),
         ("longer", [], 1800),
         ("own-kss", [], 1200),
