@@ -90,9 +90,13 @@ def headline(results: Results) -> str:
     hours = sum(drive.duration_s or 0 for drive in results.drives) / 3600
     cost = f", {results.cpu_ms_per_step:.2g} ms of CPU a step" if results.cpu_ms_per_step else ""
     count = len(results.drives)
-    worlds = list(dict.fromkeys(drive.world for drive in results.drives if drive.world))
+    worlds = _worlds_of(results)
     where = "" if worlds in ([], [CENTRAL.name]) else f", in {', '.join(worlds)}"
     return f"{results.run.detector}: {count} {'drive' if count == 1 else 'drives'}, {hours:.1f} hours{where}{cost}"
+
+
+def _worlds_of(results: Results) -> list[str]:
+    return list(dict.fromkeys(drive.world for drive in results.drives if drive.world))
 
 
 def reasons(results: Results) -> list[str]:
@@ -169,6 +173,8 @@ def remarks(results: Results) -> list[str]:
     for name, digest in results.run.world_hashes.items():
         if name != CENTRAL.name and digest == CENTRAL.digest:
             lines.append(f"the world {name} changes no constant, so it is {CENTRAL.name} by another name")
+    if not results.has_several_worlds and len(worlds := _worlds_of(results)) > 1:
+        lines.append(f"the figures pool drives of the worlds {', '.join(worlds)}; --world scores each by itself")
     lines += [check.detail for check in results.checks if check.excused][:3]
     if idle := [drive.idle_s for drive in results.drives if drive.idle_s]:
         lines.append(

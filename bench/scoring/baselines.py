@@ -12,7 +12,7 @@ from .tally import tally
 from .truth import GroundTruth
 
 PULSE_S = 1.0
-_GOLDEN = (np.sqrt(5) - 1) / 2
+GOLDEN = (np.sqrt(5) - 1) / 2  # the fractional parts of its multiples spread evenly, without chance
 
 
 def blind_baselines(
@@ -45,7 +45,7 @@ def pulses(every_s: float | None, lengths_s: Iterable[float], pulse_s: float = P
     """For drives of these lengths, regular alarms. The phases are spread evenly, so none is lucky with the onsets."""
     alarms = []
     for index, end_s in enumerate(lengths_s):
-        starts_s = np.arange((index + 0.5) * _GOLDEN % 1 * every_s, end_s, every_s) if every_s else np.empty(0)
+        starts_s = np.arange((index + 0.5) * GOLDEN % 1 * every_s, end_s, every_s) if every_s else np.empty(0)
         alarms.append(np.column_stack([starts_s, starts_s + pulse_s]))
     return alarms
 

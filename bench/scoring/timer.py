@@ -6,6 +6,7 @@ import numpy as np
 
 from ...pipeline.signals import Flags, Floats
 from ...scenarios import Scoring
+from .baselines import GOLDEN
 from .metrics import Pool, Scored
 from .results import Blind
 from .schedules import Cells, Stakes, best_schedules
@@ -15,7 +16,6 @@ from .truth import GroundTruth
 FOLDS = 6
 BLURS_S = (15.0, 120.0, 480.0)  # few drivers need a wide one, or the schedule learns their luck
 _PRICES = np.concatenate([[100, 10, 4], np.geomspace(2, 0.1, 17), [0.05, 0.02, 0.002]])  # of a false alarm, in episodes
-_GOLDEN = (np.sqrt(5) - 1) / 2
 
 
 def best_timer(
@@ -71,7 +71,7 @@ def _mixed(
     """Each drive with the sparser of its two schedules, but for as many as the false alarms allow, picked blindly."""
     tallies = [tally(drive, sparse, rules) for drive, (sparse, _) in zip(drives, alarms, strict=True)]
     left = allowed - sum(each.false_alarms for each in tallies)
-    for index in np.argsort(np.arange(len(drives)) * _GOLDEN % 1).tolist():
+    for index in np.argsort(np.arange(len(drives)) * GOLDEN % 1).tolist():
         denser = tally(drives[index], alarms[index][1], rules)
         left -= denser.false_alarms - tallies[index].false_alarms
         if left < 0:

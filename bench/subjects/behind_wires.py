@@ -58,9 +58,8 @@ class DetectorBehindWires:
         self.direct.load()
 
     def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
-        unit = self._unit(
-            Needs(("steering",)), ["steering"], Path()
-        )  # only its clock matters here, so any channel will do
+        # Only its clock matters here, so any channel will do.
+        unit = self._unit(Needs(("steering",)), ["steering"], Path())
         announce_duration(unit, sources, jobs, announce)
         return jobs
 

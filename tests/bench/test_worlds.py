@@ -8,6 +8,7 @@ import pytest
 
 from drowsebench import bench
 from drowsebench.bench.drives.targets import DriveOptions, plan
+from drowsebench.bench.reports.formatting import remarks
 from drowsebench.scenarios import InputError, World
 
 pytestmark = pytest.mark.usefixtures("in_this_process")
@@ -156,3 +157,10 @@ def test_an_export_keeps_its_world_and_calibration_asks_for_its_file():
     assert bench.read_recording(folder).origin.world == "noisy"
     with pytest.raises(InputError, match="generated in the world 'noisy'; give its file as --world"):
         bench.calibrate(folder, "people.toml")
+
+
+def test_a_report_says_when_it_pools_worlds(write):
+    write("t.toml", 'extends = "s.toml"\nworld = "noisy.toml"')
+    pooled = bench.run(["s.toml", "t.toml"], "d.py:Scripted", drivers=1)
+    assert not pooled.worlds and any("pool drives of the worlds central, noisy" in each for each in remarks(pooled))
+    assert not any("pool" in each for each in remarks(run(drivers=1)))
