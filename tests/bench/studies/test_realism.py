@@ -40,7 +40,7 @@ def test_median_alert_steering_lies_within_the_real_range(alert, name, low, high
     [("angle_sd_deg", 1), ("reversals_0.5", 31), ("reversals_1", 24), ("reversals_3", 8), ("still_share", 0.52)],
 )
 def test_some_drivers_steer_as_much_as_the_one_of_udacity(alert, name, real):
-    """These measures follow the size of the movements, in which that driver is far above the 65 of a simulator study."""
+    """These follow the size of the movements, in which that driver is far above the 65 of a simulator study."""
     assert alert[name].min() <= real <= alert[name].max()
 
 
