@@ -14,8 +14,9 @@ from drowsebench.bench.studies.calibration.report import file_text
 from drowsebench.bench.studies.calibration.study import observe
 from drowsebench.bench.studies.calibration.traits import TRAITS
 from drowsebench.bench.studies.realism import realism
+from drowsebench.bench.studies.realism.discriminator import WINDOW_S
 from drowsebench.bench.studies.realism.report import tables as realism_tables
-from drowsebench.scenarios import Scenario, load_scenario
+from drowsebench.scenarios import InputError, Scenario, load_scenario
 from drowsebench.synth import simulate
 
 # Far from the default population, and with effects against its signs. Beside each, how close a fit must come.
@@ -54,12 +55,40 @@ def test_a_participant_is_recovered_as_a_scenario(cli, write):
 
 def test_steering_style_is_recovered_but_no_effect_without_ratings(write):
     style = ["duration=30min", "driver.creep=2.4", "driver.lane_bias_m=-0.3", "driver.pace=0.9"]
+    style.append("driver.steering_ratio=1.5")
     drive = simulate(load_scenario("ring-alert", style), channels=("steering", "lane_offset", "speed"))
     write_folder(replace(drive, kss=None), Path("d"), "mdf")
     found = {each.name: each for each in calibrate("d", "style.toml", jobs=1).findings}
-    for trait, within in {"creep": 0.7, "lane_bias_m": 0.1, "pace": 0.15}.items():
+    for trait, within in {"creep": 0.7, "lane_bias_m": 0.1, "pace": 0.15, "steering_ratio": 0.3}.items():
         assert found[trait].value == pytest.approx(drive.truth.traits[trait], abs=within), trait
     assert (found["steering_signs"].written, found["steering_signs"].doubt) == (None, "no ratings")
+
+
+def export(folder, *overrides):
+    scenario = load_scenario("ring-alert", ["duration=3min", *overrides])
+    write_folder(simulate(scenario, len(folder), channels=("steering", "speed", "assist")), Path(folder), "csv")
+    return find_recordings(Path(folder))[0]
+
+
+def test_twins_drive_the_vehicle_of_the_recording(write):
+    lorry, _ = export("lorry", "vehicle=lorry"), export("car")
+    assert observe(None, "finger", lorry).scenario.vehicle == "lorry"
+    assert observe(None, "finger", lorry, vehicle="bus").scenario.vehicle == "bus"
+    with pytest.raises(InputError, match="in a car and a lorry; calibrate each vehicle by itself"):
+        calibrate(["lorry", "car"], "both.toml", jobs=1)
+
+
+def test_neither_study_takes_lane_centring_for_the_driver(write):
+    centred = export("centred", 'events=[{ at = 70, kind = "lane-centring", duration = "5min" }]')
+    assert np.isnan(observe(None, "finger", centred).windows["angle_sd_deg"]).tolist() == [False, True, True]
+    study = realism(centred, load_scenario("ring-alert", ["duration=1min"]), drivers=1, jobs=1)
+    (person,) = study.matches[0].real.people
+    assert np.isfinite(person.statistics["angle_sd_deg"]).sum() == 2 and len(person.windows) <= 70 / WINDOW_S
+
+
+def test_realism_takes_the_exports_of_two_drivers_for_two_people(write):
+    study = realism([export("g/a"), export("g/bb")], load_scenario("ring-alert", ["duration=1min"]), drivers=1, jobs=1)
+    assert len(study.matches[0].real.people) == 2
 
 
 def test_each_finding_is_a_line_of_toml_with_its_error_and_doubt():

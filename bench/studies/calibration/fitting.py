@@ -6,7 +6,7 @@ drift and chance alone, is how far the fit can be trusted.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Literal, NamedTuple
 
@@ -39,7 +39,7 @@ class ObservedDriver:
     """What one recording shows of its driver."""
 
     name: str
-    scenario: Scenario  # with its track, world, sensors, length and KSS
+    scenario: Scenario  # with its track, vehicle, world, sensors, length and KSS
     channels: tuple[str, ...]
     windows: Measurements
     kss: Floats  # each second
@@ -75,11 +75,26 @@ class Sensitivity(NamedTuple):
     variance: float  # of what those slopes predict for a usual driver
 
 
+class Step(NamedTuple):
+    """A trait's score before and after one round's correction."""
+
+    start: float
+    end: float
+
+    def end_after(self, last: "Step | None") -> float:
+        """If this step turns back, the last one overshot: the secant through both says where a step would be nil."""
+        size, last_size = self.end - self.start, last.end - last.start if last else 0.0
+        if last is None or size * last_size >= 0:
+            return self.end
+        return self.start + (last.start - self.start) * size / (size - last_size)
+
+
 def fit(people: Sequence[ObservedDriver], workers: Workers, progress: Progress) -> list[dict[str, Estimate]]:
     """For each person, the traits of which the data say something."""
     channels = tuple(name for name in CHANNELS if any(name in each.channels for each in people))
     sensitivities = _sensitivities(people[0].scenario, channels, any(each.rated for each in people), workers)
     fits: list[dict[str, Estimate]] = [{} for _ in people]
+    last_steps: list[dict[str, Step]] = [{} for _ in people]
     for done, count in enumerate(TWINS):
         progress(done + 1, len(TWINS) + 1)
         scores = [{name: estimate.score for name, estimate in each.items()} for each in fits]
@@ -89,10 +104,14 @@ def fit(people: Sequence[ObservedDriver], workers: Workers, progress: Progress) 
             first_driver = index * sum(TWINS) + sum(TWINS[:done])  # so that no two twins are the same driver
             tasks += [(scenario, first_driver + twin, person.channels) for twin in range(count)]
         twins = workers.all(measure_simulated, tasks)
-        fits = [
-            _corrected(person, scores[index], twins[index * count : (index + 1) * count], sensitivities)
-            for index, person in enumerate(people)
-        ]
+        for index, person in enumerate(people):
+            found = _corrected(person, scores[index], twins[index * count : (index + 1) * count], sensitivities)
+            steps = {name: Step(scores[index].get(name, 0.0), each.score) for name, each in found.items()}
+            fits[index] = {
+                name: replace(each, score=steps[name].end_after(last_steps[index].get(name)))
+                for name, each in found.items()
+            }
+            last_steps[index] = steps
     return [{name: each for name, each in traits.items() if each.resolution >= MIN_RESOLUTION} for traits in fits]
 
 

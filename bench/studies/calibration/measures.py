@@ -49,7 +49,10 @@ GROUPS = (
         levels=("heart_rate_bpm", "sinus_arrhythmia", "mayer_wave", "heart_wander"),
         effects=("heart_rate_change", "sinus_arrhythmia_change", "mayer_wave_change", "heart_wander_change"),
     ),
-    TraitGroup(measures=_PULSE_SHAPE, levels=("pulse_rise_s", "pulse_fall_s", "pulse_reflection")),
+    TraitGroup(
+        measures=_PULSE_SHAPE,
+        levels=("pulse_rise_s", "pulse_fall_s", "pulse_reflection", "pulse_reflection_s", "pulse_run_off"),
+    ),
     TraitGroup(measures=("pulse_height",), effects=("pulse_height_change",)),
     TraitGroup(
         measures=("breaths_per_min", "breath_cv"),
@@ -65,7 +68,7 @@ GROUPS = (
     ),
     TraitGroup(
         measures=(*_WHEEL, "sdlp_m"),
-        levels=("attention", "unsteadiness", "creep", "lane_wander_m"),
+        levels=("attention", "unsteadiness", "creep", "steering_ratio", "lane_wander_m"),
         effects=("steering_signs", "wander_share"),
     ),
     TraitGroup(measures=("lane_mean_m",), levels=("lane_bias_m",)),
@@ -96,6 +99,7 @@ def measure(signals: Mapping[str, Signal]) -> Measurements:
     if "eda" in values:
         found |= _skin(whole_windows(values["eda"], BODY_WINDOW_S * BODY_HZ))
     if "steering" in values:
+        values["steering"] = statistics.by_hand(values)
         found |= _road(
             {name: whole_windows(each, statistics.STEERING_WINDOW) for name, each in values.items() if name in VEHICLE}
         )

@@ -15,6 +15,7 @@ from ....scenarios.files import check
 from ....scenarios.track import RoadName, track_name
 from ....scenarios.world_files import CENTRAL, WorldChoice
 from ....synth import Drive
+from ....synth.road import vehicle_of
 from ...drives.recordings import Reading, Recording
 from ...drives.targets import DriveOptions, Target, plan
 from ...outputs import MADE_BY, claim, staged, write_texts
@@ -47,6 +48,7 @@ def calibrate(
     *,
     participant: bool = False,
     track: str | None = None,
+    vehicle: str | None = None,
     placement: str = "finger",
     world: WorldChoice | None = None,
     reading: Reading | None = None,
@@ -55,7 +57,7 @@ def calibrate(
 ) -> Calibration:
     """Write a population file, each recording being one person. For a `participant`, a scenario and a PNG beside it.
 
-    Unless given, `track` and `world` are those of a generated drive, or the ring highway and central.
+    Unless given, `track`, `vehicle` and `world` are those of a generated drive, or else a scenario's defaults.
     """
     out = Path(out)
     sources = plan(DriveOptions(targets=recordings, reading=reading)).sources
@@ -69,10 +71,9 @@ def calibrate(
     files = [out, out.with_suffix(".png")] if participant else [out]
     for file in files:
         claim(file)
+    world = None if world is None else load_world(world)
     with Workers(jobs) as workers:
-        everyone = workers.all(
-            partial(observe, track, placement, world=None if world is None else load_world(world)), real
-        )
+        everyone = workers.all(partial(observe, track, placement, vehicle=vehicle, world=world), real)
         people, notices = _usable(everyone, participant)
         estimates = fit(people, workers, progress)
         if participant:
@@ -88,7 +89,8 @@ def _write_population(
     findings = of_population(people, estimates)
     scenario = people[0].scenario
     description = (
-        f"Fitted to {len(people)} recordings, for {scenario.track} with sensors at the {scenario.sensors.placement}"
+        f"Fitted to {len(people)} recordings, for a {vehicle_of(scenario)} on {scenario.track} "
+        f"with sensors at the {scenario.sensors.placement}"
     )
     if people[0].world.name != CENTRAL.name:
         description += f", in the world {people[0].world.name}"
@@ -110,13 +112,16 @@ def _write_participant(
     return findings
 
 
-def observe(track: str | None, placement: str, recording: Recording, world: NamedWorld | None = None) -> ObservedDriver:
+def observe(
+    track: str | None, placement: str, recording: Recording, vehicle: str | None = None, world: NamedWorld | None = None
+) -> ObservedDriver:
     """The measures of one recording, and the scenario that its twins will drive."""
     drive = _scored_only(recording.load())
     kss = drive.kss.values if drive.kss else np.full(int(drive.duration_s), ALERT_KSS)
     scenario = {
         "name": "twin",
         "track": track or _track_of(drive),
+        "vehicle": vehicle or (drive.truth.route and drive.truth.route.vehicle),
         "duration": max(len(kss), 1),
         "sleepiness": {"kss": _keyframes(kss)},
         "sensors": {"placement": placement},
@@ -174,6 +179,8 @@ def _usable(everyone: Sequence[ObservedDriver], participant: bool) -> tuple[list
         raise InputError(f"{people[0].name}: has no ratings, so its onset is unknown; give --kss FILE")
     if len(tracks := {track_name(each.scenario.track) for each in people}) > 1:
         raise InputError(f"the drives are on {' and '.join(sorted(tracks))}; calibrate each track by itself")
+    if len(vehicles := {vehicle_of(each.scenario) for each in people}) > 1:
+        raise InputError(f"the drives are in a {' and a '.join(sorted(vehicles))}; calibrate each vehicle by itself")
     if len(worlds := {each.world.name for each in people}) > 1:
         raise InputError(f"the drives are from the worlds {' and '.join(sorted(worlds))}; calibrate each by itself")
     notices = [f"{each.name}: {notice}" for each in people for notice in each.notices]
@@ -199,6 +206,7 @@ def _scenario_content(person: ObservedDriver, name: str) -> dict[str, Any]:
         "name": name,
         "description": printable(f"The participant of {person.name}"),
         "track": person.scenario.track,
+        "vehicle": vehicle_of(person.scenario),
         **({} if person.world.name == CENTRAL.name else {"world": person.world.as_written()}),
         "duration": len(person.kss),
         "sensors": {"placement": person.scenario.sensors.placement},

@@ -57,15 +57,20 @@ def statistics(signals: Mapping[str, Signal]) -> dict[str, Statistics]:
     if "eda" in values:
         found["eda"] = skin(values["eda"])
     if "steering" in values:
-        found["steering"] = steering(values["steering"], values.get("speed"), values.get("lane_offset"))
+        found["steering"] = steering(by_hand(values), values.get("speed"), values.get("lane_offset"))
     return found
+
+
+def by_hand(values: Mapping[str, Floats]) -> Floats:
+    """The steering among these channels, with NaN while lane centring steers: that says nothing of the driver."""
+    return np.where(values.get("assist", 0) == 1, np.nan, values["steering"])
 
 
 def unmeasured(channels: Collection[str]) -> list[str]:
     """Those of a drive's channels that go into no statistic."""
     measured = {"ppg", "resp", "eda"}
     if "steering" in channels:
-        measured |= {"steering", "speed", "lane_offset"}
+        measured |= {"steering", "speed", "lane_offset", "assist"}
     return [name for name in channels if name not in measured]
 
 

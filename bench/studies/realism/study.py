@@ -18,7 +18,7 @@ from ...drives.recordings import Reading, Recording
 from ...drives.targets import DriveOptions, Generated, Source, Target, plan
 from ...workers import Progress, Workers
 from .discriminator import MAX_WINDOWS, TOP_HZ, WINDOW_S, Separability, separability, waveform_features
-from .statistics import Statistics, highway, statistics, unmeasured, whole_windows
+from .statistics import Statistics, by_hand, highway, statistics, unmeasured, whole_windows
 
 PLACED_CHANNELS = ("ppg", "eda")  # these differ between the finger and the wrist
 
@@ -114,7 +114,7 @@ def realism(
     if index:
         people = _read_index(Path(index), real)
     else:
-        people = [Person(source=each.path.absolute().parent.name, name=each.name) for each in real]
+        people = [Person(source=each.path.absolute().parent.name, name=_whose(each)) for each in real]
     placements: list[str] = [
         "wrist" if any(fnmatchcase(each.name, pattern) for pattern in wrist) else base.sensors.placement
         for each in real
@@ -135,6 +135,11 @@ def realism(
         between_sources=_between_sources(recorded, people),
         unmeasured=sorted({name for each in recorded for name in each.unmeasured}),
     )
+
+
+def _whose(recording: Recording) -> str:
+    """The exports of one scenario share its name, and differ in their driver."""
+    return recording.name if recording.driver is None else f"driver {recording.driver}"
 
 
 def _worn_at(scenario: Scenario, placement: str) -> Scenario:
@@ -197,7 +202,7 @@ def _measure(source: Source) -> MeasuredDrive:
     for channel, found in statistics(signals).items():
         signal = values[channel]
         if channel == "steering":
-            signal = np.where(highway(signal, values.get("speed"), values.get("lane_offset")), signal, np.nan)
+            signal = np.where(highway(by_hand(values), values.get("speed"), values.get("lane_offset")), signal, np.nan)
         windows = whole_windows(signal, round(WINDOW_S * signals[channel].rate_hz))
         windows = _thinned(windows[np.ptp(windows, axis=1) > 0])  # neither flat, nor with a gap
         if len(windows):
