@@ -9,7 +9,7 @@ from drowsebench.bench.drives.recordings import Reading, find_recordings
 from drowsebench.bench.drives.recordings.folders import write_folder
 from drowsebench.bench.studies.calibration import calibrate
 from drowsebench.bench.studies.calibration.findings import Finding, of_population
-from drowsebench.bench.studies.calibration.fitting import Estimate
+from drowsebench.bench.studies.calibration.fitting import Estimate, Step
 from drowsebench.bench.studies.calibration.report import file_text
 from drowsebench.bench.studies.calibration.study import observe
 from drowsebench.bench.studies.calibration.traits import TRAITS
@@ -89,6 +89,13 @@ def test_neither_study_takes_lane_centring_for_the_driver(write):
 def test_realism_takes_the_exports_of_two_drivers_for_two_people(write):
     study = realism([export("g/a"), export("g/bb")], load_scenario("ring-alert", ["duration=1min"]), drivers=1, jobs=1)
     assert len(study.matches[0].real.people) == 2
+
+
+def test_a_correction_that_overshoots_is_cut_back_to_the_truth():
+    """The truth is 1, and each step is three times too long."""
+    first, second = Step(start=0, end=3), Step(start=3, end=-3)
+    assert first.end_after(None) == 3 and second.end_after(first) == 1
+    assert Step(start=3, end=4).end_after(first) == 4
 
 
 def test_each_finding_is_a_line_of_toml_with_its_error_and_doubt():

@@ -81,12 +81,15 @@ class Step(NamedTuple):
     start: float
     end: float
 
+    @property
+    def size(self) -> float:
+        return self.end - self.start
+
     def end_after(self, last: "Step | None") -> float:
         """If this step turns back, the last one overshot: the secant through both says where a step would be nil."""
-        size, last_size = self.end - self.start, last.end - last.start if last else 0.0
-        if last is None or size * last_size >= 0:
+        if last is None or self.size * last.size >= 0:
             return self.end
-        return self.start + (last.start - self.start) * size / (size - last_size)
+        return self.start + (last.start - self.start) * self.size / (self.size - last.size)
 
 
 def fit(people: Sequence[ObservedDriver], workers: Workers, progress: Progress) -> list[dict[str, Estimate]]:
