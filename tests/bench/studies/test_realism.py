@@ -129,3 +129,12 @@ def test_what_is_learnt_on_synthetic_hearts_carries_over_to_sleep_onset(data):
     print(f"AUC from synthetic drivers {from_synthetic:.3f}, from other people {from_people:.3f}")
     assert from_synthetic > 0.55
     assert from_synthetic >= from_people - 0.05
+
+
+@pytest.mark.parametrize(("rate_bpm", "reflection"), [(60, 0.7), (85, 0.7), (120, 0.1)])
+def test_a_marked_second_wave_is_no_beat(rate_bpm, reflection):
+    traits = {"heart_rate_bpm": rate_bpm, "pulse_reflection": reflection, "pulse_fall_s": 0.06, "pulse_run_off": 0.2}
+    overrides = ["duration=2min", *(f"driver.{name}={value}" for name, value in traits.items())]
+    drive = simulate(load_scenario("ring-alert", overrides), channels=["ppg"])
+    (found_bpm,) = statistics.statistics(drive.signals)["ppg"]["heart_rate_bpm"]
+    assert found_bpm == pytest.approx(len(drive.truth.beats_s) / 2, rel=0.03)
