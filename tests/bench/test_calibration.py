@@ -24,7 +24,7 @@ KNOWN = {
     "heart_rate_bpm": (55, 3),
     "heart_rate_change": (0.2, 0.08),
     "pulse_rise_s": (0.16, 0.015),
-    "pulse_reflection": (0.4, 0.05),
+    "pulse_reflection": (0.4, 0.1),  # it trades off against the delay and the run-off, which are fitted too
     "breath_rate_per_min": (20, 1.8),
     "breath_rate_change": (0.25, 0.17),
     "eda_level_us": (18, 5),
