@@ -17,6 +17,7 @@ PINS = Path(__file__).with_name("pins.json")
 EVENTS = """microsleep yawn startle caffeine talking distraction lane-change crosswind cabin-heat relaxing ectopic-beats
     movement loose-electrode belt-slip clipping"""
 SCRIPT = [{"at": 30 + 40 * index, "kind": kind} for index, kind in enumerate(EVENTS.split())]
+ON_THE_ROAD = ("town", "roadworks", "jam", "cruise-control", "lane-centring")
 NIGHT = {"clock": "04:00", "history": [{"sleep": "8h", "awake": "16h"}, {"sleep": "3h", "awake": "18h"}]}
 SCENARIOS = [
     Scenario(name="car", duration=1200, sleepiness={"kss": [[0, 2], [900, 9]], "waxing": 0.4}, events=SCRIPT),
@@ -27,6 +28,14 @@ SCENARIOS = [
         sleepiness={"three_process": NIGHT},
         sensors={"placement": "wrist"},
         events=[*SCRIPT, {"at": 800, "kind": "rest-break", "duration": 120}],
+    ),
+    Scenario(
+        name="lorry",
+        duration=1200,
+        track=[{"road": "country-road", "length": "6km"}, {"road": "motorway"}],
+        vehicle="lorry",
+        sleepiness={"kss": [[0, 2], [900, 9]]},
+        events=[{"at": 200 + 200 * index, "kind": kind, "duration": 150} for index, kind in enumerate(ON_THE_ROAD)],
     ),
 ]
 

@@ -109,7 +109,7 @@ def sleep_onset_aucs(data):
     synthetic = []
     for driver in range(60):
         drive = simulate(load_scenario("ring-gradual"), driver, split="train", channels=["ppg"])
-        kss = drive.kss.values[30::60]
+        kss = drive.kss.values[30::60][: int(drive.duration_s // 60)]
         synthetic.append(centred(heart_rows(drive.truth.beats_s, drive.duration_s), kss > 7.5, abs(kss - 7) > 0.5))
 
     def fitted(sets):
