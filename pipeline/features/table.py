@@ -66,7 +66,7 @@ class FeatureStream(ABC):
                 time_s=time_s,
                 names=self.names,
                 values=np.empty((0, len(self.names))),
-                no_signal=dict.fromkeys(rows, np.empty(0, np.bool_)),
+                no_signal=dict.fromkeys(self.names_by_channel, np.empty(0, np.bool_)),
             )
         spans = [slice(first, first + _ROWS_AT_ONCE) for first in range(0, steps, _ROWS_AT_ONCE)]
         return FeatureTable.joined([self._rows(time_s[s], {name: rows[name][s] for name in rows}) for s in spans])

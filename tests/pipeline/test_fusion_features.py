@@ -68,7 +68,7 @@ def test_a_start_under_lane_centring_is_not_the_baseline():
 def test_a_lane_change_without_the_indicator_is_no_weaving(lost_s):
     across_m = PATH + 3.6 * np.clip((TIME_S - 1470) / 6, 0, 1)
     offset_m = (across_m + 1.8) % 3.6 - 1.8
-    offset_m[(TIME_S > 1471) & (TIME_S < 1471 + lost_s)] = np.nan
+    offset_m[(TIME_S > 1471) & (1471 + lost_s > TIME_S)] = np.nan
     assert np.nanmax(extract("fusion-2", {"lane_offset": offset_m})["lane_stray_brief_change"][-10:]) < 0.1
 
 

@@ -90,7 +90,7 @@ def test_the_shipped_models_are_what_they_claim():
         (lambda model: model.update(format=2), "format"),
         (lambda model: model["members"][0]["features"].pop(), "inputs"),
         (lambda model: model["members"][0]["classifier"]["weights"].pop(), "support vectors"),
-        (lambda model: model["members"][0].update(channels=["ppg"]), "not of the steering set"),
+        (lambda model: model["members"][0].update(channels=["ppg"]), "not of the steering-at-speed set"),
     ],
 )
 def test_a_damaged_model_is_refused(write, damage, words):
