@@ -131,10 +131,10 @@ def features(
     return notices
 
 
-def feature_table(feature_set: str, source: Source, context: Sequence[str] | None = None) -> tuple[FeatureTable, Drive]:
-    """The features of a drive's signals after its faults, and the drive. `context` limits the context channels."""
+def feature_table(feature_set: str, source: Source) -> tuple[FeatureTable, Drive]:
+    """The features of a drive's signals after its faults, and the drive."""
     channels = FEATURE_SETS[feature_set].names_by_channel
-    drive = source.load((*channels, *(FEATURE_SETS[feature_set].context if context is None else context)))
+    drive = source.load((*channels, *FEATURE_SETS[feature_set].context))
     if not set(channels) & set(drive.signals):
         raise InputError(
             f"{source.name}: the {feature_set} features need {' or '.join(channels)}; it has {', '.join(drive.signals)}"

@@ -41,6 +41,7 @@ class Method:
     pca: bool = False
     selection: str = "all"  # of features: all, five, fuzzy, tuned, or the name of one filter index
     any_channels: bool = False  # a classifier for every combination of channels
+    vary_wheel: bool = False  # in size, from stretch to stretch of the generated drives
     decay: float = 0.0  # of a network's weights; the paper has none
     smoothings_s: tuple[float, ...] = (60, 120, 240)  # of the votes; training picks one
 
@@ -74,7 +75,7 @@ HUANG = {
 AREFNEZHAD = {
     f"steering-{selection}": Method("steering", "small-svm", selection=selection)
     for selection in ("all", "fisher", "t-test", "correlation", "mutual-information", "fuzzy")
-} | {"steering": Method("steering-at-speed", "small-svm", selection="tuned")}
+} | {"steering": Method("steering-at-speed", "small-svm", selection="tuned", vary_wheel=True)}
 METHODS = {
     "physio": Method("physio", "cfnn", pca=True, any_channels=True, decay=0.002),
     "steering": AREFNEZHAD["steering"],

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ....hil import apply_faults
 from ....pipeline import feature_stream
 from ....pipeline.models.baseline import Baseline
 from ....pipeline.models.methods import MAX_ROWS, LabelledRows
@@ -18,10 +19,10 @@ from ...drives.recordings import Recording
 from ...drives.targets import Generated, Source
 from ...drives.unseen import generated_probes, origin_of
 from ...scoring.truth import GroundTruth, drive_truth
+from .hardships import context_kept, in_uneven_stretches
 
 MIN_DAYS = 3  # with fewer drives than this, a lone driver's rows are grouped
 BLOCK_S = 120  # in blocks of time, to validate on
-SPARSE_SHARE = 0.25  # of the generated drives; each of these lacks a context channel by an even chance
 DRAWN_ROWS = 3 * max(MAX_ROWS.values())  # more than any classifier takes, as neutral and incomplete rows drop out
 
 
@@ -53,12 +54,25 @@ class Example:
 
 
 def load_example(
-    feature_set: str, baseline_s: float | None, rules: Scoring, source: Source, drop_context: bool = False
+    feature_set: str,
+    baseline_s: float | None,
+    rules: Scoring,
+    source: Source,
+    drop_context: bool = False,
+    vary_wheel: bool = False,
 ) -> Example:
-    """With `drop_context`, some generated drives lack some of the context channels, as many vehicles do."""
+    """The last two make a generated drive harder: see `hardships`."""
     stream = feature_stream(feature_set)
-    context = _context_kept(stream.context, source) if drop_context and isinstance(source, Generated) else None
-    table, drive = feature_table(feature_set, source, context)
+    if isinstance(source, Generated) and (drop_context or vary_wheel):
+        rng = np.random.default_rng([source.seed, source.driver, source.take])
+        context = context_kept(stream.context, rng) if drop_context else stream.context
+        drive = source.load((*stream.names_by_channel, *context))
+        signals = {name: signal.values for name, signal in apply_faults(drive.signals, drive.faults).items()}
+        if vary_wheel:
+            signals["steering"] = in_uneven_stretches(signals["steering"], rng)
+        table = stream.push(signals)
+    else:
+        table, drive = feature_table(feature_set, source)
     if drive.kss is None:
         raise InputError(f"{source.name}: has no KSS to learn from; add a kss column, or --kss FILE")
     changes = Baseline(stream, baseline_s).push(table).astype(np.float32)
@@ -98,11 +112,3 @@ def draw_rows(examples: Sequence[Example], names: tuple[str, ...], seed: int) ->
     rows, drowsy, groups = (np.concatenate(each) for each in zip(*parts, strict=True))
     order = rng.permutation(len(rows))
     return LabelledRows(names=names, rows=rows[order], drowsy=drowsy[order], groups=groups[order])
-
-
-def _context_kept(context: tuple[str, ...], source: Generated) -> list[str]:
-    """The context channels that this drive's vehicle is taken to have."""
-    rng = np.random.default_rng([source.seed, source.driver, source.take])
-    if rng.random() >= SPARSE_SHARE:
-        return list(context)
-    return [name for name in context if rng.random() < 0.5]

@@ -78,7 +78,14 @@ def train(
     baseline_s = None if personal or FEATURE_SETS[recipe.feature_set].has_baseline else BASELINE_S
     seed = planned.settings.seed
     with Workers(jobs) as workers:
-        load = partial(load_example, recipe.feature_set, baseline_s, rules, drop_context=recipe.any_channels)
+        load = partial(
+            load_example,
+            recipe.feature_set,
+            baseline_s,
+            rules,
+            drop_context=recipe.any_channels,
+            vary_wheel=recipe.vary_wheel and not personal,
+        )
         examples = workers.all(load, sources, progress)
         # In a worker too: with one thread, the sums and so the model do not depend on the number of cores.
         fit = partial(
