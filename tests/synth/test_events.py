@@ -7,6 +7,7 @@ from drowsebench.scenarios import KINDS
 from drowsebench.synth import simulate
 
 QUIET = {"startle": 0, "yawn": 0, "microsleep": 0}
+TRUE_WHEEL = {"steering": {"ideal": True}}  # the steps of its sensor would drown those of a held wheel
 DRIVERS = range(8)
 
 
@@ -45,7 +46,7 @@ EXPECTED = [
         (0, 6),
         {"heart rate": (1.03, 1.3), "eda": (1.02, 2), "wheel swing": (1.4, 9), "ppg top": (0, 0.99)},
     ),
-    ("rest-break", 200, (40, 190), {"speed": (0, 1e-9), "wheel swing": (0, 0.15), "heart rate": (1.04, 1.2)}),
+    ("rest-break", 200, (40, 190), {"speed": (0, 1e-9), "wheel": (0, 0.05), "heart rate": (1.04, 1.2)}),
     ("caffeine", 60, (900, 1400), {"eda": (1.05, 1.3)}),
     ("talking", 200, (10, 200), {"breath unevenness": (1.5, 5), "heart rate": (1.02, 1.1)}),
     ("distraction", 100, (0, 100), {"lane": (1.3, 5)}),
@@ -68,7 +69,7 @@ EXPECTED = [
 
 @pytest.fixture(scope="module")
 def plain(steady):
-    return [simulate(steady(duration=1500, rates=QUIET), driver) for driver in DRIVERS]
+    return [simulate(steady(duration=1500, rates=QUIET, sensors=TRUE_WHEEL), driver) for driver in DRIVERS]
 
 
 def test_every_kind_is_covered():
@@ -77,7 +78,8 @@ def test_every_kind_is_covered():
 
 @pytest.mark.parametrize(("kind", "duration_s", "after_s", "ratios"), EXPECTED)
 def test_an_event_shows_where_it_should(steady, plain, kind, duration_s, after_s, ratios):
-    scenario = steady(duration=1500, rates=QUIET, events=[{"at": 100, "kind": kind, "duration": duration_s}])
+    events = [{"at": 100, "kind": kind, "duration": duration_s}]
+    scenario = steady(duration=1500, rates=QUIET, sensors=TRUE_WHEEL, events=events)
     drives, at = [simulate(scenario, driver) for driver in DRIVERS], [100 + each for each in after_s]
     assert [(event.kind, event.start_s) for event in drives[0].truth.events] == [(kind, 100)]
     for name, (low, high) in ratios.items():

@@ -63,7 +63,7 @@ def test_a_driver_is_the_same_person_in_every_scenario_and_no_training_driver_is
 def test_people_differ_in_the_sign_of_effects_and_one_in_ten_shows_almost_none(steady):
     traits = [simulate(steady(duration=1), driver, channels=["speed"]).truth.traits for driver in range(400)]
     assert 0.06 < np.mean([each["body_signs"] < 0.2 for each in traits]) < 0.14
-    assert 0.1 < np.mean([each["heart_rate_change"] > 0 for each in traits]) < 0.35
+    assert 0.33 < np.mean([each["heart_rate_change"] > 0 for each in traits]) < 0.5
 
 
 def test_fixed_traits_show_in_the_signals(steady):
