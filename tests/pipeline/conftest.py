@@ -1,17 +1,17 @@
 import pytest
 
-from drowsebench.scenarios import Scenario
+from drowsebench.scenarios import Scenario, load_scenario
 from drowsebench.synth import simulate
 
 
 @pytest.fixture(scope="session")
 def drive():
-    """A driver with strong signs, who is very drowsy from the ninth minute."""
+    """A driver with plain signs, who is very drowsy from the ninth minute."""
     scenario = Scenario(
         name="x",
         duration=1320,
         sleepiness={"kss": [[480, 3], [540, 9]]},
-        driver={"effect": 2, "breath_variation": 0.15},
+        driver=load_scenario("hil-plain", ["driver.effect=2", "driver.breath_variation=0.15"]).driver,
     )
     return simulate(scenario, 2)
 

@@ -8,13 +8,14 @@ from drowsebench import bench
 from drowsebench.bench.drives.targets import DriveOptions, plan
 from drowsebench.bench.scoring.truth import ground_truth
 from drowsebench.bench.studies.training import sources, tuning
-from drowsebench.bench.studies.training.examples import Example
+from drowsebench.bench.studies.training.examples import Example, load_example
 from drowsebench.bench.studies.training.thresholds import tally_at_threshold, tune_alarm
 from drowsebench.pipeline import feature_stream
 from drowsebench.pipeline.models import load_model, shipped_models
 from drowsebench.pipeline.models.methods import MAX_ROWS, Method
 from drowsebench.pipeline.models.model import AlarmRule, Stretch
-from drowsebench.scenarios import InputError, Scoring, shipped_worlds
+from drowsebench.scenarios import InputError, Scoring, load_scenario, shipped_worlds
+from drowsebench.synth import simulate
 
 
 def test_a_model_repeats_by_seed_says_what_it_learnt_from_and_works_on_others(cli, request):
@@ -25,7 +26,9 @@ def test_a_model_repeats_by_seed_says_what_it_learnt_from_and_works_on_others(cl
         assert cli("train", "pca-svm", "sudden-onset", *words).returncode == 0
     assert Path("a.json").read_bytes() == Path("b.json").read_bytes() != Path("c.json").read_bytes()
     trained_on = load_model(Path("a.json")).trained_on
-    assert (list(trained_on.scenarios), trained_on.hours) == (["sudden-onset"], 4.5)
+    drives = [simulate(load_scenario("sudden-onset"), driver, 1, "train", ["speed"]) for driver in range(6)]
+    assert list(trained_on.scenarios) == ["sudden-onset"]
+    assert trained_on.hours == round(sum(each.duration_s for each in drives) / 3600, 2)
     assert set(trained_on.worlds) == set(shipped_worlds())
     assert trained_on.people == tuple(("train", 1, driver) for driver in range(6))
     assert bench.run("sudden-onset", "a.json", drivers=8, seed=1, jobs=1).summary["auc"] > 0.65
@@ -127,6 +130,18 @@ def test_holding_off_earns_no_false_alarms_to_spend():
     votes = np.where(example.time_s % 7200 < 1800, 0.5 + 0.1 * example.changes[:, 0].astype(float), np.nan)
     tuned = tune_alarm(rule, 2.0, [(example, votes)], Scoring(), 2.0)
     assert false_alarms_an_hour(rule, tuned.threshold, [(example, votes)]) == pytest.approx(2 / 4, rel=0.15)
+
+
+def test_a_varied_wheel_changes_the_sizes_of_a_training_drive_and_not_its_shapes_or_probes():
+    (source,) = plan(DriveOptions(targets="ring-alert", drivers=1, overrides=["duration=15min"]), "train").sources
+    plain, varied = (load_example("steering", None, Scoring(), source, vary_wheel=each) for each in (False, True))
+    rows = np.searchsorted(plain.time_s, [100, 200, 400])
+    sizes, shapes = (
+        varied.rows(["angle_sd", "angle_skewness"], rows) - plain.rows(["angle_sd", "angle_skewness"], rows)
+    ).T
+    assert sizes[0] == pytest.approx(sizes[1], abs=1e-5) != sizes[2]
+    assert shapes == pytest.approx(0, abs=1e-5)
+    assert varied.probes == plain.probes
 
 
 def test_a_network_without_torch_says_what_to_install(monkeypatch):
