@@ -19,8 +19,10 @@ class LaneWander:
 
     def update(self, block: Block) -> Decision:
         offset_m = block["lane_offset"]
-        if np.isnan(offset_m).mean() > 0.5 or np.nanstd(offset_m) == 0:
+        if np.isnan(offset_m).mean() > 0.5:
             return Decision(alarm=False)
-        wander_m = float(np.nanstd(offset_m))
+        wander_m = float(np.ptp(np.nanpercentile(offset_m, [15, 85])))  # unlike an SD, it passes over a change of lane
+        if wander_m == 0:
+            return Decision(alarm=False)
         self.usual_m = self.usual_m or wander_m
         return Decision(alarm=wander_m > self.ratio * self.usual_m, score=wander_m / self.usual_m)

@@ -36,7 +36,7 @@ def commands(content):
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("drowsebench ")]
 
 
-@pytest.mark.parametrize("page", ["test-your-detector", "ci", "script-a-scenario"])
+@pytest.mark.parametrize("page", ["test-your-detector", "ci", "script-a-scenario", "worlds"])
 @pytest.mark.usefixtures("in_this_process")
 def test_a_guide_can_be_followed_from_top_to_bottom(page, cli, write):
     """A block that starts with a file's name is saved; the others are run. `smoke` stands in for `standard`."""

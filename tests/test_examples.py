@@ -3,16 +3,14 @@ import shlex
 import shutil
 import subprocess
 import sys
+from itertools import product
 
 import numpy as np
 import pytest
 
-from drowsebench import bench
+from drowsebench.bench.scoring.truth import ground_truth, levels
 from drowsebench.scenarios import load_suite
-
-# Drives of the example project that take another path when the steering loop's inputs change in their last digit,
-# as they do from one processor to another.
-SWAYED_BY_ROUNDING = {("sudden-onset", 6), ("sudden-onset", 17), ("sudden-onset", 23), ("bus-gradual", 21)}
+from drowsebench.synth.simulation import simulate_sleepiness
 
 
 @pytest.mark.parametrize("name", ["lane_wander", "sklearn_detector", "torch_detector"])
@@ -36,27 +34,35 @@ def project(root, write, tmp_path):
 
 
 @pytest.mark.usefixtures("in_this_process")
-def test_the_workflow_of_the_example_project_passes_and_its_baseline_is_current(project, cli):
+def test_the_workflow_of_the_example_project_passes_with_the_same_alarms(project, cli):
     workflow = (project / ".github/workflows/drowsebench.yml").read_text()
     command = next(line for line in workflow.splitlines() if "run: drowsebench" in line).partition("drowsebench")[2]
-    done = cli(*shlex.split(command), "--jobs", 1)
+    done = cli(*shlex.split(command), "--exact", "--jobs", 1)
     assert done.returncode == 0, done.stdout + done.stderr
-    then, now = (bench.load_results(project / path).drives for path in ("baseline.json", "out/results.json"))
-    changed = {(old.scenario, old.driver) for old, new in zip(then, now, strict=True) if old.alarms != new.alarms}
-    assert changed <= SWAYED_BY_ROUNDING
+    assert done.results["summary"]["episodes"] >= 50
 
 
-def test_no_fixed_schedule_meets_the_limits_of_the_example_project(root):
-    """The best one for recall spends all the alarm time that the alert hour allows on the drowsiest seconds."""
-    results = bench.load_results(root / "examples/ci/baseline.json")
-    limits = {limit.metric: limit.value for limit in load_suite(root / "examples/ci/suite.toml").limits}
-    drowsy = np.zeros(3600)
-    for drive in (each for each in results.drives if each.scenario == "sudden-onset"):
-        (episode,) = drive.tally.episodes
-        drowsy[int(episode.onset_s) : int(episode.end_s)] += 1
-    allowed_s = int(limits["alarm_share_of_alert_time"] * 3300)
-    assert 0.3 < np.sort(drowsy)[-allowed_s:].sum() / drowsy.sum() < limits["recall"]
-    assert results.summary["episodes"] >= 50
+@pytest.mark.slow
+def test_the_tests_of_the_example_project_pass(project):
+    assert subprocess.run([sys.executable, "-m", "pytest", "-q"]).returncode == 0
+
+
+@pytest.mark.parametrize("source", ["examples/ci/suite.toml", "docs/ci.md"])
+def test_no_fixed_schedule_meets_the_limits(root, write, source):
+    """The best one for recall knows these very drives, and warns where most are drowsy for each one that is alert."""
+    text = (root / source).read_text().split("# suite.toml")[-1].partition("```")[0]
+    suite, truths = load_suite(write("suite.toml", text)), []
+    limits = {limit.metric: limit.value for limit in suite.limits}
+    for scenario, driver in product(suite.scenarios, range(suite.drivers)):
+        kss = levels(simulate_sleepiness(scenario, driver, suite.seed)[0])
+        truths.append(ground_truth(kss, len(kss), suite.scoring))
+    alert, drowsy = np.zeros((2, max(len(each.alert) for each in truths)))
+    for each in truths:
+        alert[: len(each.alert)] += each.alert
+        drowsy[: len(each.drowsy)] += each.drowsy
+    best_first = np.argsort(np.arctan2(alert, drowsy))
+    share, recall = (np.cumsum(each[best_first]) / each.sum() for each in (alert, drowsy))
+    assert 0.2 < np.interp(limits["alarm_share_of_alert_time"], share, recall) < limits["recall"]
 
 
 def test_the_pytest_fixture_passes_and_on_failure_names_the_drive_and_its_replay(project, write, cli):
@@ -65,13 +71,14 @@ def test_the_pytest_fixture_passes_and_on_failure_names_the_drive_and_its_replay
         """
         from detector import Weaving
 
+        def test_lenient(drowsebench):
+            drowsebench("sudden-onset", Weaving, drivers=1, params={"on": 0, "off": 0}, require=["in_time_rate>=1"])
+
         def test_strict(drowsebench):
             drowsebench("sudden-onset", Weaving, drivers=1, params={"on": 9}, require=["in_time_rate>=1"])
         """,
     )
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "-k", "strict or sudden"], capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, "-m", "pytest", "-q", "test_strict.py"], capture_output=True, text=True)
     assert "1 failed, 1 passed" in done.stdout
     assert "sudden-onset, driver 0: onset at" in done.stdout
     replay = next(line for line in done.stdout.splitlines() if line.strip().startswith("drowsebench run"))

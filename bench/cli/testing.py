@@ -13,9 +13,9 @@ import typer
 from . import shell
 from .shell import app, progress_bar, show, time_option
 
-DEMO: tuple[tuple[str, str, int, Literal["direct", "hil"]], ...] = (
-    ("standard", "fusion", 10, "direct"),
-    ("hil-smoke", "physio", 2, "hil"),
+DEMO: tuple[tuple[str, str, str, int, Literal["direct", "hil"]], ...] = (
+    ("A shipped detector, on drivers that it has never seen.", "standard", "fusion", 10, "direct"),
+    ("A check of the emulated wires, and no score: the signs are exaggerated.", "hil-smoke", "physio", 2, "hil"),
 )
 
 
@@ -24,10 +24,11 @@ def demo(out: shell.Folder = Path("out/demo")) -> None:
     """Show the whole product in about a minute."""
     from ..runs import runner
 
-    print("The shipped detectors, on drivers that they have never seen. The first run also compiles.")
-    for target, detector, drivers, via in DEMO:
+    print("Two runs follow. On a new installation the first also compiles.")
+    for purpose, target, detector, drivers, via in DEMO:
         folder = out / via
-        print(f"\n$ drowsebench run {target} --detector {detector} --drivers {drivers} --via {via} --out {folder}\n")
+        print(f"\n{purpose}")
+        print(f"$ drowsebench run {target} --detector {detector} --drivers {drivers} --via {via} --out {folder}\n")
         with progress_bar("Driving") as progress:
             results = runner.run(target, detector, drivers=drivers, via=via, out=folder, progress=progress)
         show(results, folder)

@@ -100,20 +100,28 @@ def test_a_normal_draw_has_its_spread_and_stays_in_range():
     assert high.max() <= 9
 
 
+@pytest.fixture(scope="module")
+def validator():
+    schema = scenario_schema()
+    kind = jsonschema.validators.validator_for(schema)
+    kind.check_schema(schema)
+    return kind(schema)
+
+
 @pytest.mark.parametrize("name", shipped_scenarios())
-def test_a_shipped_scenario_fits_the_schema_and_survives_a_round_trip(name):
-    jsonschema.validate(tomllib.loads(shipped_scenarios()[name].read_text()), scenario_schema())
+def test_a_shipped_scenario_fits_the_schema_and_survives_a_round_trip(validator, name):
+    validator.validate(tomllib.loads(shipped_scenarios()[name].read_text()))
     scenario = load_scenario(name)
     assert scenario.description
     assert Scenario.model_validate(scenario.model_dump(mode="json")) == scenario
 
 
-def test_the_published_schema_is_current_and_rejects_mistakes(root):
+def test_the_published_schema_is_current_and_rejects_mistakes(root, validator):
     schema = json.loads((root / "docs/scenario.schema.json").read_text())
-    assert schema == scenario_schema(), "drowsebench schema > docs/scenario.schema.json"
+    assert schema == validator.schema, "drowsebench schema > docs/scenario.schema.json"
     for wrong in ({"duraton": 5}, {"sleepiness": {"kss": [[0, 12]]}}, {"events": [{"at": 1, "kind": "yawm"}]}):
         with pytest.raises(jsonschema.ValidationError):
-            jsonschema.validate(wrong, schema)
+            validator.validate(wrong)
 
 
 def test_a_suite_finds_its_files_from_its_own_folder_and_reads_limits(write):

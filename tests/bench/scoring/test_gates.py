@@ -9,14 +9,19 @@ import pytest
 from drowsebench import bench
 from drowsebench.scenarios import InputError
 
-SUITE = 'scenarios = ["sudden-onset", "bus.toml", "alert-confounders"]\ndrivers = 10'
+FILES = {
+    "suite.toml": 'scenarios = ["car.toml", "bus.toml", "alert.toml"]\ndrivers = 10\nworld = "strong"',
+    "car.toml": 'duration = "22min"\nsleepiness.kss = [["11min", 3.5], ["14min", 9]]',
+    "bus.toml": 'extends = "car.toml"\ntrack = "bus-track"',
+    "alert.toml": 'duration = "20min"\nsleepiness.kss = [[0, 3], ["20min", 6]]',
+}
 
 
 @pytest.fixture(scope="module")
 def planted(tmp_path_factory, root):
     folder = tmp_path_factory.mktemp("planted")
-    (folder / "suite.toml").write_text(SUITE)
-    (folder / "bus.toml").write_text('extends = "sudden-onset"\ntrack = "bus-track"')
+    for name, text in FILES.items():
+        (folder / name).write_text(text)
 
     def planted(harm, **options):
         detector = f"{root / 'tests/planted/regressions.py'}:Planted"
@@ -99,8 +104,8 @@ def test_silence_for_one_driver_in_ten_is_caught(planted, tmp_path):
         (lambda results: results["run"].update(seed=5), "its seed is 5, not 0"),
         (lambda results: results["run"]["versions"].update(generator="0"), "generator version is 0"),
         (lambda results: results["run"]["scoring"].update(in_time=60), "scoring rule in_time"),
-        (lambda results: results["drives"][0].update(hash="0"), "sudden-onset has changed"),
-        (lambda results: results["drives"].pop(), "has no alert-confounders, driver 9"),
+        (lambda results: results["drives"][0].update(hash="0"), "car has changed"),
+        (lambda results: results["drives"].pop(), "has no alert, driver 9"),
         (lambda results: results["drives"][0].update(status="error"), "driver 0 broke"),
         (lambda results: results.update(format=2, drives=None), "format: got 2.*upgrade"),
         (lambda results: results["drives"][0]["metrics"].pop("in_time"), "damaged"),
