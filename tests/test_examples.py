@@ -12,8 +12,10 @@ from drowsebench.bench.scoring.truth import ground_truth, levels
 from drowsebench.scenarios import load_suite
 from drowsebench.synth.simulation import simulate_sleepiness
 
+TRAINED = [pytest.param(name, marks=pytest.mark.slow) for name in ("sklearn_detector", "torch_detector")]
 
-@pytest.mark.parametrize("name", ["lane_wander", "sklearn_detector", "torch_detector"])
+
+@pytest.mark.parametrize("name", ["lane_wander", *TRAINED])
 def test_an_example_runs_as_its_docstring_says_and_has_learnt_something(root, cli, monkeypatch, name):
     shutil.copytree(root / "examples", "examples")
     for line in (root / "examples" / f"{name}.py").read_text().split('"""')[1].strip().splitlines()[2:]:
@@ -65,6 +67,7 @@ def test_no_fixed_schedule_meets_the_limits(root, write, source):
     assert 0.2 < np.interp(limits["alarm_share_of_alert_time"], share, recall) < limits["recall"]
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_the_pytest_fixture_passes_and_on_failure_names_the_drive_and_its_replay(project, write, cli):
     write(
         "test_strict.py",

@@ -51,6 +51,7 @@ def gappy(drive):
     return replace(drive, signals=signals, truth=truth, origin=replace(drive.origin, world="faint"))
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_run_on_the_exported_test_drives_equals_the_run_on_the_scenario(cli, write):
     write("short.toml", SCENARIO), write("busy.py", DETECTOR)
     common = ("--detector", "busy.py:Busy", "--scoring", "in_time=60s", "--jobs", 1)
@@ -244,6 +245,7 @@ def test_features_of_the_real_recordings_as_they_are(cli, data, folder, feature_
     assert medians.dropna().between(*usual).all()
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_recording_replays_through_the_emulators_with_faults(cli, write, data):
     write("blind.py", "import numpy\nclass Blind:\n    channels = ('steering',)\n    def update(self, block):\n"
           "        return numpy.isnan(block['steering']).all()\n")  # fmt: skip

@@ -51,7 +51,9 @@ def both_ways(detector, drive):
     ).respond(drive)[0]
 
 
-@pytest.mark.parametrize("detector", ["physio", "steering", "fusion"])
+@pytest.mark.parametrize(
+    "detector", ["fusion", *(pytest.param(name, marks=pytest.mark.slow) for name in ("physio", "steering"))]
+)
 def test_lockstep_equals_a_direct_run_on_quantised_samples(detector):
     drive = short_drive(900)
     direct, wired = both_ways(detector, drive)
@@ -182,6 +184,7 @@ def test_the_reference_unit_in_real_time_through_an_unplug(write):
     assert not response.diagnostics["response_is_lower_bound"]
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_a_detector_that_raises_behind_the_wires_gives_exit_3(cli, write):
     write("gaps.py", GAPS.replace("return", "return block.time_s > 2 and 1 / 0 or"))
     done = cli("run", *SHORT, "--detector", "gaps.py:Gaps", "--via", "hil")
@@ -189,6 +192,7 @@ def test_a_detector_that_raises_behind_the_wires_gives_exit_3(cli, write):
     assert "ZeroDivisionError: division by zero | at 3 s of the drive" in done.results["drives"][0]["error"]
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_the_example_unit_runs(cli, root):
     done = cli("run", "hil-smoke", "--set", "duration=300", "--unit", root / "examples/unit/lockstep.toml")
     assert done.returncode == 0

@@ -103,11 +103,11 @@ def test_a_detector_imports_its_neighbours_takes_params_and_all_enter_its_hash(c
     ("act", "cause", "traced"),
     [
         ("1 / 0", "ZeroDivisionError: division by zero at 700 s", True),
-        ("sys.exit(0)", "SystemExit", True),
+        pytest.param("sys.exit(0)", "SystemExit", True, marks=pytest.mark.slow),
         ("0.1", "update returned 0.1", False),
         ("sum(iter(int, 1))", "hung", True),
         ("ctypes.string_at(0)", "died", True),
-        ("os._exit(0)", "died", False),
+        pytest.param("os._exit(0)", "died", False, marks=pytest.mark.slow),
     ],
 )
 def test_a_detector_that_breaks_spoils_only_that_drive(run, act, cause, traced):
@@ -201,7 +201,7 @@ def test_a_full_disk_leaves_the_earlier_results_whole(run, monkeypatch):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends signals to a process group")
-@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("how", [pytest.param("SIGINT", marks=pytest.mark.slow), "SIGKILL"])
 def test_a_killed_run_resumes_to_the_results_of_an_unbroken_one(run, cli, how):
     count = "def __init__(self): open('made', 'a').write('x')"
     body = "time.sleep(99) if os.path.exists('stall') and os.path.getsize('made') > 3 else 0; "

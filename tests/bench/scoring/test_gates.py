@@ -7,13 +7,14 @@ from pathlib import Path
 import pytest
 
 from drowsebench import bench
+from drowsebench.bench.workers import Workers
 from drowsebench.scenarios import InputError
 
 FILES = {
     "suite.toml": 'scenarios = ["car.toml", "bus.toml", "alert.toml"]\ndrivers = 10\nworld = "strong"',
     "car.toml": 'duration = "22min"\nsleepiness.kss = [["11min", 3.5], ["14min", 9]]',
     "bus.toml": 'extends = "car.toml"\ntrack = "bus-track"',
-    "alert.toml": 'duration = "20min"\nsleepiness.kss = [[0, 3], ["20min", 6]]',
+    "alert.toml": 'duration = "20min"\nsleepiness.kss = [[0, 3], ["20min", 5]]',
 }
 
 
@@ -25,7 +26,9 @@ def planted(tmp_path_factory, root):
 
     def planted(harm, **options):
         detector = f"{root / 'tests/planted/regressions.py'}:Planted"
-        return bench.run(folder / "suite.toml", detector, params={"harm": harm}, out=folder / harm, jobs=1, **options)
+        with pytest.MonkeyPatch.context() as patch:  # as `in_this_process` does, which lasts for one test only
+            patch.setattr(Workers, "map", lambda self, task, items: enumerate(map(task, items)))
+            return bench.run(folder / "suite.toml", detector, params={"harm": harm}, out=folder / harm, **options)
 
     planted("none")
     planted.baseline = folder / "none"
@@ -106,7 +109,7 @@ def test_silence_for_one_driver_in_ten_is_caught(planted, tmp_path):
         (lambda results: results["run"]["scoring"].update(in_time=60), "scoring rule in_time"),
         (lambda results: results["drives"][0].update(hash="0"), "car has changed"),
         (lambda results: results["drives"].pop(), "has no alert, driver 9"),
-        (lambda results: results["drives"][0].update(status="error"), "driver 0 broke"),
+        (lambda results: results["drives"][0].update(status="error"), "car, driver 0, in strong broke"),
         (lambda results: results.update(format=2, drives=None), "format: got 2.*upgrade"),
         (lambda results: results["drives"][0]["metrics"].pop("in_time"), "damaged"),
         (lambda results: results.clear(), "damaged"),
@@ -122,6 +125,7 @@ def test_a_run_does_not_overwrite_its_own_baseline(planted):
         planted("none", baseline=planted.baseline / "results.json")
 
 
+@pytest.mark.usefixtures("in_this_process")
 def test_limits_overall_by_scenario_and_on_an_undefined_metric(cli, write):
     write("always.py", "class Always:\n  channels, step_s = ['speed'], 60\n  def update(self, block): return True")
     write("suite.toml", 'scenarios = ["sudden-onset", "ring-alert"]\ndrivers = 1\n[limits]\nin_time_rate = ">=100%"')

@@ -17,6 +17,15 @@ def files(root):
 
 
 @pytest.mark.usefixtures("in_this_process")
+def test_a_short_search_writes_failures_that_fail_again(files, cli, write):
+    write("mute.py", "class Mute:\n  channels, step_s = ['speed'], 60\n  def update(self, block): return False")
+    assert cli("search", files[0], "--detector", "mute.py:Mute", "--drives", 4, "--jobs", 1).returncode == 0
+    summary = cli("run", "out/search/failures.toml", "--detector", "mute.py:Mute", "--jobs", 1).results["summary"]
+    assert summary["episodes"] >= 1 and summary["in_time"] == 0
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("in_this_process")
 def test_failures_are_written_as_a_suite_that_fails_again_and_the_right_parameters_matter(files, cli):
     done = cli("search", files[0], "--detector", files[1], "--jobs", 1)
     assert done.returncode == 0, done.stderr
@@ -39,6 +48,7 @@ def test_importances_are_the_shares_of_variance_that_were_planted(files):
     assert too_few == {first: 0, second: 0, third: 0}
 
 
+@pytest.mark.slow
 def test_the_search_repeats_by_seed_with_any_number_of_workers(files):
     one, two = (bench.search(*files, drives=20, seed=3, jobs=jobs).attempts for jobs in (1, 2))
     assert [(each.values, each.harm) for each in one] == [(each.values, each.harm) for each in two]

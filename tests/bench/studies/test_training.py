@@ -18,13 +18,20 @@ from drowsebench.scenarios import InputError, Scoring, load_scenario, shipped_wo
 from drowsebench.synth import simulate
 
 
-def test_a_model_repeats_by_seed_says_what_it_learnt_from_and_works_on_others(cli, request):
-    for name, seed, jobs in (("b", 1, 2), ("a", 1, 1), ("c", 2, 1)):
-        if jobs == 1:
-            request.getfixturevalue("in_this_process")
-        words = ["--drivers", 6, "--seed", seed, "--jobs", jobs, "--out", f"{name}.json"]
-        assert cli("train", "pca-svm", "sudden-onset", *words).returncode == 0
-    assert Path("a.json").read_bytes() == Path("b.json").read_bytes() != Path("c.json").read_bytes()
+def train(cli, path, seed=1, jobs=1):
+    words = ["--drivers", 6, "--seed", seed, "--jobs", jobs, "--out", path]
+    assert cli("train", "pca-svm", "sudden-onset", *words).returncode == 0
+    return Path(path).read_bytes()
+
+
+@pytest.mark.slow
+def test_a_model_repeats_by_seed_with_any_number_of_workers(cli):
+    assert train(cli, "a.json") == train(cli, "b.json", jobs=2) != train(cli, "c.json", seed=2)
+
+
+@pytest.mark.usefixtures("in_this_process")
+def test_a_model_says_what_it_learnt_from_and_works_on_others(cli):
+    train(cli, "a.json")
     trained_on = load_model(Path("a.json")).trained_on
     drives = [simulate(load_scenario("sudden-onset"), driver, 1, "train", ["speed"]) for driver in range(6)]
     assert list(trained_on.scenarios) == ["sudden-onset"]
