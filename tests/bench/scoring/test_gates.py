@@ -68,6 +68,7 @@ def test_more_false_alarms_are_caught(planted):
     assert "false_alarms_per_hour" in failed(planted("jumpy", baseline=planted.baseline))
 
 
+@pytest.mark.slow
 def test_dead_channels_are_caught(planted):
     assert planted("dead", baseline=planted.baseline).verdict == "fail"
 

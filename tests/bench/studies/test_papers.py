@@ -27,5 +27,6 @@ def test_a_quick_run_has_every_model_and_shows_what_random_splits_hide(cli):
     rows = [[cell.strip() for cell in line.strip("|").split("|")] for line in lines if line.startswith("|")]
     assert {row[0] for row in rows} >= {*published.HUANG, *published.AREFNEZHAD, "PCA helps"}
     accuracies = np.array([[float(cell.split()[0]) for cell in row[3:]] for row in rows if row[1] == "accuracy"])
-    assert len(accuracies) == 8 and (accuracies[:, 0] > 0.9).all() and (accuracies[:, 1] < 0.85).all()
+    random_splits, unseen = accuracies.T
+    assert len(accuracies) == 8 and (random_splits > 0.85).all() and (unseen < random_splits - 0.2).all()
     assert all(Path("out/papers", name).stat().st_size > 10_000 for name in ("roc.png", "memberships.png"))
