@@ -44,7 +44,7 @@ SETS = (
 
 
 def recovery(scratch: Path) -> None:
-    overrides = ["duration=90min", *(f"driver.{name}={draw}" for name, draw in KNOWN.items())]
+    overrides = ["sleepiness.shift=0", *(f"driver.{name}={draw}" for name, draw in KNOWN.items())]
     generate("ring-gradual", scratch, format="mdf", drivers=DRIVERS, split="test", overrides=overrides, jobs=1)
     recordings = find_recordings(scratch)
     truths = [each.load().truth.traits for each in recordings]

@@ -30,11 +30,16 @@ def regressions():
             yield name, len(failed), *(("<=", 0) if harm == "none" else (">=", 1))
 
 
+def drives_to_a_failure(attempts):
+    """All of them, if none failed."""
+    return next((count for count, each in enumerate(attempts, 1) if each.failure), len(attempts))
+
+
 def blind_spot():
     files, needed = (PLANTED / "ranges.toml", f"{PLANTED / 'blind_spot.py'}:Blind"), {}
     for sampler in ("tpe", "random"):
         searches = [bench.search(*files, drives=2000, seed=n, sampler=sampler, stop_at_first=True) for n in range(8)]
-        needed[sampler] = [[bool(one.failure) for one in each.attempts].index(True) + 1 for each in searches]
+        needed[sampler] = [drives_to_a_failure(each.attempts) for each in searches]
     yield f"drives to the first failure, by seed: {needed}", sum(needed["tpe"]) / sum(needed["random"]), "<=", 1 / 3
 
 

@@ -10,7 +10,7 @@ make = load_detector("fusion")
 class Planted:
     """Gives `fusion` a minute at a time, which is quick, and can do it one harm."""
 
-    channels, step_s = ("eda", "resp", "ppg", "steering", "lane_offset", "speed"), 60.0
+    channels, context_channels, step_s = make().channels, make().context_channels, 60.0
 
     def __init__(self, harm="none", margin=0.25):
         self.harm, self.margin, self.inner, self.late, self.mute = harm, margin, make(), deque([False]), False
