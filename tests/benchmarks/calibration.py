@@ -1,4 +1,4 @@
-"""How well `calibrate` recovers known drivers (`recovery`), and real people's unseen halves (`halves DATA`)."""
+"""How well `calibrate` recovers known drivers (`recovery [N]`), and people's unseen halves (`halves DATA`)."""
 
 import sys
 import tempfile
@@ -19,7 +19,6 @@ from drowsebench.bench.studies.realism import realism
 from drowsebench.bench.workers import Workers
 from drowsebench.scenarios import load_scenario
 
-DRIVERS = 20
 # Away from the default population, or a fit that did nothing would pass. Some effects vanish, and some change sign.
 KNOWN = {
     "body_signs": "1",
@@ -43,9 +42,9 @@ SETS = (
 )
 
 
-def recovery(scratch: Path) -> None:
+def recovery(scratch: Path, drivers: str = "10") -> None:
     overrides = ["sleepiness.shift=0", *(f"driver.{name}={draw}" for name, draw in KNOWN.items())]
-    generate("ring-gradual", scratch, format="mdf", drivers=DRIVERS, split="test", overrides=overrides, jobs=1)
+    generate("ring-gradual", scratch, format="mdf", drivers=int(drivers), split="test", overrides=overrides, jobs=1)
     recordings = find_recordings(scratch)
     truths = [each.load().truth.traits for each in recordings]
     people = [observe(None, "finger", each) for each in recordings]
