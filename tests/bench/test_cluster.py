@@ -67,7 +67,7 @@ def run(write, tmp_path):
 
     def run(crash=False, **options):
         Path("drives").write_text("")
-        scenario = load_scenario("sudden-onset")
+        scenario = load_scenario("sudden-onset", ["duration=25min"])
         return bench.run(scenario, "code/mine.py:Mine", params=params | {"crash": crash}, jobs=1, **options)
 
     return run
@@ -101,7 +101,7 @@ def test_the_results_equal_the_local_ones_also_when_a_worker_is_killed(run, sche
 
 @pytest.mark.slow
 def test_a_detector_that_dies_takes_only_its_own_drive(run, scheduler):
-    local, remote = (run(crash=True, drivers=3, scheduler=each) for each in (None, scheduler))
+    local, remote = (run(crash=True, drivers=6, scheduler=each) for each in (None, scheduler))
     assert [each.status for each in remote.drives] == [each.status for each in local.drives]
     assert {each.status for each in remote.drives} == {"ok", "error"}
 
