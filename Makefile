@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 LAYERS := scenarios pipeline synth hil bench
-BENCHMARKS ?= speed scale reading
+BENCHMARKS ?= speed scale reading shortcuts
 
 .PHONY: demo test test-slow lint benchmark models firmware
 
