@@ -100,7 +100,7 @@ def _without_last_digits(values: Floats) -> Floats:
 
 def _lapses(holding: Flags, events: Sequence[TrueEvent], constants: SteeringEventConstants) -> Floats:
     """At each tick, 0 or the reason why the driver is not steering. Sleep overrides a look away."""
-    lapse: Floats = holding * float(HOLDING)
+    lapse = holding.astype(np.float64) * HOLDING
     for event in sorted(events, key=lambda each: (each.kind == "microsleep", each.scripted)):
         if event.kind == "distraction" and event.size:
             glance_s = constants.glance_s * event.size
