@@ -7,11 +7,9 @@ import numpy as np
 
 from ..pipeline.signals import VEHICLE_HZ, Flags, Floats, kernel
 from ..scenarios.world.instruments import InstrumentConstants
-from .grid import GRID_HZ
+from .grid import GRID_HZ, VEHICLE_SAMPLES_PER_TICK
 from .noise import upsample
 from .readout import Readout
-
-_SAMPLES_PER_TICK = VEHICLE_HZ // GRID_HZ
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -31,7 +29,7 @@ class LaneCamera:
     def quality(self) -> Floats:
         camera, readout = self.constants.camera, self.quality_readout
         worst, best = camera.seen_quality
-        true = upsample(worst + (best - worst) * self.markings, _SAMPLES_PER_TICK)
+        true = upsample(worst + (best - worst) * self.markings, VEHICLE_SAMPLES_PER_TICK)
         true[self._lost] = camera.lost_quality
         quality = readout.read(
             true,
@@ -65,8 +63,8 @@ class LaneCamera:
         starts = np.flatnonzero(luck < scale * chance)
         lengths = np.ceil(np.minimum(lengths_s[starts], camera.longest_loss_s) * VEHICLE_HZ).astype(np.int64)
 
-        lost = np.repeat((self.markings < camera.least_markings).astype(np.float64), _SAMPLES_PER_TICK)
-        for start, length in zip((starts * _SAMPLES_PER_TICK).tolist(), lengths.tolist(), strict=True):
+        lost = np.repeat((self.markings < camera.least_markings).astype(np.float64), VEHICLE_SAMPLES_PER_TICK)
+        for start, length in zip((starts * VEHICLE_SAMPLES_PER_TICK).tolist(), lengths.tolist(), strict=True):
             lost[start : start + length] = 1
         return self.offset_readout.hold(lost, self.constants.lane_offset.rate_hz) > 0
 

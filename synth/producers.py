@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..pipeline.signals import BODY_HZ, CHANNELS, VEHICLE_HZ, Floats, Signal
+from ..pipeline.signals import BODY_HZ, CHANNELS, Floats, Signal
 from ..scenarios import Sensors, World
 from .body import Body
-from .grid import GRID_HZ
+from .grid import GRID_HZ, VEHICLE_SAMPLES_PER_TICK
 from .lane_camera import LaneCamera
 from .noise import drift, smooth_drift, upsample
 from .random_streams import RandomStreams
@@ -79,11 +79,11 @@ def _yaw_rate_deg_s(models: Models) -> Floats:
     swell = np.exp(sway.swell_sd * smooth_drift(streams.stream("sway swell"), ticks, sway.swell_s * GRID_HZ))
     sd_deg_s = models.readout("yaw_rate").setting("sway", 1) * sway.deg_per_m * journey.speed_mps * swell
     sway_deg_s = sd_deg_s * drift(streams.stream("sway"), ticks, sway.memory_s * GRID_HZ)
-    return _measured(models, "yaw_rate", models.driving.yaw_rate_deg_s + upsample(sway_deg_s, VEHICLE_HZ // GRID_HZ))
+    return _measured(models, "yaw_rate", models.driving.yaw_rate_deg_s + upsample(sway_deg_s, VEHICLE_SAMPLES_PER_TICK))
 
 
 def _state(models: Models, channel: str, on_grid: Floats) -> Floats:
-    true = np.repeat(on_grid.astype(np.float64), VEHICLE_HZ // GRID_HZ)
+    true = np.repeat(on_grid.astype(np.float64), VEHICLE_SAMPLES_PER_TICK)
     return models.readout(channel).hold(true, getattr(models.world.instruments, f"{channel}_hz"))
 
 

@@ -9,7 +9,7 @@ from ...pipeline.signals import VEHICLE_HZ, Floats
 from ...scenarios import DEFAULT_WORLD
 from ...synth import Drive
 from ...synth.drive import Route
-from ...synth.grid import GRID_HZ
+from ...synth.grid import GRID_HZ, VEHICLE_SAMPLES_PER_TICK
 
 UNKNOWN_SPEED_MPS = 25.0
 
@@ -24,7 +24,7 @@ class Course:
         if drive.truth.route:
             return cls(drive.truth.route, is_known=True)
         size = max(round(drive.duration_s * VEHICLE_HZ), 1)
-        picked = np.arange(0, size, VEHICLE_HZ // GRID_HZ)
+        picked = np.arange(0, size, VEHICLE_SAMPLES_PER_TICK)
         speed_mps, across_m = (
             drive.signals[name].values[picked] if name in drive.signals else np.full(len(picked), np.nan)
             for name in ("speed", "lane_offset")

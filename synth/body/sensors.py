@@ -10,7 +10,7 @@ from ...scenarios import Draw, Sensors
 from ...scenarios.world.sensors import PpgSensorConstants, SensorConstants
 from ..drive import TrueEvent
 from ..events import event_level
-from ..grid import GRID_HZ, samples_between
+from ..grid import GRID_HZ, VEHICLE_SAMPLES_PER_TICK, samples_between
 from ..noise import drift, low_pass, resonate, smooth_drift, upsample
 from ..random_streams import RandomStreams
 
@@ -103,7 +103,7 @@ class WornSensors:
     def _movement(self) -> Floats:
         """How hard the hands move at each tick: steering, fidgets that have nothing to do with it, and events."""
         constants = self._constants.movement
-        angle_deg = self._steering_deg[:: VEHICLE_HZ // GRID_HZ]
+        angle_deg = self._steering_deg[::VEHICLE_SAMPLES_PER_TICK]
         turning = np.abs(np.diff(angle_deg, append=angle_deg[-1])) * GRID_HZ / constants.steering_deg_s
         turning *= np.exp(constants.grip_sd * self._drift("grip", constants.grip_s))
         movement = constants.most_by_steering * np.tanh(turning / constants.most_by_steering)

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ...pipeline.signals import VEHICLE_HZ, Flags, Floats
+from ...pipeline.signals import Flags, Floats
 from ...scenarios import World
 from ..constants import for_kernel
 from ..drive import Route, TrueEvent
-from ..grid import GRID_HZ, samples_between
+from ..grid import GRID_HZ, VEHICLE_SAMPLES_PER_TICK, samples_between
 from ..noise import upsample
 from ..random_streams import RandomStreams
 from .impairment import impairment_in_spells
@@ -19,8 +19,6 @@ from .layout import Road
 from .loop import LANE_CENTRING, ControlArguments, StyleArguments, VehicleArguments, close_loop
 from .loop_inputs import loop_inputs
 from .path import departure_times_s, plan_path
-
-_SAMPLES_PER_TICK = VEHICLE_HZ // GRID_HZ
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -37,13 +35,13 @@ class Driving:
 
     @cached_property
     def speed_mps(self) -> Floats:
-        return upsample(self.journey.speed_mps, _SAMPLES_PER_TICK)
+        return upsample(self.journey.speed_mps, VEHICLE_SAMPLES_PER_TICK)
 
     @cached_property
     def lane_offset_m(self) -> Floats:
         """From the middle of the lane that the vehicle's centre is in."""
-        width_m = upsample(self.journey.lane_width_m, _SAMPLES_PER_TICK)
-        lane = upsample(self.journey.lane, _SAMPLES_PER_TICK) + self.deviation_m / width_m
+        width_m = upsample(self.journey.lane_width_m, VEHICLE_SAMPLES_PER_TICK)
+        lane = upsample(self.journey.lane, VEHICLE_SAMPLES_PER_TICK) + self.deviation_m / width_m
         return (lane - lane.round()) * width_m
 
 
@@ -73,11 +71,11 @@ def simulate_driving(
     )
     left_asleep = (loop.asleep > 0) | (inputs.mode == LANE_CENTRING)
     turned_out = [_until_woken(event, left_asleep) if event.kind == "microsleep" else event for event in events]
-    deviation_m = loop.deviation_m[::_SAMPLES_PER_TICK]
+    deviation_m = loop.deviation_m[::VEHICLE_SAMPLES_PER_TICK]
     return Driving(
         steering_deg=np.degrees(loop.wheel_rad) * traits["steering_ratio"],
         deviation_m=loop.deviation_m,
-        yaw_rate_deg_s=np.degrees(upsample(path.yaw_rate_rad_s, _SAMPLES_PER_TICK) + loop.swing_rad_s),
+        yaw_rate_deg_s=np.degrees(upsample(path.yaw_rate_rad_s, VEHICLE_SAMPLES_PER_TICK) + loop.swing_rad_s),
         journey=journey,
         route=Route(
             vehicle=vehicle_name,

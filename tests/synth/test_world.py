@@ -20,7 +20,7 @@ from drowsebench.synth import simulate
 
 # Rates and sizes of grids and tables, how much road is laid, the codes of lapses, and gravity.
 STRUCTURAL = {
-    *("GRID_HZ", "BODY_HZ", "VEHICLE_HZ", "_SAMPLES_PER_TICK", "_SAMPLES_PER_MEMORY", "_JOLTS_PER_TICK"),
+    *("GRID_HZ", "BODY_HZ", "VEHICLE_HZ", "VEHICLE_SAMPLES_PER_TICK", "_SAMPLES_PER_MEMORY", "_JOLTS_PER_TICK"),
     *("_SHAPE_HZ", "_SHAPE_FROM_S", "_SHAPE_TO_S", "_STEP_S", "_STEPS_PER_TICK", "_KEPT_BITS"),
     *("_KNOTS_PER_SWING", "STEP_M", "_PROFILES", "_FASTEST_MPS", "_IN_SIGHT_M", "GRAVITY_MPS2"),
     *("ATTENTIVE", "HOLDING", "LOOKING_AWAY", "DOZING", "SCRIPTED_SLEEP", "LANE_CENTRING"),
