@@ -44,5 +44,5 @@ $(READY): pyproject.toml constraints.txt
 	touch $@
 
 $(READY)-dev: $(READY)
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,formats,can,cluster,dev]"
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,formats,can,cluster,fmu,dev]"
 	touch $@

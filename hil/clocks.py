@@ -27,7 +27,7 @@ class RealTime:
     @property
     def now_s(self) -> float:
         """The drive time by the wall clock."""
-        return (time.monotonic() - self._env.real_start) * self.time_scale
+        return (time.perf_counter() - self._env.real_start) * self.time_scale
 
     def play(
         self, lines: Sequence[Line], duration_s: float, send: Callable[[Line, bytes], None], poll: Callable[[], None]

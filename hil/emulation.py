@@ -43,8 +43,8 @@ def emulate(
                 if (data := line.link.read()) and (reply := line.hear(data)):
                     line.link.offer(reply, 0)
 
-        start_at = time.monotonic() + wait_s
-        while time.monotonic() < start_at:
+        start_at = time.perf_counter() + wait_s
+        while time.perf_counter() < start_at:
             serve()
             time.sleep(POLL_S)
         clock = RealTime(rig.time_scale)

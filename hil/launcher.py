@@ -20,8 +20,8 @@ def launch(port: str, script: Path, arguments: Sequence[str] = (), baud: int = 1
     """`port` gives raw reports. When it goes away and comes back, so does the joystick."""
     pygame = import_pygame()
     relay = _Relay(pygame, Plug(port, baud, LEDS_OFF))  # as a driver does; the bench then knows that it is heard
-    deadline = time.monotonic() + FIRST_REPORT_S
-    while not relay.pass_on() and time.monotonic() < deadline:
+    deadline = time.perf_counter() + FIRST_REPORT_S
+    while not relay.pass_on() and time.perf_counter() < deadline:
         pass
     for module in (pygame, pygame.joystick):
         for name in ("init", "quit"):

@@ -17,8 +17,9 @@ MAY_IMPORT = {
 }
 # Top first: a part may import only the rows below its own.
 HIL_PARTS = [
+    ["checking"],
     ["session", "emulation", "launcher", "firmware"],
-    ["wiring", "health", "reference"],
+    ["wiring", "health", "reference", "captures"],
     ["units", "clocks"],
     ["canbus"],
     ["wires", "samples"],

@@ -1,28 +1,20 @@
 """One drive through one subject. This is all that a worker does in a run."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from ...pipeline.features.table import no_signal
-from ...pipeline.signals import CHANNELS, Flags, Floats, Signal
-from ...pipeline.stepping import Response
+from ...pipeline.signals import Floats
 from ...scenarios import InputError, Scoring
-from ...scenarios.quantities import bounds
 from ...synth import Drive
 from ..drives.targets import Source
 from ..drives.unseen import check_unseen
-from ..scoring.outcome import EXCERPT_HZ, EXCERPT_S, Outcome
-from ..scoring.spans import spans_of
-from ..scoring.truth import ground_truth, levels, slow_spans
+from ..scoring.outcome import Outcome
+from ..scoring.truth import slow_spans
 from ..subjects import Profile, Subject
 from ..subjects.footprint import Footprint
 from ..workers import Broken
 from .isolation import Examined, isolated
-
-FLAT_S = 30  # a signal that stays the same for this long counts as lost
+from .observing import main_channels, observe
 
 Trial = tuple[Outcome | Broken, Footprint]
 
@@ -41,13 +33,8 @@ def trial(examined: Examined, rules: Scoring, source: Source) -> Trial:
     return alarms if isinstance(alarms, Broken) else replace(outcome, alarms_without_faults=alarms), footprint | more
 
 
-def _main_channels(profile: Profile) -> list[str]:
-    """Those that tell of the driver. Beside a dead wheel, a live speedometer is no signal."""
-    return [name for name in profile.channels if name not in profile.context_channels]
-
-
 def _require_channels(drive: Drive, profile: Profile) -> None:
-    channels = _main_channels(profile)
+    channels = main_channels(profile)
     missing = {name for name in profile.channels if name not in drive.signals}
     if missing >= set(channels) or missing - set(profile.optional_channels):
         wants = "one of" if set(channels) <= set(profile.optional_channels) else "the channels"
@@ -63,89 +50,4 @@ def _alarms(subject: Subject, drive: Drive) -> Floats:
 
 
 def _play(subject: Subject, profile: Profile, rules: Scoring, drive: Drive, slow: Floats | None) -> Outcome:
-    response, received = subject.respond(drive)
-    received = {name: received[name] for name in profile.channels if name in received}
-    end_s = drive.duration_s
-    alarms, scores = response.alarms(end_s), response.score_at(np.arange(int(end_s), dtype=np.float64))
-    kss = None if drive.kss is None else levels(drive.kss.values)
-    onsets_s = [] if kss is None else [episode.onset_s for episode in ground_truth(kss, end_s, rules, slow).episodes]
-    moment_s = [*onsets_s, *alarms[:, 0].tolist(), end_s / 2][0]
-    excerpt_s = max(min(moment_s - EXCERPT_S / 2, end_s - EXCERPT_S), 0)
-    decided_s, warned = _decisions(response, profile)
-    was_warning = np.append(False, warned)[:-1]
-    # A state, such as the indicator, says nothing of the driver by itself. It is a signal only to who reads no other.
-    main = _main_channels(profile)
-    measured = [name for name in main if not CHANNELS[name].is_state] or main
-    return Outcome(
-        duration_s=end_s,
-        alarms=alarms,
-        levels=kss,
-        scores=None if np.isnan(scores).all() else scores,
-        slow=slow,
-        departures_s=drive.truth.departures_s,
-        first_block_s=profile.first_block_s,
-        first_decision_s=float(decided_s[0]) if len(decided_s) else None,
-        said_all_is_well=bool((~warned & ~was_warning).any()),
-        repeated_an_alarm=bool((warned & was_warning).any()),
-        no_signal=_without_signal({name: drive.signals[name] for name in received if name in measured}, int(end_s)),
-        lost_share=_lost_share(received, measured),
-        reports=drive.reports,
-        marks=_marks(drive),
-        excerpt_s=excerpt_s,
-        excerpts=np.array([_excerpt(signal, excerpt_s) for signal in received.values()], np.float32),
-        excerpt_channels=list(received),
-        missing_channels=[name for name in main if name not in drive.signals],
-        notices=list(drive.notices),
-        diagnostics=response.diagnostics,
-    )
-
-
-def _decisions(response: Response, profile: Profile) -> tuple[Floats, Flags]:
-    """The time and alarm state of the answers that show the subject to be ready."""
-    if profile.ready_when == "started":
-        return np.zeros(1), np.zeros(1, dtype=np.bool_)
-    if profile.ready_when == "it scores":
-        counted = response.alarm | ~np.isnan(response.score)
-        return response.time_s[counted], response.alarm[counted]
-    return response.time_s, response.alarm
-
-
-def _marks(drive: Drive) -> list[tuple[str, float, float]]:
-    """The name, start and end of each event and fault."""
-    end_s = drive.duration_s
-    marks = [(event.kind, event.start_s, event.end_s) for event in drive.truth.events]
-    for fault in drive.faults:
-        start_s = bounds(fault.at)[0]
-        marks.append((f"fault: {fault.kind}", start_s, min(start_s + bounds(fault.duration or end_s)[0], end_s)))
-    return marks
-
-
-def _excerpt(signal: Signal, start_s: float) -> Floats:
-    time_s = start_s + np.arange(EXCERPT_S * EXCERPT_HZ) / EXCERPT_HZ
-    return signal.values[np.minimum((time_s * signal.rate_hz).astype(np.int64), len(signal.values) - 1)]
-
-
-def _lost(channel: str, signal: Signal) -> Flags:
-    """For each sample, whether it is missing or in a flat block."""
-    lost, size = np.isnan(signal.values), round(FLAT_S * signal.rate_hz)
-    if not CHANNELS[channel].may_be_constant:
-        whole = len(lost) // size * size
-        lost[:whole] |= np.repeat(no_signal(signal.values[:whole].reshape(-1, size)), size)
-    return lost
-
-
-def _lost_share(signals: Mapping[str, Signal], measured: Sequence[str]) -> float:
-    """The mean over channels. A state that is lost adds to it, and one that is sound does not thin it."""
-    shares = {name: _lost(name, signal).mean() for name, signal in signals.items()}
-    of_measured = [share for name, share in shares.items() if name in measured] or [1.0]
-    return float(max(np.mean(of_measured), np.mean(list(shares.values()))))
-
-
-def _without_signal(signals: Mapping[str, Signal], seconds: int) -> Floats:
-    """The spans of whole seconds in which all of these signals are lost."""
-    silent = np.ones(seconds, dtype=np.bool_)
-    for name, signal in signals.items():
-        if silent.any():
-            rate_hz = round(signal.rate_hz)
-            silent &= _lost(name, signal)[: seconds * rate_hz].reshape(seconds, rate_hz).all(axis=1)
-    return spans_of(silent)
+    return observe(drive, *subject.respond(drive), profile, rules, slow)

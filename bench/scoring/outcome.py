@@ -32,6 +32,7 @@ class Outcome:
     alarms_without_faults: Floats | None = None
     reports: Floats = field(default_factory=lambda: np.empty((0, 2)))
     marks: list[tuple[str, float, float]] = field(default_factory=list)  # events and faults
+    traits: dict[str, float] = field(default_factory=dict)  # of a generated driver
     excerpt_s: float = 0.0  # where the excerpts start
     excerpts: NDArray[np.float32] | None = None  # a row for each of `excerpt_channels`
     excerpt_channels: list[str] = field(default_factory=list)

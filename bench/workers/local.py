@@ -149,7 +149,7 @@ def watchdog(timeout_s: float) -> Iterator[Callable[[], None]]:
 
     def tick() -> None:
         nonlocal armed_at
-        if (now := time.monotonic()) - armed_at > timeout_s / 10:
+        if (now := time.perf_counter()) - armed_at > timeout_s / 10:
             faulthandler.dump_traceback_later(timeout_s * 1.1, exit=True, file=_last_words)
             armed_at = now
 

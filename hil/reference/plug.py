@@ -32,14 +32,14 @@ class Plug:
         """What has arrived, after waiting no longer than this for the first byte. Nothing while it is unplugged."""
         try:
             if not self.connected:
-                if time.monotonic() < self._retry_at:
+                if time.perf_counter() < self._retry_at:
                     time.sleep(wait_s)
                     return b""
                 self._open()
             return self._take(1, wait_s) + self._take(CHUNK_BYTES, 0) if wait_s else self._take(CHUNK_BYTES, 0)
         except OSError:
             self._serial.close()
-            self._retry_at = time.monotonic() + _RETRY_S
+            self._retry_at = time.perf_counter() + _RETRY_S
             return b""
 
     def read_exactly(self, size: int) -> bytes:

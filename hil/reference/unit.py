@@ -55,7 +55,7 @@ class _Drive:
         self._decider = decider
         self._inputs = inputs
         self._alarm = alarm
-        self._ready_at = time.monotonic()
+        self._ready_at = time.perf_counter()
         self._started_at: float | None = None
 
     def run(self, lockstep: bool, time_scale: float) -> None:
@@ -80,13 +80,13 @@ class _Drive:
 
     def _poll(self, time_scale: float) -> None:
         """The drive starts with the first frame, or at READY if none follows that soon."""
-        now_s = None if self._started_at is None else (time.monotonic() - self._started_at) * time_scale
+        now_s = None if self._started_at is None else (time.perf_counter() - self._started_at) * time_scale
         batches = [each.read(None, now_s) for each in self._inputs]
         if self._started_at is None:
-            if not any(batches) and time.monotonic() < self._ready_at + _FIRST_FRAME_S:
+            if not any(batches) and time.perf_counter() < self._ready_at + _FIRST_FRAME_S:
                 return
-            self._started_at = time.monotonic() if any(batches) else self._ready_at
-        read_s = (time.monotonic() - self._started_at) * time_scale
+            self._started_at = time.perf_counter() if any(batches) else self._ready_at
+        read_s = (time.perf_counter() - self._started_at) * time_scale
         for timelines, found in zip(self._decider.timelines, batches, strict=True):
             for stream, batch in found.items():
                 timelines[stream].add(batch, read_s)

@@ -85,9 +85,9 @@ class Connection:
         self, done: Callable[[], bool], trouble: str, timeout_s: float, meanwhile: Callable[[], None] | None = None
     ) -> None:
         """Listen, or call `meanwhile`, until `done`. If that takes too long, `trouble` is the error."""
-        deadline = time.monotonic() + timeout_s
+        deadline = time.perf_counter() + timeout_s
         while not done():
-            if time.monotonic() > deadline:
+            if time.perf_counter() > deadline:
                 raise UnitError(f"{trouble} within {timeout_s:g} s")
             (meanwhile or self.listen)()
 

@@ -67,9 +67,9 @@ def _died(connection: Connection, lost_since: LostSince, duration_s: float) -> s
     liveness = connection.transcript.liveness
     if unit.clock == "lockstep":  # its acknowledgements show that it runs, so it may be quiet
         return liveness.trouble(duration_s, lost_since, may_be_quiet_s=math.inf)
-    deadline = time.monotonic() + min(_LAST_CHANCE_S, unit.timeout)
+    deadline = time.perf_counter() + min(_LAST_CHANCE_S, unit.timeout)
     while trouble := liveness.trouble(duration_s, lost_since, may_be_quiet_s=unit.alarm.silence or 0):
-        if time.monotonic() > deadline:
+        if time.perf_counter() > deadline:
             break
         connection.listen(duration_s)
     return trouble

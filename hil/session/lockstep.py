@@ -13,7 +13,7 @@ def play_in_lockstep(connection: Connection, duration_s: float) -> Timing:
     timeout_s = connection.unit.timeout
 
     def exchange(number: int, time_s: float, parts: list[bytes]) -> None:
-        started_at = time.monotonic()
+        started_at = time.perf_counter()
         transcript.ack = None
         sizes = " ".join(str(len(part)) for part in parts)
         connection.alarm_link.write(f"STEP {number} {time_s!r} {sizes}\n".encode(), timeout_s)
@@ -25,7 +25,7 @@ def play_in_lockstep(connection: Connection, duration_s: float) -> Timing:
             timeout_s,
             lambda: connection.listen(time_s, wait_s=0.05),
         )
-        timing.responses_s.append(time.monotonic() - started_at)
+        timing.responses_s.append(time.perf_counter() - started_at)
         connection.serve_devices()  # the commands that it sent before its acknowledgement
 
     lockstep(connection.lines, duration_s, connection.unit.step, exchange)

@@ -26,7 +26,7 @@ class RealTimeDrive:
         if isinstance(decoder, CanDecoder) and decoder.cycle_s and not self._silence_s:
             self._silence_s = unit.timeout + decoder.cycle_s / unit.time_scale
         self._troubles: dict[str, float] = {}  # when each that still lasts began
-        self._understood_at = self._sent_at = time.monotonic()
+        self._understood_at = self._sent_at = time.perf_counter()
 
     def play(self, duration_s: float) -> Timing:
         connection = self._connection
@@ -41,10 +41,10 @@ class RealTimeDrive:
                 connection.wait(
                     line.link.connect, f"the unit did not come back to {line.link}", timeout_s, self._linger
                 )
-        ended_at = time.monotonic()
+        ended_at = time.perf_counter()
         for line in connection.lines:  # a short drive fits in the port's buffer
             connection.wait(partial(_is_read, line), f"the unit stopped reading {line.link}", timeout_s, self._linger)
-        self._timing.backlog_s = min(overrun_s, self._timing.blocked_s) + time.monotonic() - ended_at
+        self._timing.backlog_s = min(overrun_s, self._timing.blocked_s) + time.perf_counter() - ended_at
         return self._timing
 
     def _send(self, line: Line, data: bytes) -> None:
@@ -52,9 +52,9 @@ class RealTimeDrive:
         if not (line.plugged and line.link.connect()):
             line.drop(data)
             return
-        started_at = time.monotonic()
+        started_at = time.perf_counter()
         self._connection.send(line, data)
-        self._sent_at = time.monotonic()
+        self._sent_at = time.perf_counter()
         took_s = self._sent_at - started_at
         if took_s > POLL_S:
             self._timing.blocked_s += took_s
@@ -67,12 +67,12 @@ class RealTimeDrive:
             now_s = self._clock.now_s
             answers = connection.transcript.hear(data, now_s)
             if any(map(self._is_sign_of_life, answers)):
-                self._understood_at = time.monotonic()
+                self._understood_at = time.perf_counter()
             self._time_responses([each for each in answers if each.alarm is not None or each.score is not None], now_s)
         unplugged = [line.link for line in connection.lines if not line.plugged]
         if connection.alarm_link in unplugged:
-            self._understood_at = time.monotonic()
-        if self._silence_s and time.monotonic() - self._understood_at > self._silence_s:
+            self._understood_at = time.perf_counter()
+        if self._silence_s and time.perf_counter() - self._understood_at > self._silence_s:
             raise UnitError(
                 f"the unit said nothing on {connection.alarm_link} for {self._silence_s:g} s that was understood; "
                 "it has died, or [alarm] does not describe its messages"
@@ -92,13 +92,13 @@ class RealTimeDrive:
         self._timing.responses_s += [(now_s - time_s) / self._unit.time_scale for time_s in times_s]
         if answers and not times_s and not self._unit.alarm.time:
             self._timing.response_is_lower_bound = True
-            self._timing.responses_s.append(time.monotonic() - self._sent_at)
+            self._timing.responses_s.append(time.perf_counter() - self._sent_at)
 
     def _tolerate(self, trouble: str, lasts: bool) -> None:
         """A trouble becomes an error once it has lasted for the unit's timeout."""
         if not lasts:
             self._troubles.pop(trouble, None)
-        elif time.monotonic() - self._troubles.setdefault(trouble, time.monotonic()) > self._unit.timeout:
+        elif time.perf_counter() - self._troubles.setdefault(trouble, time.perf_counter()) > self._unit.timeout:
             raise UnitError(f"{trouble} within {self._unit.timeout:g} s")
 
     def _linger(self) -> None:

@@ -17,8 +17,8 @@ def start(connection: Connection, timeout_s: float) -> None:
     unit, transcript = connection.unit, connection.transcript
     _open_ports(connection, timeout_s)
     _reset(connection)
-    booted_at = time.monotonic() + _boot_s(unit)
-    while time.monotonic() < booted_at:
+    booted_at = time.perf_counter() + _boot_s(unit)
+    while time.perf_counter() < booted_at:
         connection.read(POLL_S)
     transcript.ready = not unit.alarm.ready
     if unit.wheel and unit.wheel.port == "sdl":

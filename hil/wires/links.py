@@ -48,9 +48,9 @@ class Link(ABC):
     def close(self) -> None: ...
 
     def write(self, data: bytes, timeout_s: float) -> None:
-        deadline = time.monotonic() + timeout_s
+        deadline = time.perf_counter() + timeout_s
         while data := data[self.offer(data, timeout_s) :]:
-            if time.monotonic() >= deadline:
+            if time.perf_counter() >= deadline:
                 raise UnitError(f"the unit stopped reading {self}: no room for {timeout_s:g} s{self.stall_hint}")
 
     def unread_bytes(self) -> int:
@@ -196,10 +196,10 @@ class Port(Link):
         return bool(self._serial.is_open)
 
     def read(self, wait_s: float = 0.0) -> bytes:
-        deadline = time.monotonic() + wait_s
+        deadline = time.perf_counter() + wait_s
         try:
             while self._serial.is_open and not (data := self._serial.read(CHUNK_BYTES)):
-                if time.monotonic() >= deadline:
+                if time.perf_counter() >= deadline:
                     break
                 time.sleep(0.0005)
         except OSError as error:

@@ -83,8 +83,8 @@ def test_the_results_equal_the_local_ones_also_when_a_worker_is_killed(run, sche
     assert local.summary["false_alarms"] > 0
 
     def kill():
-        deadline = time.monotonic() + 90
-        while len(logged()) < 5 and time.monotonic() < deadline:
+        deadline = time.perf_counter() + 90
+        while len(logged()) < 5 and time.perf_counter() < deadline:
             time.sleep(0.01)
         killed.append(int(logged()[-1][0]))
         assert killed[0] != os.getpid()

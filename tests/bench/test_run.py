@@ -210,8 +210,8 @@ def test_a_killed_run_resumes_to_the_results_of_an_unbroken_one(run, cli, how):
     Path("made").unlink(), Path("stall").touch()
     words = ["run", "short.toml", "--detector", "mine.py:Mine", "--drivers", "5", "--jobs", "1"]
     process = subprocess.Popen([sys.executable, "-m", "drowsebench.bench", *words], start_new_session=True)
-    deadline = time.monotonic() + 60
-    while len(list(Path("out").glob("unfinished/drive-*"))) < 2 and time.monotonic() < deadline:
+    deadline = time.perf_counter() + 60
+    while len(list(Path("out").glob("unfinished/drive-*"))) < 2 and time.perf_counter() < deadline:
         time.sleep(0.05)
     os.killpg(process.pid, getattr(signal, how))
     assert process.wait(30) != 0

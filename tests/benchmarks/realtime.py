@@ -27,9 +27,9 @@ class Witness:
 def lockstep(detector):
     hour = {"overrides": ['duration="1h"'], "drivers": 1, "jobs": 1}
     direct = run("hil-drowsy", detector, quantise=True, **hour).drives[0]
-    started = time.monotonic()
+    started = time.perf_counter()
     wired = run("hil-drowsy", detector, via="hil", **hour).drives[0]
-    took_s = time.monotonic() - started
+    took_s = time.perf_counter() - started
     same = wired.status == "ok" and wired.alarms == direct.alarms
     print(f"{detector}: an hour in lockstep took {took_s:.1f} s; {len(wired.alarms)} alarms, as direct: {same}")
     return same and took_s < LOCKSTEP_S

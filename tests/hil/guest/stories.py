@@ -78,8 +78,8 @@ def wheels():
 
 
 def until(condition):
-    deadline = time.monotonic() + 20
-    while not condition() and time.monotonic() < deadline:
+    deadline = time.perf_counter() + 20
+    while not condition() and time.perf_counter() < deadline:
         time.sleep(0.05)
     return condition()
 

@@ -1,0 +1,1 @@
+"""The parts of every HTML page: one file each, which opens offline."""

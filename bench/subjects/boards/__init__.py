@@ -1,0 +1,1 @@
+"""A pool of like boards, and what each is doing."""

@@ -1,0 +1,1 @@
+"""Production code as a detector: an FMU, or a C shared library."""

@@ -1,0 +1,1 @@
+"""What went over the wires in one drive, kept to be read and played again."""
