@@ -1,35 +1,23 @@
 """Unit files: how a program or a board is wired to the bench."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PlainValidator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from ...scenarios import InputError
 from ...scenarios.files import Section, check, choices, read_toml
 from ...scenarios.quantities import Within, seconds
 from ..canbus import slcan
 from ..devices.device import Device, channels_of
-from ..devices.layout import as_bytes
 from .cables import AlarmCable, Cable, Can, Sensor, Wait, Wheel
+from .pool import Board, Pool, Reset, port_identity
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z][\w-]*)(\.port)?\}")
 
 TimeScale = Annotated[float, Within(0.01, 1000, draws=False)]
-Reset = Literal["dtr", "rts", "none"] | bytes | tuple[str, ...]
-
-
-def _reset(value: object) -> object:
-    if value in ("dtr", "rts", "none"):
-        return value
-    if isinstance(value, list | tuple) and value and all(isinstance(word, str) for word in value):
-        return tuple(value)
-    try:
-        return as_bytes(value or None)
-    except ValueError:
-        allowed = '"dtr", "rts", "none", bytes as "52 0A" or { text = "R\\n" }, or a command as a list'
-        raise ValueError(f"got {value!r}; allowed: {allowed}") from None
 
 
 class Rig(Section):
@@ -80,12 +68,23 @@ class Rig(Section):
 
 
 class Unit(Rig):
+    """One program or board."""
+
     command: tuple[str, ...] | None = Field(None, min_length=1)
-    reset: Annotated[Reset, PlainValidator(_reset)] | None = None
+    reset: Reset | None = None
     clock: Literal["realtime", "lockstep"] = "realtime"
     step: Annotated[float, Within(0.001, 2, seconds, draws=False)] = Field(0.25, description="Of lockstep")
     max_lateness: Wait | None = Field(None, description="Wall time: how late the bench may be in real time")
+    version: str | None = Field(None, description='Finds it in what the unit says up to ready: "firmware {value}"')
     alarm: AlarmCable
+    board: Board | None = Field(None, description="Its own entry, if the file lists a pool")
+
+    @field_validator("version")
+    @classmethod
+    def _has_a_place_for_the_version(cls, pattern: str | None) -> str | None:
+        if pattern is not None and (pattern.count("{value}") != 1 or pattern.strip() == "{value}"):
+            raise ValueError(f'got {pattern!r}; allowed: text with one {{value}}, such as "firmware {{value}}"')
+        return pattern
 
     @model_validator(mode="after")
     def _can_be_driven(self) -> Self:
@@ -137,14 +136,68 @@ class Unit(Rig):
         cables: dict[str, Cable] = {cable.name: cable for cable in self.cables}
         return cables if self.alarm.port in cables else cables | {"alarm": self.alarm}
 
+    @property
+    def board_name(self) -> str | None:
+        return self.board.name if self.board else None
 
-def load_unit(path: Path, changes: dict[str, object] | None = None) -> Unit:
-    """A unit file, after checking the profiles that it names. `changes` take the place of its own top-level keys."""
-    unit = check(Unit, read_toml(path) | (changes or {}), path)
+    def version_in(self, banner: str) -> str | None:
+        """The version in what the unit said up to ready: one word, or all up to the text that follows {value}."""
+        if self.version is None:
+            return None
+        before, after = map(re.escape, self.version.split("{value}"))
+        value = r"[ \t]*(\S[^\r\n]*?)" if after else r"[ \t]*(\S+)"
+        versions = re.findall(before + value + after, banner)
+        return versions[-1] if versions else None
+
+
+def load_unit(path: Path, changes: dict[str, object] | None = None, board: str | None = None) -> Unit:
+    """The unit of a unit file. Of a pool, that is the board of this name, or else the first."""
+    return load_boards(path, changes, board)[0]
+
+
+def load_boards(path: Path, changes: dict[str, object] | None = None, only: str | None = None) -> tuple[Unit, ...]:
+    """Each board of a unit file, or `only` one, after checking the profiles that it names. Without a pool there is one.
+
+    `changes` take the place of the file's own top-level keys.
+    """
+    keys = read_toml(path) | (changes or {})
+    if "board" in keys:
+        boards = check(Pool, {"board": keys["board"]}, path).board
+        sources = {board.name: f"{path}: board {board.name}" for board in boards}
+        units = [check(Unit, board.laid_over(keys, sources[board.name]), sources[board.name]) for board in boards]
+    else:
+        units = [check(Unit, keys, path)]
     try:
-        unit.devices(path.parent)
-        if unit.clock == "realtime":
-            unit.require_bandwidth(path.parent)
+        _require_apart(units, path.parent)
+        for unit in units:
+            unit.devices(path.parent)
+            if unit.clock == "realtime":
+                unit.require_bandwidth(path.parent)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return unit
+    names = [unit.board.name for unit in units if unit.board]
+    if only is not None and only not in names:
+        raise InputError(f"--board: got {only!r}; {choices(only, names) if names else f'{path} lists no [[board]]'}")
+    return tuple(unit for unit in units if only in (None, unit.board_name))
+
+
+def _require_apart(units: Sequence[Unit], folder: Path) -> None:
+    """Two boards on one port, or with one reset command, would spoil each other's drives."""
+    owners: dict[object, str] = {}
+    for unit in units:
+        if unit.board is None:
+            return
+        name = unit.board.name
+        for cable_name, cable in unit.own_cables.items():
+            if not cable.made_anew and (owner := owners.setdefault(port_identity(cable.port, folder), name)) != name:
+                raise InputError(
+                    f"board {name}: ports.{cable_name}: got {cable.port!r}, which board {owner} has too; "
+                    "give each board its own"
+                )
+        if isinstance(unit.reset, tuple):
+            ports = [unit.own_cables.get(found[0]) for found in PLACEHOLDER.findall(" ".join(unit.reset))]
+            if not any(ports) and (owner := owners.setdefault(unit.reset, name)) != name:
+                raise InputError(
+                    f"board {name}: reset: is the same command as for board {owner}, so it would reset the wrong one; "
+                    "give each board its own, or put {board} or a port such as {alarm} in it"
+                )
