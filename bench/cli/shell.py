@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, overload
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from ..drives.recordings import Reading
+    from ..runs.runner import Watch
     from ..scoring.results import Results
 
 app = typer.Typer(
@@ -131,14 +132,23 @@ def spec_options(context: typer.Context) -> dict[str, Any]:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """On standard error, and only if that is a terminal."""
+    with live_display(label) as (progress, _):
+        yield progress
+
+
+@contextmanager
+def live_display(label: str) -> Iterator[tuple[Callable[[int, int], None], "Watch"]]:
+    """A progress bar, and a way to put a table in its place. On standard error, and only if that is a terminal."""
+    from rich.live import Live
     from rich.progress import MofNCompleteColumn, Progress
 
     screen = console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    bar = Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=screen)
+    task = bar.add_task(label, total=None)
+    tables: list[Callable[[], Any]] = [lambda: None]
+    live = Live(console=screen, transient=True, get_renderable=lambda: tables[-1]() or bar)
+    with live if screen.is_terminal else nullcontext():
+        yield (lambda done, total: bar.update(task, completed=done, total=total)), tables.append
 
 
 def console(stderr: bool = False) -> "Console":

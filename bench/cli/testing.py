@@ -97,6 +97,7 @@ def run(
     quantise: Annotated[bool, typer.Option("--quantise", help="Round samples as the devices would.")] = False,
     clock: Annotated[Literal["lockstep", "realtime"] | None, typer.Option(help="Of a hardware run.")] = None,
     time_scale: Annotated[float | None, typer.Option(metavar="X", help="Run real time this much faster.")] = None,
+    capture: Annotated[bool, typer.Option("--capture", help="Keep the bytes both ways, for every drive.")] = False,
     faults: Annotated[Path | None, typer.Option(metavar="FILE", help="[[faults]] to lay over every drive.")] = None,
     columns: shell.Columns = None,
     rate: shell.Rate = None,
@@ -110,7 +111,7 @@ def run(
     """Drive scenarios, suites or recordings past a detector or unit, and score it."""
     from ..runs import runner
 
-    with progress_bar("Driving") as progress, _earlier_reports(out):
+    with shell.live_display("Driving") as (progress, watch), _earlier_reports(out):
         results = runner.run(
             targets,
             detector,
@@ -119,6 +120,7 @@ def run(
             scheduler=scheduler,
             resume=resume,
             progress=progress,
+            watch=watch,
             announce=lambda message: print(message, file=sys.stderr, flush=True),
             **shell.spec_options(context),
         )

@@ -1,6 +1,7 @@
 """A spec at work: its drives, its subject, and the workers that bring them together."""
 
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -27,6 +28,7 @@ class Execution:
         jobs: int | None = None,
         scheduler: str | None = None,
         announce: Callable[[str], None] = lambda message: None,
+        keep_in: Path | None = None,
     ) -> None:
         self.subject = choose_subject(spec)
         if scheduler and not isinstance(self.subject, Direct):
@@ -37,14 +39,20 @@ class Execution:
         self.rules = spec.rules(self.plan)
         self.ledger = Ledger()
         self._jobs, self._scheduler, self._announce = jobs, scheduler, announce
+        self._keep_in = keep_in
         self._examined: Examined | Broken | None = None
 
     def __enter__(self) -> Self:
-        self._workers = Workers(self.subject.prepare(self.plan.sources, self._jobs, self._announce))
+        at_once = self.subject.prepare(self.plan.sources, self._jobs, self._announce)
+        with ExitStack() as stack:
+            if isinstance(self.subject, AbstractContextManager):
+                stack.enter_context(self.subject)
+            self._workers = stack.enter_context(Workers(at_once))
+            self._exits = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._workers.__exit__()
+        self._exits.close()
 
     def examine(self) -> Examined | Broken:
         """Load the subject and ask what it needs, the first time that this is called."""
@@ -94,5 +102,6 @@ class Execution:
 
             yield from cluster.trials(self._scheduler, examined, self.rules, away)
         here = [key for key in sources if key not in away]
-        for place, done in self._workers.map(partial(trial, examined, self.rules), (sources[key] for key in here)):
+        task = partial(trial, examined, self.rules, keep_in=self._keep_in)
+        for place, done in self._workers.map(task, (sources[key] for key in here)):
             yield here[place], done

@@ -1,6 +1,7 @@
 """The outcomes of a run that has not finished, a file for each drive, so that `--resume` can go on from them."""
 
 import json
+import shutil
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...scenarios import InputError
+from ..drives.captures import CAPTURES
 from ..hashing import hash_files
 from ..outputs import MADE_BY, UNFINISHED, staged, write_texts
 from ..scoring.outcome import Outcome
@@ -20,7 +22,7 @@ class Journal:
 
     def __init__(self, out: Path) -> None:
         self._head = out / UNFINISHED
-        self._folder = self._head.parent
+        self.folder = self._head.parent
 
     def mark_unfinished(self) -> bool:
         """Returns whether the folder was marked already."""
@@ -30,12 +32,13 @@ class Journal:
         return False
 
     def is_empty(self) -> bool:
-        return not any(self._folder.glob("drive-*.npz"))
+        return not any(self.folder.glob("drive-*.npz"))
 
     def start(self, identity: Mapping[str, object], loaded: Footprint) -> None:
         self._write_head({})  # nothing can be resumed while the old files go
-        for path in self._folder.glob("drive-*.npz"):
+        for path in self.folder.glob("drive-*.npz"):
             path.unlink()
+        shutil.rmtree(self.folder / CAPTURES, ignore_errors=True)
         self._write_head({"identity": _hashed(identity), "loaded": vars(loaded)})
 
     def differences(self, identity: Mapping[str, object]) -> list[str]:
@@ -44,7 +47,7 @@ class Journal:
         return [name for name, digest in _hashed(identity).items() if theirs.get(name) != digest]
 
     def refusal(self, reason: str) -> InputError:
-        return InputError(f"{self._folder}: that run differs in its {reason}; leave out --resume to start again")
+        return InputError(f"{self.folder}: that run differs in its {reason}; leave out --resume to start again")
 
     def loaded(self) -> Footprint:
         """What the subject had loaded before the first drive."""
@@ -52,7 +55,7 @@ class Journal:
 
     def finished(self) -> dict[int, tuple[Outcome, Footprint]]:
         drives = {}
-        for path in self._folder.glob("drive-*.npz"):
+        for path in self.folder.glob("drive-*.npz"):
             try:
                 with np.load(path) as stored:
                     arrays = dict(stored)
@@ -67,14 +70,15 @@ class Journal:
         arrays: dict[str, Any] = {name: each for name, each in vars(outcome).items() if isinstance(each, np.ndarray)}
         rest = {name: each for name, each in vars(outcome).items() if name not in arrays}
         text = json.dumps(rest | {"footprint": vars(footprint)})
-        with staged(self._folder / f"drive-{index}.npz") as draft:
+        with staged(self.folder / f"drive-{index}.npz") as draft:
             np.savez(draft, rest=np.frombuffer(text.encode(), np.uint8), **arrays)
 
     def finish(self) -> None:
-        for path in [*self._folder.glob("*drive-*.npz"), self._head]:
+        shutil.rmtree(self.folder / CAPTURES, ignore_errors=True)
+        for path in [*self.folder.glob("*drive-*.npz"), self._head]:
             path.unlink()
-        if not any(self._folder.iterdir()):
-            self._folder.rmdir()
+        if not any(self.folder.iterdir()):
+            self.folder.rmdir()
 
     def _write_head(self, content: dict[str, object]) -> None:
         write_texts({self._head: json.dumps({"made_by": MADE_BY} | content)})

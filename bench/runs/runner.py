@@ -15,7 +15,9 @@ from ..scoring.gates import Gates
 from ..scoring.outcome import Outcome
 from ..scoring.results import Results, Run, versions
 from ..scoring.worlds import assess_worlds
+from ..subjects.subject import OnWires, Watched
 from ..workers import Broken, Progress
+from .captures import claim_captures, publish_captures
 from .execution import Execution
 from .folder import held
 from .isolation import Examined
@@ -24,6 +26,8 @@ from .repeating import driven_again
 from .replay import replay_words, world_words
 from .resuming import open_journal
 from .spec import RunSpec
+
+Watch = Callable[[Callable[[], Any]], None]  # is given a function that draws the subject's live table, or returns None
 
 
 def run(
@@ -36,6 +40,7 @@ def run(
     resume: bool = False,
     progress: Progress = lambda done, total: None,
     announce: Callable[[str], None] = lambda message: None,
+    watch: Watch = lambda table: None,
     **options: Any,
 ) -> Results:
     """Drive every target past a detector or a unit, and score it. With `out`, write the reports there too.
@@ -46,18 +51,23 @@ def run(
     if out is None:
         if resume:
             raise InputError("resume needs the folder of the run to go on with, as out")
-        return _judged(spec, Execution(spec, jobs, scheduler, announce), None, False, progress)[0]
+        return _judged(spec, Execution(spec, jobs, scheduler, announce), None, False, progress, watch)[0]
     _refuse_own_baseline(spec, Path(out))
     with held(Path(out)) as journal:
-        results, driven = _judged(spec, Execution(spec, jobs, scheduler, announce), journal, resume, progress)
+        execution = Execution(spec, jobs, scheduler, announce, journal.folder)
+        if isinstance(execution.subject, OnWires):
+            claim_captures(Path(out))
+        results, driven = _judged(spec, execution, journal, resume, progress, watch)
+        may_resume = results.verdict == "error" and not journal.is_empty()  # then only what broke is driven
+        publish_captures(journal.folder, Path(out), keep_copy=may_resume)
         write_reports(results, Path(out), driven)
-        if results.verdict != "error" or journal.is_empty():  # after an error, --resume drives only what broke
+        if not may_resume:
             journal.finish()
     return results
 
 
 def _judged(
-    spec: RunSpec, execution: Execution, journal: Journal | None, resume: bool, progress: Progress
+    spec: RunSpec, execution: Execution, journal: Journal | None, resume: bool, progress: Progress, watch: Watch
 ) -> tuple[Results, list[Driven]]:
     """The results with their verdict, and the drives behind them."""
     record, gates = _record(spec, execution), _gates(spec, execution)
@@ -75,6 +85,9 @@ def _judged(
                 "versions": record.versions,
             }
             outcomes |= open_journal(journal, execution, examined, identity, resume)
+        if isinstance(subject := execution.subject, Watched):
+            sources = execution.plan.sources
+            watch(lambda: subject.live_table([each for index, each in enumerate(sources) if index not in outcomes]))
         _drive_the_rest(execution, outcomes, journal, progress)
         outcomes |= _spoilt_by_shared_files(execution, outcomes)
         record = record.model_copy(update={"detector_hash": execution.subject_hash()})

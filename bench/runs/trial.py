@@ -1,17 +1,21 @@
 """One drive through one subject. This is all that a worker does in a run."""
 
+import shutil
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from ...pipeline.signals import Floats
 from ...scenarios import InputError, Scoring
 from ...synth import Drive
+from ..drives.captures import WITHOUT_FAULTS, capture_folder
 from ..drives.targets import Source
 from ..drives.unseen import check_unseen
 from ..scoring.outcome import Outcome
 from ..scoring.truth import slow_spans
 from ..subjects import Profile, Subject
 from ..subjects.footprint import Footprint
+from ..subjects.subject import OnWires
 from ..workers import Broken
 from .isolation import Examined, isolated
 from .observing import main_channels, observe
@@ -19,18 +23,29 @@ from .observing import main_channels, observe
 Trial = tuple[Outcome | Broken, Footprint]
 
 
-def trial(examined: Examined, rules: Scoring, source: Source) -> Trial:
-    """A drive with faults is played a second time without them."""
+def trial(examined: Examined, rules: Scoring, source: Source, keep_in: Path | None = None) -> Trial:
+    """A drive with faults is played a second time without them. `keep_in` is the folder of the run's journal."""
     subject, profile, label = examined.subject, examined.profile, f"{source.name} {source.driver}"
+    folder = keep_in and keep_in / capture_folder(source.name, source.driver, source.world_name)
     drive = source.load(profile.channels)
     _require_channels(drive, profile)
     drive = replace(drive, notices=(*drive.notices, *check_unseen(source, drive, profile.trained_on)))
     slow = None if drive.kss is None else slow_spans(drive, rules)
-    outcome, footprint = isolated(examined, partial(_play, subject, profile, rules, drive, slow), label)
+    outcome, footprint = isolated(
+        examined, partial(_play, _keeping(subject, folder), profile, rules, drive, slow), label
+    )
     if isinstance(outcome, Broken) or not drive.faults:
         return outcome, footprint
+    subject = _keeping(subject, folder and folder / WITHOUT_FAULTS)
     alarms, more = isolated(examined, partial(_alarms, subject, replace(drive, faults=())), label)
     return alarms if isinstance(alarms, Broken) else replace(outcome, alarms_without_faults=alarms), footprint | more
+
+
+def _keeping(subject: Subject, folder: Path | None) -> Subject:
+    if folder is None or not isinstance(subject, OnWires):
+        return subject
+    shutil.rmtree(folder, ignore_errors=True)  # what an earlier try at this drive left
+    return subject.keeping_in(folder)
 
 
 def _require_channels(drive: Drive, profile: Profile) -> None:

@@ -22,6 +22,7 @@ class SubjectOptions(Options):
     clock: Literal["lockstep", "realtime"] | None = None
     time_scale: float | None = None
     timeout_s: float | None = None
+    capture: bool = False  # keep the bytes both ways for every drive
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -35,3 +36,5 @@ class SubjectOptions(Options):
             raise InputError(f"--score-tolerance: got {self.score_tolerance}; allowed: 0 or more, with --against")
         if self.quantise and (self.unit is not None or self.via == "hil"):
             raise InputError("--quantise: is for a direct run; on wires, the devices quantise")
+        if self.capture and self.unit is None and self.via == "direct":
+            raise InputError("--capture: is for a run with --via hil or --unit; a direct run has no wires")

@@ -4,13 +4,18 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
 from ...pipeline import Signal
 from ...pipeline.models.model import Training
 from ...pipeline.stepping import Response
 from ...synth import Drive
 from ..drives.targets import Source
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from ...hil.units.file import Unit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +55,25 @@ class Subject(Protocol):
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         """What it said, and the signals as they reached it."""
+
+
+@runtime_checkable
+class OnWires(Protocol):
+    """A subject whose drives go over wires."""
+
+    def wiring(self) -> "Unit":
+        """Its unit file, from whose clock a run's wall time is reckoned."""
+
+    def keeping_in(self, folder: Path) -> Subject:
+        """Itself for one play of one drive, which keeps its console and captures in this folder, not yet made."""
+
+
+@runtime_checkable
+class Watched(Protocol):
+    """A subject that can show what it is doing."""
+
+    def live_table(self, left: Sequence[Source]) -> "RenderableType | None":
+        """Called in the run's own process, from the terminal's thread. `left` has the drives that have not ended."""
 
 
 def named_files(values: Iterable[object]) -> list[Path]:
