@@ -137,6 +137,9 @@ class Check(Record):
     kind: Literal["own", "baseline"] = "own"  # about this run alone, or about it and a baseline
     excused: bool = False  # it passed only because one episode or one false alarm alone is not enough
     world: str | None = None  # in a run of several, as in `Difference`
+    metric: str | None = None  # that it is about, if one
+    scenario: str | None = None  # if it is about one alone
+    people: list[int | str] = []  # if it is about some drivers or recordings alone
 
     @model_validator(mode="before")
     @classmethod
@@ -171,14 +174,24 @@ class Setback(DriveName):
     replay: str
 
 
+class ChangedDrive(DriveName):
+    """A drive whose alarms differ from the baseline's, as it went in the baseline."""
+
+    alarms: list[tuple[float, float]]
+    tally: Tally | None = None
+
+
 class Comparison(Record):
     baseline: str
+    baseline_path: str = ""
+    baseline_params: dict[str, Any] = {}
     outcome: Literal["better", "same", "mixed", "worse"]
     worlds: dict[str, Literal["better", "same", "mixed", "worse"]] = {}  # the outcome in each of several
     in_every_world: bool | None = None  # whether they all have that outcome
     differences: list[Difference]
     changed_drives: int
     worse_drives: list[Setback]
+    before: list[ChangedDrive] = []
 
 
 class Ddaw(Record):

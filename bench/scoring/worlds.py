@@ -72,6 +72,8 @@ def joined_comparison(parts: Mapping[str, Comparison]) -> Comparison:
     failed_first = sorted(parts.values(), key=lambda each: each.outcome in ("better", "same"))
     return Comparison(
         baseline=failed_first[0].baseline,
+        baseline_path=failed_first[0].baseline_path,
+        baseline_params=failed_first[0].baseline_params,
         outcome=outcome,
         worlds={name: each.outcome for name, each in parts.items()},
         in_every_world=len(outcomes) == 1,
@@ -80,6 +82,7 @@ def joined_comparison(parts: Mapping[str, Comparison]) -> Comparison:
         ],
         changed_drives=sum(each.changed_drives for each in parts.values()),
         worse_drives=[drive for each in failed_first for drive in each.worse_drives],
+        before=[drive for each in parts.values() for drive in each.before],
     )
 
 
