@@ -89,6 +89,7 @@ def run(
     unit: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A program or board, in place of --detector.")
     ] = None,
+    board: Annotated[str | None, typer.Option(metavar="NAME", help="Drive only on this board of a pool.")] = None,
     via: Annotated[Literal["direct", "hil"], typer.Option(help="hil: behind the emulated hardware.")] = "direct",
     against: Annotated[str | None, typer.Option(metavar="D", help="The detector that the unit should equal.")] = None,
     score_tolerance: Annotated[

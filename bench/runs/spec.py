@@ -28,7 +28,7 @@ class RunSpec(DriveOptions, SubjectOptions, GateOptions):
 
     def drive_options(self) -> dict[str, Any]:
         """The options that decide what happens on a drive: not those that pick drives out, or judge the results."""
-        left_out = {"drivers", "only", "driver", *(each.name for each in fields(GateOptions))}
+        left_out = {"drivers", "only", "driver", "board", *(each.name for each in fields(GateOptions))}
         return {each.name: getattr(self, each.name) for each in fields(self) if each.name not in left_out}
 
     def resumable_options(self) -> dict[str, Any]:

@@ -15,6 +15,7 @@ class SubjectOptions(Options):
     detector: str | Path | Callable[..., Detector] | None = None
     params: Mapping[str, Any] = field(default_factory=dict)
     unit: str | Path | None = None
+    board: str | None = None  # the one of the unit's pool to drive on
     via: Literal["direct", "hil"] = "direct"
     against: str | None = None
     score_tolerance: float | None = None
@@ -38,3 +39,5 @@ class SubjectOptions(Options):
             raise InputError("--quantise: is for a direct run; on wires, the devices quantise")
         if self.capture and self.unit is None and self.via == "direct":
             raise InputError("--capture: is for a run with --via hil or --unit; a direct run has no wires")
+        if self.board is not None and self.unit is None:
+            raise InputError("--board: names a board of a unit file; give --unit too")
