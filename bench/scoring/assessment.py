@@ -140,6 +140,7 @@ def _drive_result(drive: Driven, judged: _Judged) -> DriveResult:
         notices=outcome.notices,
         ddaw=judged.finding,
         diagnostics={key: value for key, value in outcome.diagnostics.items() if key not in _TIMING},
+        board=outcome.diagnostics.get("board"),
     )
 
 

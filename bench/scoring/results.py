@@ -86,6 +86,7 @@ class DriveResult(DriveName):
     notices: list[str] = []
     ddaw: str | None = None
     diagnostics: dict[str, Any] = {}  # of a hardware run
+    board: str | None = None  # of a pool, that ran it
 
     @property
     def key(self) -> tuple[str, int | None, str]:
@@ -94,6 +95,15 @@ class DriveResult(DriveName):
     @property
     def person(self) -> str | int:
         return self.scenario if self.driver is None else self.driver
+
+
+class Budget(Record):
+    """What `--budget` made of the drives that were asked for."""
+
+    allowed_s: float  # of wall time
+    planned_s: float  # that the chosen drives take, at most
+    at_once: int  # boards or jobs
+    left_out: list[DriveName]
 
 
 class Run(Record):
@@ -108,6 +118,7 @@ class Run(Record):
     replay: list[str] = []  # the arguments of `run` that decide what happens on a drive
     world_hashes: dict[str, str] = {}  # of each world that a drive was in, by name
     world_options: dict[str, str] = {}  # if every drive was driven in several worlds: what `--world` takes for each
+    budget: Budget | None = None
 
     @property
     def conditions(self) -> dict[str, object]:
