@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Self
 
 from ...hil.answer import Decoder, Message
-from ...hil.session import play
+from ...hil.session import greet, play
 from ...hil.units.decoders import StatusFrameDecoder, decoder_for
 from ...hil.units.file import Unit, load_unit
+from ...hil.units.status import DriveStatus, Watcher
 from ...pipeline import Signal
 from ...pipeline.stepping import Response
 from ...scenarios import InputError
@@ -27,6 +28,7 @@ class OutsideUnit:
 
     path: Path
     unit: Unit
+    watch: Watcher | None = None
 
     @classmethod
     def of(cls, options: SubjectOptions) -> Self:
@@ -92,9 +94,16 @@ class OutsideUnit:
         )
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
-        unit, folder = self.unit, self.path.parent
-        theirs = _WatchedDecoder(decoder_for(unit.alarm, folder), unit.timeout) if unit.alarm.decoder else None
-        return play(unit, folder, drive.signals, drive.faults, decoder=theirs)
+        decoder = self._users_decoder()
+        return play(self.unit, self.path.parent, drive.signals, drive.faults, decoder=decoder, watch=self.watch)
+
+    def greet(self) -> DriveStatus:
+        """Start the unit and play nothing, for its banner and its version. It runs in a worker, as `respond` does."""
+        return greet(self.unit, self.path.parent, self._users_decoder())
+
+    def _users_decoder(self) -> Decoder | None:
+        alarm = self.unit.alarm
+        return _WatchedDecoder(decoder_for(alarm, self.path.parent), self.unit.timeout) if alarm.decoder else None
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from typing import Any, Self, TypeVar
 
 from loky import BrokenProcessPool, ProcessPoolExecutor, cpu_count
 
+from ...hil.units.status import DriveError, DriveStatus
 from ...pipeline import DetectorInputError
 from ...scenarios import InputError
 
@@ -39,6 +40,13 @@ class Broken:
 
     cause: str
     trace: str = ""
+    unit: DriveStatus | None = None  # how the drive stood, if it was a unit that failed, in an ordinary way
+    bench_was_late: bool = False  # and then through no fault of its own
+
+    @property
+    def diagnostics(self) -> dict[str, str]:
+        """What ran the drive, as far as that is known."""
+        return self.unit.identity if self.unit else {}
 
     def as_error(self) -> "BenchError":
         """For work that was not expected to break."""
@@ -165,6 +173,8 @@ def guarded(task: Callable[[Item], Result], item: Item) -> Result | Broken:
         return task(item)
     except (InputError, DetectorInputError):
         raise
+    except DriveError as error:
+        return Broken(str(error), unit=error.status, bench_was_late=error.bench_was_late)
     except BaseException as error:  # sys.exit() too
         cause = " ".join("".join(traceback.format_exception_only(error)).split())
         return Broken(cause[:2000], traceback.format_exc()[-20_000:])

@@ -1,19 +1,23 @@
 """One drive of one unit: wire it, start it, play the drive and listen."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ...pipeline.signals import Signal
+import numpy as np
+
+from ...pipeline.signals import CHANNELS, Signal
 from ...pipeline.stepping import Response
 from ...scenarios.faults import Fault
 from .. import health
 from ..answer import Decoder
+from ..devices.device import channels_of
 from ..notices import as_diagnostics
 from ..samples import misfits, quantise
 from ..units.decoders import decoder_for
 from ..units.file import Unit
+from ..units.status import DriveError, DriveStatus, LateBenchError, Watcher
 from ..wires.links import UnitError
 from ..wiring import wire
 from .connection import Connection
@@ -30,23 +34,27 @@ def play(
     faults: Sequence[Fault],
     start_timeout_s: float = 0.0,
     decoder: Decoder | None = None,
+    *,
+    watch: Watcher | None = None,
 ) -> tuple[Response, dict[str, Signal]]:
-    """What the unit said, and the signals as they reached it. Paths in `unit` start from `folder`."""
+    """What the unit said, and the signals as they reached it. Paths in `unit` start from `folder`.
+
+    `watch` is told how the drive stands, a few times a second and as it ends. A drive that fails raises DriveError.
+    """
     duration_s = min(signal.duration_s for signal in signals.values())
-    with ExitStack() as stack:
-        lines = wire(unit, folder, signals, faults, stack)
-        connection = Connection(unit, folder, lines, decoder or decoder_for(unit.alarm, folder, unit.can), stack)
-        try:
-            start(connection, max(start_timeout_s, unit.timeout))
-            if unit.clock == "lockstep":
-                timing = play_in_lockstep(connection, duration_s)
-            else:
-                timing = RealTimeDrive(connection).play(duration_s)
-            finish_line(connection, duration_s)
-            delivered = {name: signal for line in lines for name, signal in line.delivered().items()}
-            check_alive(connection, timing, delivered, faults, duration_s)
-        except UnitError as error:
-            raise UnitError(connection.explain(error)) from None
+    with _connected(unit, folder, signals, faults, decoder, watch) as connection:
+        lines = connection.lines
+        start(connection, max(start_timeout_s, unit.timeout))
+        connection.enter("playing")
+        if unit.clock == "lockstep":
+            timing = play_in_lockstep(connection, duration_s)
+        else:
+            timing = RealTimeDrive(connection).play(duration_s)
+        connection.enter("ending")
+        finish_line(connection, duration_s)
+        delivered = {name: signal for line in lines for name, signal in line.delivered().items()}
+        check_alive(connection, timing, delivered, faults, duration_s)
+        connection.enter("done")
     transcript = connection.transcript
     received = quantise(delivered, [line.device for line in lines])
     notices = [
@@ -56,6 +64,7 @@ def play(
         *misfits(delivered, received),
     ]
     diagnostics = {
+        **connection.status().identity,
         "clock": unit.clock,
         "lines": health.traffic(lines),
         **health.wheel(lines),
@@ -67,3 +76,38 @@ def play(
         **as_diagnostics(notices),
     }
     return replace(transcript.response(), diagnostics=diagnostics), received
+
+
+def greet(unit: Unit, folder: Path, decoder: Decoder | None = None) -> DriveStatus:
+    """Start the unit and play nothing, to learn what it says of itself."""
+    channels = [CHANNELS[name] for device in unit.devices(folder) for name in channels_of(device)]
+    silence = {each.name: Signal(np.full(round(each.rate_hz), np.nan), each.rate_hz) for each in channels}
+    with _connected(unit, folder, silence, (), decoder, None) as connection:
+        start(connection, unit.timeout)
+        return connection.stop()
+
+
+@contextmanager
+def _connected(
+    unit: Unit,
+    folder: Path,
+    signals: Mapping[str, Signal],
+    faults: Sequence[Fault],
+    decoder: Decoder | None,
+    watch: Watcher | None,
+) -> Iterator[Connection]:
+    """Whatever goes wrong with the unit or its ports leaves here as a DriveError."""
+    duration_s = min(signal.duration_s for signal in signals.values())
+    status = DriveStatus(stage="opening", duration_s=duration_s, board=unit.board_name)
+    with ExitStack() as stack:
+        try:
+            lines = wire(unit, folder, signals, faults, stack)
+            decoder = decoder or decoder_for(unit.alarm, folder, unit.can)
+            connection = Connection(unit, folder, lines, decoder, stack, status, watch)
+        except UnitError as error:
+            raise DriveError(str(error), status) from None
+        try:
+            yield connection
+        except UnitError as error:
+            cause = connection.explain(error)
+            raise DriveError(cause, connection.stop(), isinstance(error, LateBenchError)) from None

@@ -3,26 +3,47 @@
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
 from ..answer import Decoder
 from ..canbus.bus import Bus
 from ..canbus.decoder import CanDecoder
 from ..clocks import POLL_S
+from ..units.banner import Banner, escaped
 from ..units.decoders import TextDecoder
 from ..units.file import Unit
 from ..units.program import Program, fill_placeholders, under_launcher
+from ..units.status import DriveStatus, Stage, Watcher
 from ..units.transcript import Transcript
 from ..wires.line import Line
 from ..wires.links import UnitError
 from ..wiring import connect
 from .timing import moment_s
+from .traffic import Traffic
+
+WATCH_EVERY_S = 0.25  # of wall time
 
 
 class Connection:
     """Starts the unit's program, if it has one. `stack` ends that, and closes the links."""
 
-    def __init__(self, unit: Unit, folder: Path, lines: list[Line], decoder: Decoder, stack: ExitStack) -> None:
+    def __init__(
+        self,
+        unit: Unit,
+        folder: Path,
+        lines: list[Line],
+        decoder: Decoder,
+        stack: ExitStack,
+        status: DriveStatus,
+        watch: Watcher | None = None,
+    ) -> None:
+        self.traffic = Traffic(unit.timeout)
+        self.lateness_s = 0.0
+        self.banner = Banner(unit)
+        self._status = status
+        self._watch = watch
+        self._watched_at = 0.0
         self.unit = unit
         self.lines = lines
         self._folder = folder
@@ -45,26 +66,55 @@ class Connection:
         decoder = self.transcript.decoder
         return isinstance(decoder, TextDecoder) and decoder.unfinished
 
+    def enter(self, stage: Stage) -> None:
+        self._status = replace(self._status, stage=stage, banner=self.banner.text, version=self.banner.version)
+        self._tell_watcher()
+
+    def stop(self) -> DriveStatus:
+        """How the drive stands where it goes no further."""
+        self.enter(self._status.stage)
+        return self.status()
+
+    def status(self) -> DriveStatus:
+        transcript = self.transcript
+        dropped = {line.link.name: line.dropped_bytes for line in self.lines}
+        return replace(
+            self._status,
+            time_s=min(self.traffic.time_s, self._status.duration_s),
+            ready=transcript.ready,
+            alarm=transcript.log.alarm_at(self.traffic.time_s),
+            score=transcript.log.score,
+            reported_time_s=transcript.reported_time.last_s,
+            lateness_s=self.lateness_s,
+            links={name: self.traffic.status(link, dropped.get(name, 0)) for name, link in self.links.items()},
+            alarm_link=self.alarm_link.name,
+            heard=transcript.summary(),
+        )
+
     def launch_helper(self, command: Sequence[str]) -> Program:
         """Start a program beside the unit, such as the one that resets it."""
         return self._stack.enter_context(closing(Program(self._with_addresses(command), self._folder)))
 
     def send(self, line: Line, data: bytes) -> None:
-        line.link.write(data, self.unit.timeout)
+        self.traffic.write(line.link, data)
         line.sent_bytes += len(data)
 
     def read(self, wait_s: float = 0.0) -> bytes:
         """What came on the alarm's link. Meanwhile the devices answer the unit's commands."""
-        said = self.alarm_link.read(wait_s)
+        said = self.traffic.read(self.alarm_link, wait_s)
+        if not self.transcript.ready:
+            self.banner.add(said)
+        if self._watch and time.perf_counter() - self._watched_at > WATCH_EVERY_S:
+            self._tell_watcher()
         self.serve_devices(said)
         return said
 
     def serve_devices(self, on_alarm_link: bytes = b"") -> None:
         """Pass the unit's commands to the devices, and their replies back. One may share the alarm's link."""
         for line in self.lines:
-            data = on_alarm_link if line.link is self.alarm_link else line.link.read()
+            data = on_alarm_link if line.link is self.alarm_link else self.traffic.read(line.link)
             if data and (reply := line.hear(data)):
-                line.link.write(reply, self.unit.timeout)
+                self.traffic.write(line.link, reply)
         if not on_alarm_link:
             self.check_program()
 
@@ -100,8 +150,13 @@ class Connection:
                 cause = f"the unit's program ended with exit status {status}"
             output += self.program.read() + self.program.tail
         last_lines = output.decode(errors="backslashreplace").splitlines()[-8:]
-        quote = " | ".join(filter(None, last_lines))[-800:]
+        quote = escaped(" | ".join(filter(None, last_lines)))[-800:]
         return f"{cause}; its last output: {quote}" if quote else f"{cause}; it has said nothing"
+
+    def _tell_watcher(self) -> None:
+        if self._watch:
+            self._watched_at = time.perf_counter()
+            self._watch(self.status())
 
     def _launch_unit(self, command: Sequence[str]) -> Program:
         words = self._with_addresses(command)

@@ -16,7 +16,8 @@ def play_in_lockstep(connection: Connection, duration_s: float) -> Timing:
         started_at = time.perf_counter()
         transcript.ack = None
         sizes = " ".join(str(len(part)) for part in parts)
-        connection.alarm_link.write(f"STEP {number} {time_s!r} {sizes}\n".encode(), timeout_s)
+        connection.traffic.time_s = time_s
+        connection.traffic.write(connection.alarm_link, f"STEP {number} {time_s!r} {sizes}\n".encode())
         for line, part in zip(connection.lines, parts, strict=True):
             connection.send(line, part)
         connection.wait(

@@ -8,6 +8,7 @@ from ..answer import Answer
 from ..canbus.decoder import CanDecoder
 from ..clocks import POLL_S, RealTime
 from ..health import spread_ms
+from ..units.status import LateBenchError
 from ..wires.line import Line
 from ..wires.links import UnitError
 from .connection import Connection
@@ -48,6 +49,8 @@ class RealTimeDrive:
         return self._timing
 
     def _send(self, line: Line, data: bytes) -> None:
+        self._connection.traffic.time_s = self._clock.now_s
+        self._connection.lateness_s = self._clock.lateness_s[-1]
         _check_lateness("lateness", self._clock.lateness_s[-1], self._max_lateness_s)
         if not (line.plugged and line.link.connect()):
             line.drop(data)
@@ -63,6 +66,7 @@ class RealTimeDrive:
 
     def _poll(self) -> None:
         connection = self._connection
+        connection.traffic.time_s = self._clock.now_s
         if data := connection.read():
             now_s = self._clock.now_s
             answers = connection.transcript.hear(data, now_s)
@@ -107,7 +111,7 @@ class RealTimeDrive:
 
 def _check_lateness(what: str, late_s: float, allowed_s: float) -> None:
     if late_s > allowed_s:
-        raise UnitError(
+        raise LateBenchError(
             f"the bench could not keep time: {what} {1000 * late_s:.0f} ms, allowed {1000 * allowed_s:.0f} ms; "
             "lower the time scale, the jobs or the machine's load"
         )

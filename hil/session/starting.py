@@ -16,6 +16,7 @@ def start(connection: Connection, timeout_s: float) -> None:
     """`timeout_s` is for the unit to come up. The other waits have the unit file's."""
     unit, transcript = connection.unit, connection.transcript
     _open_ports(connection, timeout_s)
+    connection.enter("starting")
     _reset(connection)
     booted_at = time.perf_counter() + _boot_s(unit)
     while time.perf_counter() < booted_at:
@@ -24,8 +25,10 @@ def start(connection: Connection, timeout_s: float) -> None:
     if unit.wheel and unit.wheel.port == "sdl":
         wheel = connection.lines[-1]
         connection.wait(lambda: wheel.heard_bytes > 0, f"the script did not connect to {wheel.link}", timeout_s)
-        wheel.link.write(wheel.first_frame(), unit.timeout)
+        connection.traffic.write(wheel.link, wheel.first_frame())
     connection.wait(lambda: transcript.ready, f"the unit did not get ready on {connection.alarm_link}", timeout_s)
+    connection.banner.end()
+    connection.banner.require_version()
     for line in connection.lines:
         connection.wait(line.link.connect, f"the unit did not connect to {line.link}", unit.timeout)
         connection.wait(partial(_is_streaming, line), f"the unit sent no start command to {line.link}", unit.timeout)
@@ -46,11 +49,11 @@ def _reset(connection: Connection) -> None:
     timeout_s = connection.unit.timeout
     if reset in (None, "none"):
         return
-    link = connection.alarm_link
+    link, traffic = connection.alarm_link, connection.traffic
     connection.wait(link.connect, f"the unit did not connect to {link}", timeout_s, connection.idle)
-    connection.wait(lambda: not link.read(), f"the unit floods {link}", timeout_s, connection.check_program)
+    connection.wait(lambda: not traffic.read(link), f"the unit floods {link}", timeout_s, connection.check_program)
     if isinstance(reset, bytes):
-        link.write(reset, timeout_s)
+        traffic.write(link, reset)
     elif isinstance(reset, tuple):
         helper = connection.launch_helper(reset)
         if (status := helper.exit_status(timeout_s)) != 0:

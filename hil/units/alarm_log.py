@@ -35,6 +35,14 @@ class AlarmLog:
                 self.alarm = False
         self._rows.append((time_s, self.alarm, self._score))
 
+    @property
+    def score(self) -> float | None:
+        return None if math.isnan(self._score) else self._score
+
+    def alarm_at(self, time_s: float) -> bool:
+        """The state at a time that is no earlier than the last one added."""
+        return self.alarm and time_s <= self._held_until_s
+
     def response(self) -> Response:
         self._release(math.inf)
         time_s, alarm, score = np.array(self._rows, dtype=np.float64).reshape(-1, 3).T

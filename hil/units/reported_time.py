@@ -31,6 +31,10 @@ class ReportedTime:
         self._last_said_s = 0.0
         self._carry_s = 0.0  # makes up for a time that has wrapped, or started again with the unit
 
+    @property
+    def last_s(self) -> float | None:
+        return self._last_said_s if self._reports else None
+
     def add(self, time_s: float, arrived_s: float, changes_alarm: bool) -> None:
         if not self._reports or time_s != self._last_said_s:
             if self._reports and time_s < self._last_said_s / 2:

@@ -40,7 +40,7 @@ class Transcript:
         self._hold_s = hold_s
         self._port = port
         self._banner_s = banner_s
-        self._log = AlarmLog(hold_s)
+        self.log = AlarmLog(hold_s)
         self._understood = 0  # messages
         self._answers = 0  # those of them that told of the drive
         self._scores = 0  # those of them with a score,
@@ -103,7 +103,7 @@ class Transcript:
             )
 
     def response(self) -> Response:
-        return self._log.response()
+        return self.log.response()
 
     def summary(self) -> dict[str, object]:
         """What was understood and what was not, as plain values for the results."""
@@ -113,7 +113,7 @@ class Transcript:
             "scores": self._scores,
             "blank_scores": self._blank_scores,
             "states": sorted(map(_key, self.states)),
-            "not_understood": [*self.not_understood, repr(self._undecoded)] if self._undecoded else self.not_understood,
+            "not_understood": self.not_understood + ([repr(self._undecoded)] if self._undecoded else []),
             "misspelt": {_key(state): text for state, text in self._misspelt.items()},
             "unavailable": self._unavailable,
         }
@@ -143,7 +143,7 @@ class Transcript:
             self.restarts += 1
             if not self._last_was_understood:
                 self._crashes += 1
-            self._log.add(time_s, alarm=False, score=math.nan)
+            self.log.add(time_s, alarm=False, score=math.nan)
         if answer.ack is not None:
             self.ack = answer.ack
         if answer.used:
@@ -162,10 +162,10 @@ class Transcript:
             if time_s > self._banner_s:
                 self.liveness.answered(answer, time_s)
         if answer.time_s is not None and math.isfinite(answer.time_s):
-            changes_alarm = answer.alarm is not None and answer.alarm != self._log.alarm
+            changes_alarm = answer.alarm is not None and answer.alarm != self.log.alarm
             self.reported_time.add(answer.time_s, time_s, changes_alarm)
         if answer.alarm is not None or answer.score is not None:
-            self._log.add(time_s, answer.alarm, answer.score)
+            self.log.add(time_s, answer.alarm, answer.score)
 
     def _watch_readiness(self, answer: Answer, time_s: float) -> None:
         if answer.unready:

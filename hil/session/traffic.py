@@ -1,0 +1,48 @@
+"""Every byte between the bench and a unit passes here, and is counted."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from ..units.status import SAMPLE_BYTES, LinkStatus
+from ..wires.links import Link
+
+
+@dataclass
+class _Flow:
+    """One way of one link."""
+
+    size: int = 0
+    first: bytes = b""
+
+    def add(self, data: bytes) -> None:
+        if self.size < SAMPLE_BYTES:
+            self.first += data[: SAMPLE_BYTES - self.size]
+        self.size += len(data)
+
+
+class Traffic:
+    def __init__(self, timeout_s: float) -> None:
+        self.time_s = 0.0  # of the drive
+        self._timeout_s = timeout_s
+        self._sent: dict[str, _Flow] = defaultdict(_Flow)
+        self._heard: dict[str, _Flow] = defaultdict(_Flow)
+
+    def write(self, link: Link, data: bytes) -> None:
+        link.write(data, self._timeout_s)
+        self._sent[link.name].add(data)
+
+    def read(self, link: Link, wait_s: float = 0.0) -> bytes:
+        if data := link.read(wait_s):
+            self._heard[link.name].add(data)
+        return data
+
+    def status(self, link: Link, dropped_bytes: int) -> LinkStatus:
+        sent, heard = self._sent[link.name], self._heard[link.name]
+        return LinkStatus(
+            address=link.address,
+            sent_bytes=sent.size,
+            dropped_bytes=dropped_bytes,
+            heard_bytes=heard.size,
+            first_sent=sent.first,
+            first_heard=heard.first,
+        )
