@@ -45,8 +45,7 @@ def simulate(
     scenario = scenario.in_world(world)
     world = scenario.world or CENTRAL
     check_channels(channels)
-    person = RandomStreams(f"{split}/{seed}/{driver}")
-    streams = person.within(f"{take} {scenario.noise_key}")
+    person, streams = _random_streams(scenario, driver, seed, split, take)
     traits = draw_traits(scenario, world, person)
     story = Story.drawn(scenario, streams)
     duration_s = story.drive_s
@@ -103,10 +102,24 @@ def simulate(
 
 def simulate_sleepiness(scenario: Scenario, driver: int = 0, seed: int = 0) -> tuple[Floats, list[TrueEvent]]:
     """The true KSS at each second of the drive that `simulate` gives, and its events before any driving."""
-    world, person = scenario.world or CENTRAL, RandomStreams(f"test/{seed}/{driver}")
-    streams = person.within(f"0 {scenario.noise_key}")
+    world = scenario.world or CENTRAL
+    person, streams = _random_streams(scenario, driver, seed, "test", 0)
     traits = draw_traits(scenario, world, person)
     return _sleepiness_and_events(scenario, Story.drawn(scenario, streams), traits, world, person, streams)
+
+
+def drive_length_s(scenario: Scenario, driver: int, seed: int, split: Split, take: int) -> int:
+    """How long the drive that `simulate` gives will last."""
+    _, streams = _random_streams(scenario, driver, seed, split, take)
+    return Story.drawn(scenario, streams).drive_s
+
+
+def _random_streams(
+    scenario: Scenario, driver: int, seed: int, split: Split, take: int
+) -> tuple[RandomStreams, RandomStreams]:
+    """Those of the person, and those of this drive of theirs."""
+    person = RandomStreams(f"{split}/{seed}/{driver}")
+    return person, person.within(f"{take} {scenario.noise_key}")
 
 
 def draw_traits(scenario: Scenario, world: World, person: RandomStreams) -> dict[str, float]:

@@ -95,7 +95,10 @@ Requirements = Annotated[
 Tolerances = Annotated[
     list[str] | None, typer.Option("--tolerance", metavar="METRIC=X", help="How much worse than the baseline may pass.")
 ]
-Params = Annotated[list[str] | None, typer.Option("--param", metavar="NAME=VALUE", help="For the detector's class.")]
+Params = Annotated[
+    list[str] | None,
+    typer.Option("--param", metavar="NAME=VALUE", help="For the detector's class, or a variable of an FMU or library."),
+]
 Timeout = Annotated[str | None, typer.Option(metavar="TIME", help="A longer wait is a hang; 30s unless given.")]
 Exact = Annotated[bool, typer.Option("--exact", help="Fail on any alarm that differs from the baseline.")]
 

@@ -10,16 +10,18 @@ _VOTE, _THRESHOLD, _ON, _SILENT_S = range(4)
 
 
 class Alarm:
-    def __init__(self, rule: AlarmRule, step_s: float) -> None:
+    def __init__(self, rule: AlarmRule, step_s: float, on_above: float = 0.0) -> None:
+        """The alarm comes on when the score passes `on_above`."""
         self._rule = rule
         self._step_s = step_s
+        self._levels = on_above, on_above - rule.hysteresis
         self._state = np.zeros(4)
         self._state[_SILENT_S] = np.inf
 
     def push(self, votes: Floats, thresholds: Floats) -> tuple[Flags, Floats]:
         """The alarm after each vote (NaN: none), and the score: how far the mean vote is above its threshold."""
         rule = self._rule
-        return _decide(votes, thresholds, self._state, self._step_s, rule.smoothing_s, rule.hysteresis, rule.give_up_s)
+        return _decide(votes, thresholds, self._state, self._step_s, rule.smoothing_s, *self._levels, rule.give_up_s)
 
 
 @kernel
@@ -29,7 +31,8 @@ def _decide(
     state: Floats,
     step_s: float,
     smoothing_s: float,
-    hysteresis: float,
+    on_above: float,
+    off_at: float,
     give_up_s: float,
 ) -> tuple[Flags, Floats]:
     alarm = np.zeros(len(votes), np.bool_)
@@ -47,6 +50,6 @@ def _decide(
             state[_THRESHOLD] += weight * (thresholds[row] - state[_THRESHOLD])
         if state[_SILENT_S] < give_up_s:
             score[row] = state[_VOTE] - state[_THRESHOLD]
-            alarm[row] = score[row] > (-hysteresis if state[_ON] else 0.0)
+            alarm[row] = score[row] > (off_at if state[_ON] else on_above)
         state[_ON] = alarm[row]
     return alarm, score

@@ -1,10 +1,11 @@
 """A stored model as a detector: features, baseline, votes, alarm."""
 
 from collections.abc import Mapping
+from numbers import Real
 
 import numpy as np
 
-from ..detector import Block, Decision
+from ..detector import Block, Decision, DetectorInputError
 from ..features import feature_stream
 from ..signals import Flags, Floats
 from .alarm import Alarm
@@ -13,11 +14,16 @@ from .model import Model
 
 
 class TrainedDetector:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, threshold: float = 0.0) -> None:
+        """The alarm comes on when the score passes `threshold`, and ends the model's hysteresis below that."""
+        if isinstance(threshold, bool) or not isinstance(threshold, Real) or not -1 < threshold < 1:
+            raise DetectorInputError(
+                f"threshold: got {threshold!r}; allowed: a score between -1 and 1, where 0 is the model's own threshold"
+            )
         self.model = model
         self._stream = feature_stream(model.feature_set)
         self._baseline = Baseline(self._stream, model.baseline_s)
-        self._alarm = Alarm(model.alarm, self._stream.step_s)
+        self._alarm = Alarm(model.alarm, self._stream.step_s, float(threshold))
         self.step_s = self._stream.step_s
         self.context_channels = self._stream.context
         voting = dict.fromkeys(name for member in model.members for name in member.channels)
