@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -25,6 +25,8 @@ class ReportTable:
     rows: list[list[str]]
     note: str = ""
     emphasis: Mapping[int, Emphasis] = field(default_factory=dict)  # by the number of the row
+    drives: Mapping[int, Sequence[int]] = field(default_factory=dict)  # on a page, the drives that a row leads to
+    values: Sequence[Sequence[float | str | None]] = ()  # behind each cell; with them, a page sorts and filters
 
 
 HEADLINE_METRICS = ("in_time_rate", "latency_median_s", "false_alarms_per_hour", "balanced_accuracy", "auc")

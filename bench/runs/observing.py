@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...pipeline.features.table import no_signal
 from ...pipeline.signals import CHANNELS, Flags, Floats, Signal
@@ -10,6 +11,7 @@ from ...pipeline.stepping import Response
 from ...scenarios import Scoring
 from ...scenarios.quantities import bounds
 from ...synth import Drive
+from ...synth.grid import GRID_HZ
 from ..scoring.outcome import EXCERPT_HZ, EXCERPT_S, Outcome
 from ..scoring.spans import spans_of
 from ..scoring.truth import ground_truth, levels
@@ -33,7 +35,7 @@ def observe(
 ) -> Outcome:
     """`received` has the signals as they reached the subject, and `slow` the spans under the activation speed."""
     received = {name: received[name] for name in profile.channels if name in received}
-    end_s = drive.duration_s
+    end_s, route = drive.duration_s, drive.truth.route
     alarms, scores = response.alarms(end_s), response.score_at(np.arange(int(end_s), dtype=np.float64))
     kss = None if drive.kss is None else levels(drive.kss.values)
     onsets_s = [] if kss is None else [episode.onset_s for episode in ground_truth(kss, end_s, rules, slow).episodes]
@@ -60,6 +62,10 @@ def observe(
         reports=drive.reports,
         marks=_marks(drive),
         traits=drive.truth.traits,
+        road=drive.origin.track if drive.origin else None,
+        vehicle=route.vehicle if route else None,
+        speeds_kmh=_speeds_kmh(drive),
+        curvatures_per_m=route.curvature_per_m[::GRID_HZ].astype(np.float32) if route else None,
         excerpt_s=excerpt_s,
         excerpts=np.array([_excerpt(signal, excerpt_s) for signal in received.values()], np.float32),
         excerpt_channels=list(received),
@@ -77,6 +83,12 @@ def _decisions(response: Response, profile: Profile) -> tuple[Floats, Flags]:
         counted = response.alarm | ~np.isnan(response.score)
         return response.time_s[counted], response.alarm[counted]
     return response.time_s, response.alarm
+
+
+def _speeds_kmh(drive: Drive) -> NDArray[np.float32] | None:
+    """Each second: the true speed, or else the recorded one."""
+    speed = Signal(drive.truth.route.speed_mps, GRID_HZ) if drive.truth.route else drive.signals.get("speed")
+    return None if speed is None else (speed.values[:: round(speed.rate_hz)] * 3.6).astype(np.float32)
 
 
 def _marks(drive: Drive) -> list[tuple[str, float, float]]:

@@ -33,6 +33,10 @@ class Outcome:
     reports: Floats = field(default_factory=lambda: np.empty((0, 2)))
     marks: list[tuple[str, float, float]] = field(default_factory=list)  # events and faults
     traits: dict[str, float] = field(default_factory=dict)  # of a generated driver
+    road: str | None = None  # the name of a generated drive's track
+    vehicle: str | None = None
+    speeds_kmh: NDArray[np.float32] | None = None  # each second
+    curvatures_per_m: NDArray[np.float32] | None = None  # each second
     excerpt_s: float = 0.0  # where the excerpts start
     excerpts: NDArray[np.float32] | None = None  # a row for each of `excerpt_channels`
     excerpt_channels: list[str] = field(default_factory=list)
