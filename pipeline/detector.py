@@ -2,13 +2,18 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
 from numbers import Real
 from typing import Protocol
 
 import numpy as np
 
 from .signals import CHANNELS, Floats
+
+SHORTEST_STEP_S = 0.001
 
 
 class DetectorInputError(ValueError):
@@ -43,7 +48,7 @@ class Block(Mapping[str, Floats]):
 
 
 class Detector(Protocol):
-    """Made anew for each drive. It may also set `step_s`, `window_s` and `optional_channels`: see `Needs`."""
+    """Made anew for each drive. It may also set `step_s`, `window_s` and `optional_channels`, and have `close()`."""
 
     @property
     def channels(self) -> Sequence[str]: ...
@@ -64,14 +69,45 @@ class Needs:
         for channel in self.channels:
             if not isinstance(channel, str) or channel not in CHANNELS:
                 raise DetectorInputError(f"channels: got {channel!r}; allowed: {', '.join(CHANNELS)}")
+        if not isinstance(self.step_s, Real) or not SHORTEST_STEP_S <= self.step_s < math.inf:
+            raise DetectorInputError(f"step_s: got {self.step_s!r}; allowed: seconds, from {SHORTEST_STEP_S}")
+        if self.window_s != self.step_s:
+            self.require_whole_samples("window_s")
+
+    def require_whole_samples(self, field: str) -> None:
+        value = getattr(self, field)
+        for channel in self.channels:
             rate_hz = CHANNELS[channel].rate_hz
-            for field, value in (("step_s", self.step_s), ("window_s", self.window_s)):
-                count = float(value) * rate_hz if isinstance(value, Real) else math.nan
-                if not 0.5 < count < math.inf or abs(count - round(count)) > 1e-6:
-                    raise DetectorInputError(
-                        f"{field}: got {value!r}; allowed: seconds that give whole samples of {channel} "
-                        f"at {rate_hz} Hz, such as any multiple of 0.25"
-                    )
+            count = float(value) * rate_hz if isinstance(value, Real) else math.nan
+            if not 0.5 < count < math.inf or abs(count - round(count)) > 1e-6:
+                raise DetectorInputError(
+                    f"{field}: got {value!r}; allowed: seconds that give whole samples of {channel} "
+                    f"at {rate_hz} Hz, such as any multiple of 0.25"
+                )
+
+    @cached_property
+    def _step(self) -> tuple[int, int]:
+        """As a fraction, so that many short steps add up exactly."""
+        return Fraction(float(self.step_s)).limit_denominator(10**6).as_integer_ratio()
+
+    @property
+    def first_step(self) -> int:
+        """The number of the step that fills the window. The steps count from 1."""
+        return math.ceil(self.window_s / self.step_s - 1e-6)
+
+    def end_s(self, step: int) -> float:
+        return step * self._step[0] / self._step[1]
+
+    def samples_by(self, step: int, channel: str) -> int:
+        """How many samples are taken before this step ends."""
+        return -(-step * self._step[0] * CHANNELS[channel].rate_hz // self._step[1])
+
+    def span(self, step: int, channel: str) -> tuple[int, int]:
+        """The numbers of the first sample in this step's block, and of the one after its last."""
+        stop = self.samples_by(step, channel)
+        if self.window_s == self.step_s:
+            return self.samples_by(step - 1, channel), stop
+        return stop - round(self.window_s * CHANNELS[channel].rate_hz), stop
 
     @classmethod
     def of(cls, detector: object) -> "Needs":
@@ -87,6 +123,24 @@ class Needs:
             return cls(tuple(channels), step_s, step_s if window_s is None else window_s, optional)
         except DetectorInputError as error:
             raise DetectorInputError(f"{type(detector).__name__}: {error}") from None
+
+
+@contextmanager
+def closed_after(detector: Detector) -> Iterator[Detector]:
+    """Calls the detector's `close()` at the end, if it has one. An error in that does not hide an earlier one."""
+    close = getattr(detector, "close", None)
+    if not callable(close):
+        yield detector
+        return
+    try:
+        yield detector
+    except BaseException as error:
+        try:
+            close()
+        except Exception as later:
+            error.add_note(f"close() then failed too: {later!r}")
+        raise
+    close()
 
 
 def as_decision(answer: object) -> Decision | None:

@@ -27,7 +27,7 @@ def model_file(spec: str) -> Path | None:
     if not source or not name.isidentifier():
         raise DetectorInputError(
             f"unknown detector {spec!r}; allowed: {', '.join(shipped_models())}, a model file (.json), "
-            "file.py:Class or module:Class"
+            "file.py:Class, module:Class, an FMU (.fmu) or a C library (.so, .dll, .dylib)"
         )
     return None
 

@@ -1,5 +1,6 @@
 """Walk a detector through a drive's signals, block by block."""
 
+from array import array
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -38,10 +39,11 @@ def cut(signals: Mapping[str, Signal], needs: Needs) -> tuple[Floats, dict[str, 
 
     Blocks end at multiples of the step, from the first at which the window is full.
     """
+    needs.require_whole_samples("step_s")
     sizes = {
         name: [round(s * CHANNELS[name].rate_hz) for s in (needs.step_s, needs.window_s)] for name in needs.channels
     }
-    steps = int(min(signal.duration_s for signal in signals.values()) / needs.step_s + 1e-6)
+    steps = _whole_steps(signals, needs)
     rows = {}
     for name, (step, window) in sizes.items():
         first = -(-window // step)
@@ -55,9 +57,19 @@ def cut(signals: Mapping[str, Signal], needs: Needs) -> tuple[Floats, dict[str, 
 
 
 def blocks(signals: Mapping[str, Signal], needs: Needs) -> Iterator[Block]:
-    time_s, rows = cut(signals, needs)
-    for index, end_s in enumerate(time_s.tolist()):
-        yield Block(end_s, {name: values[index].copy() for name, values in rows.items()})
+    """As `cut`, but a step need not be whole samples: a block holds those that were taken before its end."""
+    steps = _whole_steps(signals, needs)
+    values = {
+        name: signals[name].values if name in signals else np.full(needs.samples_by(steps, name), np.nan)
+        for name in needs.channels
+    }
+    for step in range(needs.first_step, steps + 1):
+        samples = {name: each[slice(*needs.span(step, name))].copy() for name, each in values.items()}
+        yield Block(needs.end_s(step), samples)
+
+
+def _whole_steps(signals: Mapping[str, Signal], needs: Needs) -> int:
+    return int(min(signal.duration_s for signal in signals.values()) / needs.end_s(1) + 1e-6)
 
 
 def respond(detector: Detector, signals: Mapping[str, Signal], tick: Callable[[], None] = lambda: None) -> Response:
@@ -65,7 +77,7 @@ def respond(detector: Detector, signals: Mapping[str, Signal], tick: Callable[[]
     needs = Needs.of(detector)
     if type(detector) is TrainedDetector:
         return Response(*detector.push({name: rows.ravel() for name, rows in cut(signals, needs)[1].items()}))
-    said = []
+    said = array("d")  # a list of short steps would take five times the memory
     for block in blocks(signals, needs):
         tick()
         end_s = block.time_s
@@ -75,6 +87,6 @@ def respond(detector: Detector, signals: Mapping[str, Signal], tick: Callable[[]
             error.add_note(f"at {end_s:g} s of the drive")
             raise
         if decision is not None:
-            said.append((end_s, decision.alarm, np.nan if decision.score is None else decision.score))
-    time_s, alarm, score = np.array(said, dtype=np.float64).reshape(-1, 3).T
+            said.extend((end_s, bool(decision.alarm), np.nan if decision.score is None else decision.score))
+    time_s, alarm, score = np.frombuffer(said).reshape(-1, 3).T
     return Response(time_s, alarm > 0, score)

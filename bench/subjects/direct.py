@@ -1,10 +1,10 @@
 """The subject that is handed the samples: a detector that the bench calls itself, without wires."""
 
-import math
 import pickle
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -16,7 +16,7 @@ from ...hil import samples
 from ...hil.devices.shipped import USUAL_LINES
 from ...hil.notices import Notice, as_diagnostics
 from ...pipeline import Detector, Signal, load_detector
-from ...pipeline.detector import Needs
+from ...pipeline.detector import Needs, closed_after
 from ...pipeline.loading import detector_files, model_file, with_params
 from ...pipeline.models import TrainedDetector
 from ...pipeline.stepping import Response, respond
@@ -74,7 +74,11 @@ class Direct:
         return jobs
 
     def profile(self) -> Profile:
-        (given, params), detector = self.given, self.make()
+        with self._made() as detector:
+            return self._profile_of(detector)
+
+    def _profile_of(self, detector: Detector) -> Profile:
+        given, params = self.given
         needs = Needs.of(detector)
         model = detector.model if isinstance(detector, TrainedDetector) else None
         files = [*_source_files(given, detector), *named_files(list(params.values()))]
@@ -89,19 +93,19 @@ class Direct:
             files=tuple(files),
             package=_package_of(detector),
             trained_on=model.trained_on if model else None,
-            first_block_s=math.ceil(needs.window_s / needs.step_s - 1e-9) * needs.step_s,
+            first_block_s=needs.end_s(needs.first_step),
             ready_when="it scores" if model else "it answers",
             opaque=not (plain and isinstance(given, str)),  # a class made in Python may have closed over anything
         )
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
-        detector = self.make()
-        needs = Needs.of(detector)
-        signals, notices = self._received(drive, [name for name in needs.channels if name in drive.signals])
-        started_s = time.process_time()
-        # A trained model takes the drive in one call, which may also have kernels to compile.
-        with watchdog(3600 if type(detector) is TrainedDetector else self.timeout_s) as tick:
-            response = respond(detector, signals, tick)
+        with self._made() as detector:
+            needs = Needs.of(detector)
+            signals, notices = self._received(drive, [name for name in needs.channels if name in drive.signals])
+            started_s = time.process_time()
+            # A trained model takes the drive in one call, which may also have kernels to compile.
+            with watchdog(3600 if type(detector) is TrainedDetector else self.timeout_s) as tick:
+                response = respond(detector, signals, tick)
         steps = max(int(drive.duration_s / needs.step_s), 1)
         timing = {"cpu_s": time.process_time() - started_s, "steps": steps}
         if not len(response.time_s):
@@ -125,6 +129,19 @@ class Direct:
         make = self.maker()
         with watchdog(self.timeout_s):
             return make()
+
+    def needs(self) -> Needs:
+        with self._made() as detector:
+            return Needs.of(detector)
+
+    @contextmanager
+    def _made(self) -> Iterator[Detector]:
+        """A new detector, which is closed afterwards. That may hang too."""
+        with ExitStack() as closing, closed_after(self.make()) as detector:
+            try:
+                yield detector
+            finally:
+                closing.enter_context(watchdog(self.timeout_s))
 
     def _received(self, drive: Drive, read: list[str]) -> tuple[dict[str, Signal], list[Notice]]:
         """The signals after the faults and the rounding, and what the user must know about those."""

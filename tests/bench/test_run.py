@@ -129,7 +129,7 @@ def test_a_detector_that_cannot_be_made_is_an_error_on_every_drive(run):
 @pytest.mark.parametrize(
     ("fields", "words", "message"),
     [
-        ("step_s = 0.01", [], "step_s: got 0.01"),
+        ("step_s = 0.0001", [], "step_s: got 0.0001"),
         ("channels = 'speed'", [], "a tuple such as"),
         ("channels = ('eeg',)", [], "got 'eeg'"),
         ("", ["--param", "gain=2"], "gain"),
