@@ -32,15 +32,10 @@ DESCRIPTOR = bytes.fromhex(
     "06 00 ff 09 02 26 ff 00 46 ff 00 95 10 75 08 91 02 c0"  # commands, of 16 bytes
 )
 LEDS_OFF = bytes.fromhex("f8 12 00 00 00 00 00")
-_COMMAND = re.compile(
-    rb"""\xf8\x81 (?P<range>..) \0{3}
-       | \xf8\x12 (?P<leds>.) \0{3} [\0\1]
-       | \xfe\x0d .. (?P<autocentre_strength>.) \0{2}
-       | (?P<autocentre>[\x14\xf4\x15\xf5]) \0{6}
-       | \x11 [\0\x08] (?P<force>.) [\0\x80] \0{3}
-       | (?P<force_off>[\x13\xf3]) \0{6}""",
-    re.DOTALL | re.VERBOSE,
-)
+_COMMAND = re.compile(rb"[^\0].{6}", re.DOTALL)  # zeros between two are padding
+# A command's first byte has a bit for each of the four force slots in its upper half, and one of these in its lower.
+_PLAY, _STOP, _CENTRE, _DO_NOT_CENTRE, _REFRESH = 0x1, 0x3, 0x4, 0x5, 0xC
+_CONSTANT, _VARIABLE = 0x00, 0x08  # kinds of force
 _FULL_THROTTLE_MPS2, _FULL_BRAKE_MPS2 = 2.5, 8.0  # assumed, as is the drag
 
 
@@ -69,7 +64,7 @@ class G29:
         self.commands: Counter[str] = Counter()
         self.pushed = False  # whether it was ever asked for a force
         self._leds = 0
-        self._force = 0.0
+        self._forces = [0.0] * 4  # by slot
         self._centring = False
         self._strength = 1.0
         self.streams = (Stream(("steering",), report_hz, counted=False, extras=("throttle", "brake")),)
@@ -85,8 +80,10 @@ class G29:
     def hear(self, data: bytes) -> bytes:
         heard, done = self._heard + data, 0
         for command in _COMMAND.finditer(heard):
-            name, done = str(command.lastgroup), command.end()
-            self._obey(name, int.from_bytes(command[name], "little"))
+            done = command.end()
+            if name := self._obey(command[0]):
+                self.commands[name] += 1
+                self.pushed |= bool(self._force or (self._centring and self._strength))
         self._heard = heard[done:][-6:]
         return b""
 
@@ -100,22 +97,39 @@ class G29:
     def quantise(self, channel: str, values: Floats) -> Floats:
         return (CENTRE - self._counts(values)) * self.range_deg / 65536
 
-    def _obey(self, name: str, argument: int) -> None:
-        match name:
-            case "range":
-                self.range_deg = min(max(argument, LEAST_RANGE_DEG), FULL_RANGE_DEG)
-            case "leds":
-                self._leds = argument & 0b11111
-            case "autocentre_strength":
-                self._strength = argument / 255
-            case "autocentre":
-                self._centring = argument & 0x0F == 4
-            case "force":
-                self._force = (argument - 128) / 128
-            case "force_off":
-                self._force = 0.0
-        self.commands[name.partition("_")[0]] += 1
-        self.pushed |= bool(self._force or (self._centring and self._strength))
+    @property
+    def _force(self) -> float:
+        return min(max(sum(self._forces), -1.0), 1.0)
+
+    def _obey(self, command: bytes) -> str | None:
+        """Returns what the command was about, or None if it is ignored."""
+        match list(command):
+            case [0xF8, 0x81, low, high, 0, 0, 0]:
+                self.range_deg = min(max(low + 256 * high, LEAST_RANGE_DEG), FULL_RANGE_DEG)
+                return "range"
+            case [0xF8, 0x12, mask, *_]:
+                self._leds = mask & 0b11111
+                return "leds"
+            case [0xFE, 0x0D, _, _, strength, 0, 0]:
+                self._strength = strength / 255
+                return "autocentre"
+            case [first, 0, 0, 0, 0, 0, 0] if first & 0x0F in (_CENTRE, _DO_NOT_CENTRE):
+                self._centring = first & 0x0F == _CENTRE
+                return "autocentre"
+        return self._set_forces(command)
+
+    def _set_forces(self, command: bytes) -> str | None:
+        action, kind = command[0] & 0x0F, command[1]
+        slots = [slot for slot in range(4) if command[0] & 0x10 << slot]
+        if action == _STOP:
+            levels = dict.fromkeys(slots, 128)
+        elif action in (_PLAY, _REFRESH) and (kind == _CONSTANT or (kind == _VARIABLE and slots == [0])):
+            levels = {slot: command[2 + slot] for slot in slots}
+        else:
+            return None
+        for slot, level in levels.items():
+            self._forces[slot] = (level - 128) / 128
+        return "force" if levels else None
 
     def _counts(self, angle_deg: Floats) -> Floats:
         """0 is full left, where the angle is positive."""

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...pipeline.signals import Floats
+from . import shimmer_commands as commands
 from .device import Integers, Stream
+from .shimmer_commands import Command
 
 
 class _Input(NamedTuple):
@@ -19,12 +21,9 @@ INPUTS = {"resp": _Input(0x0D, 0x02), "ppg": _Input(0x12, 0x100), "eda": _Input(
 CLOCK_HZ = 32768
 ANALOG_STEP = 16 / 4096  # of resp and ppg, about mid-scale; this scale is ours
 
-_INQUIRY, _GET_RATE, _SET_RATE, _START, _SET_SENSORS, _STOP = 0x01, 0x03, 0x05, 0x07, 0x08, 0x20
-_SET_GSR_RANGE, _GET_VERSION, _SET_POWER, _GET_STATUS, _PING, _SET_STATUS_ACK = 0x21, 0x2E, 0x5E, 0x72, 0x96, 0xA3
-_ARGUMENT_BYTES = {_SET_RATE: 2, _SET_SENSORS: 3, _SET_GSR_RANGE: 1, _SET_POWER: 1, _SET_STATUS_ACK: 1}
-_ARGUMENT_BYTES |= dict.fromkeys((_INQUIRY, _GET_RATE, _START, _STOP, _GET_VERSION, _GET_STATUS, _PING), 0)
 _FEEDBACK_KOHM = np.array([40.2, 287, 1000, 3300])
 _RANGE_ENDS_KOHM, _AUTO_RANGE = (63, 220, 680), 4
+_GSR_SHIFT = 25  # the place of the range's three bits in the setup
 _LEAST_DIVIDER = 32
 
 
@@ -33,7 +32,9 @@ class Shimmer:
         self._channels = tuple(name for name in INPUTS if name in channels)
         self._enabled = self._channels
         self._divider = 512
-        self._gsr_range = _AUTO_RANGE
+        self._settings = commands.blank_settings() | {
+            Command.SET_SETUP: (_AUTO_RANGE << _GSR_SHIFT).to_bytes(4, "little")
+        }
         self._heard = b""
         self.streaming = False
 
@@ -53,10 +54,10 @@ class Shimmer:
 
     def hear(self, data: bytes) -> bytes:
         heard, reply = self._heard + data, b""
-        while heard and len(heard) > (size := _ARGUMENT_BYTES.get(heard[0], 0)):
-            if heard[0] in _ARGUMENT_BYTES:  # any other goes unanswered
-                reply += b"\xff" + self._obey(heard[0], int.from_bytes(heard[1 : 1 + size], "little"))
-            heard = heard[1 + size :]
+        while heard and len(heard) >= (size := commands.size_of(heard)):
+            if (answer := self._obey(heard[0], heard[1:size])) is not None:
+                reply += commands.ACKNOWLEDGED + answer
+            heard = heard[size:]
         self._heard = heard
         return reply
 
@@ -78,22 +79,46 @@ class Shimmer:
         volts = 0.5 * (1 + _FEEDBACK_KOHM[ranges] / skin_kohm)
         return _converted(volts * 4095 / 3) | ranges << 14
 
-    def _obey(self, command: int, argument: int) -> bytes:
-        if command in (_START, _STOP):
-            self.streaming = command == _START
-        elif command == _SET_RATE:
-            self._divider = max(argument, _LEAST_DIVIDER)
-        elif command == _SET_SENSORS:
-            self._enabled = tuple(name for name in self._channels if argument & INPUTS[name].sensor_bit)
-        elif command == _SET_GSR_RANGE:
-            self._gsr_range = min(argument, _AUTO_RANGE)
+    @property
+    def _setup(self) -> int:
+        return int.from_bytes(self._settings[Command.SET_SETUP], "little")
+
+    @property
+    def _gsr_range(self) -> int:
+        return min(self._setup >> _GSR_SHIFT & 0b111, _AUTO_RANGE)
+
+    def _obey(self, command: int, argument: bytes) -> bytes | None:
+        """What follows the acknowledgement, or None for a command that is not emulated."""
+        number = int.from_bytes(argument, "little")
+        if command in (*commands.STARTS, *commands.STOPS):
+            self.streaming = command in commands.STARTS
+        elif command == Command.SET_RATE:
+            self._divider = max(number, _LEAST_DIVIDER)
+        elif command == Command.SET_SENSORS:
+            self._enabled = tuple(name for name in self._channels if number & INPUTS[name].sensor_bit)
+        elif command == Command.SET_GSR_RANGE:
+            setup = self._setup & ~(0b111 << _GSR_SHIFT) | min(number, _AUTO_RANGE) << _GSR_SHIFT
+            self._settings[Command.SET_SETUP] = setup.to_bytes(4, "little")
+        elif command in self._settings:
+            self._settings[command] = argument
+        elif command not in commands.ONLY_ACKNOWLEDGED and (command, number) != (Command.SET_CRC, 0):
+            return self._answer(command)
+        return b""
+
+    def _answer(self, question: int) -> bytes | None:
         ids = bytes(INPUTS[name].channel_id for name in self._enabled)
-        return {
-            _INQUIRY: struct.pack("<BHIBB", 0x02, self._divider, self._gsr_range << 25, len(ids), 1) + ids,
-            _GET_RATE: struct.pack("<BH", 0x04, self._divider),
-            _GET_VERSION: struct.pack("<BHHBB", 0x2F, 3, 0, 16, 0),  # LogAndStream 0.16.0
-            _GET_STATUS: bytes([0x8A, 0x71, 0x12 if self.streaming else 0]),  # sensing and streaming
-        }.get(command, b"")
+        answers: dict[int, bytes] = {
+            Command.INQUIRY: struct.pack("<BHIBB", 0x02, self._divider, self._setup, len(ids), 1) + ids,
+            Command.GET_RATE: struct.pack("<BH", 0x04, self._divider),
+            Command.GET_GSR_RANGE: bytes([0x22, self._gsr_range]),
+            Command.GET_FIRMWARE_VERSION: struct.pack("<BHHBB", 0x2F, 3, 0, 16, 0),  # LogAndStream 0.16.0
+            Command.GET_DEVICE_VERSION: bytes([0x25, 3]),  # a Shimmer3
+            Command.GET_DEVICE_VERSION_AS_SHIMMER2: bytes([0x25, 3]),
+            Command.GET_BUFFER_SIZE: bytes([0x35, 1]),
+            Command.GET_STATUS: bytes([0x8A, 0x71, 0x12 if self.streaming else 0]),  # sensing and streaming
+        }
+        read_back = {setter + 2: bytes([setter + 1]) + value for setter, value in self._settings.items()}
+        return (answers | read_back).get(question)
 
 
 def _converted(counts: Floats) -> Integers:
