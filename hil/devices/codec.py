@@ -1,15 +1,17 @@
 """Rows of counts to frames and back, from one layout."""
 
 import re
-import struct
-from collections.abc import Sequence
-from typing import Any
+from contextlib import suppress
+
+import sliplib
+from cobs import cobs
 
 from .layout import Layout
+from .packing import Packing
+from .packing import Row as Row
 
-Row = Sequence[Any]  # a count for each field
 MAX_LINE_BYTES = 2048
-_CODES = {"u8": "B", "i8": "b", "u16": "H", "i16": "h", "u24": "3s", "i24": "3s", "u32": "I", "i32": "i", "f32": "f"}
+_STUFFINGS = {"cobs": (cobs.encode, cobs.decode), "slip": (sliplib.encode, sliplib.decode)}
 
 
 class Codec:
@@ -21,7 +23,7 @@ class Codec:
         self._sync = layout.sync
         self._end = layout.end
         self._checksum = layout.checksum.function() if layout.checksum else None
-        self._constants = [(index, slot.value) for index, slot in enumerate(layout.fields) if slot.value is not None]
+        self._constants = [(index, slot.value) for index, slot in enumerate(layout.slots) if slot.value is not None]
 
     def encode(self, row: Row) -> bytes:
         body = self._sync + self._pack(row)
@@ -46,6 +48,8 @@ class Codec:
 
 
 def codec_for(layout: Layout) -> Codec:
+    if layout.stuffing:
+        return _Stuffed(layout)
     return _Binary(layout) if layout.separator is None else _Text(layout)
 
 
@@ -53,54 +57,70 @@ class _Binary(Codec):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
         order, checksum = layout.byte_order, layout.checksum
-        self._struct = struct.Struct(
-            (">" if order == "big" else "<") + "".join(_CODES[slot.type] for slot in layout.fields)
-        )
-        self._triples = {index: slot.type == "i24" for index, slot in enumerate(layout.fields) if slot.size == 3}
+        self._packing = Packing(layout)
         self._sum_bytes = checksum.bits // 8 if checksum else 0
         self._sum_order = checksum.byte_order or order if checksum else order
 
     def _pack(self, row: Row) -> bytes:
-        if self._triples:
-            row = list(row)
-            for index, signed in self._triples.items():
-                row[index] = row[index].to_bytes(3, self._layout.byte_order, signed=signed)
-        return self._struct.pack(*row)
+        return self._packing.pack(row)
 
     def _tail(self, body: bytes) -> bytes:
-        if self._checksum is None:
-            return self._end
-        return self._checksum(body).to_bytes(self._sum_bytes, self._sum_order) + self._end
+        return self._sum_of(body) + self._end
+
+    def _sum_of(self, body: bytes) -> bytes:
+        return self._checksum(body).to_bytes(self._sum_bytes, self._sum_order) if self._checksum else b""
 
     def _scan(self, data: bytes) -> tuple[list[Row], bytes]:
-        body = len(self._sync) + self._struct.size
+        body = len(self._sync) + self._packing.size
         size = body + self._sum_bytes + len(self._end)
         rows: list[Row] = []
         at, last = 0, len(data) - size
         while 0 <= (start := data.find(self._sync, at)) <= last:
             if data.startswith(self._tail(data[start : start + body]), start + body):
-                rows.append(self._struct.unpack_from(data, start + len(self._sync)))
+                rows.append(self._packing.unpack(data, start + len(self._sync)))
                 at = start + size
             else:
                 at = start + 1
-        for index, signed in self._triples.items():
-            order = self._layout.byte_order
-            rows = [(*row[:index], int.from_bytes(row[index], order, signed=signed), *row[index + 1 :]) for row in rows]
         return rows, data[max(at, last + 1) :]
+
+
+class _Stuffed(_Binary):
+    """COBS or SLIP. All that lies between two delimiters is one frame, or none."""
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__(layout)
+        self._delimiter = layout.delimiter
+        self._stuff, self._unstuff = _STUFFINGS[str(layout.stuffing)]
+
+    def encode(self, row: Row) -> bytes:
+        body = self._pack(row)
+        return self._sync + bytes(self._stuff(body + self._sum_of(body))) + self._delimiter
+
+    def _scan(self, data: bytes) -> tuple[list[Row], bytes]:
+        *packets, rest = data.split(self._delimiter)
+        size = self._packing.size
+        rows: list[Row] = []
+        for packet in packets:
+            with suppress(cobs.DecodeError, sliplib.ProtocolError):
+                frame = self._unstuff(packet)
+                if len(frame) == size + self._sum_bytes and frame[size:] == self._sum_of(frame[:size]):
+                    rows.append(self._packing.unpack(frame, 0))
+        too_long = 2 * (size + self._sum_bytes) + 1  # for any frame, so more of it need not be kept
+        return rows, rest[:too_long]
 
 
 class _Text(Codec):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
         self._separator = (layout.separator or "").encode()
-        numbers = re.escape(self._separator).join([rb"(-?\d{1,10}(?:\.\d{1,9})?)"] * len(layout.fields))
+        numbers = re.escape(self._separator).join([rb"(-?\d{1,10}(?:\.\d{1,9})?)"] * len(layout.slots))
         checksum = layout.checksum
         self._prefix, self._digits = (checksum.prefix.encode(), checksum.bits // 4) if checksum else (b"", 0)
         start = re.escape(layout.sync) or rb"(?<![-\d.])"
         self._line = re.compile(rb"(%b%b)%b[0-9A-Fa-f]{%d}\Z" % (start, numbers, re.escape(self._prefix), self._digits))
 
     def _pack(self, row: Row) -> bytes:
-        pairs = zip(self._layout.fields, row, strict=True)
+        pairs = zip(self._layout.slots, row, strict=True)
         return self._separator.join(b"%.*f" % (slot.decimals, count / 10**slot.decimals) for slot, count in pairs)
 
     def _tail(self, body: bytes) -> bytes:
@@ -112,6 +132,6 @@ class _Text(Codec):
         for line in lines:
             match = self._line.search(line[-MAX_LINE_BYTES:])
             if match and (match[0][len(match[1]) :] + self._end).upper() == self._tail(match[1]).upper():
-                pairs = zip(self._layout.fields, match.groups()[1:], strict=True)
+                pairs = zip(self._layout.slots, match.groups()[1:], strict=True)
                 rows.append([round(float(text) * 10**slot.decimals) for slot, text in pairs])
         return rows, rest[-MAX_LINE_BYTES:]

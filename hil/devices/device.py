@@ -24,6 +24,8 @@ class Stream:
     marks_lost: bool = False  # a frame can say that one of its channels has no reading
     packets: bool = False  # its frames arrive whole or not at all, so the faults of bytes cannot befall them
     extras: tuple[str, ...] = ()  # further signals that shape its frames, where the drive has them
+    samples_per_frame: int = 1  # with more, a frame is taken at its first sample and leaves after its last
+    delimiter: bytes = b""  # if a reader cuts the line into frames at this byte, as with COBS and SLIP
 
 
 class Device(Protocol):
@@ -38,7 +40,8 @@ class Device(Protocol):
     def frame_bytes(self) -> int:
         """The usual size of a frame."""
 
-    def frames(self, stream: int, numbers: Integers, samples: Mapping[str, Floats]) -> list[bytes]: ...
+    def frames(self, stream: int, numbers: Integers, samples: Mapping[str, Floats]) -> list[bytes]:
+        """`samples` have an entry for each frame: a row, if the frame holds several."""
 
     def hear(self, data: bytes) -> bytes:
         """Obey the commands in what the unit sent, however it is cut. Returns the reply."""

@@ -40,8 +40,8 @@ class Scale(Section):
 
 class Recorder(Section):
     id: int | None = Field(None, description="What it puts in the field called id")
-    rate_hz: float = Field(ge=1, le=2000)
-    phase: float = Field(0.0, ge=0, lt=1, description="Of a period: how long after a sample its frame leaves")
+    rate_hz: float = Field(ge=1, le=2000, description="Of the samples")
+    phase: float = Field(0.0, ge=0, lt=1, description="Of a frame's period: how long after its last sample it leaves")
     clock_ppm: float = Field(0.0, ge=-100_000, le=100_000)
     first_count: int = Field(0, ge=0)
     channels: dict[str, Scale] = Field(min_length=1)
@@ -84,6 +84,8 @@ class DeviceProfile(Section):
         for slot in self.frame.fields:
             if slot.value is None and slot.name not in filled:
                 raise ValueError(f"frame.fields: nothing fills {slot.name!r}; give it a value, or a channel")
+            if slot.name in ("id", "counter") and slot.repeat > 1:
+                raise ValueError(f"frame.fields: got repeat = {slot.repeat} for {slot.name}; a frame has one")
         return self
 
     def _check(self, recorder: Recorder) -> None:
@@ -102,6 +104,13 @@ class DeviceProfile(Section):
             taken.append(scale.field)
             for count in (*(scale.counts or ()), scale.lost or 0):
                 self.frame.slot(scale.field).require_fit(f"channels.{name}", count)
+        repeats = {name: self.frame.slot(scale.field).repeat for name, scale in recorder.channels.items()}
+        if len(set(repeats.values())) > 1:
+            given = ", ".join(f"{repeat} of {name}" for name, repeat in repeats.items())
+            raise ValueError(f"channels: a frame holds {given}; allowed: the same repeat for each")
+
+    def samples_per_frame(self, recorder: Recorder) -> int:
+        return self.frame.slot(next(iter(recorder.channels.values())).field).repeat
 
     @property
     def channels(self) -> list[str]:

@@ -28,34 +28,41 @@ class Recorders:
         self._layout = profile.frame
         self._codec = codec_for(profile.frame)
         self._recorders = [each for each in profile.recorder if set(each.channels) & set(channels)]
+        self._places = {slot.name: self._layout.places(slot.name) for slot in self._layout.fields}
         self._heard = b""
         self.streaming = not profile.waits_for_start
-        self.frame_bytes = len(self._codec.encode([slot.value or 0 for slot in self._layout.fields]))
+        self.frame_bytes = len(self._codec.encode([slot.value or 0 for slot in self._layout.slots]))
         self.streams = tuple(
             Stream(
                 channels=tuple(name for name in each.channels if name in channels),
-                rate_hz=each.rate_hz,
+                rate_hz=each.rate_hz / profile.samples_per_frame(each),
                 phase=each.phase,
                 clock_ppm=each.clock_ppm,
                 counted="counter" in self._layout.names,
                 marks_lost=all(scale.lost is not None for scale in each.channels.values()),
+                samples_per_frame=profile.samples_per_frame(each),
+                delimiter=self._layout.delimiter,
             )
             for each in self._recorders
         )
 
     def frames(self, stream: int, numbers: Integers, samples: Mapping[str, Floats]) -> list[bytes]:
         recorder, profile = self._recorders[stream], self._profile
-        columns = {slot.name: [slot.value or 0] * len(numbers) for slot in self._layout.fields}
+        columns = [[slot.value or 0] * len(numbers) for slot in self._layout.slots]
         if recorder.id is not None:
-            columns["id"] = [recorder.id] * len(numbers)
-        if "counter" in columns:
-            columns["counter"] = ((recorder.first_count + numbers * profile.counter.step) % profile.wrap).tolist()
+            columns[self._places["id"][0]] = [recorder.id] * len(numbers)
+        if "counter" in self._places:
+            counts = (recorder.first_count + numbers * profile.counter.step) % profile.wrap
+            columns[self._places["counter"][0]] = counts.tolist()
         for name, scale in recorder.channels.items():
             slot = self._layout.slot(scale.field)
-            counts = scale.to_counts(samples.get(name, np.full(len(numbers), np.nan)), slot)
-            counts[np.isnan(counts)] = scale.lost or 0
-            columns[scale.field] = counts.astype(np.float64 if slot.type == "f32" else np.int64).tolist()
-        return list(map(self._codec.encode, zip(*columns.values(), strict=True)))
+            shape = len(numbers), slot.repeat
+            readings = scale.to_counts(samples.get(name, np.full(shape, np.nan)).reshape(shape), slot)
+            readings[np.isnan(readings)] = scale.lost or 0
+            by_place = readings.T.astype(np.float64 if slot.type == "f32" else np.int64).tolist()
+            for place, column in zip(self._places[scale.field], by_place, strict=True):
+                columns[place] = column
+        return list(map(self._codec.encode, zip(*columns, strict=True)))
 
     def hear(self, data: bytes) -> bytes:
         start, stop = self._profile.start, self._profile.stop
@@ -74,7 +81,7 @@ class Recorders:
 
     def read(self, data: bytes) -> dict[int, Batch]:
         """The good frames that these bytes complete, by stream."""
-        rows = np.array(self._codec.feed(data), np.float64).reshape(-1, len(self._layout.fields))
+        rows = np.array(self._codec.feed(data), np.float64).reshape(-1, len(self._layout.slots))
         batches = {}
         names = self._layout.names
         step = self._profile.counter.step
@@ -82,7 +89,9 @@ class Recorders:
             own = rows if recorder.id is None else rows[rows[:, names.index("id")] == recorder.id]
             if len(own):
                 scales = {name: recorder.channels[name] for name in self.streams[stream].channels}
-                samples = {name: scale.to_values(own[:, names.index(scale.field)]) for name, scale in scales.items()}
+                samples = {
+                    name: scale.to_values(own[:, self._places[scale.field]].ravel()) for name, scale in scales.items()
+                }
                 if "counter" in names:
                     numbers = own[:, names.index("counter")].astype(np.int64) // step
                     batches[stream] = Batch(samples, numbers, self._profile.wrap // step)

@@ -17,6 +17,7 @@ from ..canbus.sender import Sender
 from ..canbus.settings import AnswerSignals, SentSignal
 from ..devices import g29, shimmer
 from ..devices.device import Device
+from ..devices.encoder import EncodedDevice
 from ..devices.profile import load_profile, shipped_profiles
 from ..devices.recorders import Recorders
 
@@ -66,6 +67,11 @@ class Cable(Section):
     def is_serial(self) -> bool:
         return self.port not in ("pty", "sdl", "stdout") and not self.port.startswith(("listen://", "socket://"))
 
+    @property
+    def users_code(self) -> tuple[str, ...]:
+        """What its device runs of the user's, each as file.py:Name or module:Name."""
+        return ()
+
     def load(self, device: Device) -> float:
         """The share of the time that the device's frames take."""
         return sum(stream.rate_hz for stream in device.streams) * device.frame_bytes * self.byte_s
@@ -84,9 +90,24 @@ class Sensor(Cable):
     device: str = "kingfar"
     channels: tuple[str, ...] | None = Field(None, min_length=1, description="All of the device's, unless given")
 
+    @model_validator(mode="after")
+    def _has_channels_to_pick(self) -> Self:
+        if self.users_code and self.channels:
+            raise ValueError(f"channels: are for a profile or a shipped device; {self.device} names its own")
+        return self
+
+    @property
+    def users_code(self) -> tuple[str, ...]:
+        source, _, name = self.device.rpartition(":")
+        return (self.device,) if source and name.isidentifier() else ()
+
     def build(self, folder: Path) -> Device:
+        if self.users_code:
+            is_file = self.device.rpartition(":")[0].endswith(".py")
+            return EncodedDevice(str(folder / self.device) if is_file else self.device)
         if self.device not in (shipped := [*shipped_profiles(), "shimmer3"]) and not (folder / self.device).is_file():
-            raise InputError(f"device: got {self.device!r}; {choices(self.device, shipped)}, or the path of a profile")
+            allowed = f"{choices(self.device, shipped)}, the path of a profile, or file.py:Class"
+            raise InputError(f"device: got {self.device!r}; {allowed}")
         profile = None if self.device == "shimmer3" else load_profile(self.device, folder)
         offered = profile.channels if profile else list(shimmer.INPUTS)
         for name in self.channels or ():

@@ -7,6 +7,19 @@ from ...scenarios.faults import Fault
 KINDS = ("bit-flips", "garbage", "overrun")
 
 
+class FrameCutter:
+    """Follows a line as a reader does that cuts it at a delimiter. Stray bytes then spoil the frame after them too."""
+
+    def __init__(self) -> None:
+        self._last = b""  # the last byte that was sent
+
+    def spoils(self, noise: bytes, frame: bytes, delimiter: bytes) -> bool:
+        """Whether this frame runs together with what came before it."""
+        before = (self._last + noise)[-1:]
+        self._last = (before + frame)[-1:]
+        return bool(delimiter and before) and delimiter not in (before, frame[:1])
+
+
 class ByteDamage:
     """One fault on one line. It goes frame by frame, so it does the same whatever the clock and its steps."""
 
