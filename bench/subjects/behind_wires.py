@@ -24,8 +24,8 @@ from ...synth import Drive
 from ..drives.targets import Source
 from . import recorder
 from .direct import IMPORT_TIMEOUT_S, Direct, recorded_maker
+from .keeping import Keeping
 from .options import SubjectOptions
-from .real_time import announce_duration
 from .subject import Profile
 
 _LONGEST_STEP_S = 2
@@ -37,6 +37,7 @@ class DetectorBehindWires:
 
     direct: Direct
     settings: dict[str, Any]  # keys of its unit file
+    keeping: Keeping
 
     @classmethod
     def of(cls, options: SubjectOptions) -> Self:
@@ -44,7 +45,8 @@ class DetectorBehindWires:
         if time_scale is not None and clock == "lockstep":
             raise InputError("--time-scale: needs --clock realtime; lockstep runs as fast as the detector")
         scale = {} if time_scale is None else {"time_scale": time_scale}
-        return cls(direct, {"clock": clock, "timeout": min(direct.timeout_s, 3600), **scale})
+        settings = {"clock": clock, "timeout": min(direct.timeout_s, 3600), **scale}
+        return cls(direct, settings, Keeping(always_bytes=options.capture))
 
     @property
     def name(self) -> str:
@@ -58,10 +60,15 @@ class DetectorBehindWires:
         self.direct.load()
 
     def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
-        # Only its clock matters here, so any channel will do.
-        unit = self._unit(Needs(("steering",)), ["steering"], Path())
-        announce_duration(unit, sources, jobs, announce)
+        self.wiring()  # which refuses a bad time scale
         return jobs
+
+    def wiring(self) -> Unit:
+        """Only its clock matters here, so any channel will do."""
+        return self._unit(Needs(("steering",)), ["steering"], Path())
+
+    def keeping_in(self, folder: Path) -> Self:
+        return replace(self, keeping=replace(self.keeping, folder=folder))
 
     def profile(self) -> Profile:
         return replace(self.direct.profile(), repeats=self.settings["clock"] == "lockstep")
@@ -75,7 +82,9 @@ class DetectorBehindWires:
             loader = partial(recorded_maker, self.direct, recorder.current_log())
             parts = (sys.path, (loader, devices, unit.clock == "lockstep", unit.time_scale))
             setup.write_bytes(b"".join(map(cloudpickle.dumps, parts)))
-            return play(unit, Path(), signals, drive.faults, IMPORT_TIMEOUT_S)
+            keep_in = self.keeping.folder
+            response, received = play(unit, Path(), signals, drive.faults, IMPORT_TIMEOUT_S, keep_in=keep_in)
+        return self.keeping.went_well(response), received
 
     def _unit(self, needs: Needs, sent: Collection[str], setup: Path) -> Unit:
         """Only the devices that have something to send are wired, or each block would wait for the silent ones."""

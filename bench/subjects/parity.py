@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from ...hil.devices.shipped import lacking_channels
+from ...hil.units.file import Unit
 from ...pipeline import Signal
 from ...pipeline.detector import Needs
 from ...pipeline.stepping import Response
@@ -53,6 +55,12 @@ class UnitAgainstDetector:
     def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
         return self.unit.prepare(sources, jobs, announce)
 
+    def wiring(self) -> Unit:
+        return self.unit.wiring()
+
+    def keeping_in(self, folder: Path) -> Self:
+        return replace(self, unit=self.unit.keeping_in(folder))
+
     def profile(self) -> Profile:
         unit, detector = self.unit.profile(), self.detector.profile()
         sent = set(unit.channels) - set(unit.optional_channels)
@@ -67,7 +75,8 @@ class UnitAgainstDetector:
         )
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
-        said, received = self.unit.respond(drive)
+        keeping = self.unit.keeping
+        said, received = replace(self.unit, keeping=replace(keeping, always_bytes=True)).respond(drive)
         expected, _ = self.detector.respond(replace(drive, signals=received, faults=()))
         parity = compare_responses(
             said,
@@ -86,5 +95,7 @@ class UnitAgainstDetector:
                 f"{self.detector.name} got on time the samples that {' and '.join(moved)} moved for the unit, "
                 "so they may part without a bug"
             )
+        if all(check.passed for check in parity.checks()):
+            said = keeping.went_well(said)
         found = parity.as_diagnostics() | {"notices": notices}
         return replace(said, diagnostics=said.diagnostics | found), received

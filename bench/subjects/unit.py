@@ -1,15 +1,15 @@
 """The subject that a unit file describes: a program or a board of the user's, on wires."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from ...hil.answer import Decoder, Message
-from ...hil.session import greet, play
+from ...hil.session import play
 from ...hil.units.decoders import StatusFrameDecoder, decoder_for
 from ...hil.units.file import Unit, load_unit
-from ...hil.units.status import DriveStatus, Watcher
+from ...hil.units.status import Watcher
 from ...pipeline import Signal
 from ...pipeline.stepping import Response
 from ...scenarios import InputError
@@ -17,8 +17,9 @@ from ...synth import Drive
 from ..drives.targets import Source
 from ..hashing import hash_files
 from ..workers import watchdog
+from .keeping import Keeping
 from .options import SubjectOptions
-from .real_time import announce_duration, plays_s
+from .real_time import plays_s
 from .subject import Profile, named_files
 
 
@@ -29,6 +30,7 @@ class OutsideUnit:
     path: Path
     unit: Unit
     watch: Watcher | None = None
+    keeping: Keeping = field(default_factory=Keeping)
 
     @classmethod
     def of(cls, options: SubjectOptions) -> Self:
@@ -47,7 +49,7 @@ class OutsideUnit:
             raise InputError(f"{path}: {error}") from None
         if isinstance(frames, StatusFrameDecoder) and unit.clock == "lockstep" and not frames.profile.ack:
             raise InputError(f"{path}: alarm.profile: {unit.alarm.profile} has no ack, which lockstep needs")
-        return cls(path, unit)
+        return cls(path, unit, keeping=Keeping(always_bytes=options.capture))
 
     @property
     def name(self) -> str:
@@ -71,7 +73,6 @@ class OutsideUnit:
                 f"{self.path}: reset: is missing, and the board would carry its state through {plays} drives; "
                 'allowed: "dtr", "rts", bytes, a command or "none"'
             )
-        announce_duration(unit, sources, jobs, announce)
         return jobs
 
     def profile(self) -> Profile:
@@ -94,16 +95,18 @@ class OutsideUnit:
         )
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
-        decoder = self._users_decoder()
-        return play(self.unit, self.path.parent, drive.signals, drive.faults, decoder=decoder, watch=self.watch)
+        unit, folder = self.unit, self.path.parent
+        theirs = _WatchedDecoder(decoder_for(unit.alarm, folder), unit.timeout) if unit.alarm.decoder else None
+        response, received = play(
+            unit, folder, drive.signals, drive.faults, decoder=theirs, watch=self.watch, keep_in=self.keeping.folder
+        )
+        return self.keeping.went_well(response), received
 
-    def greet(self) -> DriveStatus:
-        """Start the unit and play nothing, for its banner and its version. It runs in a worker, as `respond` does."""
-        return greet(self.unit, self.path.parent, self._users_decoder())
+    def wiring(self) -> Unit:
+        return self.unit
 
-    def _users_decoder(self) -> Decoder | None:
-        alarm = self.unit.alarm
-        return _WatchedDecoder(decoder_for(alarm, self.path.parent), self.unit.timeout) if alarm.decoder else None
+    def keeping_in(self, folder: Path) -> Self:
+        return replace(self, keeping=replace(self.keeping, folder=folder))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """One drive of one unit: wire it, start it, play the drive and listen."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from ...pipeline.stepping import Response
 from ...scenarios.faults import Fault
 from .. import health
 from ..answer import Decoder
+from ..captures.file import CaptureHeader
+from ..captures.writing import BytesWriter, ConsoleWriter
 from ..devices.device import channels_of
 from ..notices import as_diagnostics
 from ..samples import misfits, quantise
@@ -36,13 +38,15 @@ def play(
     decoder: Decoder | None = None,
     *,
     watch: Watcher | None = None,
+    keep_in: Path | None = None,
 ) -> tuple[Response, dict[str, Signal]]:
     """What the unit said, and the signals as they reached it. Paths in `unit` start from `folder`.
 
     `watch` is told how the drive stands, a few times a second and as it ends. A drive that fails raises DriveError.
+    The unit's console and the bytes both ways go to the folder `keep_in`.
     """
     duration_s = min(signal.duration_s for signal in signals.values())
-    with _connected(unit, folder, signals, faults, decoder, watch) as connection:
+    with _connected(unit, folder, signals, faults, decoder, watch, keep_in) as connection:
         lines = connection.lines
         start(connection, max(start_timeout_s, unit.timeout))
         connection.enter("playing")
@@ -73,18 +77,10 @@ def play(
         "response_is_lower_bound": timing.response_is_lower_bound,
         "used": transcript.used,
         "heard": transcript.summary(),
+        **({"capture": {"has_bytes": True}} if keep_in else {}),
         **as_diagnostics(notices),
     }
     return replace(transcript.response(), diagnostics=diagnostics), received
-
-
-def greet(unit: Unit, folder: Path, decoder: Decoder | None = None) -> DriveStatus:
-    """Start the unit and play nothing, to learn what it says of itself."""
-    channels = [CHANNELS[name] for device in unit.devices(folder) for name in channels_of(device)]
-    silence = {each.name: Signal(np.full(round(each.rate_hz), np.nan), each.rate_hz) for each in channels}
-    with _connected(unit, folder, silence, (), decoder, None) as connection:
-        start(connection, unit.timeout)
-        return connection.stop()
 
 
 @contextmanager
@@ -95,17 +91,31 @@ def _connected(
     faults: Sequence[Fault],
     decoder: Decoder | None,
     watch: Watcher | None,
+    keep_in: Path | None,
 ) -> Iterator[Connection]:
     """Whatever goes wrong with the unit or its ports leaves here as a DriveError."""
     duration_s = min(signal.duration_s for signal in signals.values())
     status = DriveStatus(stage="opening", duration_s=duration_s, board=unit.board_name)
     with ExitStack() as stack:
+        console = None
+        if keep_in:
+            keep_in.mkdir(parents=True, exist_ok=True)
+            console = stack.enter_context(closing(ConsoleWriter(keep_in)))
         try:
             lines = wire(unit, folder, signals, faults, stack)
             decoder = decoder or decoder_for(unit.alarm, folder, unit.can)
-            connection = Connection(unit, folder, lines, decoder, stack, status, watch)
+            connection = Connection(unit, folder, lines, decoder, stack, status, watch, console)
         except UnitError as error:
             raise DriveError(str(error), status) from None
+        if keep_in:
+            header = CaptureHeader(
+                format="drowsebench capture 1",
+                links=tuple(connection.links),
+                alarm_link=connection.alarm_link.name,
+                clock=unit.clock,
+                time_scale=unit.time_scale,
+            )
+            connection.traffic.capture = stack.enter_context(closing(BytesWriter(keep_in, header)))
         try:
             yield connection
         except UnitError as error:

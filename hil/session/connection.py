@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..answer import Decoder
 from ..canbus.bus import Bus
 from ..canbus.decoder import CanDecoder
+from ..captures.writing import ConsoleWriter
 from ..clocks import POLL_S
 from ..units.banner import Banner, escaped
 from ..units.decoders import TextDecoder
@@ -37,12 +39,14 @@ class Connection:
         stack: ExitStack,
         status: DriveStatus,
         watch: Watcher | None = None,
+        console: ConsoleWriter | None = None,
     ) -> None:
         self.traffic = Traffic(unit.timeout)
         self.lateness_s = 0.0
         self.banner = Banner(unit)
         self._status = status
         self._watch = watch
+        self._console = console
         self._watched_at = 0.0
         self.unit = unit
         self.lines = lines
@@ -93,7 +97,8 @@ class Connection:
 
     def launch_helper(self, command: Sequence[str]) -> Program:
         """Start a program beside the unit, such as the one that resets it."""
-        return self._stack.enter_context(closing(Program(self._with_addresses(command), self._folder)))
+        helper = Program(self._with_addresses(command), self._folder, log=partial(self._log, "reset"))
+        return self._stack.enter_context(closing(helper))
 
     def send(self, line: Line, data: bytes) -> None:
         self.traffic.write(line.link, data)
@@ -102,6 +107,8 @@ class Connection:
     def read(self, wait_s: float = 0.0) -> bytes:
         """What came on the alarm's link. Meanwhile the devices answer the unit's commands."""
         said = self.traffic.read(self.alarm_link, wait_s)
+        if said and isinstance(self.transcript.decoder, TextDecoder):
+            self._log(self.alarm_link.name, said)
         if not self.transcript.ready:
             self.banner.add(said)
         if self._watch and time.perf_counter() - self._watched_at > WATCH_EVERY_S:
@@ -153,6 +160,10 @@ class Connection:
         quote = escaped(" | ".join(filter(None, last_lines)))[-800:]
         return f"{cause}; its last output: {quote}" if quote else f"{cause}; it has said nothing"
 
+    def _log(self, source: str, data: bytes) -> None:
+        if self._console:
+            self._console.add(self.traffic.time_s, source, data)
+
     def _tell_watcher(self) -> None:
         if self._watch:
             self._watched_at = time.perf_counter()
@@ -162,7 +173,7 @@ class Connection:
         words = self._with_addresses(command)
         if self.unit.wheel and self.unit.wheel.port == "sdl":
             words = under_launcher(words, self.links["wheel"].address)
-        program = Program(words, self._folder, answers=self.unit.alarm.port == "stdout")
+        program = Program(words, self._folder, self.unit.alarm.port == "stdout", partial(self._log, "program"))
         return self._stack.enter_context(closing(program))
 
     def _with_addresses(self, command: Sequence[str]) -> list[str]:

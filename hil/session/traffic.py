@@ -1,8 +1,10 @@
-"""Every byte between the bench and a unit passes here, and is counted."""
+"""Every byte between the bench and a unit passes here, is counted, and may be kept."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 
+from ..captures.file import Event
+from ..captures.writing import BytesWriter
 from ..units.status import SAMPLE_BYTES, LinkStatus
 from ..wires.links import Link
 
@@ -23,18 +25,28 @@ class _Flow:
 class Traffic:
     def __init__(self, timeout_s: float) -> None:
         self.time_s = 0.0  # of the drive
+        self.capture: BytesWriter | None = None
         self._timeout_s = timeout_s
         self._sent: dict[str, _Flow] = defaultdict(_Flow)
         self._heard: dict[str, _Flow] = defaultdict(_Flow)
 
     def write(self, link: Link, data: bytes) -> None:
+        """It is kept first, so that a capture has the bytes on which a unit stalled."""
+        if not data:
+            return
+        self.note(Event.SENT, link, data)
         link.write(data, self._timeout_s)
         self._sent[link.name].add(data)
 
     def read(self, link: Link, wait_s: float = 0.0) -> bytes:
         if data := link.read(wait_s):
             self._heard[link.name].add(data)
+            self.note(Event.HEARD, link, data)
         return data
+
+    def note(self, event: Event, link: Link, data: bytes = b"") -> None:
+        if self.capture:
+            self.capture.add(self.time_s, event, link.name, data)
 
     def status(self, link: Link, dropped_bytes: int) -> LinkStatus:
         sent, heard = self._sent[link.name], self._heard[link.name]

@@ -43,8 +43,12 @@ class Program(Link):
 
     address = "stdout"
 
-    def __init__(self, command: Sequence[str], folder: Path, answers: bool = False) -> None:
+    def __init__(
+        self, command: Sequence[str], folder: Path, answers: bool = False, log: Callable[[bytes], None] | None = None
+    ) -> None:
+        """`log` gets its output, except for its answers, in another thread."""
         super().__init__("alarm")
+        self._log = log
         self.tail = b""  # the last of its output, except for its answers
         self._from_program: queue.Queue[bytes] = queue.Queue(64)
         self._to_program: queue.SimpleQueue[bytes] = queue.SimpleQueue()
@@ -103,6 +107,8 @@ class Program(Link):
 
     def _keep(self, data: bytes) -> None:
         self.tail = (self.tail + data)[-TAIL_BYTES:]
+        if self._log:
+            self._log(data)
 
     def _pass_on(self, data: bytes) -> None:
         while not self._closed:
