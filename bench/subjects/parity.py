@@ -9,6 +9,7 @@ import numpy as np
 
 from ...hil.devices.shipped import lacking_channels
 from ...hil.units.file import Unit
+from ...hil.units.status import Watcher
 from ...pipeline import Signal
 from ...pipeline.detector import Needs
 from ...pipeline.stepping import Response
@@ -54,6 +55,9 @@ class UnitAgainstDetector:
 
     def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
         return self.unit.prepare(sources, jobs, announce)
+
+    def watched_by(self, watch: Watcher) -> Self:
+        return replace(self, unit=self.unit.watched_by(watch))
 
     def wiring(self) -> Unit:
         return self.unit.wiring()

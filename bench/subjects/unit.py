@@ -42,7 +42,7 @@ class OutsideUnit:
         changes: dict[str, object] = {key: value for key, value in (("clock", clock), ("timeout", timeout_s)) if value}
         if time_scale is not None or clock == "lockstep":  # the file's time scale goes with the file's clock
             changes["time_scale"] = 1.0 if time_scale is None else time_scale
-        unit = load_unit(path, changes)
+        unit = load_unit(path, changes, options.board)
         try:
             frames = None if unit.alarm.decoder else decoder_for(unit.alarm, path.parent, unit.can)
         except InputError as error:
@@ -96,11 +96,24 @@ class OutsideUnit:
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         unit, folder = self.unit, self.path.parent
-        theirs = _WatchedDecoder(decoder_for(unit.alarm, folder), unit.timeout) if unit.alarm.decoder else None
         response, received = play(
-            unit, folder, drive.signals, drive.faults, decoder=theirs, watch=self.watch, keep_in=self.keeping.folder
+            unit,
+            folder,
+            drive.signals,
+            drive.faults,
+            decoder=self.decoder(),
+            watch=self.watch,
+            keep_in=self.keeping.folder,
         )
         return self.keeping.went_well(response), received
+
+    def decoder(self) -> Decoder:
+        """A new one, for one drive."""
+        decoder = decoder_for(self.unit.alarm, self.path.parent, self.unit.can)
+        return _WatchedDecoder(decoder, self.unit.timeout) if self.unit.alarm.decoder else decoder
+
+    def watched_by(self, watch: Watcher) -> Self:
+        return replace(self, watch=watch)
 
     def wiring(self) -> Unit:
         return self.unit

@@ -40,13 +40,14 @@ class Broken:
 
     cause: str
     trace: str = ""
+    board: str | None = None  # of a pool
     unit: DriveStatus | None = None  # how the drive stood, if it was a unit that failed, in an ordinary way
     bench_was_late: bool = False  # and then through no fault of its own
 
     @property
     def diagnostics(self) -> dict[str, str]:
         """What ran the drive, as far as that is known."""
-        return self.unit.identity if self.unit else {}
+        return (self.unit.identity if self.unit else {}) | ({"board": self.board} if self.board else {})
 
     def as_error(self) -> "BenchError":
         """For work that was not expected to break."""
@@ -174,7 +175,7 @@ def guarded(task: Callable[[Item], Result], item: Item) -> Result | Broken:
     except (InputError, DetectorInputError):
         raise
     except DriveError as error:
-        return Broken(str(error), unit=error.status, bench_was_late=error.bench_was_late)
+        return Broken(str(error), board=error.status.board, unit=error.status, bench_was_late=error.bench_was_late)
     except BaseException as error:  # sys.exit() too
         cause = " ".join("".join(traceback.format_exception_only(error)).split())
         return Broken(cause[:2000], traceback.format_exc()[-20_000:])

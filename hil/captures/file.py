@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Final, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ...scenarios import InputError
 
 BYTES_FILE, CONSOLE_FILE, CAN_FILE = "bytes.cap", "console.txt", "can.blf"
+FORMAT: Final = "drowsebench capture 1"
 MOST_BYTES = 64_000_000
 RECORD_HEAD = struct.Struct("<dBBI")  # drive time, event, the link's place in the header, and the size of the data
 _LONGEST_HEADER = 100_000
@@ -87,9 +88,7 @@ def read_capture(path: str | Path) -> Capture:
         raise InputError(f"{path}: this drive went well, so only its console was kept; run it again with --capture")
     path = path / BYTES_FILE if path.is_dir() else path
     if not path.is_file():
-        raise InputError(
-            f"{path}: no such file; allowed: a drive's folder within a run's captures, or its {BYTES_FILE}"
-        )
+        raise InputError(f"{path}: no such file; allowed: a drive's folder in a run's captures, or its {BYTES_FILE}")
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{path}: is no capture, as those hold {MOST_BYTES // 1_000_000} MB at most")
     with path.open("rb") as file:

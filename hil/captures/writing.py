@@ -21,6 +21,7 @@ class _BoundedFile:
 
     def __init__(self, path: Path, room: int) -> None:
         self.cut_s: float | None = None
+        path.parent.mkdir(parents=True, exist_ok=True)
         self._file = path.open("xb", buffering=0)
         self._room = room
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..answer import Decoder
 from ..canbus.bus import Bus
 from ..canbus.decoder import CanDecoder
+from ..captures.file import Event
 from ..captures.writing import ConsoleWriter
 from ..clocks import POLL_S
 from ..units.banner import Banner, escaped
@@ -74,6 +75,10 @@ class Connection:
         self._status = replace(self._status, stage=stage, banner=self.banner.text, version=self.banner.version)
         self._tell_watcher()
 
+    def begin_drive(self) -> None:
+        self.traffic.note(Event.STARTED, self.alarm_link)
+        self.enter("playing")
+
     def stop(self) -> DriveStatus:
         """How the drive stands where it goes no further."""
         self.enter(self._status.stage)
@@ -90,10 +95,17 @@ class Connection:
             score=transcript.log.score,
             reported_time_s=transcript.reported_time.last_s,
             lateness_s=self.lateness_s,
+            understood_s=transcript.understood_s,
             links={name: self.traffic.status(link, dropped.get(name, 0)) for name, link in self.links.items()},
             alarm_link=self.alarm_link.name,
             heard=transcript.summary(),
         )
+
+    def kept(self) -> dict[str, object]:
+        """The entry of a drive's diagnostics that says what is kept of it, if anything is."""
+        if not (self._console and (capture := self.traffic.capture)):
+            return {}
+        return {"capture": {"has_bytes": True, "bytes_cut_s": capture.cut_s, "console_cut_s": self._console.cut_s}}
 
     def launch_helper(self, command: Sequence[str]) -> Program:
         """Start a program beside the unit, such as the one that resets it."""

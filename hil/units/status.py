@@ -31,6 +31,7 @@ class DriveStatus:
     score: float | None = None
     reported_time_s: float | None = None  # the last time that the unit gave
     lateness_s: float = 0.0  # of the bench's last write, in wall time
+    understood_s: float | None = None  # the drive time of its last message that was understood
     links: dict[str, LinkStatus] = field(default_factory=dict)
     alarm_link: str | None = None  # the name of the link on which it answers
     heard: dict[str, Any] = field(default_factory=dict)  # what was understood of its answers, and what was not

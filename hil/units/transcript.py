@@ -30,6 +30,7 @@ class Transcript:
         self.ready = False
         self.tail = b""  # the last bytes that it sent
         self.ack: int | None = None
+        self.understood_s: float | None = None  # when it last was
         self.states: set[bool] = set()  # the alarm states that it has given
         self.not_understood: list[str] = []  # the first few things
         self.restarts = 0  # how often it said that it was ready again
@@ -139,6 +140,7 @@ class Transcript:
 
     def _note(self, answer: Answer, time_s: float) -> None:
         self._understood += 1
+        self.understood_s = time_s
         if time_s > 0 and answer == Answer(ready=True):
             self.restarts += 1
             if not self._last_was_understood:
