@@ -1,6 +1,6 @@
 """From the outcomes of all drives to the results of a run."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,12 +12,13 @@ from ..workers import Broken
 from . import ddaw, idle
 from .baselines import PULSE_S, best_pulses, blind_baselines, metrics_for_alarms, on_from, pulses
 from .metrics import Pool, Scored
+from .moments import episode_moments, false_alarm_moments
 from .outcome import Outcome
 from .parity import parity_checks
 from .rescoring import kss_changes
 from .results import Ddaw, DriveResult, GroupResult, OperatingPoint, Results, Run
 from .spans import spans_of
-from .tally import tally
+from .tally import false_alarm_spans, tally
 from .timer import best_timer
 from .truth import GroundTruth
 from .understanding import misunderstandings
@@ -58,7 +59,7 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
         else:
             judged = _judge(drive, drive.outcome, run.scoring, gives_scores, silence_is_a_decision)
             groups[drive.scenario].append(judged)
-            results.append(_drive_result(drive, judged))
+            results.append(_drive_result(drive, judged, run.scoring))
 
     scenarios = {name: _group(members, run.scoring) for name, members in groups.items()}
     members = [each for group in groups.values() for each in group]
@@ -121,8 +122,8 @@ def _broken_result(drive: Driven, broken: Broken) -> DriveResult:
     )
 
 
-def _drive_result(drive: Driven, judged: _Judged) -> DriveResult:
-    outcome = judged.outcome
+def _drive_result(drive: Driven, judged: _Judged, rules: Scoring) -> DriveResult:
+    outcome, truth = judged.outcome, judged.truth
     return DriveResult(
         scenario=drive.scenario,
         driver=drive.driver,
@@ -141,6 +142,11 @@ def _drive_result(drive: Driven, judged: _Judged) -> DriveResult:
         ddaw=judged.finding,
         diagnostics={key: value for key, value in outcome.diagnostics.items() if key not in _TIMING},
         board=outcome.diagnostics.get("board"),
+        road=outcome.road,
+        vehicle=outcome.vehicle,
+        events=dict(sorted(Counter(kind for kind, _, _ in outcome.marks).items())),
+        episodes=episode_moments(outcome, truth) if truth else [],
+        false_alarms=false_alarm_moments(outcome, false_alarm_spans(truth, outcome.alarms, rules)) if truth else [],
     )
 
 

@@ -7,9 +7,9 @@ import subprocess
 from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, model_validator
+from pydantic import AfterValidator, ValidationError, ValidationInfo, model_validator
 
 from ...pipeline.problems import main_problem
 from ...scenarios import InputError, Scoring
@@ -19,13 +19,23 @@ from ...synth import GENERATOR_VERSION
 from ..outputs import MADE_BY, UNFINISHED
 from . import metrics
 from .metrics import Interval
+from .moments import Moment
+from .record import Record as Record
+from .record import ShortList, Tabular, metric_rows, short_number
 from .tally import Tally
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 MAX_RESULTS_BYTES = 2_000_000_000
 _ALWAYS_STORED = (
     *("episodes", "detected", "in_time", "censored", "in_time_rate", "latency_median_s", "latency_p90_s"),
     *("alert_hours", "false_alarms", "false_alarms_per_hour", "alarm_share_of_alert_time", "signal_lost_share"),
     *("accuracy", "balanced_accuracy", "recall", "precision", "auc"),
+)
+_SHOWN = (
+    *("episodes", "in_time_rate", "latency_median_s", "alert_hours", "false_alarms_per_hour"),
+    *("alarm_share_of_alert_time", "balanced_accuracy", "auc", "signal_lost_share"),
 )
 
 
@@ -39,10 +49,6 @@ def _complete(values: metrics.Metrics) -> metrics.Metrics:
 Metrics = Annotated[metrics.Metrics, AfterValidator(_complete)]
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
-
-
 class Blind(Record):
     metrics: Metrics
     after_s: float | None = None
@@ -50,13 +56,16 @@ class Blind(Record):
     fitted_on: Literal["other drivers", "these drives"] | None = None  # of the timer
 
 
-class GroupResult(Record):
+class GroupResult(Tabular):
     """The drives of one scenario, pooled."""
 
     summary: Metrics
     intervals: dict[str, Interval]
     baselines: dict[str, Blind]
     without_faults: Metrics | None = None  # the same drives again, over sound wires
+
+    def _shown(self) -> tuple[str, list[list[str]]]:
+        return type(self).__name__, _figure_rows(self)
 
 
 class DriveName(Record):
@@ -87,6 +96,17 @@ class DriveResult(DriveName):
     ddaw: str | None = None
     diagnostics: dict[str, Any] = {}  # of a hardware run
     board: str | None = None  # of a pool, that ran it
+    road: str | None = None
+    vehicle: str | None = None
+    events: dict[str, int] | None = None  # how many of each kind, with faults; None in an older file
+    episodes: list[Moment] = []  # one for each of the tally's
+    false_alarms: list[Moment] = []  # one for each that counts
+    other_traits: dict[str, float] = {}  # those that a scenario or world made differ from `Results.traits`
+
+    def __repr__(self) -> str:
+        counts = ("episodes", "in_time", "false_alarms")
+        found = ", ".join(f"{name}={short_number(self.metrics[name])}" for name in counts) if self.tally else "no KSS"
+        return f"<{self.label}: {found if self.status == 'ok' else 'broke'}>"
 
     @property
     def key(self) -> tuple[str, int | None, str]:
@@ -236,7 +256,7 @@ class WorldResult(GroupResult):
     trade_off: list[OperatingPoint] = []
 
 
-class Results(Record):
+class Results(Tabular):
     """In a run of several worlds, each figure outside `worlds` is that of the world in which it is worst."""
 
     format: Literal[1] = 1
@@ -254,7 +274,29 @@ class Results(Record):
     trade_off: list[OperatingPoint] = []
     run: Run
     cpu_ms_per_step: float | None = None
-    drives: list[DriveResult]
+    traits: dict[int, dict[str, float]] = {}  # of each generated driver, as in most of their drives
+    drives: Annotated[list[DriveResult], AfterValidator(ShortList)]
+
+    def table(self, name: Literal["drives", "episodes", "false_alarms"]) -> "DataFrame":
+        """A row for each drive, counted episode or counted false alarm, with its road, events and driver's traits."""
+        from .frames import frame  # pandas is slow to import
+
+        return frame(self, name)
+
+    def traits_of(self, drive: DriveResult) -> dict[str, float]:
+        """Empty for a recording, for a drive that broke, and in an older file."""
+        if drive.driver is None or drive.status == "error":
+            return {}
+        return self.traits.get(drive.driver, {}) | drive.other_traits
+
+    def _shown(self) -> tuple[str, list[list[str]]]:
+        verdict = "scored, with no limit" if self.verdict == "pass" and not self.checks else self.verdict
+        title = f"{self.run.detector}: {verdict}. Drives: {len(self.drives)}."
+        if self.has_several_worlds:
+            title += f" Each figure is from the worst of {len(self.worlds)} worlds."
+        if self.reasons:
+            title += f" First reason of {len(self.reasons)}: {self.reasons[0][:200]}"
+        return title, _figure_rows(self)
 
     @property
     def exit_status(self) -> int:
@@ -269,12 +311,17 @@ class Results(Record):
         if name is None:
             return self
         figures = {key: value for key, value in self.worlds[name] if key in Results.model_fields}
-        drives = [drive for drive in self.drives if drive.world == name]
+        drives = ShortList(drive for drive in self.drives if drive.world == name)
         return self.model_copy(update=figures | {"worlds": {name: self.worlds[name]}, "drives": drives})
 
     def by_world(self) -> dict[str | None, "Results"]:
         """The results in each of several worlds. Those of any other run come whole, under None."""
         return {name: self.in_world(name) for name in self.worlds} if self.has_several_worlds else {None: self}
+
+
+def _figure_rows(group: GroupResult | Results) -> list[list[str]]:
+    timer = group.baselines["timer"].metrics if "timer" in group.baselines else {}
+    return metric_rows({"detector": group.summary, "95% interval": group.intervals, "best timer": timer}, _SHOWN)
 
 
 def versions() -> dict[str, str]:

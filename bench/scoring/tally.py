@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...pipeline.signals import Floats
 from ...scenarios import Scoring
@@ -42,12 +43,11 @@ def tally(truth: GroundTruth, alarms: Floats, rules: Scoring) -> Tally:
     counted = [episode for episode in truth.episodes if not episode.censored]
     ends_s = np.ascontiguousarray(alarms[:, 1])  # or each search would copy them
     in_alert_time = overlap(alarms, truth.alert_spans)
-    lengths_s = np.diff(joined(in_alert_time, rules.alarm_gap)).round(9)
     on = seconds_in(alarms, len(truth.alert))
     return Tally(
         episodes=tuple(_episode_result(truth, episode, alarms[:, 0], ends_s, rules) for episode in counted),
         censored=len(truth.episodes) - len(counted),
-        false_alarms=int(np.maximum(np.ceil(lengths_s / rules.false_alarm_span), 1).sum()),
+        false_alarms=int(_counts(joined(in_alert_time, rules.alarm_gap), rules).sum()),
         alert_s=int(np.count_nonzero(truth.alert)),
         alert_alarm_s=float(np.diff(in_alert_time).sum()),
         false_positive_s=int(np.count_nonzero(on & truth.alert)),
@@ -55,6 +55,23 @@ def tally(truth: GroundTruth, alarms: Floats, rules: Scoring) -> Tally:
         drowsy_s=int(np.count_nonzero(truth.drowsy)),
         knows_departures=truth.knows_departures,
     )
+
+
+def false_alarm_spans(truth: GroundTruth, alarms: Floats, rules: Scoring) -> Floats:
+    """A row of start and end for each false alarm that `tally` counts. A long stretch is cut into several."""
+    stretches = joined(overlap(alarms, truth.alert_spans), rules.alarm_gap)
+    counts = _counts(stretches, rules)
+    starts_s, ends_s = np.repeat(stretches, counts, axis=0).T
+    starts_s = starts_s + rules.false_alarm_span * (
+        np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+    )
+    return np.column_stack([starts_s, np.minimum(starts_s + rules.false_alarm_span, ends_s)])
+
+
+def _counts(stretches: Floats, rules: Scoring) -> NDArray[np.int64]:
+    """How many false alarms each stretch is."""
+    lengths_s = (stretches[:, 1] - stretches[:, 0]).round(9)
+    return np.maximum(np.ceil(lengths_s / rules.false_alarm_span), 1).astype(np.int64)
 
 
 def _episode_result(

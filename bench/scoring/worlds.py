@@ -1,13 +1,16 @@
 """A run in several worlds. Each is scored by itself, as the same driver in five worlds is not five people."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from ...scenarios.metrics import METRICS
 from .assessment import Driven, assess
 from .metrics import EPISODE_SHARES, Metrics
-from .results import Check, Comparison, Ddaw, GroupResult, Results, Run, WorldResult
+from .outcome import Outcome
+from .record import ShortList
+from .results import Check, Comparison, Ddaw, DriveResult, GroupResult, Results, Run, WorldResult
 
 # A count comes from the same world as the rate that is made of it.
 _RATE_OF = {count: rate for rate, counts in EPISODE_SHARES.items() for count in counts} | dict.fromkeys(
@@ -20,6 +23,26 @@ def assess_worlds(drives: Sequence[Driven], run: Run) -> Results:
 
     The drives of one world must come together, in the order of the run's worlds.
     """
+    return _with_traits(_figures(drives, run), drives)
+
+
+def _with_traits(results: Results, drives: Sequence[Driven]) -> Results:
+    """A driver's traits are stored once, and with a drive only those that differ in it."""
+    own = [each.outcome.traits if isinstance(each.outcome, Outcome) else {} for each in drives]
+    seen: dict[int, Counter[tuple[tuple[str, float], ...]]] = defaultdict(Counter)
+    for drive, traits in zip(drives, own, strict=True):
+        if traits and drive.driver is not None:
+            seen[drive.driver][tuple(traits.items())] += 1
+    usual = {driver: dict(counts.most_common(1)[0][0]) for driver, counts in seen.items()}
+    stored: ShortList[DriveResult] = ShortList()
+    for drive, traits in zip(results.drives, own, strict=True):
+        known = traits if drive.driver is None else usual.get(drive.driver, {})
+        other = {name: value for name, value in traits.items() if known.get(name) != value}
+        stored.append(drive.model_copy(update={"other_traits": other}))
+    return results.model_copy(update={"traits": usual, "drives": stored})
+
+
+def _figures(drives: Sequence[Driven], run: Run) -> Results:
     if not run.world_options:
         results = assess(drives, run)
         shared = drives[0].world if len({each.world for each in drives}) == 1 else None
