@@ -24,7 +24,7 @@ class Moment(Record):
 
     start_s: float
     end_s: float
-    events: list[str] = []  # and faults, by kind
+    events: list[str]  # and faults, by kind
     speed_kmh: float | None = None  # the mean
     bends_deg_per_km: float | None = None  # how far the road turns, left or right
 

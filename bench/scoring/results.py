@@ -1,5 +1,8 @@
 """results.json: what a run found, and what reproduces it."""
 
+# pydantic copies each default, which ruff sees only where the base class is in the same file.
+# ruff: noqa: RUF012
+
 import os
 import platform
 import shlex
@@ -18,6 +21,7 @@ from ...scenarios.world_files import CENTRAL
 from ...synth import GENERATOR_VERSION
 from ..outputs import MADE_BY, UNFINISHED
 from . import metrics
+from .causes import Causes
 from .metrics import Interval
 from .moments import Moment
 from .record import Record as Record
@@ -272,6 +276,7 @@ class Results(Tabular):
     comparison: Comparison | None = None
     ddaw: Ddaw | None = None
     trade_off: list[OperatingPoint] = []
+    causes: Causes | None = None  # over all worlds; None in an older file
     run: Run
     cpu_ms_per_step: float | None = None
     traits: dict[int, dict[str, float]] = {}  # of each generated driver, as in most of their drives
@@ -312,7 +317,7 @@ class Results(Tabular):
             return self
         figures = {key: value for key, value in self.worlds[name] if key in Results.model_fields}
         drives = ShortList(drive for drive in self.drives if drive.world == name)
-        return self.model_copy(update=figures | {"worlds": {name: self.worlds[name]}, "drives": drives})
+        return self.model_copy(update=figures | {"worlds": {name: self.worlds[name]}, "drives": drives, "causes": None})
 
     def by_world(self) -> dict[str | None, "Results"]:
         """The results in each of several worlds. Those of any other run come whole, under None."""

@@ -7,6 +7,7 @@ from typing import Literal
 
 from ...scenarios.metrics import METRICS
 from .assessment import Driven, assess
+from .attribution import find_causes
 from .metrics import EPISODE_SHARES, Metrics
 from .outcome import Outcome
 from .record import ShortList
@@ -23,7 +24,8 @@ def assess_worlds(drives: Sequence[Driven], run: Run) -> Results:
 
     The drives of one world must come together, in the order of the run's worlds.
     """
-    return _with_traits(_figures(drives, run), drives)
+    results = _with_traits(_figures(drives, run), drives)
+    return results.model_copy(update={"causes": find_causes(drives, run.scoring)})
 
 
 def _with_traits(results: Results, drives: Sequence[Driven]) -> Results:

@@ -1,0 +1,173 @@
+"""Why it misses: the traits, roads and events that go with misses and false alarms, beyond chance."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+import numpy as np
+
+from ...pipeline.signals import Flags
+from ...scenarios import Scoring
+from . import idle
+from .assessment import Driven
+from .cases import Cases, Labels, RatedDrive, alert_cases, episode_cases
+from .causes import Cause, Causes, Condition, Failure, Matching
+from .contrasts import Contrast, Strata, beyond_chance, crossed, group_scores
+from .moments import time_to_warn
+from .outcome import Outcome
+
+FEWEST_TO_NAME = 10  # drivers
+RISK = 0.05  # that a run names anything by chance
+_RISK_OF_A_SEARCH = RISK / 4  # traits and other conditions, for misses and for false alarms
+_MOST_NAMED = 4  # by one search
+_CUTS = (1 / 8, 1 / 4, 1 / 2, 3 / 4, 7 / 8)  # quantiles of a trait
+_SMALLEST_GROUP = 3  # drivers
+_LEAST_WEIGHT_KEPT = 0.25  # by a matching
+
+
+def find_causes(drives: Sequence[Driven], rules: Scoring) -> Causes:
+    rated = _rated(drives, rules)
+    people = _labels(each.scenario if each.driver is None else each.driver for each in drives)
+    at_risk: dict[Failure, list[RatedDrive]] = {
+        "misses": [each for each in rated if len(time_to_warn(each.truth))],
+        "false_alarms": [each for each in rated if each.truth.alert.any()],
+    }
+    drivers = {failure: len({people[each.place] for each in own}) for failure, own in at_risk.items()}
+    findings: list[Cause] = []
+    tried: set[Hashable] = set()
+    for failure, cases_of in (("misses", episode_cases), ("false_alarms", alert_cases)):
+        if drivers[failure] >= FEWEST_TO_NAME:
+            search = _Search(cases_of(rated, rules), drives, people)
+            findings += [*search.conditions(), *search.traits()]
+            tried |= {*search.cases.conditions, *(each.name for each in search.splits)}
+    return Causes(drivers=drivers, tried=len(tried), findings=findings)
+
+
+def _rated(drives: Sequence[Driven], rules: Scoring) -> list[RatedDrive]:
+    """Those with a KSS, without the alert time in which the detector could not decide."""
+    outcomes = {place: each.outcome for place, each in enumerate(drives) if isinstance(each.outcome, Outcome)}
+    silence_is_a_decision = idle.speaks_only_to_warn(list(outcomes.values()))
+    rated = []
+    for place, outcome in outcomes.items():
+        if outcome.levels is not None:
+            truth = outcome.truth(rules)
+            idle_seconds = idle.idle_seconds(outcome, len(truth.alert), rules, silence_is_a_decision)
+            rated.append(RatedDrive(place, outcome, idle.without(truth, idle_seconds)))
+    return rated
+
+
+def _labels(values: Iterable[Hashable]) -> Labels:
+    seen: dict[Hashable, int] = {}
+    return np.array([seen.setdefault(value, len(seen)) for value in values])
+
+
+class _Search:
+    """Names the strongest candidate, allows for it, and tries the rest again."""
+
+    def __init__(self, cases: Cases, drives: Sequence[Driven], people: Labels) -> None:
+        self.cases = cases
+        self._people = crossed(people[cases.places])
+        self._worlds = _labels(each.world for each in drives)[cases.places]
+        self._scenarios = _labels((each.world, each.scenario) for each in drives)[cases.places]
+        self._driven, first_rows = np.unique(cases.places, return_index=True)
+        self._drivers = self._people[first_rows]  # of each of those drives
+        self.splits = dict(self._splits(drives))
+
+    def conditions(self) -> Iterator[Cause]:
+        footings, left = self.cases.footings, dict(self.cases.conditions)
+        standing = self._standing_out(left, footings)
+        for _ in range(_MOST_NAMED):
+            if not standing:
+                return
+            best = max(standing, key=lambda each: round(standing[each][0].standard_errors, 6))
+            holds = left.pop(best)
+            footings = crossed(footings, holds)
+            before, standing = standing, self._standing_out(left, footings)
+            alike = [each for each in before if each != best and each not in standing]
+            yield self._cause(best, holds, *before[best], alike)
+
+    def traits(self) -> Iterator[Cause]:
+        labels, left = crossed(self._scenarios), list(self.splits)
+        groups = {each: self._group(self.splits[each]) for each in left}
+        for _ in range(_MOST_NAMED):
+            if not left:
+                return
+            strata = Strata(self.cases, self._people, labels)
+            observed, expected = (np.bincount(self._people, each) for each in (self.cases.counts, strata.expected))
+            ratios = np.divide(observed, expected, out=np.ones_like(observed), where=expected > 0)
+            # The root keeps one flooded driver from hiding all else.
+            scores = group_scores(np.array([groups[each] for each in left]), np.sqrt(ratios), _RISK_OF_A_SEARCH)
+            best = left[scores.argmax()]
+            holds = self.splits[best][self.cases.places]
+            if not scores.any() or not _is_an_excess(contrast := strata.contrast(holds)):
+                return
+            yield self._cause(best, holds, contrast, "scenario", [])
+            labels, left = crossed(labels, holds), [each for each in left if each.name != best.name]
+
+    def _standing_out(
+        self, candidates: dict[Condition, Flags], footings: Labels
+    ) -> dict[Condition, tuple[Contrast, Matching]]:
+        """Each is compared as closely as it can be. A road is the same throughout a scenario, and a scripted event
+        may come at the same time in every drive."""
+
+        def strata(*labels: Labels) -> Strata:
+            return Strata(self.cases, self._people, crossed(footings, *labels))
+
+        unmatched = strata(self._worlds)
+        matchings: dict[Matching, Strata] = {
+            "scenario and time": strata(self._scenarios, self.cases.times),
+            "time": strata(self._worlds, self.cases.times),
+            "scenario": strata(self._scenarios),
+        }
+        found = {}
+        for condition, holds in candidates.items():
+            least = _LEAST_WEIGHT_KEPT * unmatched.weight(holds) + 1e-9
+            name = next((name for name, each in matchings.items() if each.weight(holds) > least), None)
+            if name and (contrast := matchings[name].contrast(holds)).variance > 1e-9:
+                found[condition] = contrast, name
+        if not found:
+            return {}
+        beyond = beyond_chance([contrast for contrast, _ in found.values()], _RISK_OF_A_SEARCH)
+        passed = [each for each, is_beyond in zip(found, beyond, strict=True) if is_beyond]
+        return {each: found[each] for each in passed if _is_an_excess(found[each][0])}
+
+    def _splits(self, drives: Sequence[Driven]) -> Iterator[tuple[Condition, Flags]]:
+        """Conditions on traits that part the drivers, each with whether it holds in each drive of the run."""
+        traits = [each.outcome.traits if isinstance(each.outcome, Outcome) else {} for each in drives]
+        for name in dict.fromkeys(name for each in traits for name in each):
+            values = np.array([each.get(name, np.nan) for each in traits])
+            for limit in dict.fromkeys(float(f"{cut:.3g}") for cut in np.nanquantile(values, _CUTS)):
+                for condition, holds in (
+                    (Condition(kind="trait", name=name, side="under", limit=limit), values < limit),
+                    (Condition(kind="trait", name=name, side="over", limit=limit), values > limit),
+                ):
+                    group = self._group(holds)
+                    if min(group.sum(), (~group).sum()) >= _SMALLEST_GROUP:
+                        yield condition, holds
+
+    def _group(self, holds: Flags) -> Flags:
+        """For each driver, whether it holds in most of their drives. A scenario or world may set a trait."""
+        group: Flags = np.bincount(self._drivers, holds[self._driven] - 0.5) > 0
+        return group
+
+    def _cause(
+        self, condition: Condition, holds: Flags, contrast: Contrast, matched_by: Matching, alike: list[Condition]
+    ) -> Cause:
+        counts, exposures = self.cases.counts, self.cases.exposures
+        by_drive = np.bincount(self.cases.places, counts * holds)
+        low, high = contrast.interval()
+        return Cause(
+            failure=self.cases.failure,
+            condition=condition,
+            count=round(by_drive.sum()),
+            total=round(counts.sum()),
+            rate=by_drive.sum() / exposures[holds].sum(),
+            rate_otherwise=counts[~holds].sum() / exposures[~holds].sum(),
+            excess=contrast.excess,
+            interval=(low, min(high, 1) if self.cases.failure == "misses" else high),
+            matched_by=matched_by,
+            alike=alike,
+            drives=np.argsort(-by_drive, kind="stable")[: np.count_nonzero(by_drive)].tolist(),
+        )
+
+
+def _is_an_excess(contrast: Contrast) -> bool:
+    return contrast.variance > 0 and contrast.interval()[0] > 0
