@@ -1,7 +1,7 @@
 """One drive of the reference unit, apart from its ports: frames in, lines of text out."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -9,14 +9,16 @@ from ...pipeline.detector import Block, Detector, Needs, as_decision
 from ...pipeline.models import TrainedDetector
 from ...pipeline.signals import CHANNELS
 from ..devices.device import Stream
-from .timeline import Timeline
+from ..devices.recorders import Batch
+from .timeline import Timeline, common_hold_up_s
 
 
 class Decider:
-    """Gives the detector the blocks of a direct run. It waits up to `patience_s` for the end of one."""
+    """Gives the detector the blocks of a direct run. A block waits for frames that may only be late."""
 
     def __init__(self, detector: Detector, streams: Sequence[Sequence[Stream]], patience_s: float) -> None:
-        self.timelines = [[Timeline(stream, patience_s) for stream in each] for each in streams]
+        self._timelines_by_input = [[Timeline(stream, patience_s) for stream in each] for each in streams]
+        self._timelines = [timeline for each in self._timelines_by_input for timeline in each]
         self._detector = detector
         self._needs = Needs.of(detector)
         self._patience_s = patience_s
@@ -24,11 +26,26 @@ class Decider:
         self._steps = 0
         self._gives_scores = isinstance(detector, TrainedDetector)  # nan throughout tells the bench of a bad wire
 
+    def add(self, batches: Sequence[Mapping[int, Batch]], now_s: float) -> None:
+        """Take the frames that have come by now: for each input, by stream."""
+        arrivals = [
+            (timelines[stream], batch)
+            for timelines, found in zip(self._timelines_by_input, batches, strict=True)
+            for stream, batch in found.items()
+        ]
+        for timeline, batch in arrivals:
+            if timeline.counted:
+                timeline.add(batch, now_s, hold_up_s=0.0)
+        for timeline, batch in arrivals:
+            if not timeline.counted:
+                timeline.add(batch, now_s, common_hold_up_s(self._timelines, now_s, self._patience_s))
+
     def answers(self, now_s: float) -> Iterator[str]:
         """A line for each decision on the blocks that have ended by now."""
-        timelines = [timeline for each in self.timelines for timeline in each]
+        timelines = self._timelines
         while (end_s := self._end_s(self._steps + 1)) <= now_s + 1e-9:
-            if now_s + 1e-9 < end_s + self._patience_s and not all(timeline.reaches(end_s) for timeline in timelines):
+            hold_up_s = common_hold_up_s(timelines, now_s, self._patience_s)
+            if any(timeline.is_awaited(end_s, now_s, hold_up_s) for timeline in timelines):
                 return
             start_s = self._end_s(self._steps)
             self._steps = self._steps + 1

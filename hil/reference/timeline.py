@@ -1,53 +1,54 @@
-"""Put a stream's frames in their places in time."""
+"""Put a stream's frames in their places in time. The firmware's core/track.c follows the same rules."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
 from ...pipeline.signals import CHANNELS, Floats
-from ..devices.device import Stream
+from ..devices.device import Integers, Stream
 from ..devices.recorders import Batch
 
+MAX_LATE_S = 2.0  # a frame with a counter keeps its place if it comes no later than this
 MAX_LEAD_S = 1.0  # frames may run this far ahead of the unit's clock
-MARGIN_S = 0.25  # slipped as well when frames come late, so that a slow clock does not cost a gap in every block
+LEAST_HOLD_UP_S = 0.08  # a shorter silence may be a few lost frames
+HOLD_UP_SLACK_S = 0.035  # two frames: streams that are held up together are not behind by quite the same time
 
 
 class Timeline:
-    """A counter gives each frame its place, so a lost frame is a NaN and moves nothing.
+    """A counter gives each frame its place, so a lost frame is a NaN, and neither it nor a late one moves anything.
 
-    Frames without one follow each other, until they are more than `patience_s` behind the clock. A stream that comes
-    too late for its blocks, or runs ahead, is slipped into step again.
+    Frames without a counter follow each other. A stream that is later than it may be is slipped into step, which
+    leaves a gap. If it then runs ahead, its frames were only late, and the slip is taken back.
+
+    `patience_s` allows for the jitter of real time. `hold_up_s` is what `common_hold_up_s` gives.
     """
 
     def __init__(self, stream: Stream, patience_s: float) -> None:
+        self.counted = stream.counted
         self._stream = stream
-        self._patience = patience_s * stream.rate_hz
+        self._patience_s = patience_s
         self._values = {name: np.empty(0) for name in stream.channels}
         self._first = 0  # the place of the oldest frame that is still wanted
         self._next = 0  # the place after the newest frame
         self._offset: int | None = None  # from a frame's number to its place
+        self._slipped = 0  # the sum of all slips, in frames
 
-    def reaches(self, time_s: float) -> bool:
-        return self._next >= time_s * self._stream.rate_hz - 1e-6
+    def behind_s(self, now_s: float) -> float:
+        return (self._due(now_s) - self._next) / self._stream.rate_hz
 
-    def add(self, batch: Batch, now_s: float) -> None:
-        rate_hz = self._stream.rate_hz
-        count = len(next(iter(batch.samples.values())))
-        due = math.ceil(now_s * rate_hz - self._stream.phase - 1e-6)  # the frames that should have come by now
-        most_ahead = MAX_LEAD_S * rate_hz + self._patience
-        if batch.numbers is None:
-            places = self._next + np.arange(count)
-        else:
-            if self._offset is None:
-                self._offset = max(due, count) - 1 - int(batch.numbers[-1])
-            latest = due + batch.period // 4
-            places = latest - (latest - batch.numbers - self._offset) % batch.period
-        slip = due - 1 - int(places[-1])
-        if slip > 0 and places[0] < self._first and batch.numbers is not None:
-            slip += round(MARGIN_S * rate_hz)
-        elif -most_ahead <= slip <= (self._patience if batch.numbers is None else math.inf):
-            slip = 0
+    def is_awaited(self, end_s: float, now_s: float, hold_up_s: float) -> bool:
+        """Whether frames from before `end_s` are missing, and may yet come."""
+        if self._next >= end_s * self._stream.rate_hz - 1e-6:
+            return False
+        may_be_late_s = MAX_LATE_S if self.counted and self._offset is not None else hold_up_s
+        return self.behind_s(now_s) <= may_be_late_s + self._patience_s + 1e-9
+
+    def add(self, batch: Batch, now_s: float, hold_up_s: float) -> None:
+        places = self._places(batch, self._due(now_s))
+        slip = self._slip(self._due(now_s) - 1 - int(places[-1]), hold_up_s)
         places += slip
+        self._slipped += slip
         self._offset = (self._offset or 0) + slip
         self._next = int(places[-1]) + 1
         wanted = (places >= self._first) & (places < self._next)
@@ -71,3 +72,38 @@ class Timeline:
     def _padded(self, name: str, stop: int) -> Floats:
         values = self._values[name]
         return np.append(values, np.full(max(stop - self._first - len(values), 0), np.nan))
+
+    def _due(self, now_s: float) -> int:
+        """How many frames should have come by now."""
+        return math.ceil(now_s * self._stream.rate_hz - self._stream.phase - 1e-6)
+
+    def _places(self, batch: Batch, due: int) -> Integers:
+        """Of all the places that a counter can mean, it means the one near `due`."""
+        count = len(next(iter(batch.samples.values())))
+        if batch.numbers is None:
+            return self._next + np.arange(count)
+        if self._offset is None:  # a stream starts with the drive, unless it is further behind than jitter explains
+            self._slipped = due - count if due - count > self._patience_s * self._stream.rate_hz else 0
+            self._offset = self._slipped + count - 1 - int(batch.numbers[-1])
+        latest = due + batch.period // 4
+        return latest - (latest - batch.numbers - self._offset) % batch.period
+
+    def _slip(self, late: int, hold_up_s: float) -> int:
+        """By how many places to move a stream whose newest frame is so many places late, or early if negative."""
+        rate_hz = self._stream.rate_hz
+        if late < 0:
+            taken_back = min(-late, max(self._slipped, 0))
+            return late if -late - taken_back > (MAX_LEAD_S + self._patience_s) * rate_hz else -taken_back
+        if self.counted:
+            return late if late > (MAX_LATE_S + self._patience_s) * rate_hz else 0
+        lost = late - int(hold_up_s * rate_hz)
+        return lost if lost > self._patience_s * rate_hz else 0
+
+
+def common_hold_up_s(timelines: Iterable[Timeline], now_s: float, patience_s: float) -> float:
+    """How late all the streams with a counter are at once, as behind a busy hub; 0 if they are not.
+
+    A stream without a counter cannot tell late frames from lost ones. It is taken to be held up with the others.
+    """
+    behind_s = min((each.behind_s(now_s) for each in timelines if each.counted), default=0.0)
+    return behind_s + HOLD_UP_SLACK_S if LEAST_HOLD_UP_S <= behind_s <= MAX_LATE_S + patience_s else 0.0

@@ -14,10 +14,11 @@ from ..devices.g29 import FULL_RANGE_DEG
 from ..devices.profile import load_profile
 from ..devices.shipped import lacking_channels
 from .deciding import Decider
+from .identity import identity
 from .inputs import Input, JoystickInput, ReportInput, SensorInput
 from .plug import Plug
 
-PATIENCE_WALL_S, PATIENCE_DRIVE_S = 0.25, 5.0  # in real time, a block waits for its last frames, at most for either
+PATIENCE_WALL_S, PATIENCE_DRIVE_S = 0.25, 5.0  # in real time, frames may jitter by the less of these
 _POLL_S, _FIRST_FRAME_S = 0.002, 2.0
 
 
@@ -43,7 +44,7 @@ def serve(make: Callable[[], Detector], ports: Ports, lockstep: bool = False, ti
         for each in inputs:
             each.restart()
         drive = _Drive(Decider(detector, [each.streams for each in inputs], patience_s), inputs, alarm)
-        alarm.write(b"READY\n")
+        alarm.write(f"{identity(detector)}\nREADY\n".encode())
         drive.run(lockstep, time_scale)
         if not alarm.connected:
             return
@@ -73,9 +74,7 @@ class _Drive:
                 self._poll(time_scale)
 
     def _step(self, number: int, now_s: float, sizes: Sequence[int]) -> None:
-        for each, size, timelines in zip(self._inputs, sizes, self._decider.timelines, strict=True):
-            for stream, batch in each.read(size, now_s).items():
-                timelines[stream].add(batch, now_s)
+        self._decider.add([each.read(size, now_s) for each, size in zip(self._inputs, sizes, strict=True)], now_s)
         self._alarm.write("".join([*self._decider.answers(now_s), f"ACK {number}\n"]).encode())
 
     def _poll(self, time_scale: float) -> None:
@@ -86,10 +85,7 @@ class _Drive:
             if not any(batches) and time.perf_counter() < self._ready_at + _FIRST_FRAME_S:
                 return
             self._started_at = time.perf_counter() if any(batches) else self._ready_at
-        read_s = (time.perf_counter() - self._started_at) * time_scale
-        for timelines, found in zip(self._decider.timelines, batches, strict=True):
-            for stream, batch in found.items():
-                timelines[stream].add(batch, read_s)
+        self._decider.add(batches, (time.perf_counter() - self._started_at) * time_scale)
         for line in self._decider.answers(now_s or 0.0):
             self._alarm.write(line.encode())
 

@@ -47,9 +47,7 @@ def through_the_wires(signals, faults, profiles=tuple(USUAL_LINES)):
         batches = [device.read(part) for device, part in zip(devices[:-1], parts, strict=False)]
         angles = np.array([(32768 - row[0]) * 900 / 65536 for row in reports.feed(parts[-1])])
         batches.append({0: Batch({"steering": angles})} if len(angles) else {})
-        for timelines, found in zip(decider.timelines, batches, strict=True):
-            for stream, batch in found.items():
-                timelines[stream].add(batch, time_s)
+        decider.add(batches, time_s)
         list(decider.answers(time_s))
 
     lockstep(lines, duration_s, 1.0, exchange)
@@ -88,26 +86,42 @@ def test_damaged_frames_become_gaps_and_time_stays_put(waves, kind):
     assert lines[0].dropped_bytes == 9 * sum(np.isnan(got[name]).sum() for name in BODY)
 
 
+LATE = [fault("delay", by=0.4), fault("delay", by=2), fault("bursts", every=0.7)]
+
+
+@pytest.mark.parametrize("trouble", LATE, ids=lambda each: each.kind)
+def test_frames_up_to_two_seconds_late_keep_their_places(waves, trouble):
+    """The wheel's too, as the streams with a counter show that all are held up."""
+    signals = waves(12)
+    got, _ = through_the_wires(signals, [trouble])
+    assert [name for name, sent in quantise(signals).items() if not same(got[name], sent.values)] == []
+
+
 @pytest.mark.parametrize(
-    "trouble",
-    [
-        fault("delay", by=0.4),
-        fault("delay", by=3),
-        fault("bursts", every=0.7),
-        fault("clock-drift", ppm=-50_000),
-        fault("clock-drift", ppm=100_000, duration=14),
-    ],
-    ids=lambda each: each.kind,
+    ("channel", "trouble"),
+    [("steering", each) for each in LATE] + [("eda", fault("delay", by=3)), ("eda", fault("delay", at=0, by=1))],
 )
-def test_after_bad_timing_the_unit_gets_every_sample_again_and_soon(trouble):
-    ramps = {name: Signal(np.arange(24 * CHANNELS[name].rate_hz) / CHANNELS[name].rate_hz, CHANNELS[name].rate_hz)
-             for name in ("eda", "steering")}  # fmt: skip
-    got, _ = through_the_wires(ramps, [trouble], ["kingfar"])
-    assert not same(got["eda"], quantise(ramps)["eda"].values)
-    for name, ramp in ramps.items():
-        behind_s = (ramp.values - got[name])[-180:-1]
-        assert np.ptp(behind_s) < 0.02
-        assert -0.02 < behind_s.mean() < 1.02
+def test_a_stream_that_was_taken_for_lost_comes_back_into_step(waves, channel, trouble):
+    signals = waves(16)
+    got, _ = through_the_wires(signals, [trouble.model_copy(update={"channel": channel})])
+    sent = quantise(signals)
+    assert [name for name in signals if not same(got[name], sent[name].values)] == [channel]
+    after = 11 * CHANNELS[channel].rate_hz
+    assert same(got[channel][after:], sent[channel].values[after:])
+
+
+@pytest.mark.parametrize("ppm", [-100_000, 100_000])
+def test_a_clock_that_is_far_out_is_slipped_into_step(ppm):
+    ramp = Signal(np.arange(40 * 64) / 64, 64)
+    got, _ = through_the_wires({"eda": ramp}, [fault("clock-drift", ppm=ppm, duration=28)], ["kingfar"])
+    ahead_s = (got["eda"] - ramp.values[: len(got["eda"])])[-180:-1]
+    assert np.ptp(ahead_s) < 0.02 and -1.02 < ahead_s.mean() < 2.02
+
+
+def test_a_silent_stream_holds_the_answers_up_for_two_seconds_only():
+    decider = Decider(Keeper(["eda"]), [Recorders(load_profile("kingfar"), ["eda"]).streams], 0)
+    decider.add([{0: Batch({"eda": np.ones(64)}, np.arange(64), 65536)}], 1)
+    assert [len(list(decider.answers(now_s))) for now_s in range(1, 7)] == [1, 0, 0, 3, 1, 1]
 
 
 @pytest.mark.parametrize("profile", ["binary-profile.toml", "text-profile.toml"])
