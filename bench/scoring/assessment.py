@@ -117,7 +117,9 @@ def _broken_result(drive: Driven, broken: Broken) -> DriveResult:
         hash=drive.digest,
         status="error",
         error=broken.cause,
-        traceback=broken.trace,
+        traceback=broken.trace or None,
+        diagnostics=broken.diagnostics,
+        board=broken.board,
         metrics=Pool([]).metrics(),
     )
 

@@ -174,6 +174,7 @@ class Check(Record):
     world: str | None = None  # in a run of several, as in `Difference`
     metric: str | None = None  # that it is about, if one
     scenario: str | None = None  # if it is about one alone
+    limit: float | None = None  # of the metric, if the check is a limit
     people: list[int | str] = []  # if it is about some drivers or recordings alone
 
     @model_validator(mode="before")
