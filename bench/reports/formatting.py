@@ -1,6 +1,5 @@
 """Metrics as words and table rows, the same in every report."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,8 +9,9 @@ from ...scenarios import Scoring
 from ...scenarios.metrics import METRICS, Metric
 from ...scenarios.world_files import CENTRAL
 from ..scoring.metrics import EPISODE_SHARES, Interval, Metrics
-from ..scoring.parity import drive_checks
-from ..scoring.results import Blind, DriveResult, Results
+from ..scoring.results import Blind, Comparison, DriveResult, Results
+from ..scoring.tally import EpisodeResult
+from .budget import budget_remarks
 
 Emphasis = Literal["total", "faint", "bad"]
 
@@ -30,6 +30,13 @@ class ReportTable:
 
 
 HEADLINE_METRICS = ("in_time_rate", "latency_median_s", "false_alarms_per_hour", "balanced_accuracy", "auc")
+BLIND_NAMES = {
+    "timer": "best timer",
+    "never": "never warn",
+    "always": "always warn",
+    "clock": "best clock",
+    "periodic": "regular",
+}
 
 
 def figure(metric: Metric, value: float | None, signed: bool = False) -> str:
@@ -41,7 +48,7 @@ def figure(metric: Metric, value: float | None, signed: bool = False) -> str:
             is_small = metric.worse == "higher" and 0 < abs(value) < 0.1  # of time in alarm, one point is much
             return f"{value:{sign}.1%}" if is_small else f"{value:{sign}.0%}"
         case "seconds":
-            return f"{value:+.0f} s"
+            return f"{value:+,.0f} s"
         case "count":
             return f"{value:{sign}.0f}"
     return f"{value:{sign}.2f}"
@@ -74,13 +81,11 @@ def interval_cells(intervals: Mapping[str, Interval], names: Iterable[str] = HEA
 
 
 def blind_name(key: str, blind: Blind) -> str:
-    if key == "timer":
-        return "best timer"
     if key == "clock":
-        return f"warn after {(blind.after_s or 0) / 60:.0f} min"
-    if key == "periodic":
-        return f"warn every {blind.every_s / 60:.0f} min" if blind.every_s else "warn regularly (rate 0)"
-    return f"{key} warn"
+        return f"best clock, on from {(blind.after_s or 0) / 60:.0f} min"
+    if key == "periodic" and blind.every_s:
+        return f"regular, every {blind.every_s / 60:.0f} min"
+    return BLIND_NAMES[key]
 
 
 def standing(results: Results) -> Literal["pass", "fail", "error", "scored"]:
@@ -106,57 +111,49 @@ def reasons(results: Results) -> list[str]:
     if results.reasons:
         return results.reasons
     if results.checks:
-        return [f"no drive broke, and every check holds ({len(results.checks)})"]
-    return ["no drive broke. No limit or baseline applied, so this says nothing of how good the detector is"]
+        return [f"No drive broke, and every check holds ({len(results.checks)})."]
+    return ["No drive broke. No limit or baseline applied, so this says nothing of how good the detector is."]
 
 
-def _severity(drive: DriveResult) -> float:
-    """A miss is worst, then lateness, then false alarms."""
+def what_happened(drive: DriveResult) -> str:
+    """In a sentence or two."""
+    if drive.status == "error":
+        return f"It broke: {drive.error}"
     if drive.tally is None:
-        return len(drive.alarms) if drive.status == "ok" else math.inf
-    late = [each.latency_s for each in drive.tally.episodes if not each.in_time]
-    return (
-        sum(10 if latency_s is None else 5 + min(latency_s / 600, 4) for latency_s in late)
-        + 2 * drive.tally.false_alarms
+        return f"It has no KSS, and {counted(len(drive.alarms), 'alarm')}."
+    episodes = drive.tally.episodes
+    sentences = [f"The episode at {clock(each.onset_s)} was {_answer(each)}." for each in episodes[:3]]
+    if len(episodes) > 3:
+        sentences.append(f"Of all {len(episodes)} episodes, {drive.metrics['in_time']} were warned in time.")
+    false, alert_min = drive.tally.false_alarms, drive.tally.alert_s / 60
+    if not alert_min:
+        return " ".join([*sentences, "There was no alert time."])
+    were = "was" if false <= 1 else "were"
+    return " ".join(
+        [*sentences, f"There {were} {counted(false, 'false alarm')} in {alert_min:,.0f} min of alert time."]
     )
 
 
-def _what_happened(drive: DriveResult) -> str:
-    if drive.tally is None:
-        return drive.error or f"alarms: {len(drive.alarms)}"
-    episodes = [
-        f"onset at {each.onset_s / 60:.0f} min, "
-        + ("missed" if each.latency_s is None else f"latency {each.latency_s:+.0f} s")
-        for each in drive.tally.episodes[:5]
-    ]
-    return "; ".join([*episodes, f"false alarms: {drive.tally.false_alarms}"])
+def _answer(episode: EpisodeResult) -> str:
+    if episode.latency_s is None:
+        return "missed"
+    when = f"{abs(episode.latency_s):,.0f} s {'before' if episode.latency_s < 0 else 'after'} its onset"
+    return f"warned {'in time' if episode.in_time else 'late'}, {when}"
 
 
-def worst_drives(results: Results, count: int) -> list[tuple[int, str]]:
-    """Their places and what went wrong: first those behind the baseline or failing a check, then the worst."""
-    places = {(drive.scenario, drive.driver, drive.world): place for place, drive in enumerate(results.drives)}
-    setbacks = results.comparison.worse_drives if results.comparison else []
-    found = {
-        places[each.scenario, each.driver, each.world]: f"against the baseline: {each.how}" for each in setbacks[:count]
-    }
-    for place, drive in enumerate(results.drives):
-        if failed := [check.detail for check in drive_checks(drive) if not check.passed]:
-            found.setdefault(place, failed[0])
-    for place in sorted(places.values(), key=lambda place: -_severity(results.drives[place]))[:count]:
-        found.setdefault(place, _what_happened(results.drives[place]))
-    return list(found.items())[:count]
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}s" if count > 1 else f"{count or 'no'} {noun}"
 
 
-def failure_message(results: Results) -> str:
-    lines = list(reasons(results))
-    for place, what in worst_drives(results, 5):
-        drive = results.drives[place]
-        lines.append(f"{drive.label}: {what}")
-        if replay := results.run.replay_command(drive):
-            lines.append(f"  {replay}")
-    return printable(
-        "\n".join([*lines, next((each.traceback for each in results.drives if each.traceback), "")]).rstrip()
-    )
+def clock(time_s: float) -> str:
+    """A time of the drive, as hours:minutes:seconds."""
+    minutes, seconds = divmod(int(time_s), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def baseline_name(comparison: Comparison) -> str:
+    params = ", ".join(f"{name}={value}" for name, value in comparison.baseline_params.items())
+    return f"{comparison.baseline} with {params}" if params else comparison.baseline
 
 
 def remarks(results: Results) -> list[str]:
@@ -167,7 +164,8 @@ def remarks(results: Results) -> list[str]:
         unrated = ["no KSS, so alarms only"] if drive.status == "ok" and drive.tally is None else []
         for remark in [*drive.notices, *lacking, *unrated]:
             concerned[remark].append(drive.label)
-    lines = [f"{who[0] if len(who) == 1 else f'{len(who)} drives'}: {what}" for what, who in concerned.items()]
+    lines = budget_remarks(results)
+    lines += [f"{who[0] if len(who) == 1 else f'{len(who)} drives'}: {what}" for what, who in concerned.items()]
     if rules := [f"{name} = {value:g}" for name, value in results.run.scoring if value != getattr(Scoring(), name)]:
         lines.append(f"scored by other rules than the usual: {', '.join(rules)}")
     if results.run.overrides:

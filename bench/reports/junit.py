@@ -4,6 +4,7 @@ import json
 from xml.etree import ElementTree
 
 from ..scoring.results import Results
+from .budget import left_out_by_scenario
 from .formatting import HEADLINE_METRICS, printable
 from .worlds import by_world
 
@@ -11,9 +12,11 @@ from .worlds import by_world
 def junit(results: Results) -> str:
     failures = sum(not check.passed for check in results.checks)
     errors = sum(drive.status == "error" for drive in results.drives)
-    counts = {"tests": str(len(results.checks) + len(results.drives)), "failures": str(failures), "errors": str(errors)}
+    left_out = left_out_by_scenario(results)
+    tests = len(results.checks) + len(results.drives) + len(left_out)
+    counts = {"tests": str(tests), "failures": str(failures), "errors": str(errors)}
     root = ElementTree.Element("testsuites", counts)
-    suite = _add(root, "testsuite", name="drowsebench", **counts)
+    suite = _add(root, "testsuite", name="drowsebench", skipped=str(len(left_out)), **counts)
     worse = results.comparison.worse_drives if results.comparison else []
     setbacks = "\n".join(f"{each.label}: {each.how}\n  {each.replay}" for each in worse[:20])
     if results.has_several_worlds:
@@ -29,6 +32,9 @@ def junit(results: Results) -> str:
         case = _add(suite, "testcase", classname="drives", name=drive.label)
         if drive.status == "error":
             _add(case, "error", f"{drive.traceback}\n{results.run.replay_command(drive)}", message=drive.error or "")
+    for scenario, (skipped, asked) in left_out.items():
+        case = _add(suite, "testcase", classname="budget", name=scenario)
+        _add(case, "skipped", message=f"The budget left out {skipped} of the {asked} drives of {scenario}.")
     if results.has_several_worlds:
         scores = by_world(results)
         _add(suite, "system-out", "\n".join(" | ".join(row) for row in [scores.headings, *scores.rows]))

@@ -18,16 +18,14 @@ def summary(results: Results) -> str:
     ]
     blocks.append(_bullets([*reasons(results), *remarks(results)]))
     blocks += map(table, tables(results))
-    if broken := [f"{drive.label}: {drive.error}" for drive in results.drives if drive.status == "error"]:
-        blocks += ["### Drives that broke", _bullets(broken[:MOST_DRIVES])]
+    if broken := [drive for drive in results.drives if drive.status == "error"]:
+        blocks.append("### Drives that broke")
+        for drive in broken[:MOST_DRIVES]:
+            blocks += _drive(f"{drive.label}: {drive.error}", results.run.replay_command(drive))
     if results.comparison and (worse := results.comparison.worse_drives):
         blocks.append(f"### Drives that got worse: {len(worse)}")
         for each in worse[:MOST_DRIVES]:
-            # An indented block has no fence that its content could close.
-            blocks += [
-                f"Drive {text(f'{each.label}: {each.how}')}",
-                "    " + " ".join(printable(each.replay).splitlines()),
-            ]
+            blocks += _drive(f"{each.label}: {each.how}", each.replay)
     return "\n\n".join(filter(str.strip, [*blocks, text(ddaw_line(results))])) + "\n"
 
 
@@ -45,6 +43,11 @@ def text(words: str) -> str:
     line = " ".join(printable(words).split())
     escaped = re.sub(r"[\\`*\[\]|~#$!]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.", r"\\\g<0>", line)
     return "".join(_ENTITIES.get(char, char) for char in escaped)
+
+
+def _drive(words: str, replay: str) -> list[str]:
+    """The command is an indented block, which has no fence that its content could close."""
+    return [f"Drive {text(words)}", "    " + " ".join(printable(replay).splitlines())]
 
 
 def _bullets(lines: list[str]) -> str:

@@ -1,122 +1,147 @@
-"""report.html: one file that opens offline. Its script draws the charts from the data that this module picks."""
+"""report.html: the page of one run."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ...scenarios.metrics import METRICS
 from ..scoring.assessment import Driven
-from ..scoring.outcome import EXCERPT_HZ, Outcome
-from ..scoring.parity import Parity
-from ..scoring.results import DriveResult, Results
+from ..scoring.metrics import Metrics
+from ..scoring.results import Results
 from ..scoring.worlds import weakest_world
-from .formatting import ReportTable, blind_name, figure, headline, reasons, remarks, standing, worst_drives
-from .tables import ddaw_line, tables
+from .causes import cause_sentence, causes_note
+from .charts import latency_chart, thresholds_table, trade_off_chart
+from .drive_list import drive_list
+from .faults import faults_table
+from .formatting import BLIND_NAMES, ReportTable, figure, headline, reasons, remarks, standing
+from .hardware import hardware_tables
+from .leads import Leads
+from .pages import Folded, Page, PagePart, PageSection, Paragraph, Reason, render
+from .pages.glossary import terms
+from .tables import comparison_table, ddaw_line, score_tables
 
-WORST_DRIVES, MOST_POINTS, MOST_MARKS = 12, 3600, 600
+_MOST_REASONS = 8  # under the title; the table of checks has them all
+_MOST_REMARKS = 20
 
 
-def page(results: Results, drives: Sequence[Driven]) -> str:
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-    templates = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
-    worst = []
-    for place, what in worst_drives(results, WORST_DRIVES):
-        if isinstance(outcome := drives[place].outcome, Outcome):
-            drive = results.drives[place]
-            replay = results.run.replay_command(drive)
-            worst.append({"label": drive.label, "how": what, "replay": replay, "chart": _timeline(drive, outcome)})
-    charted_world = weakest_world(results.worlds) if results.has_several_worlds else None
-    charted = results.in_world(charted_world)
-    tallies = [drive.tally for drive in charted.drives if drive.tally]
-    return templates.get_template("page.html").render(
-        results=results,
-        standing=standing(results),
-        headline=headline(results),
-        reasons=reasons(results),
-        remarks=remarks(results),
-        ddaw=ddaw_line(results),
-        tables=[*tables(results), *filter(lambda table: table.rows, [_beside_blind(results)])],
-        confusion=_confusion(charted) if tallies else None,
-        charted_world=charted_world,
-        broken=[drive for drive in results.drives if drive.status == "error"][:WORST_DRIVES],
-        worst=worst,
-        data={
-            "latencies": [answer.latency_s for each in tallies for answer in each.episodes],
-            "scoring": dict(results.run.scoring),
-            "curve": [[point.false_alarms_per_hour, point.in_time_rate] for point in charted.trade_off],
-            "points": [
-                [name, metrics["false_alarms_per_hour"], metrics["in_time_rate"]]
-                for name, metrics in [
-                    ("detector", charted.summary),
-                    *((key, each.metrics) for key, each in charted.baselines.items()),
-                ]
-            ],
-            "drives": [each["chart"] for each in worst],
-        },
+def page(results: Results, drives: Sequence[Driven], folder: Path) -> str:
+    """`folder` is where the run's results lie, which the page's commands name."""
+    leads, run = Leads(results), results.run
+    sections = {
+        "Figures": [*score_tables(results, leads), *_more_figures(results, leads)],
+        "Baseline run": _filled(comparison_table(results, leads)),
+        "Why it misses": _causes(results),
+        "Trade-off": _charts(results),
+        "Faults": _filled(faults_table(drives)),
+        "Wires" if any("lines" in each.diagnostics for each in results.drives) else "Notices": hardware_tables(results),
+        "Drives": [drive_list(results, drives, leads, folder)],
+        "Checks": _filled(_checks(results, leads)),
+    }
+    detector_hash = (run.detector_hash or "unknown")[:12]
+    return render(
+        Page(
+            title=standing(results).upper(),
+            standing=standing(results),
+            headline=headline(results),
+            reasons=_reasons(results, leads),
+            remarks=_remarks(results),
+            sections=[PageSection(title, parts) for title, parts in sections.items()],
+            terms=terms(run.scoring),
+            footer=f"generator {run.versions['generator']}; seed {run.seed}; detector hash {detector_hash}",
+        )
     )
 
 
-def _beside_blind(results: Results) -> ReportTable:
-    def cell(metrics: dict[str, Any]) -> str:
+def _filled(*tables: ReportTable) -> list[PagePart]:
+    return [table for table in tables if table.rows]
+
+
+def _reasons(results: Results, leads: Leads) -> list[Reason]:
+    """A reason is a failed check's, or else it tells of broken drives."""
+    failed = {check.detail: check for check in results.checks if not check.passed}
+    every = reasons(results)
+    found = [Reason(x, leads.of_check(failed[x]) if x in failed else leads.broken) for x in every[:_MOST_REASONS]]
+    more = len(every) - len(found)
+    return [*found, Reason(f"The table of checks has {more:,} more.")] if more else found
+
+
+def _remarks(results: Results) -> list[str]:
+    every = remarks(results)
+    more = len(every) - _MOST_REMARKS
+    return [*every[:_MOST_REMARKS], f"{more:,} more notes are with their drives."] if more > 0 else every
+
+
+def _causes(results: Results) -> list[PagePart]:
+    if results.causes is None:
+        return []
+    found = [Reason(cause_sentence(cause), cause.drives) for cause in results.causes.findings]
+    return [*found, Paragraph(causes_note(results), "note" if found else "plain")]
+
+
+def _charts(results: Results) -> list[PagePart]:
+    world = weakest_world(results.worlds) if results.has_several_worlds else None
+    charted = results.in_world(world)
+    if not charted.summary["episodes"]:
+        return []
+    parts: list[PagePart] = []
+    if world:
+        parts.append(Paragraph(f"This section is of {world}, the world with the fewest timely warnings.", "warning"))
+    parts += [trade_off_chart({results.run.detector: charted}), latency_chart(charted)]
+    return parts + _filled(thresholds_table(charted))
+
+
+def _more_figures(results: Results, leads: Leads) -> list[PagePart]:
+    world = weakest_world(results.worlds) if results.has_several_worlds else None
+    parts = _filled(_beside_blind(results, leads), _confusion(results.in_world(world), world))
+    if line := ddaw_line(results):
+        parts.append(Paragraph(line))
+    return (
+        [Folded("More: blind baselines by scenario, second by second, and the EU-style verdict", parts)]
+        if parts
+        else []
+    )
+
+
+def _beside_blind(results: Results, leads: Leads) -> ReportTable:
+    def cell(metrics: Metrics) -> str:
         return " / ".join(figure(METRICS[name], metrics[name]) for name in ("in_time_rate", "false_alarms_per_hour"))
 
+    groups = {name: each for name, each in results.scenarios.items() if each.baselines and len(results.scenarios) > 1}
     rows = [
-        [
-            name,
-            cell(group.summary),
-            *(cell(group.baselines[key].metrics) for key in ("timer", "never", "always", "clock", "periodic")),
-            blind_name("clock", group.baselines["clock"]),
-        ]
-        for name, group in results.scenarios.items()
-        if group.baselines and len(results.scenarios) > 1
+        [name, cell(group.summary), *(cell(group.baselines[key].metrics) for key in BLIND_NAMES)]
+        for name, group in groups.items()
     ]
-    headings = ["Scenario", "Detector", "Best timer", "Never", "Always", "Best clock", "Regular", "The clock"]
+    headings = ["Scenario", "Detector", *map(str.capitalize, BLIND_NAMES.values())]
     note = "Warned in time / false alarms an hour. Fitted to one scenario, a timer or a clock does better."
     if results.has_several_worlds:
         note += " Each figure of the detector is from its worst world."
-    return ReportTable("Each scenario beside its blind baselines", headings, rows, note)
+    drives = dict(enumerate(map(leads.of_group, groups)))
+    return ReportTable("Each scenario beside its blind baselines", headings, rows, note, drives=drives)
 
 
-def _confusion(results: Results) -> ReportTable:
+def _confusion(results: Results, world: str | None) -> ReportTable:
     tallies = [drive.tally for drive in results.drives if drive.tally]
-    rows = []
-    for name, on, total in (("Drowsy", "true_positive_s", "drowsy_s"), ("Alert", "false_positive_s", "alert_s")):
-        on_s, total_s = (sum(getattr(each, field) for each in tallies) for field in (on, total))
-        rows.append(
-            [
-                name,
-                *(
-                    f"{part / 60:,.0f} min ({part / total_s:.0%})" if total_s else "-"
-                    for part in (on_s, total_s - on_s)
-                ),
-            ]
-        )
-    return ReportTable("Second by second", ["Driver", "Alarm on", "Alarm off"], rows)
-
-
-def _timeline(drive: DriveResult, outcome: Outcome) -> dict[str, Any]:
-    step_s = int(outcome.duration_s // MOST_POINTS) + 1
-    excerpts = () if outcome.excerpts is None else zip(outcome.excerpt_channels, outcome.excerpts, strict=True)
-    parity = Parity.of(drive)
-    partings = [(each.what, each.start_s, each.end_s) for each in parity.partings] if parity else []
-    return {
-        "duration": outcome.duration_s,
-        "step": step_s,
-        "kss": [] if outcome.levels is None else [level or None for level in outcome.levels[::step_s].tolist()],
-        "score": [] if outcome.scores is None else _short(outcome.scores[::step_s]),
-        "alarms": outcome.alarms.round(2).tolist(),
-        "onsets": [each.onset_s for each in drive.tally.episodes] if drive.tally else [],
-        "marks": sorted([*outcome.marks, *partings], key=lambda mark: mark[1] - mark[2])[:MOST_MARKS],
-        "excerpts": [[name, _short(values)] for name, values in excerpts],
-        "excerptFrom": outcome.excerpt_s,
-        "excerptHz": EXCERPT_HZ,
+    sums_s = {
+        "Drowsy": (sum(each.true_positive_s for each in tallies), sum(each.drowsy_s for each in tallies)),
+        "Alert": (sum(each.false_positive_s for each in tallies), sum(each.alert_s for each in tallies)),
     }
+    rows = [
+        [name, *(f"{part_s / 60:,.0f} min ({part_s / total_s:.0%})" for part_s in (on_s, total_s - on_s))]
+        for name, (on_s, total_s) in sums_s.items()
+        if total_s
+    ]
+    title = f"Second by second, in {world}" if world else "Second by second"
+    return ReportTable(title, ["Driver", "Alarm on", "Alarm off"], rows)
 
 
-def _short(values: NDArray[np.floating]) -> list[float | None]:
-    return [float(f"{value:.5g}") if math.isfinite(value) else None for value in values.tolist()]
+def _checks(results: Results, leads: Leads) -> ReportTable:
+    """Only a failed or excused check leads to its drives, as a run may have thousands that hold."""
+    checks = sorted(results.checks, key=lambda check: (check.passed, not check.excused))
+    rows = [[check.name, "holds" if check.passed else "fails", check.detail] for check in checks]
+    return ReportTable(
+        title="",
+        headings=["Check", "Result", "Why"],
+        rows=rows,
+        values=rows,
+        emphasis={row: "bad" for row, check in enumerate(checks) if not check.passed},
+        drives={row: leads.of_check(check) for row, check in enumerate(checks) if check.excused or not check.passed},
+    )

@@ -3,21 +3,29 @@
 from ...scenarios.metrics import METRICS
 from ..scoring.differences import COMPARED, DELAY, miss_in_words
 from ..scoring.results import Ddaw, Difference, Results
-from .formatting import Emphasis, ReportTable, blind_name, cells, figure, interval_cells, labels
+from .causes import causes_table
+from .formatting import Emphasis, ReportTable, baseline_name, blind_name, cells, figure, interval_cells, labels
 from .hardware import hardware_tables
+from .leads import Leads
 from .worlds import by_world, outcome_in_words
 
 MOST_DRIVES = 10
 
 
 def tables(results: Results) -> list[ReportTable]:
+    leads = Leads(results)
     found = [
-        by_world(results) if results.has_several_worlds else _beside_timer(results),
-        _metrics(results),
+        *score_tables(results, leads),
         _unrated(results),
-        _comparison(results),
+        comparison_table(results, leads),
+        causes_table(results),
         *hardware_tables(results),
     ]
+    return [table for table in found if table.rows]
+
+
+def score_tables(results: Results, leads: Leads) -> list[ReportTable]:
+    found = [by_world(results) if results.has_several_worlds else _beside_timer(results), _metrics(results, leads)]
     return [table for table in found if table.rows]
 
 
@@ -51,12 +59,12 @@ def _beside_timer(results: Results) -> ReportTable:
     return ReportTable("Beside a blind timer", ["", *labels(names)], rows, note, emphasis)
 
 
-def _metrics(results: Results) -> ReportTable:
+def _metrics(results: Results, leads: Leads) -> ReportTable:
     if not results.baselines:
         return ReportTable("", [], [])
-    rows = []
-    if len(results.scenarios) > 1:
-        rows += [[name, *cells(group.summary)] for name, group in results.scenarios.items() if group.baselines]
+    scored = [name for name, group in results.scenarios.items() if group.baselines and len(results.scenarios) > 1]
+    rows = [[name, *cells(results.scenarios[name].summary)] for name in scored]
+    drives = dict(enumerate(map(leads.of_group, [*scored, None])))
     emphasis: dict[int, Emphasis] = {len(rows): "total"}
     rows.append(["All drives", *cells(results.summary)])
     if results.intervals:
@@ -65,7 +73,7 @@ def _metrics(results: Results) -> ReportTable:
     rows += [[f"Blind: {blind_name(key, blind)}", *cells(blind.metrics)] for key, blind in results.baselines.items()]
     note = "Latency runs from the onset of drowsiness: negative is early. A blind baseline sees no signal."
     title = "Metrics, each from its worst world" if results.has_several_worlds else "Metrics"
-    return ReportTable(title, ["", *labels()], rows, note, emphasis)
+    return ReportTable(title, ["", *labels()], rows, note, emphasis, drives)
 
 
 def _unrated(results: Results) -> ReportTable:
@@ -83,7 +91,7 @@ def _unrated(results: Results) -> ReportTable:
     return ReportTable("Without a KSS", ["Recording", "Minutes", "Alarms", "First at", "Signal lost"], rows)
 
 
-def _comparison(results: Results) -> ReportTable:
+def comparison_table(results: Results, leads: Leads) -> ReportTable:
     comparison = results.comparison
     if comparison is None:
         return ReportTable("", [], [])
@@ -91,9 +99,11 @@ def _comparison(results: Results) -> ReportTable:
     if comparison.worlds:
         shown = [each for each in shown if each.passed is not None]
     shown.sort(key=lambda each: (each.passed is None, each.scenario is not None))
+    source = f", from {comparison.baseline_path}" if comparison.baseline_path else ""
     note = (
+        f"The baseline run is {baseline_name(comparison)}{source}. "
         f"Alarms changed in {comparison.changed_drives} of {len(results.drives)} drives. "
-        f"{DELAY.name} is the median delay over episodes that both detect. Intervals resample drivers."
+        "The delay is the median over the episodes that both runs warn of. Intervals resample drivers."
     )
     return ReportTable(
         title=f"Against the baseline: {outcome_in_words(comparison)}",
@@ -101,6 +111,10 @@ def _comparison(results: Results) -> ReportTable:
         rows=[_difference_row(each) for each in shown],
         note=note,
         emphasis={row: "bad" for row, each in enumerate(shown) if each.passed is False},
+        drives={
+            row: leads.that_changed(leads.of_group(each.scenario, each.world), each.metric)
+            for row, each in enumerate(shown)
+        },
     )
 
 
@@ -110,12 +124,16 @@ def _difference_row(difference: Difference) -> list[str]:
     def change(value: float) -> str:
         return miss_in_words(value) or figure(metric, value, signed=True)
 
+    def level(value: float | None) -> str:
+        return "missed" if value is None and metric.unit == "seconds" and metric is not DELAY else figure(metric, value)
+
+    what = f"{metric.label} in {difference.scenario}" if difference.scenario else metric.label
     return [
-        difference.label,
-        figure(metric, difference.before),
-        figure(metric, difference.after),
+        f"{difference.world}: {what}" if difference.world else what,
+        level(difference.before),
+        level(difference.after),
         change(difference.change),
-        " to ".join(map(change, difference.interval)),
+        " to ".join(dict.fromkeys(map(change, difference.interval))),
         {True: "ok", False: "WORSE", None: ""}[difference.passed],
     ]
 

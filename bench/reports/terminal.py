@@ -51,11 +51,13 @@ def print_summary(results: Results, console: Console) -> None:
 
 
 def print_errors(results: Results, console: Console) -> None:
-    """Each broken drive in a line, after the traceback of the first."""
+    """Each broken drive in a line with its replay command, after the traceback of the first."""
     broken = [drive for drive in results.drives if drive.status == "error"]
     if broken and broken[0].traceback:
         console.print(plain(broken[0].traceback.rstrip(), "dim"), soft_wrap=True)
     for drive in broken[:MOST_DRIVES]:
         console.print(plain(f"{drive.label}: {drive.error}", "red"), soft_wrap=True)
+        if replay := results.run.replay_command(drive):
+            console.print(plain(f"  {replay}", "dim"), soft_wrap=True)
     if len(broken) > MOST_DRIVES:
         console.print(f"and {len(broken) - MOST_DRIVES} more, in results.json")

@@ -14,7 +14,9 @@ def by_world(results: Results) -> ReportTable:
     rows: list[list[str]] = []
     emphasis: dict[int, Emphasis] = {}
     timers = {name: each.baselines["timer"].metrics for name, each in results.worlds.items() if each.baselines}
+    drives = {}
     for name, world in results.worlds.items():
+        drives[len(rows)] = [place for place, drive in enumerate(results.drives) if drive.world == name]
         timer = cells(timers[name], ["in_time_rate"]) if name in timers else ["-"]
         rows.append([name, *cells(world.summary, names), *timer])
         if world.intervals:
@@ -31,7 +33,7 @@ def by_world(results: Results) -> ReportTable:
         if timer["episodes"] and (timer["in_time"] or 0) >= (results.worlds[name].summary["in_time"] or 0)
     ]:
         note += f" The detector is in time no more often than the timer in: {', '.join(unbeaten)}."
-    return ReportTable("By world", ["", *labels(names), "Best timer in time"], rows, note, emphasis)
+    return ReportTable("By world", ["", *labels(names), "Best timer in time"], rows, note, emphasis, drives)
 
 
 def outcome_in_words(comparison: Comparison) -> str:

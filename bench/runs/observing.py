@@ -9,13 +9,15 @@ from ...pipeline.features.table import no_signal
 from ...pipeline.signals import CHANNELS, Flags, Floats, Signal
 from ...pipeline.stepping import Response
 from ...scenarios import Scoring
-from ...scenarios.quantities import bounds
+from ...scenarios.faults import Fault
 from ...synth import Drive
 from ...synth.grid import GRID_HZ
-from ..scoring.outcome import EXCERPT_HZ, EXCERPT_S, Outcome
+from ..reports.faults import fault_in_words
+from ..scoring.outcome import Outcome
 from ..scoring.spans import spans_of
 from ..scoring.truth import ground_truth, levels
 from ..subjects import Profile
+from .excerpts import excerpt_starts_s, excerpts
 
 FLAT_S = 30  # a signal that stays the same for this long counts as lost
 
@@ -38,9 +40,9 @@ def observe(
     end_s, route = drive.duration_s, drive.truth.route
     alarms, scores = response.alarms(end_s), response.score_at(np.arange(int(end_s), dtype=np.float64))
     kss = None if drive.kss is None else levels(drive.kss.values)
-    onsets_s = [] if kss is None else [episode.onset_s for episode in ground_truth(kss, end_s, rules, slow).episodes]
-    moment_s = [*onsets_s, *alarms[:, 0].tolist(), end_s / 2][0]
-    excerpt_s = max(min(moment_s - EXCERPT_S / 2, end_s - EXCERPT_S), 0)
+    truth = None if kss is None else ground_truth(kss, end_s, rules, slow)
+    faults = [(fault.kind, *_span_s(fault, end_s), fault_in_words(fault, received)) for fault in drive.faults]
+    excerpts_s = excerpt_starts_s(truth, alarms, [start_s for _, start_s, _, _ in faults], rules, end_s)
     decided_s, warned = _decisions(response, profile)
     was_warning = np.append(False, warned)[:-1]
     # A state, such as the indicator, says nothing of the driver by itself. It is a signal only to who reads no other.
@@ -60,14 +62,18 @@ def observe(
         no_signal=_without_signal({name: drive.signals[name] for name in received if name in measured}, int(end_s)),
         lost_share=_lost_share(received, measured),
         reports=drive.reports,
-        marks=_marks(drive),
+        marks=[
+            *((event.kind, event.start_s, event.end_s) for event in drive.truth.events),
+            *((f"fault: {kind}", start_s, until_s) for kind, start_s, until_s, _ in faults),
+        ],
+        faults=faults,
         traits=drive.truth.traits,
         road=drive.origin.track if drive.origin else None,
         vehicle=route.vehicle if route else None,
         speeds_kmh=_speeds_kmh(drive),
         curvatures_per_m=route.curvature_per_m[::GRID_HZ].astype(np.float32) if route else None,
-        excerpt_s=excerpt_s,
-        excerpts=np.array([_excerpt(signal, excerpt_s) for signal in received.values()], np.float32),
+        excerpts_s=excerpts_s,
+        excerpts=excerpts(list(received.values()), excerpts_s),
         excerpt_channels=list(received),
         missing_channels=[name for name in main if name not in drive.signals],
         notices=list(drive.notices),
@@ -91,19 +97,10 @@ def _speeds_kmh(drive: Drive) -> NDArray[np.float32] | None:
     return None if speed is None else (speed.values[:: round(speed.rate_hz)] * 3.6).astype(np.float32)
 
 
-def _marks(drive: Drive) -> list[tuple[str, float, float]]:
-    """The name, start and end of each event and fault."""
-    end_s = drive.duration_s
-    marks = [(event.kind, event.start_s, event.end_s) for event in drive.truth.events]
-    for fault in drive.faults:
-        start_s = bounds(fault.at)[0]
-        marks.append((f"fault: {fault.kind}", start_s, min(start_s + bounds(fault.duration or end_s)[0], end_s)))
-    return marks
-
-
-def _excerpt(signal: Signal, start_s: float) -> Floats:
-    time_s = start_s + np.arange(EXCERPT_S * EXCERPT_HZ) / EXCERPT_HZ
-    return signal.values[np.minimum((time_s * signal.rate_hz).astype(np.int64), len(signal.values) - 1)]
+def _span_s(fault: Fault, end_s: float) -> tuple[float, float]:
+    """Within a drive that ends then. It is empty if the fault starts later."""
+    start_s, until_s = fault.span_s
+    return start_s, max(min(until_s, end_s), start_s)
 
 
 def _lost(channel: str, signal: Signal) -> Flags:

@@ -11,7 +11,7 @@ from .differences import COMPARED, DELAY, Pair, differences, pool_of, worsening
 from .metrics import CONFIDENCE
 from .regressions import USUAL_TOLERANCES
 from .rescoring import counted_alike
-from .results import Check, Comparison, Difference, DriveName, Results, Run, Setback
+from .results import ChangedDrive, Check, Comparison, Difference, DriveName, Results, Run, Setback
 
 Key = tuple[str, int | None, str]  # scenario, driver, hash
 
@@ -80,12 +80,18 @@ def compare_results(
     checks += [alert_time, *regressions.each_driver(pairs, tolerances)]
     if strict := [pair for pair in pairs if exact or pair.new.tally is None]:  # without a KSS there are only alarms
         checks.append(regressions.same_alarms(strict))
+    changed = [pair for pair in pairs if pair.old.alarms != pair.new.alarms]
     comparison = Comparison(
         baseline=baseline.run.detector,
+        baseline_params=baseline.run.params,
         outcome=_outcome(overall, checks, tolerances) if alert_time.passed else "worse",
         differences=found,
-        changed_drives=sum(pair.old.alarms != pair.new.alarms for pair in pairs),
+        changed_drives=len(changed),
         worse_drives=_setbacks(pairs, results.run, tolerances, exact),
+        before=[
+            ChangedDrive(scenario=new.scenario, driver=new.driver, world=new.world, alarms=old.alarms, tally=old.tally)
+            for old, new in changed
+        ],
     )
     return comparison, checks
 
@@ -120,7 +126,7 @@ def _not_compared(
     expected = dict.fromkeys([*given, *(name for name in USUAL_TOLERANCES if before.get(name) is not None)])
     checks = [regressions.undefined(name) for name in expected if name not in overall]
     if not (checks or exact or overall.keys() & USUAL_TOLERANCES) and all(pair.new.tally for pair in pairs):
-        detail = "nothing was compared with the baseline: there is no episode and no alert time"
+        detail = "Nothing was compared with the baseline run, as there is no episode and no alert time."
         checks.append(Check(name="something was compared", passed=False, detail=detail, kind="baseline"))
     return checks
 
@@ -171,16 +177,19 @@ def _what_got_worse(pair: Pair, tolerances: Mapping[str, float], exact: bool) ->
     """In words; empty if nothing did."""
     before, after, share = pair.old.metrics, pair.new.metrics, "alarm_share_of_alert_time"
     words = []
-    if lost := _lost_warnings(pair):
-        words.append(f"warnings now late or missing: {lost}")
+    if before["in_time"] != after["in_time"] and _lost_warnings(pair):
+        words.append(f"episodes warned in time went from {before['in_time']} to {after['in_time']}")
+    elif lost := _lost_warnings(pair):
+        words.append(f"{lost} of its {len(pair.episodes)} episodes had a warning that is now late or missing")
     if overtaken := sum(old.before_departure and not new.before_departure for old, new in pair.episodes):
-        words.append(f"warnings no longer before the lane departure: {overtaken}")
-    if (delay_s := max(pair.delays_s, default=0.0)) > tolerances[DELAY.name]:
-        words.append(f"{delay_s:.0f} s later")
+        words.append(f"{overtaken} of its warnings no longer came before the lane departure")
+    if max(pair.delays_s, default=0.0) > tolerances[DELAY.name]:
+        old_s, new_s = max(pair.latencies_s, key=lambda both: both[1] - both[0])
+        words.append(f"a warning's latency went from {old_s:+,.0f} s to {new_s:+,.0f} s")
     if pair.change("false_alarms") > 0:
-        words.append(f"false alarms {before['false_alarms']} to {after['false_alarms']}")
+        words.append(f"false alarms went from {before['false_alarms']} to {after['false_alarms']}")
     if pair.change(share) > tolerances[share]:
-        words.append(f"in alarm for {after[share]:.1%} of alert time, from {before[share] or 0:.1%}")
+        words.append(f"alert time in alarm went from {before[share] or 0:.1%} to {after[share]:.1%}")
     if not words and (exact or pair.new.tally is None) and pair.old.alarms != pair.new.alarms:
-        words.append("alarms changed")
+        words.append(f"its alarms changed; there were {len(pair.old.alarms)}, and are {len(pair.new.alarms)}")
     return "; ".join(words)

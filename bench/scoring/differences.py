@@ -38,13 +38,18 @@ class Pair(NamedTuple):
         return list(zip(self.old.tally.episodes, self.new.tally.episodes, strict=False))
 
     @property
-    def delays_s(self) -> list[float]:
-        """How much later each episode is detected now, of those that both runs detect."""
+    def latencies_s(self) -> list[tuple[float, float]]:
+        """Before and now, of the episodes that both runs detect."""
         return [
-            new.latency_s - old.latency_s
+            (old.latency_s, new.latency_s)
             for old, new in self.episodes
             if old.latency_s is not None and new.latency_s is not None
         ]
+
+    @property
+    def delays_s(self) -> list[float]:
+        """How much later each of those is detected now."""
+        return [new_s - old_s for old_s, new_s in self.latencies_s]
 
     def change(self, metric: str) -> float:
         return (self.new.metrics[metric] or 0) - (self.old.metrics[metric] or 0)

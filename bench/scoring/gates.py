@@ -13,6 +13,7 @@ from ..options import Options
 from .comparison import Key, check_comparable, compare_results
 from .regressions import parse_tolerances
 from .results import Check, Comparison, Results, Run, load_results
+from .sentences import limit_sentence
 from .worlds import check_in, joined_comparison
 
 LEAST_DECIDING_SHARE = 0.1  # of the drives' alert time, for a limit on false alarms to mean anything
@@ -68,6 +69,7 @@ class Gates:
         comparison = None
         if self.baseline and not broke:
             comparison, more = self._compared(self.baseline, results)
+            comparison = comparison.model_copy(update={"baseline_path": str(self.baseline_path)})
             checks += more
         failures = [check.detail for check in checks if not check.passed]
         update = {
@@ -112,10 +114,19 @@ def _has_alert_time(results: Results, scenario: str | None) -> bool:
 
 def _check(limit: Limit, results: Results) -> Check:
     group = results if limit.scenario is None else results.scenarios.get(limit.scenario)
-    value = group.summary[limit.metric] if group else None
-    found = "undefined" if value is None else f"{value:.4g}"
-    if group and METRICS[limit.metric].needs == "alert time" and not _has_alert_time(results, limit.scenario):
-        value, found = None, "undefined, as there was too little alert time in which the detector could decide"
-    where = f" in {limit.scenario}" if limit.scenario else ""
-    detail = f"{limit.metric}{where} is {found}; required: {limit.sign} {limit.value:g}"
-    return Check(name=str(limit), passed=limit.holds(value), detail=detail)
+    metric, value, why_undefined = METRICS[limit.metric], group.summary[limit.metric] if group else None, ""
+    if group is None:
+        why_undefined = "none of its drives was scored"
+    elif metric.needs == "alert time" and not _has_alert_time(results, limit.scenario):
+        value, why_undefined = None, "there was too little alert time in which the detector could decide"
+    elif metric.needs == "truth" and not group.summary["episodes"]:
+        why_undefined = "there was no episode"
+    elif metric.unit == "seconds":
+        why_undefined = "too many episodes were missed"
+    return Check(
+        name=str(limit),
+        passed=limit.holds(value),
+        detail=limit_sentence(limit, value, why_undefined),
+        metric=limit.metric,
+        scenario=limit.scenario,
+    )

@@ -10,7 +10,7 @@ from ...pipeline.signals import Floats
 from ...scenarios import Scoring
 from .truth import GroundTruth, ground_truth
 
-EXCERPT_S, EXCERPT_HZ = 30, 16
+EXCERPT_HZ = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +37,9 @@ class Outcome:
     vehicle: str | None = None
     speeds_kmh: NDArray[np.float32] | None = None  # each second
     curvatures_per_m: NDArray[np.float32] | None = None  # each second
-    excerpt_s: float = 0.0  # where the excerpts start
-    excerpts: NDArray[np.float32] | None = None  # a row for each of `excerpt_channels`
+    faults: list[tuple[str, float, float, str]] = field(default_factory=list)  # kind, start, end, and what it did
+    excerpts_s: Floats = field(default_factory=lambda: np.empty(0))  # where each excerpt starts
+    excerpts: NDArray[np.float32] | None = None  # by excerpt, then by `excerpt_channels`, then by sample
     excerpt_channels: list[str] = field(default_factory=list)
     missing_channels: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)

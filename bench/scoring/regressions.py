@@ -7,9 +7,11 @@ from statistics import median
 from ...scenarios import InputError, Scoring
 from ...scenarios.files import choices
 from ...scenarios.limits import metric_value
-from .differences import COMPARED, DELAY, Pair, miss_in_words, pool_of, worsening
+from ...scenarios.metrics import METRICS
+from .differences import COMPARED, DELAY, Pair, pool_of, worsening
 from .metrics import Metrics
 from .results import Check, Difference
+from .sentences import amount, change_sentence, subject_words
 
 USUAL_TOLERANCES = {
     "in_time_rate": 0.05,
@@ -19,6 +21,7 @@ USUAL_TOLERANCES = {
 }
 # A driver is flooded by this many more false alarms, if the metric also rises this far for that driver.
 _FLOODS = {"false_alarms_per_hour": (5, 3.0), "alarm_share_of_alert_time": (2, 0.5)}
+_MOST_NAMED = 10  # drivers in one reason
 
 
 def parse_tolerances(given: Iterable[str]) -> dict[str, float]:
@@ -43,34 +46,45 @@ def within_tolerance(difference: Difference, tolerance: float, pairs: Sequence[P
         # Retraining alone trades one scenario against another, so there the whole interval must pass the tolerance.
         beyond = min(worsening(metric, end) for end in difference.interval) > tolerance
     excused = beyond and _one_event_alone(difference, tolerance, pairs, rules)
-    low, high = map(_signed, difference.interval)
-    detail = f"{difference.label} changed by {_signed(difference.change)} ({low} to {high}); tolerance: {tolerance:g}"
+    detail = change_sentence(difference, tolerance, _median_latencies_s(pairs))
     if excused:
-        detail += ". One episode or false alarm alone did that, which is not enough to fail: use more drivers"
+        detail += " One episode or false alarm alone did that, which is not enough to fail: use more drivers."
     elif beyond and difference.drivers_to_settle and difference.scenario is None:
-        detail += f". Chance could explain that: about {difference.drivers_to_settle} drivers would settle it"
-    name = f"{difference.label} against the baseline"
-    return Check(name=name, passed=excused or not beyond, detail=detail, kind="baseline", excused=excused)
+        detail += f" Chance could explain that: about {difference.drivers_to_settle} drivers would settle it."
+    return Check(
+        name=f"{difference.label} against the baseline",
+        passed=excused or not beyond,
+        detail=detail,
+        kind="baseline",
+        excused=excused,
+        metric=metric,
+        scenario=difference.scenario,
+    )
 
 
 def undefined(metric: str) -> Check:
-    detail = f"{metric} is undefined in this run or in the baseline, so its tolerance cannot hold"
-    return Check(name=f"{metric} against the baseline", passed=False, detail=detail, kind="baseline")
+    what = subject_words(COMPARED[metric])
+    detail = f"{what} is undefined in this run or in the baseline run, so its tolerance cannot hold."
+    return Check(name=f"{metric} against the baseline", passed=False, detail=detail, kind="baseline", metric=metric)
 
 
 def same_alarms(pairs: Sequence[Pair]) -> Check:
     count = sum(pair.old.alarms != pair.new.alarms for pair in pairs)
-    detail = f"the alarms changed in {count} of {len(pairs)} drives"
+    detail = f"The alarms changed in {count} of {len(pairs)} drives."
     return Check(name="same alarms", passed=not count, detail=detail, kind="baseline")
 
 
 def alert_time_kept(pairs: Sequence[Pair]) -> Check:
     """A detector that decides for much less of the time has had less occasion for false alarms."""
     before_h, after_h = _alert_hours(pairs)
-    detail = (
-        f"alert time in which the detector could decide went from {before_h:.3g} h to {after_h:.3g} h; required: half"
+    before, after = (amount(METRICS["alert_hours"], hours) for hours in (before_h, after_h))
+    return Check(
+        name="alert time kept",
+        passed=after_h >= before_h / 2,
+        detail=f"The alert time in which the detector could decide went from {before} to {after}. Half must be left.",
+        kind="baseline",
+        metric="alert_hours",
     )
-    return Check(name="alert time kept", passed=after_h >= before_h / 2, detail=detail, kind="baseline")
 
 
 def each_driver(pairs: Sequence[Pair], tolerances: Mapping[str, float]) -> list[Check]:
@@ -78,28 +92,32 @@ def each_driver(pairs: Sequence[Pair], tolerances: Mapping[str, float]) -> list[
     by_person = defaultdict(list)
     for pair in pairs:
         by_person[pair.new.person].append(pair)
-    lost, flooded = [], []
+    lost, flooded = {}, {}
     for person, own in by_person.items():
-        name = f"driver {person}" if isinstance(person, int) else person
         before, after = pool_of(pair.old for pair in own).metrics(), pool_of(pair.new for pair in own).metrics()
         if (before["in_time"] or 0) >= 2 and not after["in_time"]:
-            lost.append(name)
+            lost[person] = f"from {before['in_time']} to 0"
         if _is_flooded(before, after, tolerances):
-            flooded.append(f"{name} (from {before['false_alarms']} to {after['false_alarms']})")
+            flooded[person] = f"from {before['false_alarms']} to {after['false_alarms']}"
     return [
-        Check(
-            name="no driver lost",
-            passed=not lost,
-            detail=f"fell from two or more timely warnings to none: {', '.join(lost) or 'none'}",
-            kind="baseline",
-        ),
-        Check(
-            name="no driver flooded",
-            passed=not flooded,
-            detail=f"now flooded with false alarms: {', '.join(flooded) or 'none'}",
-            kind="baseline",
-        ),
+        _of_drivers("no driver lost", "in_time", "Every timely warning was lost for", lost),
+        _of_drivers("no driver flooded", "false_alarms", "False alarms now flood", flooded),
     ]
+
+
+def _of_drivers(name: str, metric: str, opening: str, changes: Mapping[int | str, str]) -> Check:
+    """It fails if there are any `changes`, which are in words for each driver or recording."""
+    named = [f"driver {who} ({how})" if isinstance(who, int) else f"{who} ({how})" for who, how in changes.items()]
+    if len(named) > _MOST_NAMED:
+        named[_MOST_NAMED:] = [f"and {len(named) - _MOST_NAMED} more"]
+    detail = f"{opening} {', '.join(named) or 'no driver'}."
+    return Check(name=name, passed=not changes, detail=detail, kind="baseline", metric=metric, people=list(changes))
+
+
+def _median_latencies_s(pairs: Sequence[Pair]) -> tuple[float, float] | None:
+    """In the baseline and now, over the episodes that both runs detect."""
+    both = [each for pair in pairs for each in pair.latencies_s]
+    return (median(old for old, _ in both), median(new for _, new in both)) if both else None
 
 
 def _is_flooded(before: Metrics, after: Metrics, tolerances: Mapping[str, float]) -> bool:
@@ -157,7 +175,3 @@ def _changed_events(pair: Pair) -> float:
     old_alarms, new_alarms = set(pair.old.alarms), set(pair.new.alarms)
     counted = sum(old != new for old, new in pair.episodes) + abs(pair.change("false_alarms"))
     return max(counted, len(old_alarms - new_alarms), len(new_alarms - old_alarms), 1)
-
-
-def _signed(change: float) -> str:
-    return miss_in_words(change) or (f"{change:+,.0f}" if abs(change) >= 100 else f"{change:+.3g}")

@@ -16,6 +16,14 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Reason:
+    """A finding in a sentence, under the page's title or in a section."""
+
+    words: str
+    drives: Sequence[int] = ()  # the rows of the `DriveList` that it leads to, in this order
+
+
+@dataclass(frozen=True)
 class ShellCommand:
     title: str
     text: str
@@ -45,21 +53,13 @@ class DriveList:
     signals_for: Sequence[int] = ()  # the rows that keep their signals while there is room; all unless given
 
 
-PagePart = ReportTable | Chart | Paragraph | ShellCommand | Picture | Folded | DriveList
+PagePart = ReportTable | Chart | Paragraph | Reason | ShellCommand | Picture | Folded | DriveList
 
 
 @dataclass(frozen=True)
 class PageSection:
     title: str
     parts: Sequence[PagePart]  # a section without any is left out
-
-
-@dataclass(frozen=True)
-class Reason:
-    """A sentence under the page's title."""
-
-    words: str
-    drives: Sequence[int] = ()  # the rows of the `DriveList` that it leads to, in this order
 
 
 @dataclass(frozen=True, kw_only=True)

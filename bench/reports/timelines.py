@@ -1,0 +1,170 @@
+"""A drive's timeline, from how one subject or several answered it."""
+
+import os
+import shlex
+import subprocess
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...pipeline.signals import CHANNELS, Floats
+from ...scenarios import Scoring
+from ..scoring.outcome import EXCERPT_HZ, Outcome
+from ..scoring.parity import Parity
+from ..scoring.results import DriveResult, Run
+from ..scoring.spans import joined, overlap, spans_of
+from ..scoring.truth import UNSCORED, GroundTruth
+from .formatting import what_happened
+from .pages.timelines import Bookmark, DriveTimeline, SignalPiece, SpanLane, SubjectTrack
+
+_MOST_BOOKMARKS = 5  # of each kind
+_LONGEST_TRACEBACK = 4000  # characters, from its end
+_LONGEST_SENTENCE = 2000
+
+
+@dataclass(frozen=True)
+class Played:
+    """One drive, as one subject answered it. Stored results have no outcome, and so no scores or signals."""
+
+    name: str
+    drive: DriveResult
+    outcome: Outcome | None = None
+
+
+def timeline(run: Run, played: Sequence[Played], folder: Path | None = None) -> DriveTimeline:
+    """The truth, the events and the signals are those of the first that did not break.
+
+    The commands are those of `run`, whose results lie in `folder`. Without a folder there is none to view it.
+    """
+    sound = [(place, each) for place, each in enumerate(played) if each.drive.status == "ok"]
+    first = sound[0][1] if sound else played[0]
+    drive, outcome = first.drive, first.outcome
+    story = [f"{each.name}: {what_happened(each.drive)}" for each in played]
+    if len(played) == 1:
+        story = [what_happened(drive)]
+    return DriveTimeline(
+        title=drive.label,
+        story=[sentence[:_LONGEST_SENTENCE] for sentence in story],
+        duration_s=drive.duration_s or 0.0,
+        kss_from_s=dict(sorted((drive.kss_from_s or {}).items())),
+        drowsy_kss=run.scoring.drowsy_kss,
+        tracks=[_track(each, place) for place, each in sound],
+        lanes=[*_truth_lanes(first, run.scoring), *_parting_lanes(drive), *(_event_lanes(outcome) if outcome else [])],
+        signals=_signals(outcome) if outcome else [],
+        bookmarks=_bookmarks(first),
+        traceback=next((each.drive.traceback for each in played if each.drive.traceback), "")[-_LONGEST_TRACEBACK:],
+        replay_command=run.replay_command(drive),
+        view_command=view_command(run, drive, folder) if folder and sound else "",
+    )
+
+
+def other_track(name: str, alarms: Floats, truth: GroundTruth | None, colour: int) -> SubjectTrack:
+    """The alarms of another play of the drive, such as the baseline run's."""
+    false_alarms = overlap(alarms, truth.alert_spans) if truth else np.empty((0, 2))
+    return SubjectTrack(name=name, colour=colour, alarms=alarms, false_alarms=false_alarms)
+
+
+def view_command(run: Run, drive: DriveResult, folder: Path) -> str:
+    """Quoted for the shell. Empty if the drive cannot be made again."""
+    if not run.replay:
+        return ""
+    words = ["drowsebench", "view", str(folder), "--only", drive.scenario]
+    if drive.driver is not None:
+        words += ["--driver", str(drive.driver)]
+    if drive.world is not None and drive.world in run.world_options:
+        words += ["--world", drive.world]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def as_spans(pairs: Sequence[tuple[float, float]]) -> Floats:
+    return np.array(pairs, dtype=np.float64).reshape(-1, 2)
+
+
+def _track(played: Played, colour: int) -> SubjectTrack:
+    alarms = as_spans(played.drive.alarms)
+    counted = joined(as_spans([(each.start_s, each.end_s) for each in played.drive.false_alarms]))
+    return SubjectTrack(
+        name=played.name,
+        colour=colour,
+        alarms=alarms,
+        false_alarms=overlap(alarms, counted),
+        scores=played.outcome.scores if played.outcome else None,
+    )
+
+
+def _truth_lanes(played: Played, rules: Scoring) -> list[SpanLane]:
+    tally, outcome = played.drive.tally, played.outcome
+    if tally is None:
+        return []
+    episodes = as_spans([(each.onset_s, each.end_s) for each in tally.episodes])
+    lanes = [SpanLane(name="Episode", kind="episode", spans=episodes)]
+    if outcome and outcome.levels is not None:
+        every = outcome.truth(rules).episodes
+        in_time = as_spans([(each.earliest_s, each.deadline_s) for each in every if not each.censored])
+        lanes.append(SpanLane(name="In time", kind="in time", spans=in_time))
+        unscored = {
+            "Episode too late to count": as_spans([(each.onset_s, each.end_s) for each in every if each.censored]),
+            "Under the activation speed": as_spans([]) if outcome.slow is None else outcome.slow,
+            "No KSS": spans_of(outcome.levels == UNSCORED),
+        }
+        lanes += [SpanLane(name=name, kind="unscored", spans=spans) for name, spans in unscored.items()]
+    return [lane for lane in lanes if len(lane.spans)]
+
+
+def _parting_lanes(drive: DriveResult) -> list[SpanLane]:
+    spans = defaultdict(list)
+    for each in parity.partings if (parity := Parity.of(drive)) else []:
+        spans[each.what].append((each.start_s, each.end_s))
+    return [SpanLane(name=what.capitalize(), kind="parting", spans=as_spans(rows)) for what, rows in spans.items()]
+
+
+def _event_lanes(outcome: Outcome) -> list[SpanLane]:
+    faults = [
+        SpanLane(name=f"fault: {kind}", kind="fault", spans=as_spans([(start_s, end_s)]), detail=effect)
+        for kind, start_s, end_s, effect in outcome.faults
+    ]
+    spans = defaultdict(list)
+    for name, start_s, end_s in outcome.marks:
+        spans[name].append((start_s, end_s))
+    if outcome.departures_s is not None and len(outcome.departures_s):
+        spans["lane departure"] = [(at_s, at_s) for at_s in outcome.departures_s.tolist()]
+    events = sorted(spans.keys() - {lane.name for lane in faults})
+    return [*faults, *(SpanLane(name=name, kind="event", spans=joined(as_spans(spans[name]))) for name in events)]
+
+
+def _signals(outcome: Outcome) -> list[SignalPiece]:
+    if outcome.excerpts is None:
+        return []
+    return [
+        SignalPiece(channel=name, unit=CHANNELS[name].unit, start_s=start_s, rate_hz=EXCERPT_HZ, values=values)
+        for start_s, excerpt in zip(outcome.excerpts_s.tolist(), outcome.excerpts, strict=True)
+        for name, values in zip(outcome.excerpt_channels, excerpt, strict=True)
+    ]
+
+
+def _bookmarks(played: Played) -> list[Bookmark]:
+    """The worst few of each kind, which are also those whose signals are kept, in the order of time."""
+    drive, faults = played.drive, played.outcome.faults if played.outcome else []
+    episodes = sorted(drive.tally.episodes if drive.tally else (), key=lambda each: each.latency_s is not None)
+    longest_first = sorted(drive.false_alarms, key=lambda each: each.start_s - each.end_s)
+    kinds = [
+        [
+            Bookmark(what="Missed onset", time_s=each.onset_s, tone="bad")
+            if each.latency_s is None
+            else Bookmark(what="Onset, warned late", time_s=each.onset_s, tone="warning")
+            for each in episodes
+            if not each.in_time
+        ],
+        [Bookmark(what="False alarm", time_s=each.start_s, tone="bad") for each in longest_first],
+        [
+            Bookmark(what="Warning in time", time_s=each.onset_s + (each.latency_s or 0), tone="good")
+            for each in episodes
+            if each.in_time
+        ],
+        [Bookmark(what=f"Fault {kind}", time_s=at_s, tone="grey") for kind, at_s, end_s, _ in faults if at_s < end_s],
+        [Bookmark(what="Alarm", time_s=at_s, tone="grey") for at_s, _ in drive.alarms if drive.tally is None],
+    ]
+    return sorted((each for kind in kinds for each in kind[:_MOST_BOOKMARKS]), key=lambda each: each.time_s)
