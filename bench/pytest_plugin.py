@@ -16,7 +16,7 @@ def drowsebench(tmp_path: Path) -> Callable[..., "Results"]:
 
     def run(*arguments: Any, **options: Any) -> "Results":
         __tracebackhide__ = True
-        from .reports.formatting import failure_message
+        from .reports.failure import failure_message
         from .runs import runner
 
         out = Path(options.pop("out", None) or tmp_path / "drowsebench")

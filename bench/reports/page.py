@@ -20,7 +20,6 @@ from .pages.glossary import terms
 from .tables import comparison_table, ddaw_line, score_tables
 
 _MOST_REASONS = 8  # under the title; the table of checks has them all
-_MOST_REMARKS = 20
 
 
 def page(results: Results, drives: Sequence[Driven], folder: Path) -> str:
@@ -43,7 +42,7 @@ def page(results: Results, drives: Sequence[Driven], folder: Path) -> str:
             standing=standing(results),
             headline=headline(results),
             reasons=_reasons(results, leads),
-            remarks=_remarks(results),
+            remarks=remarks(results),
             sections=[PageSection(title, parts) for title, parts in sections.items()],
             terms=terms(run.scoring),
             footer=f"generator {run.versions['generator']}; seed {run.seed}; detector hash {detector_hash}",
@@ -62,12 +61,6 @@ def _reasons(results: Results, leads: Leads) -> list[Reason]:
     found = [Reason(x, leads.of_check(failed[x]) if x in failed else leads.broken) for x in every[:_MOST_REASONS]]
     more = len(every) - len(found)
     return [*found, Reason(f"The table of checks has {more:,} more.")] if more else found
-
-
-def _remarks(results: Results) -> list[str]:
-    every = remarks(results)
-    more = len(every) - _MOST_REMARKS
-    return [*every[:_MOST_REMARKS], f"{more:,} more notes are with their drives."] if more > 0 else every
 
 
 def _causes(results: Results) -> list[PagePart]:

@@ -71,7 +71,7 @@ def view_command(run: Run, drive: DriveResult, folder: Path) -> str:
     """Quoted for the shell. Empty if the drive cannot be made again."""
     if not run.replay:
         return ""
-    words = ["drowsebench", "view", str(folder), "--only", drive.scenario]
+    words = ["drowsebench", "view", str(folder / "results.json"), "--only", drive.scenario]
     if drive.driver is not None:
         words += ["--driver", str(drive.driver)]
     if drive.world is not None and drive.world in run.world_options:

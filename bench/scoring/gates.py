@@ -129,4 +129,5 @@ def _check(limit: Limit, results: Results) -> Check:
         detail=limit_sentence(limit, value, why_undefined),
         metric=limit.metric,
         scenario=limit.scenario,
+        limit=limit.value,
     )

@@ -2,7 +2,7 @@
 
 from .charts import Axis, Chart, GuideLine, Point, Series
 from .glossary import TERMS
-from .parts import DriveList, Folded, Page, PagePart, PageSection, Paragraph, Picture, Reason, ShellCommand
+from .parts import DriveList, Folded, Page, PageLinks, PagePart, PageSection, Paragraph, Picture, Reason, ShellCommand
 from .rendering import render
 from .timelines import DriveTimeline
 
@@ -15,6 +15,7 @@ __all__ = [
     "Folded",
     "GuideLine",
     "Page",
+    "PageLinks",
     "PagePart",
     "PageSection",
     "Paragraph",

@@ -36,6 +36,12 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class PageLinks:
+    title: str
+    paths: Mapping[str, str]  # by each link's text: a file's path from the page's folder, with forward slashes
+
+
+@dataclass(frozen=True)
 class Folded:
     """Parts that show when their title is clicked, and in print."""
 
@@ -53,7 +59,7 @@ class DriveList:
     signals_for: Sequence[int] = ()  # the rows that keep their signals while there is room; all unless given
 
 
-PagePart = ReportTable | Chart | Paragraph | Reason | ShellCommand | Picture | Folded | DriveList
+PagePart = ReportTable | Chart | Paragraph | Reason | ShellCommand | Picture | PageLinks | Folded | DriveList
 
 
 @dataclass(frozen=True)
