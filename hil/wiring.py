@@ -31,7 +31,13 @@ def wire(
             device.require_room(signals)
     carried = [channels_of(device) for device in devices]
     duration_s = min(signal.duration_s for signal in signals.values())
-    sent = distort(signals, faults, carried, rig.wheel.range_deg if rig.wheel else FULL_RANGE_DEG)
+    range_deg = rig.wheel.range_deg if rig.wheel else FULL_RANGE_DEG
+    # A frame of several samples is lost whole, which its schedule sees to.
+    streams = [stream for device in devices for stream in device.streams]
+    packed = {name for stream in streams if stream.samples_per_frame > 1 for name in stream.channels}
+    others = [fault for fault in faults if fault.kind != "lost-frames"]
+    sent = distort(signals, faults, carried, range_deg)
+    sent |= distort({name: signals[name] for name in signals if name in packed}, others, carried, range_deg)
     if rig.wheel and "steering" in signals:
         sent |= _pedals(signals, faults)
     return [

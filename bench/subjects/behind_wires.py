@@ -74,7 +74,7 @@ class DetectorBehindWires:
         return replace(self.direct.profile(), repeats=self.settings["clock"] == "lockstep")
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
-        needs = Needs.of(self.direct.make())
+        needs = self.direct.needs()
         signals = {name: signal for name, signal in drive.signals.items() if name in needs.channels}
         with tempfile.TemporaryDirectory(prefix="drowsebench-") as folder:
             unit = self._unit(needs, signals, setup := Path(folder, "setup"))

@@ -11,7 +11,6 @@ from ...hil.devices.shipped import lacking_channels
 from ...hil.units.file import Unit
 from ...hil.units.status import Watcher
 from ...pipeline import Signal
-from ...pipeline.detector import Needs
 from ...pipeline.stepping import Response
 from ...scenarios import InputError
 from ...synth import Drive
@@ -87,7 +86,7 @@ class UnitAgainstDetector:
             expected,
             drive.duration_s,
             against=self.detector.name,
-            step_s=Needs.of(self.detector.make()).step_s,
+            step_s=self.detector.needs().step_s,
             with_scores=bool(self.unit.unit.alarm.score) or not np.isnan(said.score).all(),
             tolerance=self.score_tolerance,
         )
@@ -97,6 +96,11 @@ class UnitAgainstDetector:
         if parity.partings and (moved := sorted({fault.kind for fault in drive.faults} & set(_MOVE_FRAMES))):
             notices.append(
                 f"{self.detector.name} got on time the samples that {' and '.join(moved)} moved for the unit, "
+                "so they may part without a bug"
+            )
+        if parity.partings and self.unit.hides_its_rounding():
+            notices.append(
+                f"{self.detector.name} got the samples unrounded, as the device's class has no quantise(), "
                 "so they may part without a bug"
             )
         if all(check.passed for check in parity.checks()):

@@ -1,11 +1,16 @@
 """The subject that a unit file describes: a program or a board of the user's, on wires."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from ...hil.answer import Decoder, Message
+from ...hil.devices.device import channels_of
+from ...hil.devices.encoder import EncodedDevice
+from ...hil.devices.watch import watching
 from ...hil.session import play
 from ...hil.units.decoders import StatusFrameDecoder, decoder_for
 from ...hil.units.file import Unit, load_unit
@@ -57,10 +62,10 @@ class OutsideUnit:
 
     @property
     def runs_users_code(self) -> bool:
-        return bool(self.unit.alarm.decoder)
+        return bool(self.unit.alarm.decoder or self.unit.users_code)
 
     def load(self) -> None:
-        """A decoder is small, and is loaded anew for each drive."""
+        """A decoder or an encoder is small, and is loaded anew for each drive."""
 
     def prepare(self, sources: Sequence[Source], jobs: int | None, announce: Callable[[str], None]) -> int | None:
         unit = self.unit
@@ -78,11 +83,17 @@ class OutsideUnit:
     def profile(self) -> Profile:
         unit, folder = self.unit, self.path.parent
         decoder_for(unit.alarm, folder, unit.can)
-        sent = [name for device in unit.devices(folder) for stream in device.streams for name in stream.channels]
+        with self.watching_users_code():
+            try:
+                unit.require_devices(folder)
+            except InputError as error:
+                raise InputError(f"{self.path}: {error}") from None
+            sent = [name for device in unit.devices(folder) for name in channels_of(device)]
         for_pedals = ("speed",) if unit.wheel and "speed" not in sent else ()
         named = [*(unit.command or ()), *(sensor.device for sensor in unit.sensor), unit.alarm.profile or ""]
         named += [(unit.alarm.decoder or "").rpartition(":")[0], *(unit.reset if isinstance(unit.reset, tuple) else ())]
         named += [unit.can.dbc] if unit.can else []
+        named += [spec.rpartition(":")[0] for spec in unit.users_code]
         files = [self.path, *named_files([folder / name for name in named])]
         return Profile(
             channels=(*sent, *for_pedals),
@@ -96,16 +107,27 @@ class OutsideUnit:
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         unit, folder = self.unit, self.path.parent
-        response, received = play(
-            unit,
-            folder,
-            drive.signals,
-            drive.faults,
-            decoder=self.decoder(),
-            watch=self.watch,
-            keep_in=self.keeping.folder,
-        )
+        with self.watching_users_code():
+            response, received = play(
+                unit,
+                folder,
+                drive.signals,
+                drive.faults,
+                decoder=self.decoder(),
+                watch=self.watch,
+                keep_in=self.keeping.folder,
+            )
         return self.keeping.went_well(response), received
+
+    def watching_users_code(self) -> AbstractContextManager[None]:
+        """Within this, a device's call of the user's code ends the process if it hangs."""
+        return watching(partial(watchdog, self.unit.timeout))
+
+    def hides_its_rounding(self) -> bool:
+        """Whether a class of the user's makes frames, and does not say what values the unit reads from them."""
+        with self.watching_users_code():
+            devices = [sensor.build(self.path.parent) for sensor in self.unit.sensor if sensor.users_code]
+        return any(isinstance(device, EncodedDevice) and not device.states_its_rounding for device in devices)
 
     def decoder(self) -> Decoder:
         """A new one, for one drive."""

@@ -134,6 +134,8 @@ class StatusProfile(Section):
             part = getattr(self, name)
             if part and self.frame.slot(part.field).type == "f32" and name not in ("score", "time"):
                 raise ValueError(f"{name}.field: got {part.field!r}, an f32; allowed: a field of whole numbers")
+            if part and self.frame.slot(part.field).repeat > 1:
+                raise ValueError(f"{name}.field: got {part.field!r}, which has a repeat; a frame gives one answer")
         return self
 
 

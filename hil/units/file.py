@@ -48,6 +48,11 @@ class Rig(Section):
     def cables(self) -> list[Sensor | Can | Wheel]:
         return [*self.sensor, *(cable for cable in (self.can, self.wheel) if cable)]
 
+    @property
+    def users_code(self) -> list[str]:
+        """What its devices run of the user's, each as file.py:Name or module:Name."""
+        return [spec for cable in self.cables for spec in cable.users_code]
+
     def devices(self, folder: Path) -> list[Device]:
         """One for each cable, as at power-up."""
         devices = []
@@ -116,6 +121,12 @@ class Unit(Rig):
                 )
         return self
 
+    def require_devices(self, folder: Path) -> None:
+        """That they can be built, and in real time that their lines are fast enough."""
+        self.devices(folder)
+        if self.clock == "realtime":
+            self.require_bandwidth(folder)
+
     def _check_can(self) -> None:
         if self.alarm.signals and not self.can:
             raise ValueError("can: is missing, and [alarm.signals] needs its port and its DBC file")
@@ -170,9 +181,8 @@ def load_boards(path: Path, changes: dict[str, object] | None = None, only: str 
     try:
         _require_apart(units, path.parent)
         for unit in units:
-            unit.devices(path.parent)
-            if unit.clock == "realtime":
-                unit.require_bandwidth(path.parent)
+            if not unit.users_code:  # which runs only in a worker, and is checked there
+                unit.require_devices(path.parent)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     names = [unit.board.name for unit in units if unit.board]

@@ -39,6 +39,7 @@ class Line:
         }
         self.sent_bytes = self.dropped_bytes = self.heard_bytes = 0
         self.plugged = True
+        self._cutter = damage.FrameCutter()
         self._taken: list[tuple[float, int, int, bytes]] = []
         self._signals = signals
         self._duration_s = duration_s
@@ -120,7 +121,7 @@ class Line:
         noise, frame = b"", whole
         for each in self.damages.values():
             noise, frame = each.apply(due_s, self._streams[stream].channels, noise, frame)
-        if frame != whole:
+        if self._cutter.spoils(noise, frame, self._streams[stream].delimiter) or frame != whole:
             self._schedules[stream].lost[number] = True
             self.dropped_bytes += len(whole)
         return noise + frame

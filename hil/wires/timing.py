@@ -1,7 +1,9 @@
 """When a stream takes its samples, and when their frames leave."""
 
+import math
+import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +18,7 @@ class Schedule:
 
     taken_s: Floats
     due_s: Floats
-    samples: dict[str, Floats]
+    samples: dict[str, Floats]  # a row for each frame, if it holds several
     lost: Flags  # has no reading; while the drive plays, those that never arrive whole join them
 
     @property
@@ -27,12 +29,11 @@ class Schedule:
 
 def schedule(stream: Stream, signals: Mapping[str, Signal], faults: Sequence[Fault], duration_s: float) -> Schedule:
     faults = [fault for fault in faults if any(map(fault.befalls, stream.channels))]
-    taken_s = _ticks_s(stream, [fault for fault in faults if fault.kind == "clock-drift"], duration_s)
-    samples = {
-        name: _sampled(name, signals[name], taken_s) for name in stream.channels + stream.extras if name in signals
-    }
-    gaps = [np.isnan(samples[name]) for name in stream.channels if name in samples] or [taken_s >= 0]
-    due_s = taken_s + stream.phase / stream.rate_hz
+    if stream.samples_per_frame > 1:
+        frames = _gathered(stream, signals, faults, duration_s)
+    else:
+        frames = _taken(stream, signals, faults, duration_s)
+    due_s = frames.due_s + stream.phase / stream.rate_hz
     for fault in faults:
         during = fault.covers(due_s)
         start_s, end_s = fault.span_s
@@ -41,8 +42,35 @@ def schedule(stream: Stream, signals: Mapping[str, Signal], faults: Sequence[Fau
         elif fault.kind == "bursts":
             every_s = fault.number("every")
             due_s[during] = np.minimum(start_s + ((due_s[during] - start_s) // every_s + 1) * every_s, end_s)
+    return replace(frames, due_s=np.maximum.accumulate(due_s))
+
+
+def _taken(stream: Stream, signals: Mapping[str, Signal], faults: Sequence[Fault], duration_s: float) -> Schedule:
+    """A frame for each sample, due as it is taken."""
+    taken_s = _ticks_s(stream, [fault for fault in faults if fault.kind == "clock-drift"], duration_s)
+    samples = {
+        name: _sampled(name, signals[name], taken_s) for name in stream.channels + stream.extras if name in signals
+    }
+    gaps = [np.isnan(samples[name]) for name in stream.channels if name in samples] or [taken_s >= 0]
     lost = np.all(gaps, axis=0) if stream.marks_lost else np.any(gaps, axis=0)
-    return Schedule(taken_s, np.maximum.accumulate(due_s), samples, np.asarray(lost))
+    return Schedule(taken_s, taken_s, samples, np.asarray(lost))
+
+
+def _gathered(stream: Stream, signals: Mapping[str, Signal], faults: Sequence[Fault], duration_s: float) -> Schedule:
+    """Frames of several samples, due with their last. The fault lost-frames takes them whole."""
+    size = stream.samples_per_frame
+    each = _taken(replace(stream, rate_hz=stream.rate_hz * size), signals, faults, duration_s)
+    count = len(each.taken_s)
+    places = np.minimum(np.arange(math.ceil(count / size) * size), count - 1).reshape(-1, size)
+    taken_s = each.taken_s[places]
+    lost = np.array(each.lost[places].all(axis=1) if stream.marks_lost else each.lost[places].any(axis=1))
+    lost[count // size :] = True  # the drive ends before it is full
+    for fault in faults:
+        if fault.kind == "lost-frames":
+            draws = np.random.default_rng([fault.seed or 0, zlib.crc32(stream.channels[0].encode())]).random(len(lost))
+            lost |= fault.covers(taken_s[:, -1]) & (draws < fault.number("share"))
+    samples = {name: values[places] for name, values in each.samples.items()}
+    return Schedule(taken_s[:, 0].copy(), taken_s[:, -1], samples, lost)
 
 
 def _ticks_s(stream: Stream, drifts: Sequence[Fault], duration_s: float) -> Floats:
