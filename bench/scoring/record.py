@@ -31,8 +31,8 @@ class _Elided:
         return f"{repr(self._value)[:_LONGEST_FIELD]}..."
 
 
-class Tabular(Record):
-    """A record that shows as a title over a short table."""
+class Tabular:
+    """A value that shows as a title over a short table."""
 
     def _shown(self) -> tuple[str, Sequence[Sequence[str]]]:
         """The title, and the rows with the headings first."""
@@ -61,6 +61,16 @@ class ShortList(list[Item]):
     def __repr__(self) -> str:
         more = [f"... {len(self) - _MOST_ITEMS} more"] if len(self) > _MOST_ITEMS else []
         return "[" + ",\n ".join([*map(repr, self[:_MOST_ITEMS]), *more]) + "]"
+
+
+class Groups(Tabular, dict[str, Item]):
+    """The figures of each scenario or world, which show as a row each."""
+
+    def _shown(self) -> tuple[str, list[list[str]]]:
+        names = ("episodes", "in_time_rate", "false_alarms_per_hour")
+        summaries = {key: vars(group)["summary"] for key, group in self.items()}
+        rows = [[key, *(short_number(each[name]) for name in names)] for key, each in summaries.items()]
+        return f"A dict of {len(self)}, by name", [["", *names], *rows]
 
 
 def metric_rows(columns: Mapping[str, Mapping[str, Any]], names: Sequence[str]) -> list[list[str]]:

@@ -25,7 +25,7 @@ from .causes import Causes
 from .metrics import Interval
 from .moments import Moment
 from .record import Record as Record
-from .record import ShortList, Tabular, metric_rows, short_number
+from .record import Groups, ShortList, Tabular, metric_rows, short_number
 from .tally import Tally
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class Blind(Record):
     fitted_on: Literal["other drivers", "these drives"] | None = None  # of the timer
 
 
-class GroupResult(Tabular):
+class GroupResult(Tabular, Record):
     """The drives of one scenario, pooled."""
 
     summary: Metrics
@@ -256,12 +256,12 @@ class OperatingPoint(Record):
 class WorldResult(GroupResult):
     """All drives in one world."""
 
-    scenarios: dict[str, GroupResult]
+    scenarios: Annotated[dict[str, GroupResult], AfterValidator(Groups)]
     ddaw: Ddaw | None = None
     trade_off: list[OperatingPoint] = []
 
 
-class Results(Tabular):
+class Results(Tabular, Record):
     """In a run of several worlds, each figure outside `worlds` is that of the world in which it is worst."""
 
     format: Literal[1] = 1
@@ -271,8 +271,8 @@ class Results(Tabular):
     summary: Metrics
     intervals: dict[str, Interval]
     baselines: dict[str, Blind]
-    scenarios: dict[str, GroupResult]
-    worlds: dict[str, WorldResult] = {}  # empty unless every drive was in each of them
+    scenarios: Annotated[dict[str, GroupResult], AfterValidator(Groups)]
+    worlds: Annotated[dict[str, WorldResult], AfterValidator(Groups)] = {}  # empty unless every drive was in each
     checks: list[Check] = []
     comparison: Comparison | None = None
     ddaw: Ddaw | None = None
