@@ -6,7 +6,7 @@ from ..scoring.results import Results
 from ..scoring.traits import TRAITS
 from .formatting import ReportTable
 
-_FAILURES: dict[Failure, str] = {"misses": "misses", "false_alarms": "false alarms"}
+_FAILURES: dict[Failure, str] = {"misses": "late or missed episodes", "false_alarms": "false alarms"}
 _EVENTS = {
     "microsleep": "a microsleep",
     "yawn": "a yawn",
@@ -82,7 +82,7 @@ def causes_note(results: Results) -> str:
     if causes.findings:
         lines.append(
             f"Of {tried}, these go with failures beyond chance, which names any in at most one run in twenty. "
-            "A late warning counts as a miss here. What goes with a failure need not cause it, "
+            "What goes with a failure need not cause it, "
             "and a size that was picked for being large tends to be overstated."
         )
     elif searched:

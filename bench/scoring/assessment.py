@@ -70,7 +70,7 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
     misunderstood = misunderstandings(results)
     return Results(
         verdict="error" if errors or misunderstood else "pass",
-        reasons=[f"{errors} of {len(drives)} drives broke; the metrics leave them out"] if errors else [],
+        reasons=[f"{errors} of {len(drives)} drives broke, and the metrics leave them out."] if errors else [],
         summary=overall.summary,
         intervals=overall.intervals,
         baselines=overall.baselines,

@@ -49,6 +49,7 @@ class Ranked:
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Ranking(Tabular):
     variants: list[Ranked]  # by merit, and then those that are left out
+    rules: Scoring
     drivers: int  # each recording counts as one
     scenarios: dict[str, dict[str, Standing]]  # if there are several; then by label
     worlds: dict[str, dict[str, Standing]]
@@ -102,6 +103,7 @@ def rank(variants: Mapping[str, Results]) -> Ranking:
     """Of runs by their labels. Those that did not drive the same drives by the same rules are refused."""
     check_paired(variants)
     sample = next(iter(variants.values()))
+    rules, several = sample.run.scoring, sample.has_several_worlds
     left_out = _left_out(variants)
     drives = {label: _in_order(each, sample) for label, each in variants.items() if label not in left_out}
     last = [
@@ -110,8 +112,7 @@ def rank(variants: Mapping[str, Results]) -> Ranking:
     ]
     people = len({drive.person for drive in sample.drives})
     if not drives:
-        return Ranking(variants=last, drivers=people, scenarios={}, worlds={})
-    rules, several = sample.run.scoring, sample.has_several_worlds
+        return Ranking(variants=last, rules=rules, drivers=people, scenarios={}, worlds={})
     merits = Merits(drives, rules, several)
     order, gaps = sorted(drives, key=lambda label: -merits[label]), merits.gaps(CONFIDENCE)
     standings = _standings(merits, gaps, order)
@@ -138,6 +139,7 @@ def rank(variants: Mapping[str, Results]) -> Ranking:
     drives = {label: drives[label] for label in order}
     return Ranking(
         variants=ranked + last,
+        rules=rules,
         drivers=people,
         scenarios=_by(lambda drive: drive.scenario, drives, rules, several),
         worlds=_by(lambda drive: drive.world or "", drives, rules, False) if several else {},

@@ -55,7 +55,7 @@ def _figures(drives: Sequence[Driven], run: Run) -> Results:
     scenarios = dict.fromkeys(name for part in parts.values() for name in part.scenarios)
     return Results(
         verdict="error" if any(part.verdict == "error" for part in parts.values()) else "pass",
-        reasons=[f"in {name}: {reason}" for name, part in parts.items() for reason in part.reasons],
+        reasons=[f"In the world {name}: {reason}" for name, part in parts.items() for reason in part.reasons],
         summary=overall.summary,
         intervals=overall.intervals,
         baselines=overall.baselines,
@@ -84,7 +84,7 @@ def check_in(world: str | None, check: Check) -> Check:
     if world is None:
         return check
     return check.model_copy(
-        update={"name": f"{world}: {check.name}", "detail": f"in {world}: {check.detail}", "world": world}
+        update={"name": f"{world}: {check.name}", "detail": f"In the world {world}: {check.detail}", "world": world}
     )
 
 

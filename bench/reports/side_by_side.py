@@ -1,0 +1,242 @@
+"""The reports of variants on the same drives: a page, summary.md and the terminal's table."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from rich.console import Console
+
+from ..outputs import MADE_BY, claim, write_texts
+from ..scoring.assessment import Driven
+from ..scoring.outcome import Outcome
+from ..scoring.pairing import keyed
+from ..scoring.ranking import Ranking, Standing
+from ..scoring.results import DriveResult, Results
+from . import markdown
+from .charts import trade_off_chart
+from .formatting import ReportTable, counted, remarks
+from .pages import Axis, Chart, DriveList, GuideLine, Page, PagePart, PageSection, Point, Reason, Series, render
+from .pages.glossary import terms
+from .ranking import conclusions, differences_table, gap_words, groups_table, merit_meaning, ranking_table, reversals
+from .sweeps import limit_conclusions, sweep_charts
+from .terminal import plain, print_table
+from .timelines import Played, timeline
+
+_FILES = ("report.html", "summary.md")
+_MOST_REMARKS = 12
+_TIE = "A gap that chance could explain. A variant in a tie has a range of places."
+
+
+def claim_side_by_side(folder: Path) -> None:
+    for name in _FILES:
+        claim(folder / name)
+
+
+def write_side_by_side(
+    ranking: Ranking,
+    variants: Mapping[str, Results],
+    folder: Path,
+    reports: Mapping[str, Path] | None = None,
+    driven: Mapping[str, Sequence[Driven]] | None = None,
+) -> None:
+    """By label, `reports` are the variants' own pages, and `driven` gives the timelines their scores and events."""
+    variants = {each.label: variants[each.label] for each in ranking.variants}
+    links = {label: Path(os.path.relpath(path, folder)).as_posix() for label, path in (reports or {}).items()}
+    texts = _page(ranking, variants, links, driven or {}), _summary(ranking, variants)
+    write_texts({folder / name: text for name, text in zip(_FILES, texts, strict=True)})
+
+
+def print_ranking(ranking: Ranking, variants: Mapping[str, Results], console: Console) -> None:
+    console.print(plain(_headline(ranking, variants), "bold"))
+    print_table(ranking_table(ranking), console)
+    console.print()
+    for remark in _remarks(variants):
+        console.print(plain(f"Note: {remark}", "yellow"), soft_wrap=True)
+    for line in _sentences(ranking, variants):
+        console.print(plain(line), soft_wrap=True)
+
+
+def _headline(ranking: Ranking, variants: Mapping[str, Results]) -> str:
+    drives = next(iter(variants.values())).drives
+    who = counted(ranking.drivers, "driver" if drives[0].driver is not None else "recording")
+    where = f", in {', '.join(ranking.worlds)}" if ranking.worlds else ""
+    return f"{len(variants)} variants, each on the same {counted(len(drives), 'drive')} of {who}{where}"
+
+
+def _sentences(ranking: Ranking, variants: Mapping[str, Results]) -> list[str]:
+    return [*conclusions(ranking), *limit_conclusions(ranking, variants), *(words for _, words in reversals(ranking))]
+
+
+def _remarks(variants: Mapping[str, Results]) -> list[str]:
+    """Those of the variants' own reports, once if they all have it."""
+    concerned = defaultdict(list)
+    for label, results in variants.items():
+        for remark in remarks(results):
+            concerned[remark].append(label)
+    lines = [what if len(who) == len(variants) else f"{', '.join(who)}: {what}" for what, who in concerned.items()]
+    more = len(lines) - _MOST_REMARKS
+    return [*lines[:_MOST_REMARKS], f"{more:,} more notes are in the variants' own reports."] if more > 0 else lines
+
+
+def _summary(ranking: Ranking, variants: Mapping[str, Results]) -> str:
+    tables = [ranking_table(ranking), differences_table(ranking)]
+    if ranking.worlds:
+        tables.append(groups_table("World", ranking.worlds, {}))
+    blocks = [
+        f"<!-- made by {MADE_BY} -->",
+        "## drowsebench: side by side",
+        markdown.text(_headline(ranking, variants)),
+        "\n".join(f"- {markdown.text(line)}" for line in [*_sentences(ranking, variants), *_remarks(variants)]),
+        *(markdown.table(each) for each in tables if each.rows),
+    ]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _page(
+    ranking: Ranking, variants: Mapping[str, Results], links: Mapping[str, str], driven: Mapping[str, Sequence[Driven]]
+) -> str:
+    played = _played(variants, driven)
+    top = next(iter(variants.values()))
+    in_scenario, in_world = defaultdict(list), defaultdict(list)
+    order = sorted(range(len(played)), key=lambda row: -_disagreement(played[row]))
+    for row in order:
+        in_scenario[top.drives[row].scenario].append(row)
+        in_world[top.drives[row].world or ""].append(row)
+    reasons = [Reason(line) for line in [*conclusions(ranking), *limit_conclusions(ranking, variants)]]
+    reasons += [Reason(words, (in_world | in_scenario)[name]) for name, words in reversals(ranking)]
+    for place, label in enumerate(variants):
+        if broken := [row for row, own in enumerate(played) if own[place].drive.status == "error"]:
+            reasons.append(Reason(f"{label} broke on {counted(len(broken), 'drive')}.", broken))
+    overall = {each.label: each.standing for each in ranking.variants if each.standing}
+    sections: dict[str, Sequence[PagePart]] = {
+        "Ranking": [replace(ranking_table(ranking), title=""), *_gaps(ranking, overall)],
+        "Sweep": sweep_charts(variants),
+        "Trade-off": _trade_offs({label: variants[label] for label in overall}),
+        "By world": _groups("World", ranking.worlds, in_world),
+        "By scenario": _groups("Scenario", ranking.scenarios, in_scenario),
+        "Drives": [DriveList(_drives_table(played), [timeline(top.run, own) for own in played], order)],
+    }
+    return render(
+        Page(
+            title="Side by side",
+            headline=_headline(ranking, variants),
+            standing="error" if any(each.verdict == "error" for each in ranking.variants) else "scored",
+            reasons=reasons,
+            remarks=_remarks(variants),
+            sections=[PageSection(title, parts) for title, parts in sections.items()],
+            terms={"Merit": merit_meaning(ranking.rules), "Tie": _TIE} | terms(ranking.rules),
+            footer=f"generator {top.run.versions.get('generator')}; seed {top.run.seed}",
+        )
+    )
+
+
+def _gaps(ranking: Ranking, standings: Mapping[str, Standing]) -> list[PagePart]:
+    if len(standings) < 2:
+        return []
+    series = [
+        Series(label, "points", [_gap_point(label, each, row)], row)
+        for row, (label, each) in enumerate(standings.items())
+    ]
+    return [
+        _gap_chart("Gap to the top", list(standings), series, ranking.variants[0].label),
+        differences_table(ranking),
+    ]
+
+
+def _groups(
+    heading: str, groups: Mapping[str, Mapping[str, Standing]], drives: Mapping[str, Sequence[int]]
+) -> list[PagePart]:
+    if not groups:
+        return []
+    top, *others = next(iter(groups.values()))
+    series = [
+        Series(label, "points", [_gap_point(name, groups[name][label], row) for row, name in enumerate(groups)], colour)
+        for colour, label in enumerate(others, 1)
+    ]
+    chart = _gap_chart(f"Gap to the top, by {heading.lower()}", list(groups), series, top)
+    return [*([chart] if others else []), replace(groups_table(heading, groups, drives), title="")]
+
+
+def _gap_point(name: str, standing: Standing, row: int) -> Point:
+    if (gap := standing.gap) is None:
+        return Point(0, row, f"{name}: the top")
+    interval = gap.interval and (100 * gap.interval[0], 100 * gap.interval[1])
+    return Point(100 * gap.size, row, f"{name}: {gap_words(gap)}", x_interval=interval)
+
+
+def _gap_chart(title: str, rows: Sequence[str], series: Sequence[Series], top: str) -> Chart:
+    return Chart(
+        title=title,
+        x=Axis(f"Points of merit over {top}", low=-5, high=5),
+        y=Axis("", categories=rows),
+        series=series,
+        guides=[GuideLine("x", 0, "No gap")],
+        note="Right is better. Whiskers are paired 95% intervals that hold all together.",
+        wide=True,
+    )
+
+
+def _trade_offs(variants: Mapping[str, Results]) -> list[PagePart]:
+    """One for each world. The best timer at each variant's rate of false alarms is drawn in."""
+    charts: list[PagePart] = []
+    worlds = next((results.by_world() for results in variants.values() if results.summary["episodes"]), {})
+    for world in worlds:
+        parts = {label: results.in_world(world) for label, results in variants.items()}
+        timers = [each.baselines["timer"].metrics for each in parts.values()]
+        points = [Point(each["false_alarms_per_hour"], each["in_time_rate"]) for each in timers]
+        chart = trade_off_chart(parts, wide=world is None)
+        title = f"{chart.title}, in {world}" if world else chart.title
+        charts.append(
+            replace(chart, title=title, series=[*chart.series, Series("Best timer", "points", points, "grey")])
+        )
+    return charts
+
+
+def _played(variants: Mapping[str, Results], driven: Mapping[str, Sequence[Driven]]) -> list[list[Played]]:
+    """For each drive of the first variant, how each variant answered it."""
+    places = {label: keyed(results) for label, results in variants.items()}
+
+    def played(label: str, place: int) -> Played:
+        outcome = driven[label][place].outcome if label in driven else None
+        return Played(label, variants[label].drives[place], outcome if isinstance(outcome, Outcome) else None)
+
+    return [[played(label, own[key]) for label, own in places.items()] for key in next(iter(places.values()))]
+
+
+def _disagreement(played: Sequence[Played]) -> float:
+    """One timely warning weighs as much as four false alarms, and a drive that broke comes first."""
+    if any(each.drive.status == "error" for each in played):
+        return float("inf")
+    in_time = [each.drive.metrics["in_time"] or 0 for each in played]
+    false = [_false_alarms(each.drive) or 0 for each in played]
+    return 4 * (max(in_time) - min(in_time)) + max(false) - min(false)
+
+
+def _false_alarms(drive: DriveResult) -> float | None:
+    """Without a KSS, all its alarms."""
+    return len(drive.alarms) if drive.status == "ok" and not drive.tally else drive.metrics["false_alarms"]
+
+
+def _drives_table(played: Sequence[Sequence[Played]]) -> ReportTable:
+    rows, values = [], []
+    for own in played:
+        label = own[0].drive.label
+        answers = [_answer(each.drive) for each in own]
+        rows.append([label, *(words for words, _ in answers)])
+        values.append([label, *(badness for _, badness in answers)])
+    note = "Episodes warned in time, and false alarms. First come the drives on which the variants differ most."
+    return ReportTable("", ["Drive", *(each.name for each in played[0])], rows, note, values=values)
+
+
+def _answer(drive: DriveResult) -> tuple[str, float | None]:
+    """In words, and as a number to sort by, which is higher if it is worse."""
+    if drive.status == "error":
+        return "broke", None
+    if drive.tally is None:
+        return counted(len(drive.alarms), "alarm"), len(drive.alarms)
+    episodes, false = drive.tally.episodes, drive.tally.false_alarms
+    in_time = sum(each.in_time for each in episodes)
+    timely = f"{in_time}/{len(episodes)} in time, " if episodes else ""
+    return f"{timely}{false} false", 4 * (len(episodes) - in_time) + false
