@@ -24,8 +24,8 @@ from . import metrics
 from .causes import Causes
 from .metrics import Interval
 from .moments import Moment
-from .record import Record as Record
 from .record import Groups, ShortList, Tabular, metric_rows, short_number
+from .record import Record as Record
 from .tally import Tally
 
 if TYPE_CHECKING:
