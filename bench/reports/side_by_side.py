@@ -17,7 +17,20 @@ from ..scoring.results import DriveResult, Results
 from . import markdown
 from .charts import trade_off_chart
 from .formatting import ReportTable, counted, remarks
-from .pages import Axis, Chart, DriveList, GuideLine, Page, PagePart, PageSection, Point, Reason, Series, render
+from .pages import (
+    Axis,
+    Chart,
+    DriveList,
+    GuideLine,
+    Page,
+    PageLinks,
+    PagePart,
+    PageSection,
+    Point,
+    Reason,
+    Series,
+    render,
+)
 from .pages.glossary import terms
 from .ranking import conclusions, differences_table, gap_words, groups_table, merit_meaning, ranking_table, reversals
 from .sweeps import limit_conclusions, sweep_charts
@@ -110,8 +123,9 @@ def _page(
         if broken := [row for row, own in enumerate(played) if own[place].drive.status == "error"]:
             reasons.append(Reason(f"{label} broke on {counted(len(broken), 'drive')}.", broken))
     overall = {each.label: each.standing for each in ranking.variants if each.standing}
+    own_reports = [PageLinks("Each variant's own report", links)] if links else []
     sections: dict[str, Sequence[PagePart]] = {
-        "Ranking": [replace(ranking_table(ranking), title=""), *_gaps(ranking, overall)],
+        "Ranking": [replace(ranking_table(ranking), title=""), *own_reports, *_gaps(ranking, overall)],
         "Sweep": sweep_charts(variants),
         "Trade-off": _trade_offs({label: variants[label] for label in overall}),
         "By world": _groups("World", ranking.worlds, in_world),
