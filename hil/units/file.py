@@ -13,7 +13,7 @@ from ...scenarios.quantities import Within, seconds
 from ..canbus import slcan
 from ..devices.device import Device, channels_of
 from .cables import AlarmCable, Cable, Can, Sensor, Wait, Wheel
-from .pool import Board, Pool, Reset, port_identity
+from .pool import Board, BoardList, Reset, port_identity
 
 PLACEHOLDER = re.compile(r"(?<!\$)\{([A-Za-z][\w-]*)(\.port)?\}")
 
@@ -152,13 +152,13 @@ class Unit(Rig):
         return self.board.name if self.board else None
 
     def version_in(self, banner: str) -> str | None:
-        """The version in what the unit said up to ready: one word, or all up to the text that follows {value}."""
+        """Each version in what the unit said up to ready: one word, or all up to the text that follows {value}."""
         if self.version is None:
             return None
         before, after = map(re.escape, self.version.split("{value}"))
-        value = r"[ \t]*(\S[^\r\n]*?)" if after else r"[ \t]*(\S+)"
+        value = r"[ \t]*(\S[^\r\n]{0,200}?)" if after else r"[ \t]*(\S+)"
         versions = re.findall(before + value + after, banner)
-        return versions[-1] if versions else None
+        return ", ".join(dict.fromkeys(versions))[:200] or None
 
 
 def load_unit(path: Path, changes: dict[str, object] | None = None, board: str | None = None) -> Unit:
@@ -173,22 +173,33 @@ def load_boards(path: Path, changes: dict[str, object] | None = None, only: str 
     """
     keys = read_toml(path) | (changes or {})
     if "board" in keys:
-        boards = check(Pool, {"board": keys["board"]}, path).board
+        boards = _boards(keys, path)
         sources = {board.name: f"{path}: board {board.name}" for board in boards}
         units = [check(Unit, board.laid_over(keys, sources[board.name]), sources[board.name]) for board in boards]
     else:
         units = [check(Unit, keys, path)]
+    names = [unit.board.name for unit in units if unit.board]
+    if only is not None and only not in names:
+        raise InputError(f"--board: got {only!r}; {choices(only, names) if names else f'{path} lists no [[board]]'}")
+    chosen = tuple(unit for unit in units if only in (None, unit.board_name))
     try:
         _require_apart(units, path.parent)
-        for unit in units:
+        for unit in chosen:
             if not unit.users_code:  # which runs only in a worker, and is checked there
                 unit.require_devices(path.parent)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    names = [unit.board.name for unit in units if unit.board]
-    if only is not None and only not in names:
-        raise InputError(f"--board: got {only!r}; {choices(only, names) if names else f'{path} lists no [[board]]'}")
-    return tuple(unit for unit in units if only in (None, unit.board_name))
+    return chosen
+
+
+def board_names(path: Path) -> list[str]:
+    """Of the pool in a unit file. There are none without one."""
+    keys = read_toml(path)
+    return [board.name for board in _boards(keys, path)] if "board" in keys else []
+
+
+def _boards(keys: dict[str, object], path: Path) -> tuple[Board, ...]:
+    return check(BoardList, {"board": keys["board"]}, path).board
 
 
 def _require_apart(units: Sequence[Unit], folder: Path) -> None:

@@ -53,7 +53,7 @@ class Board(Section):
         return keys
 
 
-class Pool(Section):
+class BoardList(Section):
     board: tuple[Board, ...] = Field(min_length=1, max_length=60)
 
     @model_validator(mode="before")
