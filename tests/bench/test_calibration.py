@@ -10,12 +10,14 @@ from drowsebench.bench.drives.recordings.folders import write_folder
 from drowsebench.bench.studies.calibration import calibrate
 from drowsebench.bench.studies.calibration.findings import Finding, of_population
 from drowsebench.bench.studies.calibration.fitting import Estimate, Step
+from drowsebench.bench.studies.calibration.measures import measure
 from drowsebench.bench.studies.calibration.report import file_text
 from drowsebench.bench.studies.calibration.study import observe
 from drowsebench.bench.studies.calibration.traits import TRAITS
 from drowsebench.bench.studies.realism import realism
 from drowsebench.bench.studies.realism.discriminator import WINDOW_S
 from drowsebench.bench.studies.realism.report import tables as realism_tables
+from drowsebench.pipeline import Signal
 from drowsebench.scenarios import InputError, Scenario, load_scenario
 from drowsebench.synth import simulate
 
@@ -62,6 +64,16 @@ def test_steering_style_is_recovered_but_no_effect_without_ratings(write):
     for trait, within in {"creep": 0.7, "lane_bias_m": 0.1, "pace": 0.15, "steering_ratio": 0.3}.items():
         assert found[trait].value == pytest.approx(drive.truth.traits[trait], abs=within), trait
     assert (found["steering_signs"].written, found["steering_signs"].doubt) == (None, "no ratings")
+    assert (found["wander_share"].written, found["wander_share"].doubt) == (None, "nothing is measured for it")
+
+
+@pytest.mark.parametrize(("every_s", "size"), [(30, 0.08), (30, 0.02), (10, 0.02)])
+def test_the_amplitude_of_skin_responses_does_not_depend_on_their_rate(every_s, size):
+    since_s = (np.arange(120 * 64) / 64 - 2) % every_s
+    skin_us = 12 * (1 + size * np.sin(np.pi * np.minimum(since_s / 4, 1)) ** 2)
+    found = measure({"eda": Signal(skin_us, 64)})
+    assert found["responses_per_min"] == 60 / every_s
+    assert found["response_amplitude"] == pytest.approx(6 * size, rel=0.05)
 
 
 def export(folder, *overrides):

@@ -62,14 +62,14 @@ GROUPS = (
     TraitGroup(measures=("breath_depth",), effects=("breath_depth_change",)),
     TraitGroup(measures=("eda_us",), levels=("eda_level_us",), effects=("eda_level_change",)),
     TraitGroup(
-        measures=("responses_per_min", "steepest_rise", "usual_rise"),
+        measures=("responses_per_min", "response_amplitude", "steepest_rise", "usual_rise"),
         levels=("responses_per_min", "response_size"),
         effects=("responses_change",),
     ),
     TraitGroup(
         measures=(*_WHEEL, "sdlp_m"),
         levels=("attention", "unsteadiness", "creep", "steering_ratio", "lane_wander_m"),
-        effects=("steering_signs", "wander_share"),
+        effects=("steering_signs",),  # one drive cannot tell wander_share: its estimates do not follow the truth
     ),
     TraitGroup(measures=("lane_mean_m",), levels=("lane_bias_m",)),
     TraitGroup(measures=("speed_mps",), levels=("pace",)),
@@ -195,7 +195,20 @@ def _skin(windows_us: Floats) -> Measurements:
     # Frequent responses raise the usual change in a second, and large ones the steepest.
     usual = np.median(np.abs(rises), axis=1)
     steepest = np.quantile(rises, 0.98, axis=1)
-    return counts | {"eda_us": level_us, "usual_rise": usual, "steepest_rise": steepest}
+    amplitude = np.array([_usual_response_us(USUAL_SKIN_US * window) for window in relative])
+    return counts | {
+        "eda_us": level_us,
+        "response_amplitude": amplitude,
+        "usual_rise": usual,
+        "steepest_rise": steepest,
+    }
+
+
+def _usual_response_us(window_us: Floats) -> float:
+    """The median amplitude of the responses. Of all measures, only this tells few large ones from many small ones."""
+    amplitudes_us = statistics.skin_responses_us(window_us)
+    counted_us = amplitudes_us[amplitudes_us >= statistics.RESPONSE_US]
+    return float(np.median(counted_us)) if len(counted_us) else np.nan
 
 
 def _road(minutes: Mapping[str, Floats]) -> Measurements:

@@ -21,7 +21,7 @@ class Trait:
     @property
     def is_effect(self) -> bool:
         """Whether it is an effect of sleepiness, and not a level of the alert driver."""
-        return self._is_change or self.name in ("steering_signs", "wander_share")
+        return self._is_change or self.name == "steering_signs"
 
     @property
     def limits(self) -> tuple[float, float]:

@@ -13,6 +13,7 @@ from ....pipeline.signals import BODY_HZ, VEHICLE_HZ, Flags, Floats, Signal
 
 Statistics = dict[str, Floats]  # by name, a value for each window
 
+RESPONSE_US = 0.05  # the least that counts as a skin response
 BODY_WINDOW_S = 120
 STEERING_WINDOW = 60 * VEHICLE_HZ  # samples
 STEERING_STEP = 10 * VEHICLE_HZ
@@ -117,17 +118,20 @@ def breathing(breaths_s: Floats, duration_s: float) -> Statistics:
     return _columns(rows, "breaths_per_min", "breath_cv")
 
 
-def skin(eda_us: Floats) -> Statistics:
-    """The tonic level and the rates of responses in each window. NaN if it has a gap.
+def skin_responses_us(eda_us: Floats) -> Floats:
+    """The amplitude of each response: a rise from trough to peak that takes 0.5 to 6 s, after a 1 Hz low-pass."""
+    smooth = _filtered(eda_us, 1, BODY_HZ)
+    troughs, peaks = np.flatnonzero(np.diff(np.diff(smooth) > 0, prepend=False, append=False)).reshape(-1, 2).T
+    rise_s = (peaks - troughs) / BODY_HZ
+    return (smooth[peaks] - smooth[troughs])[(rise_s >= 0.5) & (rise_s <= 6)]
 
-    A response is a rise from trough to peak that takes 0.5 to 6 s, after a 1 Hz low-pass.
-    """
+
+def skin(eda_us: Floats) -> Statistics:
+    """The tonic level and the rates of responses in each window. NaN if it has a gap."""
     rows = []
     for window in whole_windows(eda_us, BODY_WINDOW_S * BODY_HZ):
-        smooth = _filtered(window, 1, BODY_HZ)
-        troughs, peaks = np.flatnonzero(np.diff(np.diff(smooth) > 0, prepend=False, append=False)).reshape(-1, 2).T
-        rises = (smooth[peaks] - smooth[troughs])[(peaks - troughs >= 0.5 * BODY_HZ) & (peaks - troughs <= 6 * BODY_HZ)]
-        counts = [np.count_nonzero(rises >= size_us) * 60 / BODY_WINDOW_S for size_us in (0.05, 0.01)]
+        rises = skin_responses_us(window)
+        counts = [np.count_nonzero(rises >= size_us) * 60 / BODY_WINDOW_S for size_us in (RESPONSE_US, 0.01)]
         rows.append([np.nan] * 3 if np.isnan(window).any() else [float(each) for each in (np.median(window), *counts)])
     return _columns(rows, "eda_us", "responses_per_min", "small_responses_per_min")
 
