@@ -28,7 +28,7 @@ def wire(
     devices = rig.devices(folder)
     for device in devices:
         if isinstance(device, Sender):
-            device.require_room(signals)
+            device.prepare(signals)
     carried = [channels_of(device) for device in devices]
     duration_s = min(signal.duration_s for signal in signals.values())
     range_deg = rig.wheel.range_deg if rig.wheel else FULL_RANGE_DEG
@@ -44,7 +44,7 @@ def wire(
         Line(
             device=device,
             link=connect(cable.name, cable, folder, rig.timeout, stack),
-            byte_s=cable.byte_s,
+            byte_s=device.byte_s if isinstance(device, Sender) else cable.byte_s,
             signals=sent,
             faults=faults,
             duration_s=duration_s,
@@ -61,7 +61,7 @@ def _open(name: str, cable: Cable, folder: Path, timeout_s: float) -> Link:
     is_path = "/" in cable.port and "://" not in cable.port
     port = str((folder / cable.port).absolute()) if is_path else cable.port
     if isinstance(cable, Can) and cable.interface:
-        return Bus(name, cable.interface, port, cable.bitrate, cable.options)
+        return Bus(name, port, cable)
     if isinstance(cable, Wheel) and cable.is_gadget:
         return Gadget(name, port)
     if isinstance(cable, Wheel) and port == "uinput":

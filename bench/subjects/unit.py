@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from ...hil.answer import Decoder, Message
+from ...hil.canbus.dbc_text import dbc_files
 from ...hil.devices.device import channels_of
 from ...hil.devices.encoder import EncodedDevice
 from ...hil.devices.watch import watching
@@ -86,15 +87,17 @@ class OutsideUnit:
         with self.watching_users_code():
             try:
                 unit.require_devices(folder)
+                if unit.can:
+                    unit.can.build(folder).prepare({})
             except InputError as error:
                 raise InputError(f"{self.path}: {error}") from None
             sent = [name for device in unit.devices(folder) for name in channels_of(device)]
         for_pedals = ("speed",) if unit.wheel and "speed" not in sent else ()
         named = [*(unit.command or ()), *(sensor.device for sensor in unit.sensor), unit.alarm.profile or ""]
         named += [(unit.alarm.decoder or "").rpartition(":")[0], *(unit.reset if isinstance(unit.reset, tuple) else ())]
-        named += [unit.can.dbc] if unit.can else []
         named += [spec.rpartition(":")[0] for spec in unit.users_code]
         files = [self.path, *named_files([folder / name for name in named])]
+        files += dbc_files(unit.can.dbc, folder) if unit.can else []
         return Profile(
             channels=(*sent, *for_pedals),
             optional_channels=for_pedals,

@@ -1,8 +1,9 @@
 """DBC files, read by cantools: finding a signal, and what it can hold."""
 
 import math
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from ...scenarios import InputError
 from ...scenarios.files import choices
+from .dbc_text import MessageText, message_texts, read_dbc
 
 if TYPE_CHECKING:
     from cantools.database.can import Message, Signal
@@ -27,7 +29,7 @@ def needing_the_extra() -> Iterator[None]:
         raise InputError(f'CAN needs the package {error.name}: pip install "drowsebench[can]"') from None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class DbcSignal:
     """A signal in its message."""
 
@@ -67,6 +69,20 @@ class DbcSignal:
             most = math.floor(most + 1e-3)
         return max(low, least), min(high, most)
 
+    @property
+    def mask(self) -> int:
+        """Its bits in the frame, where that is read as one big-endian number."""
+        return self.placed(-1)
+
+    def placed(self, raw: int) -> int:
+        """The frame, as one big-endian number, with only the low bits of this value in it."""
+        signal, size = self.signal, self.message.length
+        bits: int = raw & (2**signal.length - 1)
+        if signal.byte_order == "little_endian":
+            return int.from_bytes((bits << signal.start).to_bytes(size, "little"))
+        bits_before = signal.start // 8 * 8 + 7 - signal.start % 8
+        return bits << (8 * size - bits_before - signal.length)
+
     def raw(self, choice: int | str, key: str) -> int:
         """A raw value that is given as such, or by its name."""
         numbers = {name: raw for raw, name in self.names.items()}
@@ -80,51 +96,74 @@ class DbcSignal:
 
 
 class Dbc:
-    def __init__(self, path: Path) -> None:
+    """Only the messages in use must be sound. `ranges` take the place of those that it states for signals."""
+
+    def __init__(self, name: str, folder: Path, ranges: Mapping[str, tuple[float, float]]) -> None:
+        self._name = name
+        text = read_dbc(name, folder)
+        self._texts = message_texts(text)
+        self._messages: dict[MessageText, Message] = {}
+        self.is_j1939 = bool(re.search(r'^\s*BA_\s+"ProtocolType"\s+"J1939"', text, re.MULTILINE))
+        if not any(each.signal_names for each in self._texts):
+            raise InputError(f"dbc: {name}: not a valid DBC file: it holds no signal")
+        for signal_name, (low, high) in ranges.items():
+            slot = self.find(signal_name, "ranges")
+            slot.signal.minimum, slot.signal.maximum = low, high
+            if not (low < high and slot.limits[0] < slot.limits[1]):
+                raise InputError(f"ranges: got {low:g} to {high:g}; allowed: a rising range that {slot} can hold")
+
+    @property
+    def message_names(self) -> list[str]:
+        return [each.name for each in self._texts]
+
+    def name_of(self, identifier: Identifier) -> str | None:
+        number, extended = identifier
+        return next((each.name for each in self._texts if each.number == str(number | extended << 31)), None)
+
+    def message(self, name: str, key: str) -> "Message":
+        """`key` is where the unit file gives the name."""
+        for each in self._texts:
+            if each.name == name:
+                return self._parsed(each, key)
+        raise self._lacks(name, self.message_names, key)
+
+    def find(self, name: str, key: str) -> DbcSignal:
+        """The signal called "Signal" or "Message.Signal"."""
+        message_name, _, signal_name = name.rpartition(".")
+        found = [each for each in self._texts if signal_name in each.signal_names and message_name in ("", each.name)]
+        if len(found) > 1:
+            allowed = ", ".join(f"{each.name}.{signal_name}" for each in found[:_LISTED])
+            raise InputError(f"{key}: got {name!r}, which several messages have; allowed: {allowed}")
+        if not found:
+            uses = Counter(signal for each in self._texts for signal in each.signal_names)
+            names = [
+                f"{each.name}.{signal}" if message_name or uses[signal] > 1 else signal
+                for each in self._texts
+                for signal in each.signal_names
+            ]
+            raise self._lacks(name, names, key)
+        message = self._parsed(found[0], key)
+        slot = DbcSignal(message, message.get_signal_by_name(signal_name))
+        if not slot.signal.scale:
+            raise InputError(f"{key}: {slot} has the factor 0 in {self._name}")
+        return slot
+
+    def find_in(self, message: "Message", name: str, key: str) -> DbcSignal:
+        return self.find(f"{message.name}.{name.removeprefix(f'{message.name}.')}", key)
+
+    def _parsed(self, text: MessageText, key: str) -> "Message":
         with needing_the_extra():
             from cantools.database import can, load_string
             from cantools.database.errors import UnsupportedDatabaseFormatError
-        try:
-            database = load_string(_text(path), "dbc", strict=False)  # only the messages in use must be sound
-        except OSError as error:
-            raise InputError(f"dbc: {path}: {error.strerror}") from None
-        except UnsupportedDatabaseFormatError as error:
-            raise InputError(f"dbc: {path}: not a valid DBC file: {str(error.e_dbc)[:300]}") from None
-        assert isinstance(database, can.Database)
-        self._path = path
-        self._slots = [DbcSignal(message, signal) for message in database.messages for signal in message.signals]
-        if not self._slots:
-            raise InputError(f"dbc: {path}: holds no signal")
+        if text not in self._messages:
+            try:
+                database = load_string(text.alone, "dbc")
+            except UnsupportedDatabaseFormatError as error:
+                raise InputError(f"{key}: {self._name}: {text.name} is flawed: {str(error.e_dbc)[:300]}") from None
+            assert isinstance(database, can.Database)
+            self._messages[text] = database.messages[0]
+        return self._messages[text]
 
-    def find(self, name: str, key: str) -> DbcSignal:
-        """`key` is where the unit file gives the name."""
-        found = [slot for slot in self._slots if name in (slot.signal.name, str(slot))]
-        if len(found) > 1:
-            raise InputError(f"{key}: got {name!r}, which several messages have; allowed: {', '.join(map(str, found))}")
-        if not found:
-            raise InputError(f"{key}: got {name!r}, which {self._path} lacks; {self._nearest(name)}")
-        self._require_sound(found[0], key)
-        return found[0]
-
-    def _require_sound(self, slot: DbcSignal, key: str) -> None:
-        from cantools.database.errors import Error
-
-        if not slot.signal.scale:
-            raise InputError(f"{key}: {slot} has the factor 0 in {self._path}")
-        try:
-            slot.message.refresh(strict=True)
-        except Error as error:
-            raise InputError(f"{key}: {self._path}: {error}") from None
-
-    def _nearest(self, name: str) -> str:
-        uses = Counter(slot.signal.name for slot in self._slots)
-        names = [str(slot) if "." in name or uses[slot.signal.name] > 1 else slot.signal.name for slot in self._slots]
-        return f"the nearest: {', '.join(get_close_matches(name, names, _LISTED, 0))}"
-
-
-def _text(path: Path) -> str:
-    """Vector's tools write Windows-1252, and most others UTF-8."""
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        return path.read_text(encoding="cp1252", errors="replace")
+    def _lacks(self, name: str, names: list[str], key: str) -> InputError:
+        nearest = ", ".join(get_close_matches(name, names, _LISTED, 0))
+        return InputError(f"{key}: got {name!r}, which {self._name} lacks; the nearest: {nearest}")

@@ -1,15 +1,19 @@
 """A unit's answers, read from the CAN signals that its DBC file names."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 from ...scenarios import InputError
 from ..answer import Answer
 from ..wires.links import UnitError
+from . import j1939
 from .dbc import Dbc, DbcSignal, Identifier
+from .sender import Sender
 from .settings import AlarmSignal, AnswerSignals, FlagSignal, ScoreSignal
 from .slcan import Frame, Reader
+from .traffic import describe, hex_identifier
 
 _KEY = "alarm.signals"
 
@@ -17,21 +21,46 @@ _KEY = "alarm.signals"
 class CanDecoder:
     """A decoder of frames. Those of other messages mean nothing to it."""
 
-    def __init__(self, dbc: Dbc, signals: AnswerSignals, sent: Collection[Identifier], ready: bool) -> None:
-        """`sent` are the bench's own messages. A unit that is `ready` need not say so."""
+    def __init__(self, sender: Sender, signals: AnswerSignals, ready: bool) -> None:
+        """`sender` is the bench's own side of the bus. A unit that is `ready` need not say so."""
+        self._dbc = dbc = sender.dbc
         self._alarm = _AlarmFlag(dbc, signals.alarm, f"{_KEY}.alarm")
         self._ready = signals.ready and _Flag(dbc, signals.ready, f"{_KEY}.ready")
         self._score = signals.score and _Number(dbc, signals.score, f"{_KEY}.score")
         slots = [part.slot for part in (self._alarm, self._ready, self._score) if part]
-        if own := [slot for slot in slots if slot.identifier in sent]:
+        self.messages = {
+            identifier: slot.message for slot in slots for identifier in _identifiers(slot, sender, signals)
+        }
+        if own := [slot for slot in slots if sender.identifiers & set(_identifiers(slot, sender, signals))]:
             raise InputError(f"{_KEY}: got {own[0]}, in a message that the bench sends; allowed: one of the unit's")
-        self.messages = {slot.identifier: slot.message for slot in slots}
+        sender.require_carried([slot.message.name for slot in slots if slot.message.is_fd or slot.message.length > 8])
         self.cycle_s = (self._alarm.slot.message.cycle_time or 0) / 1000  # of the alarm; 0 if it comes only on events
         self._reader = Reader()
         self._was_ready = ready
 
     def feed(self, data: bytes) -> list[Answer]:
         return [answer for frame in self._reader.feed(data) for answer in self._read(frame)]
+
+    def describe(self, text: bytes) -> list[str]:
+        """A line with the decoded signals for each frame in this text of slcan."""
+        return [describe(frame, self._dbc, self.messages) for frame in Reader().feed(text)]
+
+    def diagnose(self, text: bytes) -> str | None:
+        """Why the alarm's message is not in all that the unit has sent; None if it is."""
+        heard = Counter((frame.identifier, frame.extended) for frame in Reader().feed(text))
+        message = self._alarm.slot.message
+        wanted = [identifier for identifier, each in self.messages.items() if each is message]
+        if any(identifier in heard for identifier in wanted):
+            return None
+        if not heard:
+            return "no frame was heard; check the bit rate, the wiring and its termination"
+        number, extended = wanted[0]
+        missing = f"{message.name} ({hex_identifier(wanted[0])}) was not heard"
+        if (number, not extended) in heard:
+            return f"{missing}, but its number was, as {'a standard' if extended else 'an extended'} identifier"
+        if extended and (twins := [each for each, _ in heard if j1939.group(each) == j1939.group(number)]):
+            return f"{missing}, but its J1939 group was; give source_address = {twins[0] & 0xFF:#04x} in [{_KEY}]"
+        return f"{missing}, only {', '.join(hex_identifier(each) for each, _ in heard.most_common(8))}"
 
     def _read(self, frame: Frame) -> Iterator[Answer]:
         raw = self._decode(frame)
@@ -59,6 +88,16 @@ class CanDecoder:
         except DecodeError:  # a page of a multiplexed message that the DBC leaves out
             return {}
         return {f"{message.name}.{name}": value for name, value in raw.items()}
+
+
+def _identifiers(slot: DbcSignal, sender: Sender, signals: AnswerSignals) -> list[Identifier]:
+    """Those under which the unit may send this signal's message. On J1939 the priority is no part of its name."""
+    if not sender.is_j1939(slot.message):
+        if signals.source_address is not None:
+            raise InputError(f"{_KEY}.source_address: {slot.message.name} is no J1939 message; see j1939 in [can]")
+        return [slot.identifier]
+    number = j1939.addressed(slot.message.frame_id, signals.source_address, None)
+    return [(each, True) for each in (number, *j1939.at_each_priority(number))]
 
 
 class _Flag:

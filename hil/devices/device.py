@@ -51,4 +51,4 @@ class Device(Protocol):
 
 
 def channels_of(device: Device) -> tuple[str, ...]:
-    return tuple(name for stream in device.streams for name in stream.channels)
+    return tuple(dict.fromkeys(name for stream in device.streams for name in stream.channels))

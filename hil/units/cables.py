@@ -11,10 +11,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from ...scenarios import InputError
 from ...scenarios.files import Section, choices
 from ...scenarios.quantities import Within, seconds
-from ..canbus.bus import require_interface
-from ..canbus.dbc import Dbc
 from ..canbus.sender import Sender
-from ..canbus.settings import AnswerSignals, SentSignal
+from ..canbus.settings import AnswerSignals, BusSettings
 from ..devices import g29, shimmer
 from ..devices.device import Device
 from ..devices.encoder import EncodedDevice
@@ -150,17 +148,10 @@ class Wheel(Cable):
         return g29.G29(self.range_deg, self.report_hz)
 
 
-class Can(Cable):
+class Can(BusSettings, Cable):
     """Without an interface, the bench is itself an slcan adapter on the port."""
 
     port: Annotated[str, BeforeValidator(_channel), AfterValidator(_port)]
-    interface: str | None = Field(None, description="One of python-can's; the port is then its channel")
-    bitrate: int = Field(500_000, ge=10_000, le=1_000_000)
-    options: dict[str, bool | int | float | str] = Field({}, description="Further arguments of python-can's Bus")
-    dbc: str
-    send: dict[str, SentSignal] = Field({}, description="By channel")
-    constants: dict[str, float | str] = Field({}, description="For other signals of the messages that are sent")
-    counters: tuple[str, ...] = Field((), description="Signals that count the frames of their message")
 
     @model_validator(mode="after")
     def _fits_its_port(self) -> Self:
@@ -189,18 +180,19 @@ class Can(Cable):
         return False
 
     @property
-    def byte_s(self) -> float:
-        """Of slcan's text: a frame of eight bytes is 22 characters, and up to 135 bits on the bus."""
-        return 135 / 22 / self.bitrate
+    def users_code(self) -> tuple[str, ...]:
+        return self.hooks
+
+    def load(self, device: Device) -> float:
+        assert isinstance(device, Sender)
+        return device.load
 
     def require_bandwidth(self, name: str, device: Device, time_scale: float) -> None:
         if (load := self.load(device) * (time_scale if self.interface else 1)) > 1:
             raise InputError(f"{name}: bitrate: got {self.bitrate}; its frames need {load * self.bitrate:.0f} or more")
 
     def build(self, folder: Path) -> Sender:
-        if self.interface is not None:
-            require_interface(self.interface)
-        return Sender(Dbc(folder / self.dbc), self.send, self.constants, self.counters)
+        return Sender(self, folder)
 
 
 class AlarmCable(Cable):

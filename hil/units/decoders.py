@@ -11,7 +11,6 @@ from ...pipeline.loading import load_class
 from ...scenarios import InputError
 from ...scenarios.files import Section, check, read_toml
 from ..answer import Answer, Decoder, Message, NotUnderstood
-from ..canbus.dbc import Dbc
 from ..canbus.decoder import CanDecoder
 from ..devices.codec import MAX_LINE_BYTES, Row, codec_for
 from ..devices.layout import Layout
@@ -172,7 +171,7 @@ class StatusFrameDecoder:
 
 def decoder_for(alarm: AlarmCable, folder: Path, can: Can | None = None) -> Decoder:
     if alarm.signals and can:
-        return CanDecoder(Dbc(folder / can.dbc), alarm.signals, can.build(folder).identifiers, ready=not alarm.ready)
+        return CanDecoder(can.build(folder), alarm.signals, ready=not alarm.ready)
     if alarm.profile:
         path = folder / alarm.profile
         return StatusFrameDecoder(check(StatusProfile, read_toml(path), path))

@@ -51,7 +51,9 @@ def _taken(stream: Stream, signals: Mapping[str, Signal], faults: Sequence[Fault
     samples = {
         name: _sampled(name, signals[name], taken_s) for name in stream.channels + stream.extras if name in signals
     }
-    gaps = [np.isnan(samples[name]) for name in stream.channels if name in samples] or [taken_s >= 0]
+    gaps = [np.isnan(samples[name]) for name in stream.channels if name in samples]
+    if not gaps:  # the drive lacks its channels, or it is a constant message that has none
+        gaps = [np.full(len(taken_s), bool(stream.channels))]
     lost = np.all(gaps, axis=0) if stream.marks_lost else np.any(gaps, axis=0)
     return Schedule(taken_s, taken_s, samples, np.asarray(lost))
 

@@ -148,6 +148,7 @@ def test_other_units_floats_start_values_and_long_frames(example):
         ("VAL_ 2566869221 Dr", "SIG_VALTYPE_ 194 SteeringAngle : 1;\nVAL_ 2566869221 Dr"),
         ("BO_ 194 20;", 'BO_ 194 20;\nBA_ "GenSigStartValue" SG_ 194 SteeringCounter 5;'),
         ('counters = ["SteeringCounter"]', ""),
+        ("SteeringCounter", "SteeringMode"),
         ('"VehicleSpeed"', '{ signal = "Motion.VehicleSpeed", unit = "mph", rate_hz = 25 }'),
     )
     steering, motion = frames(path, steering=math.degrees(0.5), speed=0.44704, lane_offset=0)
@@ -317,11 +318,11 @@ def test_no_bytes_crash_the_reader_or_fill_it(chunks):
         ('off = "Standby"', "off = 2", "each needs its own"),
         ('"YawRate"', '{ signal = "YawRate", values = { on = 1 } }', "yaw_rate.values: does not apply"),
         ("speed =", "eda =", "send: got 'eda'"),
-        ('"VehicleSpeed"', '"SteeringAngle"', "holds something else"),
+        ('"LaneOffset", invert = true', '"SteeringAngle", unit = "m"', "holds something else"),
         ("SteeringValid = 1", "SteeringValid = 2", "got 2 for Steering.SteeringValid; it holds 0 to 1"),
         ("SteeringValid = 1", "Drowsiness = 2", "a message that carries a channel"),
-        ("SteeringValid : 16", 'SteeringValid M : 16|1@1+ (1,0) [0|1] "" A\n SG_ B m0 : 17', "multiplexed"),
-        ("BO_ 416 Motion: 4", "BO_ 416 Motion 4", "car.dbc: not a valid DBC file.*line 14"),
+        ("SteeringValid : 16", 'SteeringValid M : 16|1@1+ (1,0) [0|1] "" A\n SG_ B m0 : 17', "on no page"),
+        ("BO_ 416 Motion: 4", "BO_ 416 Motion 4", "car.dbc: Motion is flawed.*line 14"),
         ('"car.dbc"', '"bus.dbc"', "dbc: bus.dbc: No such file"),
         ('port = "pty" ', 'port = "can0" ', "port: got 'can0'; .* with an interface"),
         ("SteeringValid : 16", "SteeringValid : 15", "SteeringValid and SteeringAngle are overlapping"),

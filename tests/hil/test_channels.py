@@ -8,9 +8,8 @@ import pytest
 
 from drowsebench.bench.subjects import SubjectOptions, choose_subject
 from drowsebench.hil import apply_faults, quantise
-from drowsebench.hil.canbus.dbc import Dbc
 from drowsebench.hil.canbus.sender import Sender
-from drowsebench.hil.canbus.settings import SentSignal
+from drowsebench.hil.canbus.settings import BusSettings
 from drowsebench.hil.devices.profile import load_profile
 from drowsebench.hil.devices.recorders import Recorders
 from drowsebench.hil.samples import misfits
@@ -104,5 +103,5 @@ def test_a_profile_carries_a_state_without_interpolating_it(gear, write):
 
 def test_can_carries_it_at_its_own_rate(gear, write):
     write("car.dbc", 'VERSION ""\nBO_ 5 Gearbox: 1 A\n SG_ Gear : 0|8@1+ (1,0) [0|9] "" A\n')
-    sender = Sender(Dbc(Path("car.dbc")), {"gear": SentSignal(signal="Gear")}, {}, ())
+    sender = Sender(BusSettings(dbc="car.dbc", send={"gear": "Gear"}), Path())
     assert Line(sender, None, 0, gear, (), 2).take(2) == b"t005101\rt005105\r" * 10
