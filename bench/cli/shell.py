@@ -127,6 +127,7 @@ def spec_options(context: typer.Context) -> dict[str, Any]:
         "params": params(context.params["params"]),
         "reading": reading(*(context.params[name] for name in ("columns", "rate", "kss", "encoding", "span"))),
         "timeout_s": time_option("--timeout", context.params.get("timeout")),
+        "budget_s": time_option("--budget", context.params.get("budget")),
     }
     return {
         each.name: given[each.name] for each in fields(RunSpec) if each.name in given.keys() - {"targets", "detector"}

@@ -106,6 +106,9 @@ def run(
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
     timeout: shell.Timeout = None,
+    budget: Annotated[
+        str | None, typer.Option(metavar="TIME", help="In real time, drive only what fits into this: 10h.")
+    ] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Drive on this Dask cluster.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the unfinished run in --out.")] = False,
 ) -> None:

@@ -6,7 +6,6 @@ from ...scenarios.world_files import CENTRAL
 from ..outputs import file_name
 
 CAPTURES = "captures"
-WITHOUT_FAULTS = "without-faults"  # within a drive's folder, for its second play
 
 
 def capture_folder(scenario: str, driver: int | None, world: str | None) -> Path:

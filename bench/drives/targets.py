@@ -9,17 +9,19 @@ from typing import cast
 from ...scenarios import InputError, Scenario, Suite, load_scenario, load_suite, shipped_scenarios, shipped_suites
 from ...scenarios.faults import Fault, load_faults
 from ...scenarios.files import assignments, check, choices, read_toml
+from ...scenarios.identity import faults_text
 from ...scenarios.limits import Limit
 from ...scenarios.loading import overridden
 from ...scenarios.suite import Settings
 from ...scenarios.world_files import CENTRAL, NamedWorld, WorldChoice, load_worlds
 from ...synth import Split
+from ..hashing import hash_files
 from ..options import Options
 from .duplicates import refuse_duplicates
 from .generated import Generated
 from .recordings import Reading, Recording, find_recordings, names_recordings
 
-__all__ = ["DriveOptions", "DrivePlan", "Generated", "Source", "Target", "listed", "plan"]
+__all__ = ["DriveOptions", "DrivePlan", "Generated", "Source", "Target", "drive_hash", "listed", "plan"]
 
 Target = str | Path | Scenario | Suite | Recording
 
@@ -98,6 +100,12 @@ def plan(
         )
     worlds = worlds or load_worlds(each.scenario.world or CENTRAL for each in sources if isinstance(each, Generated))
     return DrivePlan(tuple(sources), settings, _limits(suites, options), tuple(worlds))
+
+
+def drive_hash(source: Source) -> str:
+    """As the results have it. A scenario's hash covers its faults; those laid over a recording are added."""
+    plain = isinstance(source, Generated) or not source.faults
+    return source.digest if plain else hash_files([], f"{source.digest} {faults_text(source.faults)}")
 
 
 def listed(targets: Target | Sequence[Target]) -> Sequence[Target]:

@@ -13,8 +13,7 @@ def publish_captures(journal_folder: Path, out: Path, *, keep_copy: bool) -> Non
     """Put them in the place of an earlier run's. The journal keeps a copy if the run may yet be resumed."""
     drafts, final = journal_folder / CAPTURES, out / CAPTURES
     if not any(path.is_file() for path in drafts.rglob("*")):
-        if _is_ours(final):
-            shutil.rmtree(final)
+        remove_captures(out)
         return
     claim_captures(out)
     (drafts / _MARK).write_text(f"Made by {MADE_BY}. The next run with this --out replaces this whole folder.\n")
@@ -23,6 +22,12 @@ def publish_captures(journal_folder: Path, out: Path, *, keep_copy: bool) -> Non
             shutil.copytree(drafts, draft)
         else:
             drafts.rename(draft)
+
+
+def remove_captures(out: Path) -> None:
+    """Those of an earlier run."""
+    if _is_ours(out / CAPTURES):
+        shutil.rmtree(out / CAPTURES)
 
 
 def claim_captures(out: Path) -> None:

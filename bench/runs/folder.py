@@ -1,6 +1,6 @@
 """A run's hold on its output folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -38,3 +38,9 @@ def held(out: Path) -> Iterator[Journal]:
         lock.release()
         if is_new and not any(out.iterdir()):
             out.rmdir()
+
+
+def refuse_own_baseline(baseline: str | Path | None, folders: Iterable[Path]) -> None:
+    written = [path.resolve() for folder in folders for path in (folder, folder / "results.json")]
+    if baseline and Path(baseline).resolve() in written:
+        raise InputError(f"{baseline}: this run would overwrite its own baseline; choose another --out")

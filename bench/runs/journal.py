@@ -14,15 +14,17 @@ from ..drives.captures import CAPTURES
 from ..hashing import hash_files
 from ..outputs import MADE_BY, UNFINISHED, staged, write_texts
 from ..scoring.outcome import Outcome
+from ..scoring.results import Budget
 from ..subjects.footprint import Footprint
 
 
 class Journal:
     """A run's identity is all that decides its outcomes, in named parts. A journal of another run is never mixed in."""
 
-    def __init__(self, out: Path) -> None:
-        self._head = out / UNFINISHED
-        self.folder = self._head.parent
+    def __init__(self, out: Path, variant: str = "") -> None:
+        """In a run side by side, each variant has a journal within that of the whole."""
+        self.folder = out / UNFINISHED.parent / variant
+        self._head = self.folder / UNFINISHED.name
 
     def mark_unfinished(self) -> bool:
         """Returns whether the folder was marked already."""
@@ -32,14 +34,15 @@ class Journal:
         return False
 
     def is_empty(self) -> bool:
-        return not any(self.folder.glob("drive-*.npz"))
+        return not any(self.folder.rglob("drive-*.npz"))
 
-    def start(self, identity: Mapping[str, object], loaded: Footprint) -> None:
+    def start(self, identity: Mapping[str, object], loaded: Footprint, budget: Budget | None) -> None:
         self._write_head({})  # nothing can be resumed while the old files go
         for path in self.folder.glob("drive-*.npz"):
             path.unlink()
         shutil.rmtree(self.folder / CAPTURES, ignore_errors=True)
-        self._write_head({"identity": _hashed(identity), "loaded": vars(loaded)})
+        chosen = budget.model_dump() if budget else None
+        self._write_head({"identity": _hashed(identity), "loaded": vars(loaded), "budget": chosen})
 
     def differences(self, identity: Mapping[str, object]) -> list[str]:
         """The parts of this identity that the journal's run did not have."""
@@ -52,6 +55,10 @@ class Journal:
     def loaded(self) -> Footprint:
         """What the subject had loaded before the first drive."""
         return Footprint(**self._read_head().get("loaded", {}))
+
+    def budget(self) -> Budget | None:
+        stored = self._read_head().get("budget")
+        return Budget.model_validate(stored) if stored else None
 
     def finished(self) -> dict[int, tuple[Outcome, Footprint]]:
         drives = {}
@@ -76,8 +83,8 @@ class Journal:
     def finish(self) -> None:
         shutil.rmtree(self.folder / CAPTURES, ignore_errors=True)
         for path in [*self.folder.glob("*drive-*.npz"), self._head]:
-            path.unlink()
-        if not any(self.folder.iterdir()):
+            path.unlink(missing_ok=True)
+        if self.folder.exists() and not any(self.folder.iterdir()):
             self.folder.rmdir()
 
     def _write_head(self, content: dict[str, object]) -> None:
@@ -86,7 +93,7 @@ class Journal:
     def _read_head(self) -> dict[str, Any]:
         try:
             return dict(json.loads(self._head.read_bytes()))
-        except (ValueError, TypeError):
+        except (FileNotFoundError, ValueError, TypeError):
             return {}
 
 

@@ -10,7 +10,7 @@ from .execution import Execution
 
 
 def driven_again(execution: Execution, outcomes: Mapping[int, Outcome | Broken]) -> dict[int, str]:
-    """For those of two drives that now go otherwise, how. The keys are places in the plan.
+    """For those of two drives that now go otherwise, how. The keys are places among the plays.
 
     They are the first to have finished, which has met the least state, and the one with the most alarms.
     """
@@ -18,7 +18,7 @@ def driven_again(execution: Execution, outcomes: Mapping[int, Outcome | Broken])
     first_and_rest = list(finished)
     chosen = first_and_rest[:1] + sorted(first_and_rest[1:], key=lambda index: -len(finished[index].alarms))[:1]
     differing = {}
-    for index, again, _ in execution.trials({index: execution.plan.sources[index] for index in chosen}):
+    for index, again, _ in execution.trials({index: execution.plays.sources[index] for index in chosen}):
         if isinstance(again, Broken):
             differing[index] = f"it breaks on a drive that it had finished: {again.cause}"
         elif not _same_answers(again, finished[index]):

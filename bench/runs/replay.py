@@ -20,6 +20,7 @@ _FLAGS = {
     "overrides": "--set",
     "params": "--param",
     "timeout_s": "--timeout",
+    "budget_s": "--budget",
     "columns": "--column",
     "rate_hz": "--rate",
     "tolerances": "--tolerance",

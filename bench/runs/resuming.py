@@ -7,15 +7,13 @@ from .execution import Execution
 from .isolation import Examined
 from .journal import Journal
 from .repeating import driven_again
+from .unit_versions import commonest, version_in, versions_of
 
 
-def open_journal(
-    journal: Journal, execution: Execution, examined: Examined, identity: Mapping[str, object], resume: bool
+def resumed(
+    journal: Journal, execution: Execution, examined: Examined, identity: Mapping[str, object]
 ) -> dict[int, Outcome]:
-    """The outcomes that need no driving, by their places in the plan. There are none unless the run resumes."""
-    if not resume or journal.is_empty():
-        journal.start(identity, examined.footprint)
-        return {}
+    """The outcomes that need no driving, by their places among the plays."""
     if differences := journal.differences(identity):
         raise journal.refusal(differences[0])
     finished = journal.finished()
@@ -24,9 +22,22 @@ def open_journal(
             raise journal.refusal(f"detector: {changed[0]} has changed")
         if misfit := execution.ledger.enter(footprint):
             raise journal.refusal(f"detector: {misfit}")
-    outcomes = {index: outcome for index, (outcome, _) in sorted(finished.items())}
+    outcomes = {place: outcome for place, (outcome, _) in sorted(finished.items())}
+    outcomes = _of_the_present_version(outcomes, journal, execution)
     profile = examined.profile
     may_have_changed_unseen = profile.opaque or execution.ledger.opaque
     if profile.repeats and may_have_changed_unseen and (differing := driven_again(execution, outcomes)):
         raise journal.refusal(f"detector: {next(iter(differing.values()))}")
     return outcomes
+
+
+def _of_the_present_version(outcomes: dict[int, Outcome], journal: Journal, execution: Execution) -> dict[int, Outcome]:
+    """The unit must now say what it said in finished drives. Those in which it said otherwise are driven again."""
+    before = versions_of(outcomes)
+    if not (usual := commonest(before.values())):
+        return outcomes
+    now = [version_in(said) for said in execution.greetings()]
+    present = next((version for version in now if version in before.values()), usual)
+    if other := next((version for version in now if version != present), None):
+        raise journal.refusal(f"unit, which now says {other.difference(present)}")
+    return {place: outcome for place, outcome in outcomes.items() if before[place] == present}

@@ -1,12 +1,13 @@
 """All that decides a run's results, as one frozen value."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from ...scenarios import Scoring
+from ...scenarios import InputError, Scoring
 from ...scenarios.suite import rescored
 from ..drives.targets import DriveOptions, DrivePlan
 from ..scoring.gates import GateOptions
@@ -18,6 +19,12 @@ class RunSpec(DriveOptions, SubjectOptions, GateOptions):
     """Each option is a field of the part that uses it. Where and how fast the run goes is no part of the spec."""
 
     scoring: Sequence[str] = ()  # changes to the rules, such as "warm_up=2min"
+    budget_s: float | None = None  # of wall time: only the drives that fit are driven
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.budget_s is not None and not (isinstance(self.budget_s, int | float) and 0 < self.budget_s < math.inf):
+            raise InputError(f"--budget: got {self.budget_s!r}; allowed: more than 0 seconds")
 
     def rules(self, plan: DrivePlan) -> Scoring:
         return rescored(plan.settings.scoring, self.scoring)
@@ -28,7 +35,7 @@ class RunSpec(DriveOptions, SubjectOptions, GateOptions):
 
     def drive_options(self) -> dict[str, Any]:
         """The options that decide what happens on a drive: not those that pick drives out, or judge the results."""
-        left_out = {"drivers", "only", "driver", "board", *(each.name for each in fields(GateOptions))}
+        left_out = {"drivers", "only", "driver", "board", "budget_s", *(each.name for each in fields(GateOptions))}
         return {each.name: getattr(self, each.name) for each in fields(self) if each.name not in left_out}
 
     def resumable_options(self) -> dict[str, Any]:

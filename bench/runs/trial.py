@@ -8,7 +8,9 @@ from pathlib import Path
 from ...pipeline.signals import Floats
 from ...scenarios import InputError, Scoring
 from ...synth import Drive
-from ..drives.captures import WITHOUT_FAULTS, capture_folder
+from ..drives.captures import capture_folder
+from ..drives.plays import WITHOUT_FAULTS, SharingDrive
+from ..drives.store import DriveStore
 from ..drives.targets import Source
 from ..drives.unseen import check_unseen
 from ..scoring.outcome import Outcome
@@ -23,27 +25,31 @@ from .observing import main_channels, observe
 Trial = tuple[Outcome | Broken, Footprint]
 
 
-def trial(examined: Examined, rules: Scoring, source: Source, keep_in: Path | None = None) -> Trial:
-    """A drive with faults is played a second time without them. `keep_in` is the folder of the run's journal."""
-    subject, profile, label = examined.subject, examined.profile, f"{source.name} {source.driver}"
-    folder = keep_in and keep_in / capture_folder(source.name, source.driver, source.world_name)
-    drive = source.load(profile.channels)
+def trial(
+    examined: Examined, rules: Scoring, source: Source, keep_in: Path | None = None, store: DriveStore | None = None
+) -> Trial:
+    """A drive with faults is played a second time without them, unless it shares that play with others.
+
+    `keep_in` is the folder of the run's journal.
+    """
+    profile, label = examined.profile, f"{source.name} {source.driver}"
+    drive = store.load(source, profile.channels) if store else source.load(profile.channels)
     _require_channels(drive, profile)
     drive = replace(drive, notices=(*drive.notices, *check_unseen(source, drive, profile.trained_on)))
     slow = None if drive.kss is None else slow_spans(drive, rules)
-    outcome, footprint = isolated(
-        examined, partial(_play, _keeping(subject, folder), profile, rules, drive, slow), label
-    )
-    if isinstance(outcome, Broken) or not drive.faults:
+    subject = _keeping(examined.subject, keep_in, source.name, source)
+    outcome, footprint = isolated(examined, partial(_play, subject, profile, rules, drive, slow), label)
+    if isinstance(outcome, Broken) or not drive.faults or isinstance(source, SharingDrive):
         return outcome, footprint
-    subject = _keeping(subject, folder and folder / WITHOUT_FAULTS)
+    subject = _keeping(examined.subject, keep_in, source.name + WITHOUT_FAULTS, source)
     alarms, more = isolated(examined, partial(_alarms, subject, replace(drive, faults=())), label)
     return alarms if isinstance(alarms, Broken) else replace(outcome, alarms_without_faults=alarms), footprint | more
 
 
-def _keeping(subject: Subject, folder: Path | None) -> Subject:
-    if folder is None or not isinstance(subject, OnWires):
+def _keeping(subject: Subject, keep_in: Path | None, name: str, source: Source) -> Subject:
+    if keep_in is None or not isinstance(subject, OnWires):
         return subject
+    folder = keep_in / capture_folder(name, source.driver, source.world_name)
     shutil.rmtree(folder, ignore_errors=True)  # what an earlier try at this drive left
     return subject.keeping_in(folder)
 

@@ -1,16 +1,17 @@
 """Whatever is under test: given a drive's signals, it returns alarms, scores and diagnostics."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 from ...pipeline import Signal
 from ...pipeline.models.model import Training
 from ...pipeline.stepping import Response
 from ...synth import Drive
 from ..drives.targets import Source
+from ..workers import Workers
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -66,6 +67,16 @@ class OnWires(Protocol):
 
     def keeping_in(self, folder: Path) -> Subject:
         """Itself for one play of one drive, which keeps its console and captures in this folder, not yet made."""
+
+
+@runtime_checkable
+class Dispatching(Protocol):
+    """A subject on boards, which gives each drive to one that is free."""
+
+    def dispatch(
+        self, task: Callable[[Subject, Source], Any], sources: Mapping[int, Source], workers: Workers
+    ) -> Iterator[tuple[int, Any]]:
+        """Each source's key, and what `task` made of it with the subject on one board, or `Broken`."""
 
 
 @runtime_checkable

@@ -16,10 +16,7 @@ from .model import Model
 class TrainedDetector:
     def __init__(self, model: Model, threshold: float = 0.0) -> None:
         """The alarm comes on when the score passes `threshold`, and ends the model's hysteresis below that."""
-        if isinstance(threshold, bool) or not isinstance(threshold, Real) or not -1 < threshold < 1:
-            raise DetectorInputError(
-                f"threshold: got {threshold!r}; allowed: a score between -1 and 1, where 0 is the model's own threshold"
-            )
+        _check_threshold(threshold)
         self.model = model
         self._stream = feature_stream(model.feature_set)
         self._baseline = Baseline(self._stream, model.baseline_s)
@@ -53,3 +50,10 @@ class TrainedDetector:
                 votes[its_turn] = member.vote(rows[its_turn])
                 thresholds[its_turn] = member.threshold
         return table.time_s, *self._alarm.push(votes, thresholds)
+
+
+def _check_threshold(given: object) -> None:
+    if isinstance(given, bool) or not isinstance(given, Real) or not -1 < float(given) < 1:
+        raise DetectorInputError(
+            f"threshold: got {given!r}; allowed: a score between -1 and 1, where 0 is the model's own threshold"
+        )

@@ -16,7 +16,6 @@ import numpy as np
 import pytest
 import serial
 
-from drowsebench.bench.drives.targets import DriveOptions, plan
 from drowsebench.bench.subjects import Direct, SubjectOptions, behind_wires, choose_subject
 from drowsebench.bench.subjects.behind_wires import DetectorBehindWires
 from drowsebench.bench.subjects.unit import OutsideUnit
@@ -261,18 +260,6 @@ def test_options_that_make_no_sense_are_refused(cli, write, words, complaint):
     done = cli("run", *words.split())
     assert done.returncode == 2
     assert complaint in done.stderr
-
-
-def test_real_time_says_how_long_it_will_take_with_the_faultless_replays(root):
-    options = {"via": "direct", "against": None, "quantise": False, "clock": None, "time_scale": 2}
-    subject, said = choose_subject(SubjectOptions(timeout_s=30, unit=root / "examples/unit/board.toml", **options)), []
-    assert (
-        subject.prepare(
-            plan(DriveOptions(targets=["hil-drowsy", "fault-unplug"], drivers=1)).sources, None, said.append
-        )
-        == 1
-    )
-    assert "about 42 min (2 drives, 1 again without faults, 1 at a time" in said[0]
 
 
 def test_a_board_that_is_not_plugged_in_is_named(write):

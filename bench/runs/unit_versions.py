@@ -1,0 +1,93 @@
+"""One run is about one version of a unit.
+
+Where the unit file has a pattern for the version, that decides. Otherwise all that the unit says until it is ready
+must stay the same, apart from what is plainly no version.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..scoring.outcome import Outcome
+from ..scoring.results import Check
+from ..workers import Broken
+
+_ADVICE = 'if that is no other version, say where the version is, in the unit file: version = "firmware {value}"'
+_NAMED = r"\b(?:{})\b[\s:=#]*(?:(?:number|no|nr|count|counter)\b[\s:=#.]*)?"
+_NO_VERSION = re.compile(
+    "|".join(
+        [
+            _NAMED.format("serial|s/?n|uid|uuid|mac|chip ?id") + r"[\w:-]*\d[\w:-]*",
+            _NAMED.format(r"(?:re)?(?:boot|start|reset)(?:s|_?count|_?counter)?|pid|(?:free[ _])?heap")
+            + r"\d+\b(?!\.\d)",
+            _NAMED.format("uptime|temp|temperature|vbat|vcc|battery") + r"-?\d+(?:\.\d+)?",
+            r"^\[ *\d+(?:[:.,]\d+)*\]",  # a log's time, as Linux and Zephyr write it
+            r"^[EWIDV] \(\d+\)",  # and as ESP-IDF does
+            r"^\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d(?:[.,]\d+)?",  # and as a program on this machine does
+            r"/dev/(?:pts/|tty)\w+|\S*[/\\]drowsebench-\S+|(?:127\.0\.0\.1|localhost):\d+",  # the ports of this drive
+        ]
+    ),
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class UnitVersion:
+    lines: frozenset[str]  # the version alone, or else the banner
+    is_matched: bool  # by the unit file's pattern
+
+    def beside(self, other: "UnitVersion") -> str:
+        """In quotes, what this says and the other does not."""
+        return repr(" / ".join(sorted(self.lines - other.lines))[:200]) if self.lines - other.lines else "nothing"
+
+    def difference(self, other: "UnitVersion") -> str:
+        words = f"{self.beside(other)} in place of {other.beside(self)}"
+        return words if self.is_matched else f"{words}; {_ADVICE}"
+
+
+def version_in(diagnostics: Mapping[str, Any]) -> UnitVersion:
+    if version := diagnostics.get("version"):
+        return UnitVersion(frozenset([version]), is_matched=True)
+    lines = [_NO_VERSION.sub("*", line) for line in diagnostics.get("banner", "").splitlines()]
+    if board := diagnostics.get("board"):
+        lines = [re.sub(rf"(?<![\w.]){re.escape(board)}(?![\w.])", "*", line) for line in lines]
+    return UnitVersion(frozenset(lines), is_matched=False)
+
+
+def versions_of(outcomes: Mapping[int, Outcome | Broken]) -> dict[int, UnitVersion]:
+    """Of the drives that finished, by their places."""
+    return {
+        place: version_in(each.diagnostics) for place, each in sorted(outcomes.items()) if isinstance(each, Outcome)
+    }
+
+
+def commonest(versions: Iterable[UnitVersion]) -> UnitVersion | None:
+    return next((version for version, _ in Counter(versions).most_common(1)), None)
+
+
+def of_other_versions(outcomes: Mapping[int, Outcome | Broken]) -> dict[int, Broken]:
+    """The drives in which the pattern matched another version than in most. They count as broken."""
+    versions = versions_of(outcomes)
+    usual = commonest(versions.values())
+    broken = {}
+    for place, version in versions.items():
+        if usual and version.is_matched and version != usual:
+            board = outcomes[place].diagnostics.get("board")
+            who = f"board {board}" if board else "the unit"
+            broken[place] = Broken(f"{who} ran another version than in other drives: {version.difference(usual)}")
+    return broken
+
+
+def banner_checks(outcomes: Mapping[int, Outcome | Broken]) -> list[Check]:
+    """Banners that differ may be of one version, so their drives keep their figures. But the run cannot pass."""
+    versions = list(versions_of(outcomes).values())
+    usual = commonest(versions)
+    others = [version for version in versions if version != usual]
+    if not (usual and others):
+        return []
+    detail = (
+        f"the unit may have changed: at {len(others)} of {len(versions)} starts it said {others[0].difference(usual)}"
+    )
+    return [Check(name="one version of the unit", passed=False, detail=detail)]
