@@ -12,7 +12,9 @@ from drowsebench.bench.scoring.truth import ground_truth, levels
 from drowsebench.scenarios import load_suite
 from drowsebench.synth.simulation import simulate_sleepiness
 
-TRAINED = [pytest.param(name, marks=pytest.mark.slow) for name in ("sklearn_detector", "torch_detector")]
+TRAINED = [
+    pytest.param(name, marks=pytest.mark.slow) for name in ("sklearn_detector", "torch_detector", "onnx_detector")
+]
 
 
 @pytest.mark.parametrize("name", ["lane_wander", *TRAINED])

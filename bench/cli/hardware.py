@@ -107,7 +107,9 @@ def with_wheel(
 
 @app.command("unit")
 def reference_unit(
-    detector: Annotated[str, typer.Option(metavar="D", help="A shipped name, a model file or file.py:Class.")],
+    detector: Annotated[
+        str, typer.Option(metavar="D", help="As for run: a name, a model, a class, an FMU or a library.")
+    ],
     alarm: Annotated[str, typer.Option(metavar="PORT", help="Where it answers.")],
     sensors: Sensors = None,
     wheel: Annotated[
@@ -122,8 +124,9 @@ def reference_unit(
 ) -> None:
     """Be the reference unit: read the devices, run a detector, and answer on a serial line."""
     from ...hil.reference.unit import Ports, serve
-    from ...pipeline.loading import load_detector, model_file
+    from ...pipeline.loading import model_file
     from ...scenarios import InputError
+    from ..subjects.compiled import is_compiled, load_any_detector
     from ..subjects.one_drive import OneDriveDetector
 
     if clock == "lockstep" and (time_scale is not None or wheel == "joystick"):
@@ -131,8 +134,8 @@ def reference_unit(
     ports = Ports(
         alarm=alarm, sensors=_pairs(sensors), wheel=wheel, baud=baud or 115200, range_deg=range_deg, report_hz=report_hz
     )
-    load = partial(load_detector, detector, shell.params(params))
-    make = load() if model_file(detector) else partial(OneDriveDetector, load)
+    load = partial(load_any_detector, detector, shell.params(params))
+    make = partial(OneDriveDetector, load) if is_compiled(detector) or not model_file(detector) else load()
     serve(make, ports, clock == "lockstep", time_scale or 1)
 
 

@@ -28,7 +28,7 @@ from .keeping import Keeping
 from .options import SubjectOptions
 from .subject import Profile
 
-_LONGEST_STEP_S = 2
+_SHORTEST_STEP_S, _LONGEST_STEP_S = 0.005, 2  # a unit may send only so many lines a second
 
 
 @dataclass(frozen=True)
@@ -84,11 +84,15 @@ class DetectorBehindWires:
             setup.write_bytes(b"".join(map(cloudpickle.dumps, parts)))
             keep_in = self.keeping.folder
             response, received = play(unit, Path(), signals, drive.faults, IMPORT_TIMEOUT_S, keep_in=keep_in)
+        notices = [*response.diagnostics["notices"], *(notice.text for notice in self.direct.notices(received))]
+        response = replace(response, diagnostics=response.diagnostics | {"notices": notices})
         return self.keeping.went_well(response), received
 
     def _unit(self, needs: Needs, sent: Collection[str], setup: Path) -> Unit:
         """Only the devices that have something to send are wired, or each block would wait for the silent ones."""
         require_carried(needs.channels, usual_devices(), "--via hil")
+        if needs.step_s < _SHORTEST_STEP_S:
+            raise InputError(f"--via hil: the detector's step is {needs.step_s} s; allowed: from {_SHORTEST_STEP_S} s")
         devices = [name for name, channels in USUAL_LINES.items() if set(channels) & set(sent)]
         wheel = {"wheel": {"port": OWN_PORT}} if "steering" in sent else {}
         ports = [f"{{{name}}}" for name in ("alarm", *devices, *wheel)]

@@ -3,7 +3,7 @@
 import pickle
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,7 +15,7 @@ import cloudpickle  # type: ignore[import-untyped]
 from ...hil import samples
 from ...hil.devices.shipped import USUAL_LINES
 from ...hil.notices import Notice, as_diagnostics
-from ...pipeline import Detector, Signal, load_detector
+from ...pipeline import Detector, Signal
 from ...pipeline.detector import Needs, closed_after
 from ...pipeline.loading import detector_files, model_file, with_params
 from ...pipeline.models import TrainedDetector
@@ -26,6 +26,7 @@ from ..drives.targets import Source
 from ..hashing import hash_files
 from ..workers import watchdog
 from . import recorder
+from .compiled import CompiledDetector, is_compiled, load_any_detector
 from .options import SubjectOptions
 from .subject import Profile, named_files
 
@@ -54,7 +55,7 @@ class Direct:
         return cls(
             name=detector if isinstance(detector, str) else getattr(detector, "__name__", "detector"),
             pickled=cloudpickle.dumps((detector, dict(options.params))),
-            runs_users_code=not (isinstance(detector, str) and model_file(detector)),
+            runs_users_code=not isinstance(detector, str) or is_compiled(detector) or not model_file(detector),
             timeout_s=options.timeout_s or USUAL_TIMEOUT_S,
             quantise=options.quantise,
         )
@@ -102,6 +103,7 @@ class Direct:
         with self._made() as detector:
             needs = Needs.of(detector)
             signals, notices = self._received(drive, [name for name in needs.channels if name in drive.signals])
+            notices += _notices_of(detector, signals)
             started_s = time.process_time()
             # A trained model takes the drive in one call, which may also have kernels to compile.
             with watchdog(3600 if type(detector) is TrainedDetector else self.timeout_s) as tick:
@@ -120,7 +122,7 @@ class Direct:
             with watchdog(max(self.timeout_s, IMPORT_TIMEOUT_S)):
                 detector, params = self.given
                 if isinstance(detector, str):
-                    _makers[self.token] = load_detector(detector, params)
+                    _makers[self.token] = load_any_detector(detector, params)
                 else:
                     _makers[self.token] = with_params(detector, params, self.name)
         return _makers[self.token]
@@ -133,6 +135,10 @@ class Direct:
     def needs(self) -> Needs:
         with self._made() as detector:
             return Needs.of(detector)
+
+    def notices(self, signals: Mapping[str, Signal]) -> list[Notice]:
+        """What the user must know of how the detector takes these signals."""
+        return _notices_of(self.make(), signals) if is_compiled(self.name) else []
 
     @contextmanager
     def _made(self) -> Iterator[Detector]:
@@ -160,9 +166,13 @@ def recorded_maker(subject: Direct, log: Path | None) -> Callable[[], Detector]:
     return subject.maker()
 
 
+def _notices_of(detector: Detector, signals: Mapping[str, Signal]) -> list[Notice]:
+    return detector.notices(signals) if isinstance(detector, CompiledDetector) else []
+
+
 def _source_files(given: object, detector: Detector) -> list[Path]:
     if isinstance(given, str):
-        return detector_files(given)
+        return [Path(given)] if is_compiled(given) else detector_files(given)
     code = getattr(detector.update, "__code__", None)
     return named_files([code.co_filename] if code else [])
 

@@ -7,18 +7,21 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from ...pipeline import Block, Decision, Detector
-from ...pipeline.detector import Needs, as_decision
+from ...pipeline.detector import Needs, as_decision, closed_after
 from ..workers import BenchError, Broken
 from ..workers.local import guarded
 
+_CLOSING_S = 10.0
+
 
 class OneDriveDetector:
-    """The process ends when this object is dropped, and takes all of the detector's state with it."""
+    """The process ends when this object is closed or dropped, and takes all of the detector's state with it."""
 
     def __init__(self, load: Callable[[], Callable[[], Detector]]) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        context.Process(target=_answer_blocks, args=(load, theirs), daemon=True).start()
+        self._process = context.Process(target=_answer_blocks, args=(load, theirs), daemon=True)
+        self._process.start()
         theirs.close()
         needs = self._receive()
         assert isinstance(needs, Needs)
@@ -28,6 +31,12 @@ class OneDriveDetector:
     def update(self, block: Block) -> Decision | None:
         self._pipe.send(block)
         return as_decision(self._receive())
+
+    def close(self) -> None:
+        """Gives the detector's own `close()` some time."""
+        self._pipe.close()
+        self._process.join(_CLOSING_S)
+        self._process.kill()
 
     def _receive(self) -> object:
         try:
@@ -43,10 +52,10 @@ class OneDriveDetector:
 
 def _answer_blocks(load: Callable[[], Callable[[], Detector]], pipe: Connection) -> None:
     def serve(pipe: Connection) -> None:
-        detector = load()()
-        pipe.send(Needs.of(detector))
-        while True:
-            pipe.send(as_decision(detector.update(pipe.recv())))
+        with closed_after(load()()) as detector:
+            pipe.send(Needs.of(detector))
+            while True:
+                pipe.send(as_decision(detector.update(pipe.recv())))
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     with suppress(OSError):  # the drive is over, and nobody listens

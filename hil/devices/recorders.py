@@ -1,7 +1,7 @@
 """Recorders behind one receiver, as a device profile describes them: the sending end, and the reading end."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,7 @@ class Batch:
     """The frames of one stream that came together."""
 
     samples: dict[str, Floats]
-    numbers: Integers | None = None  # by their counter, which starts again at `period`
+    numbers: Integers | None = None  # of the samples, by the frames' counter, which starts again at `period`
     period: int = 0
 
 
@@ -79,6 +79,15 @@ class Recorders:
         scale = next(each.channels[channel] for each in self._recorders if channel in each.channels)
         return scale.to_values(scale.to_counts(values, self._layout.slot(scale.field)))
 
+    @property
+    def sample_streams(self) -> tuple[Stream, ...]:
+        """The streams as `read` gives them: as if each sample were a frame, as late as the first of a real one."""
+        sizes = [stream.samples_per_frame for stream in self.streams]
+        return tuple(
+            replace(each, rate_hz=each.rate_hz * size, phase=size - 1 + each.phase * size, samples_per_frame=1)
+            for each, size in zip(self.streams, sizes, strict=True)
+        )
+
     def read(self, data: bytes) -> dict[int, Batch]:
         """The good frames that these bytes complete, by stream."""
         rows = np.array(self._codec.feed(data), np.float64).reshape(-1, len(self._layout.slots))
@@ -94,7 +103,9 @@ class Recorders:
                 }
                 if "counter" in names:
                     numbers = own[:, names.index("counter")].astype(np.int64) // step
-                    batches[stream] = Batch(samples, numbers, self._profile.wrap // step)
+                    size = self.streams[stream].samples_per_frame
+                    numbers = np.add.outer(numbers * size, np.arange(size)).ravel()
+                    batches[stream] = Batch(samples, numbers, self._profile.wrap // step * size)
                 else:
                     batches[stream] = Batch(samples)
         return batches

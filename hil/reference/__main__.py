@@ -1,12 +1,14 @@
 """The reference unit as `--via hil` starts it: the file that the bench has just written, then the ports in order."""
 
 import pickle
+import signal
 import sys
 from pathlib import Path
 
 from .unit import Ports, serve
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the detector is closed
     setup, alarm, *ports = sys.argv[1:]
     with Path(setup).open("rb") as file:
         sys.path[:] = pickle.load(file)  # so that the detector's modules are found as in the bench

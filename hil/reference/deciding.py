@@ -7,7 +7,6 @@ import numpy as np
 
 from ...pipeline.detector import Block, Detector, Needs, as_decision
 from ...pipeline.models import TrainedDetector
-from ...pipeline.signals import CHANNELS
 from ..devices.device import Stream
 from ..devices.recorders import Batch
 from .timeline import Timeline, common_hold_up_s
@@ -42,19 +41,20 @@ class Decider:
 
     def answers(self, now_s: float) -> Iterator[str]:
         """A line for each decision on the blocks that have ended by now."""
-        timelines = self._timelines
-        while (end_s := self._end_s(self._steps + 1)) <= now_s + 1e-9:
+        timelines, needs = self._timelines, self._needs
+        while (end_s := needs.end_s(self._steps + 1)) <= now_s + 1e-9:
             hold_up_s = common_hold_up_s(timelines, now_s, self._patience_s)
             if any(timeline.is_awaited(end_s, now_s, hold_up_s) for timeline in timelines):
                 return
-            start_s = self._end_s(self._steps)
-            self._steps = self._steps + 1
+            self._steps = step = self._steps + 1
+            start_s = needs.end_s(step - 1)
             new = {name: values for timeline in timelines for name, values in timeline.take(start_s, end_s).items()}
             for name, window in self._windows.items():
-                rate_hz = CHANNELS[name].rate_hz
-                values = new[name] if name in new else np.full(round(self._needs.step_s * rate_hz), np.nan)
-                self._windows[name] = np.append(window, values)[-round(self._needs.window_s * rate_hz) :]
-            if end_s + 1e-9 >= self._needs.window_s:
+                count = needs.samples_by(step, name) - needs.samples_by(step - 1, name)
+                values = np.append(window, new[name] if name in new else np.full(count, np.nan))
+                first, stop = needs.span(step, name)
+                self._windows[name] = values[max(len(values) - (stop - first), 0) :]
+            if step >= needs.first_step:
                 yield from self._decide(end_s)
 
     def _decide(self, end_s: float) -> Iterator[str]:
@@ -74,7 +74,3 @@ class Decider:
             yield f"{state} SCORE {score!r} TIME {end_s!r}\n"
         else:
             yield f"{state} TIME {end_s!r}\n"
-
-    def _end_s(self, steps: int) -> float:
-        rate_hz = CHANNELS[self._needs.channels[-1]].rate_hz
-        return steps * round(self._needs.step_s * rate_hz) / rate_hz

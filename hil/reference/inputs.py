@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from ...pipeline.signals import VEHICLE_HZ
+from ...scenarios import InputError
 from ..devices import g29
 from ..devices.codec import codec_for
 from ..devices.device import Stream
@@ -15,6 +16,7 @@ from ..devices.profile import DeviceProfile
 from ..devices.recorders import Batch, Recorders
 from ..devices.sdl import AXES, VirtualWheel, import_pygame
 from .plug import Plug
+from .timeline import MAX_LEAD_S
 
 
 class Input(Protocol):
@@ -37,7 +39,9 @@ class SensorInput:
         self._channels = channels
         self._plug = Plug(port, baud, profile.start)
         self._recorders = Recorders(profile, channels)
-        self.streams = self._recorders.streams
+        self.streams = self._recorders.sample_streams
+        if any(each.samples_per_frame > 1 and each.rate_hz < 1 / MAX_LEAD_S for each in self._recorders.streams):
+            raise InputError(f"{port}: a frame holds over {MAX_LEAD_S:g} s of samples, which this unit cannot place")
 
     def restart(self) -> None:
         self._plug.restart()

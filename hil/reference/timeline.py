@@ -62,7 +62,8 @@ class Timeline:
         first = int(end_s * rate_hz + 1e-6)
         for name in self._values:
             own_hz = CHANNELS[name].rate_hz
-            places = (np.arange(round(start_s * own_hz), round(end_s * own_hz)) * rate_hz / own_hz + 1e-6).astype(int)
+            numbers = np.arange(math.ceil(start_s * own_hz - 1e-6), math.ceil(end_s * own_hz - 1e-6))
+            places = (numbers * rate_hz / own_hz + 1e-6).astype(int)
             values = self._padded(name, first + 1)
             taken[name] = values[places - self._first]
             self._values[name] = values[first - self._first :]

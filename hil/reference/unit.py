@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...pipeline.detector import Detector, Needs
+from ...pipeline.detector import Detector, Needs, closed_after
 from ...pipeline.models import TrainedDetector
 from ...pipeline.signals import CHANNELS
 from ...scenarios import InputError
@@ -34,21 +35,23 @@ class Ports:
 
 def serve(make: Callable[[], Detector], ports: Ports, lockstep: bool = False, time_scale: float = 1.0) -> None:
     """Answer drive after drive, until the alarm's port goes away. A line RESET on that port starts a new drive."""
-    detector = make()
-    inputs = _open(ports, detector)
-    if type(detector) is TrainedDetector:
-        _load_kernels(TrainedDetector(detector.model))
-    alarm = Plug(ports.alarm, ports.baud)
-    patience_s = 0.0 if lockstep else min(PATIENCE_WALL_S * time_scale, PATIENCE_DRIVE_S)
-    while True:
-        for each in inputs:
-            each.restart()
-        drive = _Drive(Decider(detector, [each.streams for each in inputs], patience_s), inputs, alarm)
-        alarm.write(f"{identity(detector)}\nREADY\n".encode())
-        drive.run(lockstep, time_scale)
-        if not alarm.connected:
-            return
-        detector = make()
+    with ExitStack() as current:
+        detector = current.enter_context(closed_after(make()))
+        inputs = _open(ports, detector)
+        if type(detector) is TrainedDetector:
+            _load_kernels(TrainedDetector(detector.model))
+        alarm = Plug(ports.alarm, ports.baud)
+        patience_s = 0.0 if lockstep else min(PATIENCE_WALL_S * time_scale, PATIENCE_DRIVE_S)
+        while True:
+            for each in inputs:
+                each.restart()
+            drive = _Drive(Decider(detector, [each.streams for each in inputs], patience_s), inputs, alarm)
+            alarm.write(f"{identity(detector)}\nREADY\n".encode())
+            drive.run(lockstep, time_scale)
+            if not alarm.connected:
+                return
+            current.close()
+            detector = current.enter_context(closed_after(make()))
 
 
 class _Drive:

@@ -67,6 +67,8 @@ def test_the_shimmer_stays_in_step_through_each_command_with_arguments_that_pysh
     shimmer = Shimmer(["eda"])
 
     class Port:
+        timeout = None
+
         def write(self, data):
             shimmer.hear(data)
             return len(data)

@@ -12,10 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from drowsebench.hil import quantise, wiring
+from drowsebench.hil.clocks import lockstep
 from drowsebench.hil.devices.codec import codec_for
 from drowsebench.hil.devices.layout import Layout
 from drowsebench.hil.devices.profile import DeviceProfile, load_profile
 from drowsebench.hil.devices.recorders import Recorders
+from drowsebench.hil.reference.deciding import Decider
 from drowsebench.hil.units.cables import AlarmCable
 from drowsebench.hil.units.decoders import decoder_for
 from drowsebench.hil.units.file import Rig
@@ -271,3 +273,25 @@ def test_in_a_run_the_users_class_is_hashed_kept_apart_and_watched(write, cli):
     hung = run(ENCODER.replace("        return struct", "        while number > 9: pass\n        return struct"))
     assert (hung.returncode, "hung" in hung.stderr) == (3, True)
     assert run("import os; os._exit(9)").returncode == 3
+
+
+@pytest.mark.parametrize("step_s", [0.02, 0.25])
+def test_the_reference_unit_puts_the_samples_of_a_frame_in_their_places(line_of, waves, step_s):
+    class Keeper:
+        channels = ("ppg",)
+
+        def update(self, block):
+            kept.extend(block["ppg"])
+
+    Keeper.step_s, kept = step_s, []
+    line = line_of(PACKED, waves(20, ["eda", "ppg"]), Fault(kind="lost-frames", at=1, duration=15, share=0.2, seed=1))
+    reader = Recorders(load_profile(PACKED), ["ppg"])
+    decider = Decider(Keeper(), [reader.sample_streams], 0)
+
+    def exchange(number, time_s, parts):
+        decider.add([reader.read(parts[0])], time_s)
+        list(decider.answers(time_s))
+
+    lockstep([line], 20, step_s, exchange)
+    assert np.isnan(kept).any()
+    assert np.array_equal(kept, quantise(line.delivered(), [line.device])["ppg"].values, equal_nan=True)

@@ -1,0 +1,235 @@
+"""model.c as a library and as FMUs, beside the same model in Python."""
+
+import shlex
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from drowsebench.bench.subjects.compiled import load_any_detector
+from drowsebench.pipeline import DetectorInputError, Signal
+from drowsebench.pipeline.detector import closed_after
+from drowsebench.pipeline.stepping import respond
+
+KINDS = pytest.mark.parametrize("version", [0, 2, 3], ids=["library", "FMI 2", "FMI 3"])
+TWIN = """
+import math
+from drowsebench.pipeline import Decision
+
+class Twin:
+    channels, step_s = ("steering", "speed", "lane_offset"), 0.02
+
+    def __init__(self, limit):
+        self.limit, self.mean, self.offsets = limit, 0.0, []
+
+    def update(self, block):
+        self.offsets = [*self.offsets, *block["lane_offset"]][-3:]
+        if len(self.offsets) < 3:
+            return None
+        self.mean += 0.01 * (abs(math.radians(block["steering"][-1])) * block["speed"][-1] * 3.6 - self.mean)
+        score = self.mean + (self.offsets[0] + 2 * self.offsets[1] + 4 * self.offsets[2]) / 10
+        return Decision(score > self.limit, score)
+"""
+
+
+@pytest.fixture
+def signals():
+    luck = np.random.default_rng(0)
+    spans = {"steering": (-3, 3), "speed": (20, 30), "lane_offset": (-1, 1)}
+    return {name: Signal(luck.uniform(*span, 600), 60) for name, span in spans.items()}
+
+
+def answers(spec, signals, **params):
+    usual = {} if spec.endswith("Twin") else {"Enable": True}
+    with closed_after(load_any_detector(spec, usual | params)()) as detector:
+        return respond(detector, signals)
+
+
+def notices(spec, signals, **params):
+    return " ".join(each.text for each in load_any_detector(spec, {"Enable": 1} | params)().notices(signals))
+
+
+@KINDS
+def test_compiled_code_answers_as_its_twin_and_is_closed_once(build, write, signals, version):
+    write("twin.py", TWIN)
+    ours, twin = (answers(spec, signals, limit=2.2) for spec in (build(version), "twin.py:Twin"))
+    assert ours.time_s[:2].tolist() == [0.04, 0.06]  # the third sample is taken at 33 ms
+    assert Path("closed.txt").read_text() == "499\n"
+    assert ours.score == pytest.approx(twin.score, abs=1e-12)
+    assert np.array_equal(ours.alarms(10), twin.alarms(10))
+    assert 0.1 < ours.alarm.mean() < 0.9
+
+
+def test_no_sample_reaches_a_step_that_ends_before_it_is_taken(build, signals):
+    before = answers(build(2), signals)
+    for signal in signals.values():
+        signal.values[300:] += 1  # from 5 s on
+    after = answers(build(2), signals)
+    assert after.time_s[np.flatnonzero(after.score != before.score)[0]] == 5.02
+
+
+@pytest.mark.parametrize(
+    ("changes", "params", "factor"),
+    [
+        ({"In.SteeringAngle": "u1"}, {"u1": "steering"}, 1),
+        ({'unit="rad"': ""}, {"In.SteeringAngle": "steering:rad"}, 1),
+        ({'unit="rad"': "", "In.SteeringAngle": "SteeringWheelAngle_rad"}, {}, 1),
+        ({'unit="rad"': "", "In.SteeringAngle": "steering"}, {}, 180 / np.pi),
+        ({'unit="km/h"': 'unit="m/s"'}, {}, 1 / 3.6),
+        ({'unit="km/h"': 'unit="knot"'}, {}, 1 / 1.852),  # by its definition in the FMU
+        ({}, {"In.VehicleSpeed": "speed:-0.1km/h"}, -10),
+    ],
+)
+def test_an_input_gets_its_channel_in_its_own_unit(build, signals, changes, params, factor):
+    signals["lane_offset"].values[:] = 0
+    usual = answers(build(3), signals).score
+    assert answers(build(3, changes), signals, **params).score == pytest.approx(factor * usual, rel=1e-5)
+
+
+def test_an_integer_input_is_rounded_and_stops_at_its_limit_with_a_notice(build, signals):
+    line = 'name="In.VehicleSpeed" valueReference="1" causality="input" variability="discrete" unit="km/h" start="0"'
+    spec = build(3, {f"<Float64 {line}></Float64>": f"<UInt8 {line}/>"})
+    signals["steering"].values[:], signals["lane_offset"].values[:] = np.degrees(100), 0
+    for speed_mps, expected_kmh in ((24.9, 90), (100, 255)):
+        signals["speed"].values[:] = speed_mps
+        assert answers(spec, signals).score[0] == pytest.approx(expected_kmh)
+        assert ("stopped at its limit" in notices(spec, signals)) == (expected_kmh == 255)
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_the_elements_of_an_array_may_be_different_signals(build, signals, version):
+    params = {"lane_offset[1]": 0, "lane_offset[2]": 500, "lane_offset[3]": "speed:m/s", "In.SteeringAngle": 0}
+    score = answers(build(version), signals, **params).score
+    assert score[:2] == pytest.approx(1 + 0.004 * signals["speed"].values[1:3])
+
+
+def test_samples_that_an_input_misses_and_an_assumed_unit_are_pointed_out(build, signals):
+    said = notices(build(2), signals)
+    assert "In.SteeringAngle gets 50 of the 60 samples" in said
+    assert ("lane_offset gets" in said, "names no unit" in said) == (False, False)
+    assert "lane_offset gets 30 of the 60" in notices(build(2), signals, step_s=0.1)
+    assert "lane_offset names no unit, and got lane_offset in m" in notices(build(2, {'unit="cm"': ""}), signals)
+
+
+def test_a_lost_sample_is_nan_for_a_library_and_held_for_an_fmu_which_may_be_told(build, signals):
+    signals["steering"].values[120:180] = np.nan
+    assert np.isnan(answers(build(0), signals).score[-1])
+    held = answers(build(2), signals, limit=-9, Enable="steering:valid")
+    assert held.alarms(10).tolist() == [[0.04, 2.02], [3.02, 10]]
+    assert "kept its last value" in notices(build(2), signals)
+    assert "kept its last value" not in notices(build(2), signals, Enable="steering:valid")
+    signals["steering"].values[120:180] = signals["steering"].values[119]
+    assert np.array_equal(held.score, answers(build(2), signals).score)
+
+
+def test_an_output_with_levels_is_an_alarm_only_from_the_level_that_is_given(build, signals):
+    usual = answers(spec := build(3), signals, limit=2.2)
+    assert np.array_equal(answers(spec, signals, limit=2.2, **{"Out.Level": "alarm>=2"}).alarm, usual.alarm)
+    with pytest.raises(ValueError, match=r"Out\.Level is 2; allowed: 0 or 1"):
+        answers(spec, signals, limit=2.2, **{"Out.Level": "alarm"})
+    learning = answers(spec, signals, limit=2.2, **{"Out.Level": "ready==2"})
+    assert learning.time_s[0] == usual.alarms(10)[0, 0]
+
+
+@KINDS
+def test_an_error_in_a_step_says_what_the_code_said_and_still_closes(build, signals, version):
+    with pytest.raises(Exception, match="gave up at step 100" if version else "drowsebench_step returned 1"):
+        answers(build(version), signals, mishap=3)
+    assert Path("closed.txt").read_text() == "100\n"
+
+
+@pytest.mark.parametrize(
+    ("changes", "params", "message"),
+    [
+        ({"In.SteeringAngle": "u1"}, {}, 'like the input u1; give --param "u1=CHANNEL:UNIT"'),
+        ({'unit="rad"': 'unit="furlong"'}, {}, "has the unit 'furlong'"),
+        ({'unit="rad"': 'unit="rad/s"'}, {}, "has the unit 'rad/s'"),
+        ({'unit="rad"': ""}, {}, "In.SteeringAngle: names no unit"),
+        ({"In.SteeringAngle": "steering_deg"}, {}, "has the unit 'rad' and 'deg'"),
+        ({"In.SteeringAngle": "Engine.Speed", 'unit="rad"': ""}, {}, "both Engine.Speed and In.VehicleSpeed"),
+        ({"Out.Alarm": "LaneWarning"}, {}, "which output is the alarm"),
+        ({'stepSize="0.02"': ""}, {}, "declares no step size"),
+        ({"<CoSimulation": "<ModelExchange"}, {}, "export it for co-simulation"),
+        ({"</ModelVariables>": ""}, {}, "cannot be read as an FMU"),
+        ({}, {"step_s": 0.03}, "whole multiple of its fixed step"),
+        ({}, {"limt": 1}, "did you mean 'limit'"),
+        ({}, {"limit": "high"}, "allowed: a number"),
+        ({}, {"mishap": 0.5}, "a whole number"),
+        ({}, {"Enable": 2}, "true or false"),
+        ({}, {"Enable": "indicator"}, "indicator:left or indicator:off"),
+        ({}, {"Enable": "stearing"}, "did you mean 'steering'"),
+        ({}, {"In.VehicleSpeed": "speed:rad"}, "got the unit 'rad'"),
+        ({}, {"Out.Level": 2}, "allowed for an output"),
+    ],
+)
+def test_what_cannot_be_connected_is_refused(build, signals, changes, params, message):
+    with pytest.raises(DetectorInputError, match=message):
+        answers(build(2, changes), signals, **params)
+
+
+def test_a_file_that_cannot_run_here_is_refused(build, write, binary, signals):
+    Path("other.so").write_bytes(binary(2))
+    for spec, message in (
+        (build(3, platform="x86_64-windows"), "it has binaries for: x86_64-windows"),
+        ("other.so", "exports no drowsebench_describe"),
+        (write("text.dll", "MZ").name, "cannot be loaded on this system"),
+        (write("text.fmu", "PK").name, "cannot be read as an FMU"),
+        ("absent.dylib", "no such detector file"),
+    ):
+        with pytest.raises(DetectorInputError, match=message):
+            answers(spec, signals)
+
+
+@pytest.fixture
+def run(cli):
+    def run(spec, *words):
+        drives = "hil-drowsy", "--set", "duration=40s", "--drivers", 2, "--jobs", 1
+        return cli("run", *drives, "--detector", spec, "--param", "Enable=true", "--param", "limit=2", *words)
+
+    return run
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", [0, 3])
+def test_a_drive_is_the_same_alone_and_behind_wires_and_the_file_is_in_the_hash(build, run, version):
+    spec = build(version)
+    both = run(spec, "--quantise").results
+    assert Path("closed.txt").read_text() == "1999\n1999\n"
+    wired = run(spec, "--via", "hil", "--driver", 1).results
+    assert Path("closed.txt").read_text() == "1999\n" * 3
+    assert both["drives"][1]["alarms"] == wired["drives"][0]["alarms"] != []
+    assert "50 of the 60 samples" in str(wired["drives"][0]["diagnostics"]["notices"])
+    assert run(spec, "--quantise", "--driver", 1).results["detector_hash"] == both["detector_hash"]
+    Path(spec).write_bytes(Path(spec).read_bytes() + b"\0")
+    assert run(spec, "--quantise", "--driver", 1).results["detector_hash"] != both["detector_hash"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("version", "mishap", "cause"), [(2, 1, "Segmentation fault"), (0, 2, "hung")])
+def test_a_crash_or_a_hang_is_an_error_of_its_drive_and_leaves_no_files(
+    build, run, monkeypatch, version, mishap, cause
+):
+    (scratch := Path("scratch").absolute()).mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    done = run(build(version), "--param", f"mishap={mishap}", "--timeout", "1s")
+    assert (done.returncode, [drive["status"] for drive in done.results["drives"]]) == (3, ["error", "error"])
+    assert cause in done.stderr
+    assert not list(scratch.rglob("*.so"))
+
+
+@pytest.mark.slow
+def test_the_c_example_builds_as_its_comment_says_and_has_learnt_something(root, cli, needs):
+    needs("cc")
+    shutil.copytree(root / "examples", "examples")
+    header, compiling, running = (
+        shlex.split(line)[1:] for line in Path("examples/lane_wander.c").read_text().splitlines()[2:5]
+    )
+    Path(header[-1]).write_text(cli(*header[1:-2]).stdout)
+    subprocess.run([*compiling, "-Wall", "-Wextra", "-Werror"], check=True)
+    done = cli(*running[1:], "--only", "ring-gradual", "--drivers", 2, "--jobs", 1)
+    assert done.returncode == 0, done.stderr
+    assert done.results["summary"]["auc"] > 0.7
