@@ -90,8 +90,9 @@ def test_an_input_gets_its_channel_in_its_own_unit(build, signals, changes, para
 
 
 def test_an_integer_input_is_rounded_and_stops_at_its_limit_with_a_notice(build, signals):
+    """FMI gives an integer no unit, so its name does."""
     line = 'name="In.VehicleSpeed" valueReference="1" causality="input" variability="discrete" unit="km/h" start="0"'
-    spec = build(3, {f"<Float64 {line}></Float64>": f"<UInt8 {line}/>"})
+    spec = build(3, {f"<Float64 {line}></Float64>": f"<UInt8 {line}/>", "In.VehicleSpeed": "speed_kph"})
     signals["steering"].values[:], signals["lane_offset"].values[:] = np.degrees(100), 0
     for speed_mps, expected_kmh in ((24.9, 90), (100, 255)):
         signals["speed"].values[:] = speed_mps
