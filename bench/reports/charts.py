@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from ...scenarios.metrics import METRICS
 from ..scoring.metrics import Interval, Metrics
@@ -12,7 +13,7 @@ from .pages import Axis, Chart, Point, Series
 from .pages.charts import Colour
 
 _FALSE, _IN_TIME = METRICS["false_alarms_per_hour"], METRICS["in_time_rate"]
-_LATE_BARS = 8  # before the one that holds all that are later still
+_LATE_BARS = 6  # before the one that holds all that are later still
 
 
 def trade_off_chart(runs: Mapping[str, Results], wide: bool = False) -> Chart:
@@ -31,9 +32,13 @@ def trade_off_chart(runs: Mapping[str, Results], wide: bool = False) -> Chart:
         series.append(Series(name, "points", [_point(results.summary, results.intervals)], colour))
         series.append(Series("By threshold" if len(runs) == 1 else f"{name}, by threshold", "line", curve, colour))
         if len(runs) == 1:
-            blind = [_point(each.metrics, {}, blind_name(key, each)) for key, each in results.baselines.items()]
-            series.append(Series("Blind baselines", "points", blind, "grey"))
+            series += [
+                Series(blind_name(key, each).capitalize(), "points", [_point(each.metrics, {})], "grey")
+                for key, each in results.baselines.items()
+            ]
     note = "Up and to the left is better. Whiskers are 95% intervals."
+    if len(runs) == 1:
+        note += " Grey marks are the blind baselines."
     if any(results.trade_off for results in runs.values()):
         note += " A line shows plain thresholds on the score, without the detector's own hysteresis."
     return Chart(
@@ -65,14 +70,14 @@ def latency_chart(results: Results) -> Chart:
     )
     first = min([*counts, math.ceil((-rules.early - rules.in_time) / width_s)])
     ends_min = {bar: (rules.in_time + bar * width_s) / 60 for bar in range(first, _LATE_BARS + 1)}
-    names = [*(f"{end:g}" for end in ends_min.values()), "later", "missed"]
+    names = [*(f"{end:g}" for end in ends_min.values()), "", "later", "", "", "missed"]
 
     def bars(name: str, colour: Colour, members: Sequence[tuple[int, int, str]]) -> Series:
         points = [Point(bar - first, count, f"{counted(count, 'episode')} {when}") for bar, count, when in members]
         return Series(name, "bars", points, colour)
 
     timed = [(bar, counts[bar], f"at {end - width_s / 60:g} to {end:g} min") for bar, end in ends_min.items()]
-    later = _LATE_BARS + 1, counts[_LATE_BARS + 1], f"after more than {ends_min[_LATE_BARS]:g} min"
+    later = _LATE_BARS + 2, counts[_LATE_BARS + 1], f"after more than {ends_min[_LATE_BARS]:g} min"
     return Chart(
         title="Latency",
         x=Axis("Minutes from the onset to the warning, at most", categories=names),
@@ -80,21 +85,19 @@ def latency_chart(results: Results) -> Chart:
         series=[
             bars("In time", "good", [each for each in timed if each[0] <= 0]),
             bars("Late", "warning", [*(each for each in timed if each[0] > 0), later]),
-            bars("Missed", "bad", [(_LATE_BARS + 2, latencies_s.count(None), "without a warning")]),
+            bars("Missed", "bad", [(_LATE_BARS + 5, latencies_s.count(None), "without a warning")]),
         ],
         stacked=True,
     )
 
 
-def _point(metrics: Metrics, intervals: Mapping[str, Interval], label: str = "") -> Point:
-    figures = _figures(metrics[_IN_TIME.name], metrics[_FALSE.name])
+def _point(metrics: Metrics, intervals: Mapping[str, Interval]) -> Point:
     return Point(
         x=metrics[_FALSE.name],
         y=metrics[_IN_TIME.name],
-        text=f"{label}: {figures}" if label else figures,
+        text=_figures(metrics[_IN_TIME.name], metrics[_FALSE.name]),
         x_interval=intervals.get(_FALSE.name),
         y_interval=intervals.get(_IN_TIME.name),
-        label=label,
     )
 
 
@@ -103,10 +106,8 @@ def _figures(in_time_rate: float | None, false_alarms_per_hour: float | None) ->
 
 
 def _thresholds(results: Results) -> list[str]:
-    """With as few digits as tell them apart."""
+    """With as few decimals as tell each from the next."""
     values = [each.threshold for each in results.trade_off]
-    for digits in range(3, 18):
-        texts = [f"{value:,.0f}" if abs(value) >= 10**digits else f"{value:.{digits}g}" for value in values]
-        if len(set(texts)) == len(texts):
-            break
-    return texts
+    gaps = [higher - lower for lower, higher in pairwise(values)]
+    decimals = max(math.ceil(-math.log10(min(gaps, default=0.01))), 0) + 1
+    return [f"{value:.{decimals}f}" if decimals < 8 and abs(value) < 1e9 else f"{value:.9g}" for value in values]

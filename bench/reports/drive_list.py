@@ -13,7 +13,7 @@ from ..scoring.outcome import Outcome
 from ..scoring.parity import drive_checks
 from ..scoring.results import DriveResult, Results
 from ..scoring.traits import TRAITS
-from .faults import first_change_s
+from .faults import SAME_WITHIN_S, first_change_s
 from .formatting import ReportTable, baseline_name, cells, clock
 from .leads import Leads
 from .pages import DriveList, DriveTimeline
@@ -50,7 +50,7 @@ def _cells(results: Results, place: int, leads: Leads) -> dict[str, TableCell]:
         value = drive.metrics[name]
         is_miss = value is None and METRICS[name].unit == "seconds" and drive.metrics["episodes"]
         row[METRICS[name].label] = text, MISS_S if is_miss else None if value is None else round(value, 4)
-    if not results.baselines or any(each.status == "ok" and each.tally is None for each in results.drives):
+    if any(each.status == "ok" and each.tally is None for each in results.drives):
         row["Alarms"] = str(len(drive.alarms)), len(drive.alarms)
     row["Length"] = clock(drive.duration_s) if drive.duration_s else "-", drive.duration_s
     if results.comparison:
@@ -92,7 +92,11 @@ def _timeline(results: Results, place: int, driven: Driven, leads: Leads, folder
     if outcome and outcome.alarms_without_faults is not None:
         tracks.append(other_track("without the faults", outcome.alarms_without_faults, truth, colour=2))
         story += _fault_story(outcome)
-    return replace(found, story=story, tracks=tracks, facts=_facts(results, drive, folder))
+    story += (f"Note: {each}" for each in [*drive.notices, *drive.diagnostics.get("notices", ())])
+    if results.run.spec.get("unit") or results.run.spec.get("via") == "hil":
+        kept = folder / capture_folder(drive.scenario, drive.driver, drive.world)
+        story.append(f"The unit's console, and any capture of its bytes, are in {kept}")
+    return replace(found, story=story, tracks=tracks, facts=_facts(results, drive))
 
 
 def _fault_story(outcome: Outcome) -> list[str]:
@@ -103,17 +107,15 @@ def _fault_story(outcome: Outcome) -> list[str]:
         for kind, start_s, end_s, effect in outcome.faults
     ]
     if (change_s := first_change_s(outcome)) is None:
-        return [*sentences, "The alarms are the same without the faults."]
+        return [*sentences, f"Without the faults, the alarms are the same to within {SAME_WITHIN_S} s."]
     return [*sentences, f"The alarms first differ from those without the faults at {clock(change_s)}."]
 
 
-def _facts(results: Results, drive: DriveResult, folder: Path) -> list[tuple[str, str]]:
-    is_wired = results.run.spec.get("unit") or results.run.spec.get("via") == "hil"
+def _facts(results: Results, drive: DriveResult) -> list[tuple[str, str]]:
     facts = {
         "Board": drive.board,
         "Unit's version": drive.diagnostics.get("version"),
         "Unit's banner": drive.diagnostics.get("banner", "")[-_LONGEST_BANNER:],
-        "Console and capture": folder / capture_folder(drive.scenario, drive.driver, drive.world) if is_wired else None,
         "Road": drive.road,
         "Vehicle": drive.vehicle,
     }

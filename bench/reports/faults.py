@@ -1,9 +1,9 @@
 """What each fault did to the signals, when, and what that did to the alarms."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-
-import numpy as np
+from itertools import zip_longest
 
 from ...hil.devices.shipped import USUAL_LINES
 from ...hil.samples import reached_channels
@@ -28,6 +28,7 @@ _EFFECTS = {
     "stuck-axis": "holds the steering angle still",
     "startup-zeros": "holds the steering angle at 0",
 }
+SAME_WITHIN_S = 1  # in real time, no two plays are closer
 _MOST_VARIANTS = 3  # of a fault whose time or size is drawn for each driver
 
 
@@ -45,8 +46,11 @@ def first_change_s(outcome: Outcome) -> float | None:
     """When the alarm first differs from that of the same drive without its faults. None if it never does."""
     if outcome.alarms_without_faults is None:
         return None
-    edges_s = np.setxor1d(outcome.alarms.round(1), outcome.alarms_without_faults.round(1))
-    return float(edges_s[0]) if len(edges_s) else None
+    ours, theirs = outcome.alarms.ravel(), outcome.alarms_without_faults.ravel()
+    for with_s, without_s in zip_longest(ours.tolist(), theirs.tolist(), fillvalue=math.inf):
+        if abs(with_s - without_s) > SAME_WITHIN_S:
+            return float(min(with_s, without_s))
+    return None
 
 
 def faults_table(drives: Sequence[Driven]) -> ReportTable:

@@ -1,7 +1,7 @@
 """Which drives lie behind a reason or a row, the worst first. A drive is given by its place in the results."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ...scenarios.metrics import METRICS
 from ..scoring.differences import DELAY, Pair, pool_of
@@ -43,9 +43,11 @@ class Leads:
             return places
         return sorted(places, key=lambda place: _badness(metric, self._drives[place]), reverse=True)
 
-    def at_fault(self, checks: Iterable[Check]) -> list[int]:
-        """Every drive: first those that broke, then those behind each failed check in turn."""
-        behind = [place for check in checks if not check.passed for place in self.of_check(check)]
+    def at_fault(self, checks: Sequence[Check]) -> list[int]:
+        """Every drive: first those that broke, then those behind each failed check, then behind a scenario's limit."""
+        failed = [check for check in checks if not check.passed]
+        asked_about = [check for check in checks if check.scenario and check.limit is not None]
+        behind = [place for check in failed or asked_about for place in self.of_check(check)]
         return list(dict.fromkeys([*self.broken, *behind, *self.worst_first]))
 
     def that_changed(self, places: Iterable[int], metric: str | None) -> list[int]:

@@ -55,10 +55,12 @@ def _filled(*tables: ReportTable) -> list[PagePart]:
 
 
 def _reasons(results: Results, leads: Leads) -> list[Reason]:
-    """A reason is a failed check's, or else it tells of broken drives."""
-    failed = {check.detail: check for check in results.checks if not check.passed}
+    """Those of a run that passed go on with its limits. One that is no check's tells of broken drives, if any."""
+    checks = {check.detail: check for check in results.checks}
     every = reasons(results)
-    found = [Reason(x, leads.of_check(failed[x]) if x in failed else leads.broken) for x in every[:_MOST_REASONS]]
+    if results.verdict == "pass":
+        every += [check.detail for check in results.checks if check.limit is not None]
+    found = [Reason(x, leads.of_check(checks[x]) if x in checks else leads.broken) for x in every[:_MOST_REASONS]]
     more = len(every) - len(found)
     return [*found, Reason(f"The table of checks has {more:,} more.")] if more else found
 
@@ -84,14 +86,9 @@ def _charts(results: Results) -> list[PagePart]:
 
 def _more_figures(results: Results, leads: Leads) -> list[PagePart]:
     world = weakest_world(results.worlds) if results.has_several_worlds else None
-    parts = _filled(_beside_blind(results, leads), _confusion(results.in_world(world), world))
-    if line := ddaw_line(results):
-        parts.append(Paragraph(line))
-    return (
-        [Folded("More: blind baselines by scenario, second by second, and the EU-style verdict", parts)]
-        if parts
-        else []
-    )
+    tables = _filled(_beside_blind(results, leads), _confusion(results.in_world(world), world))
+    parts: list[PagePart] = [Folded("More tables", tables)] if tables else []
+    return [Paragraph(line, "note"), *parts] if (line := ddaw_line(results)) else parts
 
 
 def _beside_blind(results: Results, leads: Leads) -> ReportTable:

@@ -60,7 +60,7 @@ def test_other_targets_cannot_dilute_a_limit_and_only_keeps_its_scenarios(run, w
 def test_a_baseline_covers_an_unrated_recording_and_its_faults(run, write):
     run(["a.toml", "r.csv"], "After", out="old")
     results = run(["a.toml", "r.csv"], "After", params={"at": {"s": 660}}, baseline="old", tolerances=["delay_s=99"])
-    assert results.reasons == ["the alarms changed in 1 of 1 drives"]
+    assert results.reasons == ["The alarms changed in 1 of 1 drives."]
     replay = results.run.replay_command(results.drives[0])
     assert 'at={"s" = 660}' in shlex.split(replay)
 

@@ -57,8 +57,8 @@ def test_the_headline_takes_each_figure_from_its_worst_world_and_counts_each_dri
 def test_a_limit_must_hold_in_each_world_and_every_report_says_where_it_does_not():
     results = run(noisy=NEVER, require=["in_time_rate>=0.5", "s:detected>=1"], out="out")
     assert results.reasons == [
-        "in noisy: in_time_rate is 0; required: >= 0.5",
-        "in noisy: detected in s is 0; required: >= 1",
+        "In the world noisy: The share of episodes warned in time is 0%. It must be at least 50%.",
+        "In the world noisy: In s, the number of episodes with a warning is 0. It must be at least 1.",
     ]
     assert bench.load_results("out") == results
     assert all("0% to 100%" in Path("out", name).read_text() for name in ("summary.md", "report.html", "junit.xml"))

@@ -63,15 +63,15 @@ function drawAxes(svg, chart, width, xValues, yValues, marksInRow) {
   return { x, y, area, slot };
 }
 
-// A tick whose label would touch the one before it is left out.
+// A tick whose label would touch another is left out. Of categories, the last are placed first.
 function drawXTicks(svg, axis, ticks, x, area, width, withoutGrid) {
-  let freeFrom = -Infinity;
-  for (const tick of ticks) {
+  const taken = [];
+  for (const tick of axis.categories.length ? ticks.toReversed() : ticks) {
     const text = shortened(axisText(axis, tick), width / 3);
     const half = textWidth(text) / 2;
     const middle = clamp(x(tick), half, width - half);
-    if (middle - half < freeFrom) continue;
-    freeFrom = middle + half + 8;
+    if (!text || taken.some(other => Math.abs(other.middle - middle) < other.half + half + 6)) continue;
+    taken.push({ middle, half });
     const top = withoutGrid || axis.categories.length ? area.bottom : area.top;
     addSvg(svg, "line", { x1: x(tick), x2: x(tick), y1: top, y2: area.bottom + 4, class: "grid" });
     addLabel(svg, middle, area.bottom + 18, text, "middle");

@@ -8,6 +8,7 @@ const SHAPES = [
   "M0,-4.6L4.6,3.6H-4.6z",
   "M0,4.6L4.6,-3.6H-4.6z",
   "M-1.5,-4.5h3v3h3v3h-3v3h-3v-3h-3v-3h3z",
+  "M-4.6,0L3.6,-4.6V4.6z",
 ];
 const MOST_DOTS_ON_A_LINE = 40;
 
@@ -99,7 +100,7 @@ class ChartView {
     }
     this.drawGuides(axes);
     for (const series of shown) this.drawSeries(series, axes, thickness);
-    this.drawLabels(axes.area);
+    this.drawLabels(axes);
     this.ring = addSvg(this.svg, "circle", { r: 8, class: "cursor" });
     this.select(null);
   }
@@ -140,14 +141,21 @@ class ChartView {
     if (point.y_interval) addLine(this.svg, ends(point.y_interval).map(end => [at.x, axes.y(end)]), style);
   }
 
-  // Each label takes the first corner of its point in which it covers no mark and no other label.
-  drawLabels(area) {
-    const taken = this.marks.map(({ at }) => ({ left: at.x - 4, right: at.x + 4, top: at.y - 4, bottom: at.y + 4 }));
+  // Each label goes below its point and to the right, or else above and to the left, if there it covers no mark, interval or other label.
+  drawLabels({ x, y, area }) {
+    const taken = this.marks.flatMap(({ at, point }) => {
+      const [left, right] = extent([at.x, ...(point.x_interval ?? []).map(x)]);
+      const [top, bottom] = extent([at.y, ...(point.y_interval ?? []).map(y)]);
+      return [
+        { left: left - 3, right: right + 3, top: at.y - 3, bottom: at.y + 3 },
+        { left: at.x - 3, right: at.x + 3, top, bottom },
+      ];
+    });
     const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     const fits = box => box.left >= area.left && box.right <= area.right + 14 && box.top >= area.top - 14 && box.bottom <= area.bottom;
     for (const { at, point, series } of this.marks.filter(mark => mark.point.label)) {
       const width = textWidth(point.label);
-      const corners = [[5, 4], [-5 - width, -18], [5, -18], [-5 - width, 4]].map(([right, down]) => (
+      const corners = [[4, 4], [-4 - width, -18]].map(([right, down]) => (
         { left: at.x + right, right: at.x + right + width, top: at.y + down, bottom: at.y + down + 14 }
       ));
       const box = corners.find(corner => fits(corner) && !taken.some(other => meet(corner, other)));

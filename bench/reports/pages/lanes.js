@@ -145,13 +145,14 @@ function signalLanes(signals, from, to) {
 
 function lanesOf(drive, from, to) {
   const isTruth = lane => ["episode", "in time"].includes(lane.kind);
+  const isInView = lane => lane.spans.some(([start, end]) => end >= from && start <= to);
   return [
     ...(Object.keys(drive.kss_from_s).length ? [kssLane(drive)] : []),
     ...drive.lanes.filter(isTruth).map(spanLane),
     ...drive.tracks.map(track => alarmLane(track, drive.tracks.length === 1)),
     ...scoreLanes(drive),
-    ...drive.lanes.filter(lane => !isTruth(lane)).map(spanLane),
     ...signalLanes(drive.signals, from, to),
+    ...drive.lanes.filter(lane => !isTruth(lane) && isInView(lane)).map(spanLane),
   ];
 }
 

@@ -134,5 +134,5 @@ def test_limits_overall_by_scenario_and_on_an_undefined_metric(cli, write):
     assert cli(*words, "--require", "ring-alert:false_alarms==11").returncode == 0
     done = cli(*words, "--require", "false_alarms_per_hour<=1", "--require", "ring-alert: recall >= 0")
     assert (done.returncode, [check["passed"] for check in done.results["checks"]]) == (1, [True, False, False])
-    assert "recall in ring-alert is undefined" in done.stdout
+    assert "In ring-alert, the recall is undefined, as there was no episode" in done.stdout
     assert 'failures="2"' in Path("out/junit.xml").read_text()

@@ -62,7 +62,7 @@ def test_stored_runs_are_compared_by_departures(tmp_path):
     assert compare(tmp_path / "old", tmp_path / "new").verdict == "pass"
     worse = compare(tmp_path / "old", tmp_path / "new", [f"{RATE}=10%"])
     assert worse.verdict == "fail"
-    assert "no longer before the lane departure" in worse.comparison.worse_drives[0].how
+    assert "no longer came before the lane departure" in worse.comparison.worse_drives[0].how
 
 
 @pytest.mark.parametrize(

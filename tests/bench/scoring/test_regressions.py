@@ -94,7 +94,7 @@ def test_one_episode_or_false_alarm_alone_is_not_enough_unless_no_timely_warning
 def test_false_alarms_that_only_grow_longer_fail(compare, drivers):
     results = compare([false(2) + TIMELY] * drivers, [false(2, 200) + TIMELY] * drivers)
     assert failed(results) == ["alarm_share_of_alert_time"]
-    assert results.comparison.worse_drives[0].how == "in alarm for 11.1% of alert time, from 0.6%"
+    assert results.comparison.worse_drives[0].how == "alert time in alarm went from 0.6% to 11.1%"
 
 
 def test_a_tolerance_on_an_undefined_metric_fails(compare):
