@@ -34,7 +34,7 @@ models: $(READY)-dev
 		$(BIN)/drowsebench train $$name --drivers 40 --seed 2022 --out pipeline/models/shipped/$$name.json || exit; done
 
 firmware: $(READY)
-	for name in physio steering; do \
+	for name in physio steering fusion; do \
 		$(BIN)/drowsebench export $$name --out build/firmware/$$name/model.h && \
 		$(MAKE) -s -C hil/firmware BUILD=../../build/firmware/$$name MODEL=../../build/firmware/$$name/model.h || exit; done
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from ..hil.firmware.header import header
 from ..hil.firmware.sources import sources, unit_files
-from ..pipeline.features import FEATURE_SETS
 from ..pipeline.models import load_model, shipped_models
 from ..scenarios import InputError
 from .outputs import MADE_BY, claim, write_texts
@@ -14,7 +13,9 @@ def export_firmware(model: str | Path, out: str | Path = "model.h", with_sources
     """The files that were written. A source file that is there already stays, and is refused if it differs."""
     name, out = str(model), Path(out)
     if name not in shipped_models() and not name.lower().endswith(".json"):
-        raise InputError(f"MODEL: got {name!r}; allowed: physio, steering, or a model file (.json) from `train`")
+        raise InputError(
+            f"MODEL: got {name!r}; allowed: physio, steering, fusion, or a model file (.json) from `train`"
+        )
     if out.suffix != ".h" or (with_sources and out.name != "model.h"):
         raise InputError(
             f"--out: got {str(out)!r}; allowed: a file {'called model.h' if with_sources else 'that ends in .h'}"
@@ -23,8 +24,7 @@ def export_firmware(model: str | Path, out: str | Path = "model.h", with_sources
     texts = {out: header(trained, name, MADE_BY)}
     claim(out)
     if with_sources:
-        step_s = FEATURE_SETS[trained.feature_set].step_s
-        for inner, text in (sources() | unit_files(trained.feature_set, step_s)).items():
+        for inner, text in (sources() | unit_files(trained.feature_set)).items():
             if not (path := out.parent / inner).exists():
                 texts[path] = text
             elif not path.is_file() or path.read_text(encoding="utf-8", errors="replace") != text:

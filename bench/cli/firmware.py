@@ -11,7 +11,7 @@ from .shell import app
 
 @app.command()
 def export(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="physio, steering, or a model file.")],
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="physio, steering, fusion, or a model file.")],
     out: shell.File = Path("model.h"),
     sources: Annotated[
         bool, typer.Option("--sources", help="Also write the firmware's sources and unit files, beside the header.")

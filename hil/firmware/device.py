@@ -1,32 +1,32 @@
-"""The device that a firmware image reads, in the terms of core/frames.c."""
+"""The devices that a firmware image reads, in the terms of core/frames.c."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from ...pipeline.features.physio import PhysioStream
-from ...pipeline.signals import BODY_HZ, VEHICLE_HZ
+from ...pipeline.signals import VEHICLE_HZ
 from ..devices import g29
 from ..devices.codec import codec_for
 from ..devices.layout import Layout
-from ..devices.profile import load_profile
+from ..devices.profile import Scale, load_profile
 
 
-class FirmwareStream(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class FirmwareChannel:
+    name: str
     id: int
+    rate_hz: float
     phase: float
-    scale: float
-    offset: float
+    scale: Scale
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class FirmwareDevice:
-    """Its fields are unsigned, little-endian and of 16 bits at most, and its checksum is a CRC-16 or none."""
+    """Its fields are little-endian and of 16 bits at most, and its checksum is a CRC-16 or none."""
 
+    cable: str  # the name of its port in a unit file
+    section: str  # and the start of its table there
     layout: Layout
-    value: str  # the field that holds the reading
     greeting: bytes
-    rate_hz: int
-    streams: tuple[FirmwareStream, ...]  # in the order of the feature set's channels
+    channels: tuple[FirmwareChannel, ...]
 
     @property
     def frame_bytes(self) -> int:
@@ -34,43 +34,52 @@ class FirmwareDevice:
 
     @property
     def fields(self) -> dict[str, tuple[int, int]]:
-        """The place and size of those that the firmware reads."""
+        """The place and size of each, with the checksum as `crc`."""
         found, at = {}, len(self.layout.sync)
         for slot in self.layout.fields:
-            if slot.name in ("id", "counter", self.value):
-                found["value" if slot.name == self.value else slot.name] = at, slot.size
+            found[slot.name] = at, slot.size
             at += slot.size
         return found | ({"crc": (at, self.layout.checksum.bits // 8)} if self.layout.checksum else {})
 
 
-def recorders() -> FirmwareDevice:
-    profile = load_profile("kingfar")
-    streams = {
-        name: FirmwareStream(id=recorder.id or 0, phase=recorder.phase, scale=scale.scale, offset=scale.offset)
-        for recorder in profile.recorder
-        for name, scale in recorder.channels.items()
-    }
+def _sensor(cable: str, device: str) -> FirmwareDevice:
+    profile = load_profile(device)
     return FirmwareDevice(
+        cable=cable,
+        section=f'[[sensor]]\nname = "{cable}"\ndevice = "{device}"',
         layout=profile.frame,
-        value="value",
         greeting=profile.start,
-        rate_hz=BODY_HZ,
-        streams=tuple(streams[name] for name in PhysioStream.names_by_channel),
+        channels=tuple(
+            FirmwareChannel(name=name, id=recorder.id or 0, rate_hz=recorder.rate_hz, phase=recorder.phase, scale=scale)
+            for recorder in profile.recorder
+            for name, scale in recorder.channels.items()
+        ),
     )
 
 
-def wheel() -> FirmwareDevice:
+def _wheel() -> FirmwareDevice:
     per_count_deg = g29.FULL_RANGE_DEG / (2 * g29.CENTRE)
-    stream = FirmwareStream(id=0, phase=0.0, scale=-per_count_deg, offset=g29.CENTRE * per_count_deg)
+    scale = Scale(field="wheel", scale=-per_count_deg, offset=g29.CENTRE * per_count_deg)
     return FirmwareDevice(
+        cable="wheel",
+        section="[wheel]",
         layout=g29.REPORT,
-        value="wheel",
         greeting=g29.range_command(g29.FULL_RANGE_DEG),
-        rate_hz=VEHICLE_HZ,
-        streams=(stream,),
+        channels=(FirmwareChannel(name="steering", id=0, rate_hz=VEHICLE_HZ, phase=0.0, scale=scale),),
     )
 
 
-DEVICES = {"physio": recorders, "steering": wheel}  # by the firmware's feature set
-# By a model's feature set. The firmware reads no speed, and without one the two steering sets are the same.
-FIRMWARE_SETS = {"physio": "physio", "steering": "steering", "steering-at-speed": "steering"}
+_BODY = _sensor("body", "kingfar")
+_VEHICLE = _sensor("vehicle", "vehicle")
+_ADAS = _sensor("adas", "adas")
+_WHEEL = _wheel()
+
+# By the firmware's feature set, in the order of a STEP's sizes: the wheel comes last.
+DEVICES = {
+    "physio": (_BODY,),
+    "steering": (_WHEEL,),
+    "fusion": (_BODY, _VEHICLE, _WHEEL),
+    "fusion-2": (_BODY, _VEHICLE, _ADAS, _WHEEL),
+}
+# By a model's feature set. A steering image reads no speed, and without one the two steering sets are the same.
+FIRMWARE_SETS = {name: name for name in DEVICES} | {"steering-at-speed": "steering"}

@@ -1,6 +1,5 @@
 """A trained model as a C header."""
 
-import hashlib
 import textwrap
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,17 +9,19 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from numpy.typing import ArrayLike
 
 from ...pipeline import signals
-from ...pipeline.features import entropy, feature_stream, peaks, rhythms, steering
+from ...pipeline.features import control, entropy, evidence, feature_stream, fusion, fusion_2, peaks, rhythms, steering
 from ...pipeline.models import Model
 from ...pipeline.models.baseline import SIZE_FLOOR, Baseline
-from ...pipeline.models.classifiers import Network
+from ...pipeline.models.classifiers import Layer, Network
 from ...scenarios import InputError
 from ..reference import timeline
+from ..reference.identity import VERSION, model_hash
 from ..reference.unit import PATIENCE_WALL_S
 from .device import DEVICES, FIRMWARE_SETS
 
-WIDEST_LAYER = 1024  # three arrays of this many floats are on the stack
+WIDEST_LAYER = 1024  # three arrays of this many floats are in RAM
 _LONGEST_TEXT_BYTES = 200
+_HOLDERS_OF_CONSTANTS = (signals, control, entropy, evidence, fusion, fusion_2, peaks, rhythms, steering, timeline)
 
 
 def header(model: Model, name: str, made_by: str) -> str:
@@ -28,7 +29,7 @@ def header(model: Model, name: str, made_by: str) -> str:
     if model.feature_set not in FIRMWARE_SETS:
         raise InputError(f"{name}: feature_set: got {model.feature_set!r}; the firmware has: {', '.join(DEVICES)}")
     if (widest := _widest(model)) > WIDEST_LAYER:
-        raise InputError(f"{name}: has a layer {widest} wide; the firmware's stack holds up to {WIDEST_LAYER}")
+        raise InputError(f"{name}: has a layer {widest} wide; the firmware's RAM holds up to {WIDEST_LAYER}")
     stream = feature_stream(model.feature_set)
     baseline = Baseline(stream, model.baseline_s)
     settle_rows, baseline_rows = (min(rows, 2**32 - 1) for rows in (baseline.settle_rows, baseline.baseline_rows))
@@ -40,14 +41,17 @@ def header(model: Model, name: str, made_by: str) -> str:
     )
     templates.filters |= {"single": _single, "singles": _singles, "braced": _braced, "wrapped": _wrapped}
     templates.filters |= {"bytes": _bytes, "string_literal": _string_literal, "place": stream.names.index}
+    templates.filters |= {"compact_weights": _compact_weights}
+    templates.tests |= {"diagonal": _is_diagonal}
     try:
         return templates.get_template("model.jinja.h").render(
             made_by=made_by,
             name=Path(name).name,
             model=model,
-            hash=hashlib.sha256(model.model_dump_json().encode()).hexdigest()[:12],
+            version=VERSION,
+            hash=model_hash(model),
             feature_set=FIRMWARE_SETS[model.feature_set],
-            device=DEVICES[FIRMWARE_SETS[model.feature_set]](),
+            devices=DEVICES[FIRMWARE_SETS[model.feature_set]],
             stream=stream,
             baseline=baseline,
             settle_rows=settle_rows,
@@ -56,10 +60,7 @@ def header(model: Model, name: str, made_by: str) -> str:
             size_floor=SIZE_FLOOR,
             patience_s=PATIENCE_WALL_S,
             physio=feature_stream("physio"),
-            **{
-                each.__name__.rpartition(".")[2]: each
-                for each in (signals, entropy, peaks, rhythms, steering, timeline)
-            },
+            **{each.__name__.rpartition(".")[2]: each for each in _HOLDERS_OF_CONSTANTS},
         )
     except OverflowError as error:
         raise InputError(f"{name}: {error}") from None
@@ -71,6 +72,15 @@ def _widest(model: Model) -> int:
         layer for each in model.members if isinstance(each.classifier, Network) for layer in each.classifier.layers
     ]
     return max(max(len(layer.bias), len(layer.weights[0])) for layer in layers)
+
+
+def _is_diagonal(layer: Layer) -> bool:
+    """Whether it only scales each input."""
+    return np.array_equal(layer.weights, np.diag(np.diagonal(layer.weights)))
+
+
+def _compact_weights(layer: Layer) -> ArrayLike:
+    return np.diagonal(layer.weights) if _is_diagonal(layer) else layer.weights
 
 
 def _single(value: float) -> str:

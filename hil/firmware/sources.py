@@ -2,25 +2,28 @@
 
 from pathlib import Path
 
-from .device import FIRMWARE_SETS
+from ...pipeline.features import FEATURE_SETS
+from .device import DEVICES, FIRMWARE_SETS
 
 _FOLDER = Path(__file__).parent
-_CABLES = {"physio": ('[[sensor]]\ndevice = "kingfar"', "body"), "steering": ("[wheel]", "wheel")}
+_LONGEST_STEP_S = 2.0
 _UNIT = """\
 clock = "lockstep"
 step = "{step_s:g}s"
 
+{cables}[alarm]
+score = "SCORE {{value}}"
+time = "TIME {{value}}"
+silence = "{silence_s:g}s"
+"""
+_CABLE = """\
 {section}
 port = "listen://127.0.0.1:0"
 
-[alarm]
-score = "SCORE {{value}}"
-time = "TIME {{value}}"
-silence = "10s"
 """
 _HOST = """\
 # The firmware as a process, under the sanitizers. Build it with `make host`.
-command = ["build/host", "{{{name}.port}}"]
+command = ["build/host", {ports}]
 """
 _QEMU = """\
 # The firmware on an emulated Cortex-M4F. Build it with `make cortex-m4`.
@@ -29,10 +32,12 @@ command = [
     "-kernel", "build/cortex-m4.elf",
     "-icount", "shift=0",   # counts instructions; leave it out for real time
     "-chardev", "stdio,id=console,signal=off", "-serial", "chardev:console",
-    # The multiplexer only serves as a buffer, which is quicker. 256 is no byte, so none escapes.
-    "-chardev", "socket,id=device,host=127.0.0.1,port={{{name}.port}},mux=on", "-echr", "256",
-    "-serial", "chardev:device",
-]
+    # A multiplexer only serves as a buffer, which is quicker. 256 is no byte, so none escapes.
+    "-echr", "256",
+{uarts}]
+"""
+_UART = """\
+    "-chardev", "socket,id={cable},host=127.0.0.1,port={{{cable}.port}},mux=on", "-serial", "chardev:{cable}",
 """
 
 
@@ -47,10 +52,15 @@ def sources() -> dict[Path, str]:
     }
 
 
-def unit_files(feature_set: str, step_s: float) -> dict[Path, str]:
+def unit_files(feature_set: str) -> dict[Path, str]:
     """One for each port, to lie beside the sources."""
-    section, name = _CABLES[FIRMWARE_SETS[feature_set]]
-    return {
-        Path(file): (start + _UNIT).format(name=name, section=section, step_s=step_s)
-        for file, start in (("host.toml", _HOST), ("cortex-m4.toml", _QEMU))
-    }
+    devices = DEVICES[FIRMWARE_SETS[feature_set]]
+    step_s = FEATURE_SETS[feature_set].step_s
+    unit = _UNIT.format(
+        step_s=min(step_s, _LONGEST_STEP_S),
+        cables="".join(_CABLE.format(section=each.section) for each in devices),
+        silence_s=max(10, 3 * step_s),
+    )
+    host = _HOST.format(ports=", ".join(f'"{{{each.cable}.port}}"' for each in devices))
+    qemu = _QEMU.format(uarts="".join(_UART.format(cable=each.cable) for each in devices))
+    return {Path("host.toml"): host + unit, Path("cortex-m4.toml"): qemu + unit}

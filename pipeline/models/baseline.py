@@ -22,7 +22,7 @@ class Baseline:
         self._channels = [channel for channel, names in stream.names_by_channel.items() for _ in names]
         self.sizes = np.array([name.endswith(_SIZES) for name in stream.names])
         self.kurtoses = np.array([name.endswith("_kurtosis") for name in stream.names])
-        self._centred = np.array([baseline_s is not None and not name.endswith("_level") for name in stream.names])
+        self.centred = np.array([baseline_s is not None and not name.endswith("_level") for name in stream.names])
         self.settle_rows = round(min(SETTLE_S, baseline_s or 0) / stream.step_s)
         self.baseline_rows = round((baseline_s or 0) / stream.step_s)
         self._sums = np.zeros(len(stream.names))
@@ -34,7 +34,7 @@ class Baseline:
         values[:, self.sizes] = np.log(np.where(values[:, self.sizes] > SIZE_FLOOR, values[:, self.sizes], np.nan))
         values[:, self.kurtoses] = np.log(values[:, self.kurtoses] + 3)
         centred = _centre(np.ascontiguousarray(values), self._sums, self._counts, self.settle_rows, self.baseline_rows)
-        return np.where(self._centred, centred, values)
+        return np.where(self.centred, centred, values)
 
 
 @kernel

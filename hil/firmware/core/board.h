@@ -1,14 +1,12 @@
 /* All that the firmware needs of a board. A port implements these, starts its hardware, and calls unit_run. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "model.h"
 
 typedef enum {
     CONSOLE, /* lines of text: the alarm out, RESET and lockstep's STEP in */
-    DEVICE,  /* the recorders' frames or the wheel's reports in, their start command out */
-    PORTS
+    DEVICE,  /* frames in, a start command out. The other devices follow, in the order of model.h */
+    PORTS = DEVICE + DEVICES
 } Port;
 
 /* A figure that the board cannot measure is 0. */

@@ -6,8 +6,9 @@ static void apply(const Layer *layer, const float *in, float *out)
 {
     const float *weight = layer->weights;
     for (size_t unit = 0; unit < layer->outputs; unit++) {
+        size_t first = layer->diagonal ? unit : 0, stop = layer->diagonal ? unit + 1 : layer->inputs;
         float total = layer->bias[unit];
-        for (size_t k = 0; k < layer->inputs; k++)
+        for (size_t k = first; k < stop; k++)
             total += *weight++ * in[k];
         out[unit] = total;
     }
@@ -16,7 +17,7 @@ static void apply(const Layer *layer, const float *in, float *out)
 /* Hidden layers of tanh, and one logistic output. In a cascade, each layer also sees all that came before. */
 static float network(const Member *member, float *x)
 {
-    float out[WIDEST_LAYER] = {0};
+    static float out[WIDEST_LAYER];
     const Layer *last = &member->layers[member->count - 1];
     for (const Layer *layer = member->layers; layer < last; layer++) {
         apply(layer, x, out);
@@ -68,7 +69,7 @@ static float neighbours(const Member *member, const float *x)
 
 float vote(const Member *member, const float row[FEATURES])
 {
-    float read[WIDEST_LAYER], x[WIDEST_LAYER];
+    static float read[WIDEST_LAYER], x[WIDEST_LAYER]; /* not on the stack, so that the linker checks their room */
     for (size_t k = 0; k < member->projection.inputs; k++) {
         read[k] = row[member->features[k]];
         if (isnan(read[k]))

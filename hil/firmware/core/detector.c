@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "classifier.h"
-#include "feature_sets.h"
 
 static struct {
     float sum;
@@ -31,7 +30,7 @@ static float change(size_t feature, float value)
         value = value > SIZE_FLOOR ? logf(value) : NAN;
     if (IS_KURTOSIS[feature])
         value = logf(value + 3);
-    if (!HAS_BASELINE)
+    if (!IS_CENTRED[feature])
         return value;
     if (baselines[feature].count < BASELINE_ROWS && !isnan(value)) {
         baselines[feature].sum += value;
@@ -61,10 +60,10 @@ static Decision decide(float new_vote, float threshold)
     return (Decision){alarm.on, score};
 }
 
-Decision detector_update(const float *blocks)
+Decision detector_update(ReadBlock *read)
 {
     float row[FEATURES];
-    FEATURE_SET.step(blocks, row);
+    FEATURE_SET.step(read, row);
     for (size_t feature = 0; feature < FEATURES; feature++)
         row[feature] = change(feature, row[feature]);
     for (size_t member = 0; member < sizeof MEMBERS / sizeof *MEMBERS; member++) {

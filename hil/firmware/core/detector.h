@@ -1,7 +1,7 @@
 /* The model as a detector: features, baseline, vote, alarm. */
 #pragma once
 
-#include "model.h"
+#include "feature_sets.h"
 
 typedef struct {
     bool alarm;
@@ -10,5 +10,5 @@ typedef struct {
 
 void detector_restart(void);
 
-/* Take the next BLOCK_SAMPLES of each channel, one channel after the other, NaN where lost. */
-Decision detector_update(const float *blocks);
+/* Take the next step. */
+Decision detector_update(ReadBlock *read);

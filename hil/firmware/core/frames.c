@@ -1,9 +1,9 @@
 #include "frames.h"
 
+#include <math.h>
 #include <string.h>
 
-/* Unsigned and little-endian. A field that the layout lacks has no bytes, and reads 0. */
-static uint16_t field(const uint8_t *frame, Field where)
+uint16_t read_field(const uint8_t *frame, Field where)
 {
     unsigned value = 0;
     for (size_t i = 0; i < where.size; i++)
@@ -11,46 +11,41 @@ static uint16_t field(const uint8_t *frame, Field where)
     return (uint16_t)value;
 }
 
-static uint16_t crc16(const uint8_t *frame)
+static uint16_t crc16(const Layout *layout, const uint8_t *frame)
 {
-    unsigned crc = FRAME.crc_initial;
-    for (size_t i = FRAME.crc_skip; i < FRAME.crc.at; i++) {
+    unsigned crc = layout->crc_initial;
+    for (size_t i = layout->crc_skip; i < layout->crc.at; i++) {
         crc ^= (unsigned)frame[i] << 8;
         for (int bit = 0; bit < 8; bit++)
-            crc = crc & 0x8000 ? crc << 1 ^ FRAME.crc_polynomial : crc << 1;
+            crc = crc & 0x8000 ? crc << 1 ^ layout->crc_polynomial : crc << 1;
     }
     return (uint16_t)crc;
 }
 
-static bool is_framed(const uint8_t *frame)
+static bool is_framed(const Layout *layout, const uint8_t *frame)
 {
-    return !memcmp(frame, FRAME.sync.bytes, FRAME.sync.size) &&
-           !memcmp(frame + FRAME_BYTES - FRAME.end.size, FRAME.end.bytes, FRAME.end.size);
+    return !memcmp(frame, layout->sync.bytes, layout->sync.size) &&
+           !memcmp(frame + layout->size - layout->end.size, layout->end.bytes, layout->end.size);
 }
 
-static bool is_intact(const uint8_t *frame)
+static bool is_intact(const Layout *layout, const uint8_t *frame)
 {
-    return !FRAME.crc.size || crc16(frame) == field(frame, FRAME.crc);
+    return !layout->crc.size || crc16(layout, frame) == read_field(frame, layout->crc);
 }
 
-static bool decode(const uint8_t *frame, Reading *reading)
+bool scan(const Layout *layout, uint8_t latest[LONGEST_FRAME_BYTES], uint8_t byte)
 {
-    for (size_t channel = 0; channel < CHANNELS; channel++) {
-        const Stream *stream = &STREAMS[channel];
-        if (field(frame, FRAME.id) == stream->id) {
-            float value = field(frame, FRAME.value) * stream->scale + stream->offset;
-            *reading = (Reading){channel, field(frame, FRAME.counter), value};
-            return true;
-        }
-    }
-    return false;
+    memmove(latest, latest + 1, layout->size - 1);
+    latest[layout->size - 1] = byte;
+    return is_framed(layout, latest) && is_intact(layout, latest);
 }
 
-bool scan(Scanner *scanner, uint8_t byte, Reading *reading)
+float value_of(const Channel *channel, uint16_t bits)
 {
-    uint8_t *frame = scanner->bytes;
-    for (size_t i = 0; i < FRAME_BYTES - 1; i++)
-        frame[i] = frame[i + 1];
-    frame[FRAME_BYTES - 1] = byte;
-    return is_framed(frame) && is_intact(frame) && decode(frame, reading);
+    int32_t count = bits, span = (int32_t)1 << 8 * channel->field.size;
+    if (channel->is_signed && count >= span / 2)
+        count -= span;
+    if (channel->marks_lost && count == channel->lost)
+        return NAN;
+    return (float)count * channel->scale + channel->offset;
 }

@@ -3,7 +3,7 @@
 
 #include "board.h"
 #include "drive.h"
-#include "model.h"
+#include "inputs.h"
 #include "text.h"
 
 /* The first STEP and its bytes come on different ports, so either may be first. No block ends this early. */
@@ -12,26 +12,34 @@
 
 static struct {
     enum { WAITING, STARTED, REAL_TIME, LOCKSTEP } phase;
-    double started_s;    /* by the board's clock, at the first byte */
-    int64_t ahead_bytes; /* read from the device, less those that the steps have announced */
+    double started_s;             /* by the board's clock, at the first byte */
+    int64_t ahead_bytes[DEVICES]; /* read from each device, less those that the steps have announced */
     bool stepping;
     double step_number, step_end_s;
 } unit;
 
+static Port port_of(size_t device)
+{
+    return (Port)(DEVICE + device);
+}
+
 static void restart(void)
 {
-    for (uint8_t stale; board_read(DEVICE, &stale);) {}
     memset(&unit, 0, sizeof unit);
     drive_restart();
-    board_write(DEVICE, GREETING.bytes, GREETING.size);
-    say("MODEL " MODEL_HASH "\nREADY\n");
+    for (size_t device = 0; device < DEVICES; device++) {
+        for (uint8_t stale; board_read(port_of(device), &stale);) {}
+        board_write(port_of(device), LAYOUTS[device].greeting.bytes, LAYOUTS[device].greeting.size);
+    }
+    say("drowsebench-firmware " FIRMWARE_VERSION " MODEL " MODEL_HASH "\nREADY\n");
 }
 
 static void begin_step(const char *text)
 {
-    double numbers[3];
-    if (read_numbers(text, numbers, 3) != 3 || numbers[2] > UINT32_MAX)
-        fail("a STEP needs its number, its time and the size for one device");
+    double numbers[2 + DEVICES];
+    const double *sizes = numbers + 2;
+    if (read_numbers(text, numbers, 2 + DEVICES) != 2 + DEVICES)
+        fail("a STEP needs its number, its time and a size for each of: " DEVICE_NAMES);
     if (unit.phase == REAL_TIME || unit.stepping)
         fail("a STEP came in real time, or before the last had its bytes");
     if (numbers[1] < unit.step_end_s || numbers[1] > unit.step_end_s + LONGEST_STEP_S)
@@ -40,7 +48,19 @@ static void begin_step(const char *text)
     unit.stepping = true;
     unit.step_number = numbers[0];
     unit.step_end_s = numbers[1];
-    unit.ahead_bytes -= (int64_t)numbers[2];
+    for (size_t device = 0; device < DEVICES; device++) {
+        if (sizes[device] > UINT32_MAX)
+            fail("a STEP announced more bytes than can come");
+        unit.ahead_bytes[device] -= (int64_t)sizes[device];
+    }
+}
+
+static bool step_has_its_bytes(void)
+{
+    for (size_t device = 0; device < DEVICES; device++)
+        if (unit.ahead_bytes[device] < 0)
+            return false;
+    return true;
 }
 
 static void end_step(void)
@@ -73,14 +93,14 @@ static void read_console(void)
     }
 }
 
-static void read_device(void)
+static void read_device(size_t device)
 {
-    for (uint8_t byte; board_read(DEVICE, &byte); unit.ahead_bytes++) {
+    for (uint8_t byte; board_read(port_of(device), &byte); unit.ahead_bytes[device]++) {
         if (unit.phase == WAITING) {
             unit.phase = STARTED;
             unit.started_s = board_time_s();
         }
-        drive_feed(byte);
+        inputs_feed(device, byte);
     }
 }
 
@@ -100,8 +120,9 @@ void unit_run(void)
     restart();
     for (;;) {
         read_console();
-        read_device();
-        if (unit.stepping && unit.ahead_bytes >= 0)
+        for (size_t device = 0; device < DEVICES; device++)
+            read_device(device);
+        if (unit.stepping && step_has_its_bytes())
             end_step();
         else if (unit.phase == STARTED || unit.phase == REAL_TIME)
             follow_clock();

@@ -5,10 +5,12 @@
 
 #include "series.h"
 
-void cycles_restart(Cycles *cycles, const Rhythm *rhythm)
+void cycles_restart(Cycles *cycles, const Rhythm *rhythm, Cycle *store, size_t room)
 {
     peaks_restart(&cycles->finder, rhythm);
+    cycles->recent = store;
     cycles->count = 0;
+    cycles->room = room;
 }
 
 static size_t count_older(const Cycles *cycles, float age_s)
@@ -25,16 +27,16 @@ static void forget_oldest(Cycles *cycles, size_t count)
     memmove(cycles->recent, cycles->recent + count, cycles->count * sizeof(Cycle));
 }
 
-void cycles_push(Cycles *cycles, const float block[PHYSIO_STEP])
+void cycles_push(Cycles *cycles, const float *block, size_t n)
 {
     for (size_t i = 0; i < cycles->count; i++)
-        cycles->recent[i].time_s -= (float)PHYSIO_STEP / BODY_HZ;
+        cycles->recent[i].time_s -= (float)n / BODY_HZ;
     forget_oldest(cycles, count_older(cycles, SPECTRUM_WINDOW_S));
-    double end_s = (double)(cycles->finder.count + PHYSIO_STEP) / BODY_HZ;
-    for (size_t i = 0; i < PHYSIO_STEP; i++) {
+    double end_s = (double)(cycles->finder.count + (int64_t)n) / BODY_HZ;
+    for (size_t i = 0; i < n; i++) {
         Peak peak;
         if (peaks_push(&cycles->finder, (double)block[i], &peak)) {
-            forget_oldest(cycles, cycles->count == MOST_CYCLES);
+            forget_oldest(cycles, cycles->count == cycles->room);
             cycles->recent[cycles->count++] = (Cycle){(float)(peak.time_s - end_s), peak.height, peak.interval_s};
         }
     }

@@ -10,8 +10,8 @@ typedef struct {
 
 typedef struct {
     PeakFinder finder;
-    Cycle recent[MOST_CYCLES];
-    size_t count;
+    Cycle *recent;
+    size_t count, room;
 } Cycles;
 
 /* Indexes into `recent`. */
@@ -20,9 +20,10 @@ typedef struct {
     size_t count;
 } Sound;
 
-void cycles_restart(Cycles *cycles, const Rhythm *rhythm);
+/* `store` has room for so many cycles, which is MOST_CYCLES at most. */
+void cycles_restart(Cycles *cycles, const Rhythm *rhythm, Cycle *store, size_t room);
 
-void cycles_push(Cycles *cycles, const float block[PHYSIO_STEP]);
+void cycles_push(Cycles *cycles, const float *block, size_t n);
 
 /* The cycles whose interval is plausible and in the window. False if they fill too little of it. */
 bool cycles_sound(const Cycles *cycles, float window_s, float coverage, Sound *sound);

@@ -3,17 +3,8 @@
 
 #include "entropies.h"
 #include "feature_sets.h"
+#include "rhythms.h"
 #include "series.h"
-#include "variability.h"
-
-static Cycles breaths, pulses;
-
-static void restart(void)
-{
-    cycles_restart(&breaths, &BREATH);
-    cycles_restart(&pulses, &PULSE);
-    variability_restart();
-}
 
 /* A window with a lost sample has no features. */
 static void skin(const float eda[PHYSIO_STEP], float *row)
@@ -29,21 +20,20 @@ static void skin(const float eda[PHYSIO_STEP], float *row)
     row[EDA_WAVELET_ENTROPY] = wavelet_entropy(centred);
 }
 
-static void step(const float *blocks, float *row)
+static void step(ReadBlock *read, float *row)
 {
-    const float *eda = blocks + EDA * PHYSIO_STEP, *resp = blocks + RESP * PHYSIO_STEP;
-    const float *ppg = blocks + PPG * PHYSIO_STEP;
-    cycles_push(&breaths, resp);
-    cycles_push(&pulses, ppg);
+    float block[PHYSIO_STEP];
     fill_nan(row, PHYSIO_FEATURES);
-    if (varies(eda, PHYSIO_STEP))
-        skin(eda, row);
-    if (varies(resp, PHYSIO_STEP))
-        rates_and_heights(&breaths, row + BREATH_RATE_MEAN);
-    if (varies(ppg, PHYSIO_STEP)) {
-        rates_and_heights(&pulses, row + HEART_RATE_MEAN);
-        band_ratios(&pulses, row + SYMPATHETIC_VAGAL_RATIO);
-    }
+
+    read(EDA, block);
+    if (varies(block, PHYSIO_STEP))
+        skin(block, row);
+
+    read(RESP, block);
+    follow_breathing(block, PHYSIO_STEP, row + BREATH_RATE_MEAN);
+
+    read(PPG, block);
+    follow_pulse(block, PHYSIO_STEP, row + HEART_RATE_MEAN, row + SYMPATHETIC_VAGAL_RATIO);
 }
 
-const FeatureSet PHYSIO = {restart, step};
+const FeatureSet PHYSIO_SET = {rhythms_restart, step};

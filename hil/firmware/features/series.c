@@ -20,6 +20,44 @@ bool varies(const float *x, size_t n)
     return false;
 }
 
+double known_mean(const float *x, size_t n)
+{
+    double total = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < n; i++) {
+        if (!isnan(x[i])) {
+            total += (double)x[i];
+            count++;
+        }
+    }
+    return count ? total / (double)count : (double)NAN;
+}
+
+float lowest(const float *x, size_t n)
+{
+    float least = NAN;
+    for (size_t i = 0; i < n; i++)
+        least = fminf(least, x[i]);
+    return least;
+}
+
+float highest(const float *x, size_t n)
+{
+    float most = NAN;
+    for (size_t i = 0; i < n; i++)
+        most = fmaxf(most, x[i]);
+    return most;
+}
+
+size_t keep_known(float *x, size_t n)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < n; i++)
+        if (!isnan(x[i]))
+            x[count++] = x[i];
+    return count;
+}
+
 /* Summed as differences from the first, or a high level would drown small changes in single precision. */
 float mean(const float *x, size_t n)
 {
@@ -31,9 +69,14 @@ float mean(const float *x, size_t n)
 
 float standard_deviation(const float *x, size_t n)
 {
-    float middle = mean(x, n), total = 0;
+    return rms_from(x, n, mean(x, n));
+}
+
+float rms_from(const float *x, size_t n, float centre)
+{
+    float total = 0;
     for (size_t i = 0; i < n; i++)
-        total += (x[i] - middle) * (x[i] - middle);
+        total += (x[i] - centre) * (x[i] - centre);
     return sqrtf(total / (float)n);
 }
 

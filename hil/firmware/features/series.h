@@ -15,9 +15,23 @@ void fill_nan(float *x, size_t n);
 /* Whether it has two different values, apart from NaN. */
 bool varies(const float *x, size_t n);
 
+/* Of those that are not NaN; NaN if all are. Equal means of whole counts come out exactly equal. */
+double known_mean(const float *x, size_t n);
+
+/* Apart from NaN; NaN if all are. */
+float lowest(const float *x, size_t n);
+
+float highest(const float *x, size_t n);
+
+/* Move those that are not NaN to the front. Returns how many they are. */
+size_t keep_known(float *x, size_t n);
+
 float mean(const float *x, size_t n);
 
 float standard_deviation(const float *x, size_t n);
+
+/* The root of the mean squared distance from `centre`. */
+float rms_from(const float *x, size_t n, float centre);
 
 void sort(float *x, size_t n);
 

@@ -10,8 +10,9 @@
 #include "feature_sets.h"
 #include "series.h"
 #include "spectrum.h"
+#include "velocity.h"
 
-enum { N = STEERING_WINDOW, TAPS = sizeof VELOCITY_TAPS / sizeof *VELOCITY_TAPS };
+enum { N = STEERING_WINDOW };
 
 static float angles[TAPS + N]; /* the window, after the samples that its first velocity needs */
 
@@ -19,18 +20,6 @@ static void restart(void)
 {
     fill_nan(angles, TAPS + N);
     spectrum_restart();
-}
-
-/* At angles[at], from the past alone. A jump across a gap is no movement. */
-static double velocity(size_t at)
-{
-    double speed = 0;
-    for (size_t k = 0; k < TAPS; k++) {
-        float change = angles[at - k] - angles[at - k - 1];
-        if (!isnan(change))
-            speed += VELOCITY_TAPS[k] * (double)change;
-    }
-    return speed;
 }
 
 static void shape_measures(const float x[N], float out[MEASURES])
@@ -109,10 +98,10 @@ static void measure(const double window[N], float out[MEASURES])
     quartiles(x, out);
 }
 
-static void step(const float *block, float *row)
+static void step(ReadBlock *read, float *row)
 {
     memmove(angles, angles + STEERING_STEP, sizeof angles - STEERING_STEP * sizeof *angles);
-    memcpy(angles + TAPS + N - STEERING_STEP, block, STEERING_STEP * sizeof *angles);
+    read(STEERING, angles + TAPS + N - STEERING_STEP);
     if (isnan(mean(angles + TAPS, N)) || !varies(angles + TAPS, N)) {
         fill_nan(row, 2 * MEASURES);
         return;
@@ -122,8 +111,8 @@ static void step(const float *block, float *row)
         window[i] = (double)angles[TAPS + i];
     measure(window, row);
     for (size_t i = 0; i < N; i++)
-        window[i] = velocity(TAPS + i);
+        window[i] = velocity(&angles[TAPS + i]);
     measure(window, row + MEASURES);
 }
 
-const FeatureSet STEERING = {restart, step};
+const FeatureSet STEERING_SET = {restart, step};

@@ -1,4 +1,4 @@
-/* A POSIX process as the board. Its console is standard input and output, and its device a port on 127.0.0.1. */
+/* A POSIX process as the board. Its console is standard input and output, and each device a port on 127.0.0.1. */
 #define _POSIX_C_SOURCE 200809L
 
 #include "board.h"
@@ -12,25 +12,30 @@
 #include <time.h>
 #include <unistd.h>
 
-static struct pollfd ports[PORTS] = {{STDIN_FILENO, POLLIN, 0}, {-1, POLLIN, 0}};
+static struct pollfd ports[PORTS] = {{STDIN_FILENO, POLLIN, 0}};
 static struct {
     uint8_t bytes[4096];
     ssize_t next, count;
 } inboxes[PORTS];
-static struct sockaddr_in device;
+static uint16_t port_numbers[PORTS];
 static double time_scale = 1;
 
-static void unplug(void)
+static void unplug(Port port)
 {
-    close(ports[DEVICE].fd);
-    ports[DEVICE].fd = -1;
+    close(ports[port].fd);
+    ports[port].fd = -1;
 }
 
-static void plug_in(void)
+static void plug_in(Port port)
 {
-    ports[DEVICE].fd = socket(AF_INET, SOCK_STREAM, 0);
-    if (connect(ports[DEVICE].fd, (const struct sockaddr *)&device, sizeof device))
-        unplug();
+    struct sockaddr_in address = {
+        .sin_family = AF_INET,
+        .sin_port = htons(port_numbers[port]),
+        .sin_addr.s_addr = htonl(INADDR_LOOPBACK),
+    };
+    ports[port] = (struct pollfd){socket(AF_INET, SOCK_STREAM, 0), POLLIN, 0};
+    if (connect(ports[port].fd, (const struct sockaddr *)&address, sizeof address))
+        unplug(port);
 }
 
 bool board_read(Port port, uint8_t *byte)
@@ -43,7 +48,7 @@ bool board_read(Port port, uint8_t *byte)
         if (inboxes[port].count <= 0) {
             if (port == CONSOLE)
                 exit(EXIT_SUCCESS);
-            unplug();
+            unplug(port);
             return false;
         }
     }
@@ -55,15 +60,16 @@ void board_write(Port port, const void *bytes, size_t size)
 {
     if (port == CONSOLE)
         fwrite(bytes, 1, size, stdout);
-    else if (ports[DEVICE].fd >= 0 && write(ports[DEVICE].fd, bytes, size) < 0)
-        unplug();
+    else if (ports[port].fd >= 0 && write(ports[port].fd, bytes, size) < 0)
+        unplug(port);
 }
 
 void board_wait(void)
 {
     fflush(stdout);
-    if (ports[DEVICE].fd < 0)
-        plug_in();
+    for (Port port = DEVICE; port < PORTS; port++)
+        if (ports[port].fd < 0)
+            plug_in(port);
     if (inboxes[CONSOLE].next >= inboxes[CONSOLE].count)
         poll(ports, PORTS, 2);
 }
@@ -90,19 +96,31 @@ void board_stop(void)
     exit(EXIT_FAILURE);
 }
 
+/* A port number for each device, then perhaps the time scale. */
+static bool read_arguments(int count, char **words)
+{
+    if (count < PORTS || count > PORTS + 1)
+        return false;
+    for (Port port = DEVICE; port < PORTS; port++) {
+        long number = strtol(words[port], NULL, 10);
+        if (number < 1 || number > UINT16_MAX)
+            return false;
+        port_numbers[port] = (uint16_t)number;
+    }
+    if (count > PORTS)
+        time_scale = strtod(words[PORTS], NULL);
+    return time_scale > 0;
+}
+
 int main(int count, char **words)
 {
-    long port = count > 1 ? strtol(words[1], NULL, 10) : 0;
-    if (count > 2)
-        time_scale = strtod(words[2], NULL);
-    if (count > 3 || port < 1 || port > UINT16_MAX || !(time_scale > 0)) {
-        fprintf(stderr, "usage: %s PORT [TIME_SCALE], with the device's port number on 127.0.0.1\n", words[0]);
+    if (!read_arguments(count, words)) {
+        fprintf(stderr, "usage: %s PORT... [TIME_SCALE], with a port number on 127.0.0.1 for each of: %s\n", words[0],
+                DEVICE_NAMES);
         return 2;
     }
-    device.sin_family = AF_INET;
-    device.sin_port = htons((uint16_t)port);
-    device.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
     signal(SIGPIPE, SIG_IGN);
-    plug_in();
+    for (Port port = DEVICE; port < PORTS; port++)
+        plug_in(port);
     unit_run();
 }

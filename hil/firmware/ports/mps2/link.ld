@@ -13,7 +13,7 @@ SECTIONS
     .ARM.exidx : { *(.ARM.exidx*) } > FLASH
 
     /* First in RAM, so that an overflow faults and cannot spoil the data. There is no heap. */
-    .stack (NOLOAD) : { stack_bottom = .; . += 16K; stack_top = .; } > RAM
+    .stack (NOLOAD) : { stack_bottom = .; . += 12K; stack_top = .; } > RAM
     .data : ALIGN(8) { data_start = .; *(.data*) . = ALIGN(8); data_end = .; } > RAM AT > FLASH
     .bss (NOLOAD) : ALIGN(8) { bss_start = .; *(.bss*) *(COMMON) bss_end = .; } > RAM
 

@@ -50,9 +50,15 @@ static void wake(void) {}
 
 __attribute__((section(".vectors"), used)) static const struct {
     uint32_t *stack;
-    void (*exceptions[15])(void), (*interrupts[3])(void);
+    void (*exceptions[15])(void), (*interrupts[UART4_RX_IRQ + 1])(void);
 } vectors = {
     stack_top,
     {reset, fault, fault, fault, fault, fault, [14] = wake}, /* the last is SysTick */
-    {[UART0_RX_IRQ] = uarts_interrupt, [UART1_RX_IRQ] = uarts_interrupt},
+    {
+        [UART0_RX_IRQ] = uarts_interrupt,
+        [UART1_RX_IRQ] = uarts_interrupt,
+        [UART2_RX_IRQ] = uarts_interrupt,
+        [UART3_RX_IRQ] = uarts_interrupt,
+        [UART4_RX_IRQ] = uarts_interrupt,
+    },
 };
