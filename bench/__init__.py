@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from .firmware import export_firmware
     from .runs.outside import score
     from .runs.runner import run
+    from .runs.side_by_side import SideBySide, side_by_side
+    from .runs.stored import rank_runs
     from .scoring.gates import compare
     from .scoring.results import Results, load_results
     from .studies.calibration import calibrate
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Reading",
     "Results",
+    "SideBySide",
     "calibrate",
     "compare",
     "export_firmware",
@@ -27,11 +30,13 @@ __all__ = [
     "generate",
     "load_results",
     "papers",
+    "rank_runs",
     "read_recording",
     "realism",
     "run",
     "score",
     "search",
+    "side_by_side",
     "train",
     "windows",
 ]
@@ -41,6 +46,8 @@ _HOMES = {
     ".firmware": ("export_firmware",),
     ".drives.recordings": ("Reading", "read_recording"),
     ".runs.runner": ("run",),
+    ".runs.side_by_side": ("SideBySide", "side_by_side"),
+    ".runs.stored": ("rank_runs",),
     ".scoring.gates": ("compare",),
     ".runs.outside": ("score",),
     ".scoring.results": ("Results", "load_results"),

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
     from ..drives.recordings import Reading
     from ..runs.runner import Watch
+    from ..runs.side_by_side import SideBySide
     from ..scoring.results import Results
 
 app = typer.Typer(
@@ -129,9 +130,8 @@ def spec_options(context: typer.Context) -> dict[str, Any]:
         "timeout_s": time_option("--timeout", context.params.get("timeout")),
         "budget_s": time_option("--budget", context.params.get("budget")),
     }
-    return {
-        each.name: given[each.name] for each in fields(RunSpec) if each.name in given.keys() - {"targets", "detector"}
-    }
+    names = given.keys() - {"targets", "detector"}
+    return {each.name: given[each.name] for each in fields(RunSpec) if each.name in names}
 
 
 @contextmanager
@@ -169,6 +169,26 @@ def show(results: "Results", out: Path | None = None) -> None:
     print_summary(results, console())
     if out:
         print(f"Wrote {out / 'report.html'}, with results.json, junit.xml and summary.md beside it")
+
+
+def show_variants(found: "SideBySide") -> None:
+    """The ranking, and why each variant failed or broke."""
+    from ..reports.formatting import reasons
+    from ..reports.side_by_side import print_ranking
+    from ..reports.terminal import plain, print_errors
+
+    screen, errors = console(), console(stderr=True)
+    for label, results in found.results.items():
+        if results.verdict == "error":
+            errors.print(plain(f"{label}:", "bold"))
+            print_errors(results, errors)
+    print_ranking(found.ranking, found.results, screen)
+    for label, results in found.results.items():
+        if results.verdict != "pass":
+            first, *more = reasons(results)
+            rest = f" Its own report has {len(more)} more." if more else ""
+            verdict = plain(f"{results.verdict.upper()}:", "bold red")
+            screen.print(verdict, plain(f"{label}: {first.rstrip('.')}.{rest}"), soft_wrap=True)
 
 
 @overload

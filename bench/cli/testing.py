@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -64,14 +64,22 @@ def list_shipped() -> None:
 def run(
     context: typer.Context,
     targets: shell.Targets,
-    detector: Annotated[
-        str | None, typer.Option(metavar="D", help="A shipped name, a model file, file.py:Class or module:Class.")
+    detectors: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--detector",
+            metavar="D",
+            help="A shipped name, a model file, file.py:Class, module:Class, an FMU or a C library; can be repeated.",
+        ),
     ] = None,
     out: shell.Folder = Path("out"),
     drivers: shell.Drivers = None,
     seed: shell.Seed = None,
     jobs: shell.Jobs = None,
     params: shell.Params = None,
+    sweep: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=V1,V2", help="Run side by side with each value of a parameter.")
+    ] = None,
     overrides: shell.Overrides = None,
     world: Annotated[
         list[str] | None,
@@ -86,8 +94,9 @@ def run(
     baseline: Annotated[Path | None, typer.Option(metavar="RESULTS", help="Fail if worse than these results.")] = None,
     tolerances: shell.Tolerances = None,
     exact: shell.Exact = False,
-    unit: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A program or board, in place of --detector.")
+    units: Annotated[
+        list[Path] | None,
+        typer.Option("--unit", metavar="FILE", help="A program or board, in place of --detector; can be repeated."),
     ] = None,
     board: Annotated[str | None, typer.Option(metavar="NAME", help="Drive only on this board of a pool.")] = None,
     via: Annotated[Literal["direct", "hil"], typer.Option(help="hil: behind the emulated hardware.")] = "direct",
@@ -112,24 +121,33 @@ def run(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Drive on this Dask cluster.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the unfinished run in --out.")] = False,
 ) -> None:
-    """Drive scenarios, suites or recordings past a detector or unit, and score it."""
+    """Drive scenarios, suites or recordings past a detector or unit, and score it. Several are run side by side."""
     from ..runs import runner
+    from ..runs.variants import parse_sweeps
 
+    detectors, units = list(dict.fromkeys(detectors or ())), list(dict.fromkeys(units or ()))
+    options = shell.spec_options(context) | {"out": out, "jobs": jobs, "scheduler": scheduler, "resume": resume}
+    options["announce"] = lambda message: print(message, file=sys.stderr, flush=True)
+    if sweep or len(detectors) > 1 or len(units) > 1:
+        raise typer.Exit(_run_side_by_side(targets, detectors, units, parse_sweeps(sweep or ()), options))
+    detector, unit = next(iter(detectors), None), next(map(str, units), None)
     with shell.live_display("Driving") as (progress, watch), _earlier_reports(out):
-        results = runner.run(
-            targets,
-            detector,
-            out=out,
-            jobs=jobs,
-            scheduler=scheduler,
-            resume=resume,
-            progress=progress,
-            watch=watch,
-            announce=lambda message: print(message, file=sys.stderr, flush=True),
-            **shell.spec_options(context),
-        )
+        results = runner.run(targets, detector, unit=unit, progress=progress, watch=watch, **options)
     show(results, out)
     raise typer.Exit(results.exit_status)
+
+
+def _run_side_by_side(
+    targets: list[str], detectors: list[str], units: list[Path], sweep: dict[str, list[Any]], options: dict[str, Any]
+) -> int:
+    from ..runs.side_by_side import side_by_side
+
+    out = options["out"]
+    with shell.live_display("Driving") as (progress, watch), _earlier_reports(out):
+        found = side_by_side(targets, detectors, units=units, sweep=sweep, progress=progress, watch=watch, **options)
+    shell.show_variants(found)
+    print(f"Wrote {out / 'report.html'}, and each variant's own reports to {out / 'LABEL'}")
+    return found.exit_status
 
 
 @app.command()
@@ -153,16 +171,29 @@ def score(
 @app.command()
 def compare(
     baseline: Annotated[Path, typer.Argument(metavar="A", help="The earlier results.json, or its folder.")],
-    candidate: Annotated[Path, typer.Argument(metavar="B", help="The later one, on the same drives.")],
+    candidates: Annotated[list[Path], typer.Argument(metavar="B...", help="Later ones, on the same drives.")],
     tolerances: shell.Tolerances = None,
     exact: shell.Exact = False,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a page that ranks all the runs.")] = None,
 ) -> None:
-    """Say whether B is better than A, the same or worse, and on which drives."""
+    """Say whether each B is better than A, the same or worse, and on which drives."""
+    from ..reports.formatting import printable
+    from ..runs.stored import rank_runs
     from ..scoring import gates
 
-    results = gates.compare(baseline, candidate, tolerances or (), exact)
-    show(results)
-    raise typer.Exit(results.exit_status)
+    judged = [gates.compare(baseline, each, tolerances or (), exact) for each in candidates]
+    found = rank_runs([baseline, *candidates], out) if out or len(judged) > 1 else None
+    if len(judged) == 1:
+        show(judged[0])
+    if found:
+        shell.show_variants(found)
+        first, *others = found.results
+        for label, results in zip(others, judged, strict=True):
+            outcome = results.comparison.outcome if results.comparison else "not compared"
+            print(printable(f"{results.verdict.upper()}: {label} against {first}: {outcome}"))
+    if out:
+        print(f"Wrote {out / 'report.html'}, with summary.md beside it")
+    raise typer.Exit(max(each.exit_status for each in judged))
 
 
 @app.command()
@@ -179,6 +210,6 @@ def _earlier_reports(out: Path) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if (out / "results.json").exists():
+        if (out / "report.html").exists() or (out / "results.json").exists():
             error.add_note(f"The reports in {out} are those of an earlier run.")
         raise

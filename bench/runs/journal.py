@@ -23,6 +23,7 @@ class Journal:
 
     def __init__(self, out: Path, variant: str = "") -> None:
         """In a run side by side, each variant has a journal within that of the whole."""
+        self._out = out
         self.folder = out / UNFINISHED.parent / variant
         self._head = self.folder / UNFINISHED.name
 
@@ -38,9 +39,7 @@ class Journal:
 
     def start(self, identity: Mapping[str, object], loaded: Footprint, budget: Budget | None) -> None:
         self._write_head({})  # nothing can be resumed while the old files go
-        for path in self.folder.glob("drive-*.npz"):
-            path.unlink()
-        shutil.rmtree(self.folder / CAPTURES, ignore_errors=True)
+        self._clear()
         chosen = budget.model_dump() if budget else None
         self._write_head({"identity": _hashed(identity), "loaded": vars(loaded), "budget": chosen})
 
@@ -81,11 +80,18 @@ class Journal:
             np.savez(draft, rest=np.frombuffer(text.encode(), np.uint8), **arrays)
 
     def finish(self) -> None:
-        shutil.rmtree(self.folder / CAPTURES, ignore_errors=True)
-        for path in [*self.folder.glob("*drive-*.npz"), self._head]:
-            path.unlink(missing_ok=True)
-        if self.folder.exists() and not any(self.folder.iterdir()):
+        self._clear()
+        self._head.unlink()
+        if not any(self.folder.iterdir()):
             self.folder.rmdir()
+
+    def _clear(self) -> None:
+        """Remove all that it holds but its head, with the journals of any variants."""
+        for path in self.folder.glob("*drive-*.npz"):
+            path.unlink()
+        shutil.rmtree(self.folder / CAPTURES, ignore_errors=True)
+        for head in list(self.folder.glob(f"*/{UNFINISHED.name}")):
+            Journal(self._out, head.parent.name).finish()
 
     def _write_head(self, content: dict[str, object]) -> None:
         write_texts({self._head: json.dumps({"made_by": MADE_BY} | content)})

@@ -1,0 +1,40 @@
+"""Stored runs side by side."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...scenarios import InputError
+from ..outputs import UNFINISHED
+from ..reports.side_by_side import write_side_by_side
+from ..scoring.ranking import rank
+from ..scoring.results import load_results
+from .side_by_side import SideBySide
+
+
+def rank_runs(runs: Sequence[str | Path], out: str | Path | None = None) -> SideBySide:
+    """Rank runs of the same drives, each given as its results.json or its folder. With `out`, write the page there."""
+    if isinstance(runs, str | Path) or len(runs) < 2:
+        raise InputError(f"runs: got {runs}; allowed: two or more")
+    files = [path / "results.json" if path.is_dir() else path for path in map(Path, runs)]
+    labelled = dict(zip(_labels(files), files, strict=True))
+    results = {label: load_results(file) for label, file in labelled.items()}
+    found = SideBySide(results, rank(results))
+    if out is not None:
+        if any((Path(out) / name).exists() for name in ("results.json", UNFINISHED)):
+            raise InputError(f"{out}: holds a run, whose report the page would replace; choose another --out")
+        pages = {
+            label: file.with_name("report.html") for label, file in labelled.items() if file.name == "results.json"
+        }
+        write_side_by_side(
+            found.ranking, results, Path(out), {key: page for key, page in pages.items() if page.exists()}
+        )
+    return found
+
+
+def _labels(files: Sequence[Path]) -> list[str]:
+    """The name of each run's folder or file. Where two share that, their paths; and if need be their places."""
+    paths = [file.parent if file.name == "results.json" else file.with_suffix("") for file in files]
+    counts = Counter(path.resolve().name for path in paths)
+    names = [path.resolve().name if counts[path.resolve().name] == 1 else path.as_posix() for path in paths]
+    return [name if names.count(name) == 1 else f"{name} ({place})" for place, name in enumerate(names, 1)]
