@@ -106,7 +106,13 @@ def parity_checks(drives: Sequence[DriveResult]) -> list[Check]:
     A unit that cannot warn would otherwise equal a detector that had no cause to.
     """
     checks = [
-        Check(name=f"{check.name} in {drive.label}", passed=check.passed, detail=f"{drive.label}: {check.detail}")
+        Check(
+            name=f"{check.name} in {drive.label}",
+            passed=check.passed,
+            detail=f"{drive.label}: {check.detail}",
+            scenario=drive.scenario,
+            people=[drive.person],
+        )
         for drive in drives
         for check in drive_checks(drive)
     ]

@@ -10,7 +10,7 @@ from ...scenarios.faults import Fault
 from ..devices.device import Device, channels_of
 from . import damage
 from .links import Link
-from .timing import schedule
+from .timing import as_carried, schedule
 
 
 class Line:
@@ -102,13 +102,11 @@ class Line:
         return np.concatenate([each.silences_s[: 1 if stream.counted else None] for stream, each in pairs])
 
     def delivered(self) -> dict[str, Signal]:
-        """The signals, with NaN where no whole frame carried them."""
+        """The signals as the frames carried them, with NaN where no whole frame did."""
         signals = {}
         for stream, each in zip(self._streams, self._schedules, strict=True):
             for name in set(stream.channels) & set(self._signals):
-                signal = self._signals[name]
-                lost = each.lost[each.taken_s.searchsorted(signal.time_s + 1e-9) - 1]
-                signals[name] = Signal(np.where(lost, np.nan, signal.values), signal.rate_hz)
+                signals[name] = as_carried(name, self._signals[name], each, stream.rate_hz)
         return signals
 
     def _plan(self) -> None:

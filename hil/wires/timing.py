@@ -91,3 +91,12 @@ def _sampled(name: str, signal: Signal, time_s: Floats) -> Floats:
     if name in CHANNELS and CHANNELS[name].is_state:  # the pedals are no channels
         places = np.floor(places)
     return np.interp(places, np.arange(len(signal.values)), signal.values)
+
+
+def as_carried(name: str, signal: Signal, frames: Schedule, rate_hz: float) -> Signal:
+    """The signal as its frames carried it: by their recorder's own clock, which may drift, and NaN where none did."""
+    own_s = np.arange(len(frames.taken_s)) / rate_hz
+    values = _sampled(name, signal, signal.time_s + np.interp(signal.time_s, own_s, frames.taken_s - own_s))
+    numbers = np.minimum(((signal.time_s + 1e-9) * rate_hz).astype(int), len(frames.lost))
+    lost = np.append(frames.lost, True)  # a slow clock sends too few
+    return Signal(np.where(lost[numbers], np.nan, values), signal.rate_hz)

@@ -110,6 +110,16 @@ def test_a_stream_that_was_taken_for_lost_comes_back_into_step(waves, channel, t
     assert same(got[channel][after:], sent[channel].values[after:])
 
 
+@pytest.mark.parametrize("ppm", [-20_000, 20_000])
+def test_what_a_drifting_clock_delivers_is_what_the_unit_gets(ppm):
+    ramp = Signal(np.arange(20 * 64) / 64, 64)
+    got, lines = through_the_wires({"eda": ramp}, [fault("clock-drift", ppm=ppm, duration=16)], ["kingfar"])
+    delivered = quantise(lines[0].delivered())["eda"].values
+    assert same(got["eda"][: 19 * 64], delivered[: 19 * 64])
+    assert delivered[14 * 64] == pytest.approx(4 + 10 / (1 + ppm / 1e6), abs=0.001)  # the fault has its effect
+    assert np.isnan(delivered).sum() == (20 if ppm < 0 else 0)  # 2% of 1024 frames are never sent
+
+
 @pytest.mark.parametrize("ppm", [-100_000, 100_000])
 def test_a_clock_that_is_far_out_is_slipped_into_step(ppm):
     ramp = Signal(np.arange(40 * 64) / 64, 64)
