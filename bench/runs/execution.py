@@ -27,7 +27,7 @@ from .isolation import Examined, examine
 from .spec import RunSpec
 from .trial import Trial, trial
 
-_MOMENT = {"name": "greeting", "duration": "2s", "sleepiness": {"kss": 3}}
+_MOMENT = {"name": "greeting", "duration": "2s", "sleepiness": {"kss": [[0, 3]]}}
 
 
 class Execution:

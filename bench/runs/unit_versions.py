@@ -19,11 +19,11 @@ _NAMED = r"\b(?:{})\b[\s:=#]*(?:(?:number|no|nr|count|counter)\b[\s:=#.]*)?"
 _NO_VERSION = re.compile(
     "|".join(
         [
-            _NAMED.format("serial|s/?n|uid|uuid|mac|chip ?id") + r"[\w:-]*\d[\w:-]*",
+            _NAMED.format("serial|s/?n|uid|uuid|mac|chip ?id") + r"(?!v\d)[\w:-]*\d[\w:-]*(?![\w.]*\.\d)",
             _NAMED.format(r"(?:re)?(?:boot|start|reset)(?:s|_?count|_?counter)?|pid|(?:free[ _])?heap")
             + r"\d+\b(?!\.\d)",
             _NAMED.format("uptime|temp|temperature|vbat|vcc|battery") + r"-?\d+(?:\.\d+)?",
-            r"^\[ *\d+(?:[:.,]\d+)*\]",  # a log's time, as Linux and Zephyr write it
+            r"^\[ *(?:\d+|\d+\.\d{3,}|\d+:[\d:.,]+)\]",  # a log's time, as Linux and Zephyr write it
             r"^[EWIDV] \(\d+\)",  # and as ESP-IDF does
             r"^\[?(?:\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d(?:[.,]\d+)?",  # and as a program on this machine does
             r"/dev/(?:pts/|tty)\w+|\S*[/\\]drowsebench-\S+|(?:127\.0\.0\.1|localhost):\d+",  # the ports of this drive
