@@ -11,17 +11,22 @@ from typing import Any, Self
 
 import cloudpickle  # type: ignore[import-untyped]
 
+from ...hil.devices.sdl import import_pygame
 from ...hil.devices.shipped import USUAL_LINES, require_carried, usual_devices
+from ...hil.reference.unit import load_kernels
 from ...hil.session import play
 from ...hil.units.file import Unit
+from ...hil.units.forking import ForkedUnit
 from ...hil.wires.links import OWN_PORT
 from ...pipeline import Signal
 from ...pipeline.detector import Needs
+from ...pipeline.models import TrainedDetector
 from ...pipeline.stepping import Response
 from ...scenarios import InputError
 from ...scenarios.files import check
 from ...synth import Drive
 from ..drives.targets import Source
+from ..workers.fresh import CAN_FORK
 from . import recorder
 from .direct import IMPORT_TIMEOUT_S, Direct, recorded_maker
 from .keeping import Keeping
@@ -76,6 +81,8 @@ class DetectorBehindWires:
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         needs = self.direct.needs()
         signals = {name: signal for name, signal in drive.signals.items() if name in needs.channels}
+        if self._forks:
+            self._warm_up(needs)
         with tempfile.TemporaryDirectory(prefix="drowsebench-") as folder:
             unit = self._unit(needs, signals, setup := Path(folder, "setup"))
             devices = [sensor.device for sensor in unit.sensor]
@@ -87,6 +94,17 @@ class DetectorBehindWires:
         notices = [*response.diagnostics["notices"], *(notice.text for notice in self.direct.notices(received))]
         response = replace(response, diagnostics=response.diagnostics | {"notices": notices})
         return self.keeping.went_well(response), received
+
+    @property
+    def _forks(self) -> bool:
+        return CAN_FORK and not self.runs_users_code
+
+    def _warm_up(self, needs: Needs) -> None:
+        """What this process has loaded, no fork of it needs to."""
+        if isinstance(spare := self.direct.make(), TrainedDetector):
+            load_kernels(spare)
+        if "steering" in needs.channels:
+            import_pygame()
 
     def _unit(self, needs: Needs, sent: Collection[str], setup: Path) -> Unit:
         """Only the devices that have something to send are wired, or each block would wait for the silent ones."""
@@ -104,4 +122,4 @@ class DetectorBehindWires:
             "sensor": [{"name": name, "device": name, "port": OWN_PORT} for name in devices],
             "alarm": {"port": OWN_PORT, "score": "SCORE {value}", "time": "TIME {value}", "silence": silence_s},
         }
-        return check(Unit, file | wheel | self.settings, "--via hil")
+        return check(ForkedUnit if self._forks else Unit, file | wheel | self.settings, "--via hil")

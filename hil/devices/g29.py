@@ -7,9 +7,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...pipeline.signals import Floats, Signal
-from .codec import Codec, codec_for
 from .device import Integers, Stream
 from .layout import Layout, Slot
+from .tables import TableCodec
 
 NAME, VENDOR_ID, PRODUCT_ID = "Logitech G29 Driving Force Racing Wheel", 0x046D, 0xC24F
 CENTRE, RELEASED = 32768, 255
@@ -68,14 +68,13 @@ class G29:
         self._centring = False
         self._strength = 1.0
         self.streams = (Stream(("steering",), report_hz, counted=False, extras=("throttle", "brake")),)
-        self._codec: Codec = codec_for(REPORT)
+        self._codec = TableCodec(REPORT)
         self._heard = b""
 
     def frames(self, stream: int, numbers: Integers, samples: Mapping[str, Floats]) -> list[bytes]:
         up = np.zeros(len(numbers))
         pressed = [np.rint(RELEASED * (1 - samples.get(name, up))) for name in ("throttle", "brake", "clutch")]
-        rows = np.column_stack([self._counts(samples["steering"]), *pressed]).astype(np.int64)
-        return list(map(self._codec.encode, rows.tolist()))
+        return self._codec.encode(np.column_stack([self._counts(samples["steering"]), *pressed]))
 
     def hear(self, data: bytes) -> bytes:
         heard, done = self._heard + data, 0

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...pipeline.signals import Floats
-from .codec import codec_for
 from .device import Integers, Stream
 from .profile import DeviceProfile
+from .tables import TableCodec
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,12 +26,13 @@ class Recorders:
     def __init__(self, profile: DeviceProfile, channels: Collection[str]) -> None:
         self._profile = profile
         self._layout = profile.frame
-        self._codec = codec_for(profile.frame)
+        self._codec = TableCodec(profile.frame)
         self._recorders = [each for each in profile.recorder if set(each.channels) & set(channels)]
         self._places = {slot.name: self._layout.places(slot.name) for slot in self._layout.fields}
         self._heard = b""
         self.streaming = not profile.waits_for_start
-        self.frame_bytes = len(self._codec.encode([slot.value or 0 for slot in self._layout.slots]))
+        self._blank = np.array([[slot.value or 0 for slot in self._layout.slots]], np.float64)
+        self.frame_bytes = len(self._codec.encode(self._blank)[0])
         self.streams = tuple(
             Stream(
                 channels=tuple(name for name in each.channels if name in channels),
@@ -48,21 +49,19 @@ class Recorders:
 
     def frames(self, stream: int, numbers: Integers, samples: Mapping[str, Floats]) -> list[bytes]:
         recorder, profile = self._recorders[stream], self._profile
-        columns = [[slot.value or 0] * len(numbers) for slot in self._layout.slots]
+        table = self._blank.repeat(len(numbers), axis=0)
         if recorder.id is not None:
-            columns[self._places["id"][0]] = [recorder.id] * len(numbers)
+            table[:, self._places["id"][0]] = recorder.id
         if "counter" in self._places:
             counts = (recorder.first_count + numbers * profile.counter.step) % profile.wrap
-            columns[self._places["counter"][0]] = counts.tolist()
+            table[:, self._places["counter"][0]] = counts
         for name, scale in recorder.channels.items():
             slot = self._layout.slot(scale.field)
             shape = len(numbers), slot.repeat
             readings = scale.to_counts(samples.get(name, np.full(shape, np.nan)).reshape(shape), slot)
             readings[np.isnan(readings)] = scale.lost or 0
-            by_place = readings.T.astype(np.float64 if slot.type == "f32" else np.int64).tolist()
-            for place, column in zip(self._places[scale.field], by_place, strict=True):
-                columns[place] = column
-        return list(map(self._codec.encode, zip(*columns, strict=True)))
+            table[:, self._places[scale.field]] = readings
+        return self._codec.encode(table)
 
     def hear(self, data: bytes) -> bytes:
         start, stop = self._profile.start, self._profile.stop
@@ -90,7 +89,7 @@ class Recorders:
 
     def read(self, data: bytes) -> dict[int, Batch]:
         """The good frames that these bytes complete, by stream."""
-        rows = np.array(self._codec.feed(data), np.float64).reshape(-1, len(self._layout.slots))
+        rows = self._codec.feed(data)
         batches = {}
         names = self._layout.names
         step = self._profile.counter.step

@@ -99,7 +99,9 @@ class _Records:
         assert self._layout.checksum
         function, size = self._layout.checksum.function(), self._body_bytes
         of_zeros = function(bytes(size))
-        sums = [function((value << 8 * place).to_bytes(size, "little")) for place in range(size) for value in range(256)]
+        sums = [
+            function((value << 8 * place).to_bytes(size, "little")) for place in range(size) for value in range(256)
+        ]
         return of_zeros, np.array(sums) ^ of_zeros
 
 

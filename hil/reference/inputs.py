@@ -10,11 +10,11 @@ import numpy as np
 from ...pipeline.signals import VEHICLE_HZ
 from ...scenarios import InputError
 from ..devices import g29
-from ..devices.codec import codec_for
 from ..devices.device import Stream
 from ..devices.profile import DeviceProfile
 from ..devices.recorders import Batch, Recorders
 from ..devices.sdl import AXES, VirtualWheel, import_pygame
+from ..devices.tables import TableCodec
 from .plug import Plug
 from .timeline import MAX_LEAD_S
 
@@ -59,7 +59,7 @@ class ReportInput:
         self._pygame = _start_pygame()
         self._range_deg = range_deg
         self._plug = Plug(port, baud, g29.range_command(range_deg))
-        self._codec = codec_for(g29.REPORT)
+        self._codec = TableCodec(g29.REPORT)
         self._wheel = VirtualWheel()
         self._joystick = self._pygame.joystick.Joystick(self._wheel.index)
         self.streams = g29.G29(range_deg, report_hz).streams
@@ -69,7 +69,8 @@ class ReportInput:
 
     def read(self, size: int | None, now_s: float | None) -> dict[int, Batch]:
         axis = []
-        for report in self._codec.feed(self._plug.read() if size is None else self._plug.read_exactly(size)):
+        reports = self._codec.feed(self._plug.read() if size is None else self._plug.read_exactly(size))
+        for report in reports.astype(np.int64).tolist():
             self._wheel.set(report)
             self._pygame.event.clear()  # pumps, too
             axis.append(self._joystick.get_axis(AXES[0]))

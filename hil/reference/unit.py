@@ -39,7 +39,7 @@ def serve(make: Callable[[], Detector], ports: Ports, lockstep: bool = False, ti
         detector = current.enter_context(closed_after(make()))
         inputs = _open(ports, detector)
         if type(detector) is TrainedDetector:
-            _load_kernels(TrainedDetector(detector.model))
+            load_kernels(TrainedDetector(detector.model))
         alarm = Plug(ports.alarm, ports.baud)
         patience_s = 0.0 if lockstep else min(PATIENCE_WALL_S * time_scale, PATIENCE_DRIVE_S)
         while True:
@@ -111,6 +111,6 @@ def _open(ports: Ports, detector: Detector) -> list[Input]:
     return inputs
 
 
-def _load_kernels(spare: TrainedDetector) -> None:
+def load_kernels(spare: TrainedDetector) -> None:
     """Have numba load its kernels now, and not in the middle of a drive."""
     spare.push({name: np.sin(np.arange(180.0 * CHANNELS[name].rate_hz) / 10) for name in spare.channels})

@@ -16,6 +16,7 @@ from ..clocks import POLL_S
 from ..units.banner import Banner, escaped
 from ..units.decoders import TextDecoder
 from ..units.file import Unit
+from ..units.forking import ForkedUnit
 from ..units.program import Program, fill_placeholders, under_launcher
 from ..units.status import DriveStatus, Stage, Watcher
 from ..units.transcript import Transcript
@@ -185,7 +186,13 @@ class Connection:
         words = self._with_addresses(command)
         if self.unit.wheel and self.unit.wheel.port == "sdl":
             words = under_launcher(words, self.links["wheel"].address)
-        program = Program(words, self._folder, self.unit.alarm.port == "stdout", partial(self._log, "program"))
+        program = Program(
+            words,
+            self._folder,
+            answers=self.unit.alarm.port == "stdout",
+            log=partial(self._log, "program"),
+            forked=isinstance(self.unit, ForkedUnit),
+        )
         return self._stack.enter_context(closing(program))
 
     def _with_addresses(self, command: Sequence[str]) -> list[str]:

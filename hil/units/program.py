@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO
 from urllib.parse import urlsplit
@@ -15,6 +16,7 @@ from urllib.parse import urlsplit
 from ...scenarios import InputError
 from ..wires.links import CHUNK_BYTES, Link
 from .file import PLACEHOLDER
+from .forking import run_in_place
 
 TAIL_BYTES = 600
 _GRACE_S = 1.0
@@ -44,7 +46,12 @@ class Program(Link):
     address = "stdout"
 
     def __init__(
-        self, command: Sequence[str], folder: Path, answers: bool = False, log: Callable[[bytes], None] | None = None
+        self,
+        command: Sequence[str],
+        folder: Path,
+        answers: bool = False,
+        log: Callable[[bytes], None] | None = None,
+        forked: bool = False,
     ) -> None:
         """`log` gets its output, except for its answers, in another thread."""
         super().__init__("alarm")
@@ -64,6 +71,7 @@ class Program(Link):
                 cwd=folder,
                 env=os.environ | {"PYTHONUNBUFFERED": "1"},
                 start_new_session=True,
+                preexec_fn=partial(run_in_place, command) if forked else None,
             )
         except OSError as error:
             raise InputError(f"command: cannot start {command[0]!r} in {folder.absolute()}: {error.strerror}") from None
