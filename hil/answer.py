@@ -25,6 +25,9 @@ class Answer:
         return self.alive or any(each is not None for each in (self.alarm, self.score, self.time_s))
 
 
+EMPTY_ANSWER, JUST_READY = Answer(), Answer(ready=True)
+
+
 @dataclass(frozen=True)
 class NotUnderstood:
     """Something that a unit said, and that its unit file gives no meaning."""

@@ -1,11 +1,10 @@
-"""The two ways to play a drive's lines on a SimPy timeline: in real time, and in lockstep."""
+"""The two ways to play a drive's lines: in real time, on a SimPy timeline, and in lockstep."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
-import simpy
 from simpy.events import ProcessGenerator
 from simpy.rt import RealtimeEnvironment
 
@@ -14,6 +13,7 @@ from .wires.line import Line
 TICK_S = 0.001  # of wall time: frames that are due within it of each other leave together
 POLL_S = 0.002  # of wall time: how often the unit is listened to
 _NEAR_S = 1e-9
+_AHEAD_S = 60.0  # of drive time: how far lockstep encodes frames before they are due
 
 
 class RealTime:
@@ -72,17 +72,8 @@ class RealTime:
 
 def lockstep(lines: Sequence[Line], duration_s: float, step_s: float, exchange: Callable[..., None]) -> None:
     """Calls `exchange` with each step's number, its end, and the bytes of each line."""
-    env = simpy.Environment()
-
-    def drive() -> ProcessGenerator:
-        for number, end_s in enumerate(_ends_s(lines, duration_s, step_s), 1):
-            yield env.timeout(max(end_s - env.now, 0))
-            exchange(number, end_s, [line.take(end_s - _NEAR_S) for line in lines])
-
-    try:
-        env.run(env.process(drive()))
-    except Exception as error:
-        raise error.__cause__ or error from None
+    for number, end_s in enumerate(_ends_s(lines, duration_s, step_s), 1):
+        exchange(number, end_s, [line.take(end_s - _NEAR_S, _AHEAD_S) for line in lines])
 
 
 def _ends_s(lines: Sequence[Line], duration_s: float, step_s: float) -> Iterator[float]:

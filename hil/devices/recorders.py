@@ -91,17 +91,16 @@ class Recorders:
         """The good frames that these bytes complete, by stream."""
         rows = self._codec.feed(data)
         batches = {}
-        names = self._layout.names
         step = self._profile.counter.step
         for stream, recorder in enumerate(self._recorders):
-            own = rows if recorder.id is None else rows[rows[:, names.index("id")] == recorder.id]
+            own = rows if recorder.id is None else rows[rows[:, self._places["id"][0]] == recorder.id]
             if len(own):
                 scales = {name: recorder.channels[name] for name in self.streams[stream].channels}
                 samples = {
                     name: scale.to_values(own[:, self._places[scale.field]].ravel()) for name, scale in scales.items()
                 }
-                if "counter" in names:
-                    numbers = own[:, names.index("counter")].astype(np.int64) // step
+                if "counter" in self._places:
+                    numbers = own[:, self._places["counter"][0]].astype(np.int64) // step
                     size = self.streams[stream].samples_per_frame
                     numbers = np.add.outer(numbers * size, np.arange(size)).ravel()
                     batches[stream] = Batch(samples, numbers, self._profile.wrap // step * size)

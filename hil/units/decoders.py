@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from ...pipeline.loading import load_class
 from ...scenarios import InputError
 from ...scenarios.files import Section, check, read_toml
-from ..answer import Answer, Decoder, Message, NotUnderstood
+from ..answer import EMPTY_ANSWER, Answer, Decoder, Message, NotUnderstood
 from ..canbus.decoder import CanDecoder
 from ..devices.codec import MAX_LINE_BYTES, Row, codec_for
 from ..devices.layout import Layout
@@ -65,9 +65,9 @@ class TextDecoder:
             alive=self._alarm.alive is not None and self._alarm.alive in line,
         )
         resembles = None if answer.ready else self._resembled(line)
-        if answer != Answer():
+        if answer != EMPTY_ANSWER:
             yield answer
-        if answer == Answer() or resembles not in (None, answer.alarm):
+        if answer == EMPTY_ANSWER or resembles not in (None, answer.alarm):
             yield NotUnderstood(line.strip(), resembles)
 
     def _is_ignored(self, line: str) -> bool:

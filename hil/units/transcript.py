@@ -6,7 +6,7 @@ from numbers import Real
 import numpy as np
 
 from ...pipeline.stepping import Response
-from ..answer import Answer, Decoder, Message, NotUnderstood
+from ..answer import EMPTY_ANSWER, JUST_READY, Answer, Decoder, Message, NotUnderstood
 from ..canbus.decoder import CanDecoder
 from ..wires.links import UnitError
 from .alarm_log import AlarmLog
@@ -20,6 +20,7 @@ MESSAGES_PER_S, MESSAGES_AT_ONCE = 500, 5000
 UNREADY_S = 60.0  # a unit that has not been ready for this long when the drive ends has broken
 CRASH_LOOP = 3  # restarts in a drive, each after something that was not understood
 _QUOTES, _QUOTE_LENGTH = 3, 80
+_STATE, _NUMBER = None | bool | np.bool_, None | float | Real
 
 
 class Transcript:
@@ -141,7 +142,7 @@ class Transcript:
     def _note(self, answer: Answer, time_s: float) -> None:
         self._understood += 1
         self.understood_s = time_s
-        if time_s > 0 and answer == Answer(ready=True):
+        if time_s > 0 and answer == JUST_READY:
             self.restarts += 1
             if not self._last_was_understood:
                 self._crashes += 1
@@ -199,11 +200,11 @@ def _checked(message: object) -> Message:
         return message
     if not (
         isinstance(message, Answer)
-        and isinstance(message.alarm, bool | np.bool_ | None)
-        and isinstance(message.score, Real | None)
-        and isinstance(message.time_s, Real | None)
+        and isinstance(message.alarm, _STATE)
+        and isinstance(message.score, _NUMBER)
+        and isinstance(message.time_s, _NUMBER)
     ):
         raise TypeError(
             f"the decoder gave {message!r}; allowed: an Answer whose alarm is a bool, and score and time_s numbers"
         )
-    return NotUnderstood("a message that the decoder gave no meaning") if message == Answer() else message
+    return NotUnderstood("a message that the decoder gave no meaning") if message == EMPTY_ANSWER else message

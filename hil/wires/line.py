@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import starmap
 
 import numpy as np
 
 from ...pipeline.signals import Floats, Signal
 from ...scenarios.faults import Fault
 from ..devices.device import Device, channels_of
+from ..devices.encoder import EncodedDevice
 from . import damage
 from .links import Link
+from .stock import Stock
 from .timing import as_carried, schedule
 
 
@@ -40,42 +43,41 @@ class Line:
         self.sent_bytes = self.dropped_bytes = self.heard_bytes = 0
         self.plugged = True
         self._cutter = damage.FrameCutter()
-        self._taken: list[tuple[float, int, int, bytes]] = []
+        self._stock: Stock | None = None
+        self._taken: tuple[Stock, slice] | None = None
         self._signals = signals
         self._duration_s = duration_s
-        self._now_s = 0.0
+        self._now_s = self._heard_s = 0.0
         self._plan()
 
     @property
     def next_s(self) -> float:
         """When the next frame is due."""
-        pairs = zip(self._schedules, self._done, strict=True)
-        return min((float(each.due_s[done]) for each, done in pairs if done < len(each.due_s)), default=math.inf)
+        waiting_s = (each.due_s[each.due_s.searchsorted(self._now_s) :] for each in self._schedules)
+        return min((float(due_s[0]) for due_s in waiting_s if len(due_s)), default=math.inf)
 
-    def take(self, before_s: float) -> bytes:
-        """The bytes of the frames that are due before this time and have not been taken yet."""
-        self._now_s = before_s
-        frames: list[tuple[float, int, int, bytes]] = []
-        for stream, each in enumerate(self._schedules):
-            first = self._done[stream]
-            stop = max(int(each.due_s.searchsorted(before_s)), self._done[stream])
-            self._done[stream] = stop
-            each.lost[first:stop] |= not self.device.streaming
-            numbers = first + np.flatnonzero(~each.lost[first:stop])
-            if each.samples:  # a recorder that the drive has nothing for is switched off
-                self.dropped_bytes += (stop - first - len(numbers)) * self.device.frame_bytes
-            if len(numbers):
-                made = self.device.frames(stream, numbers, {name: row[numbers] for name, row in each.samples.items()})
-                frames += zip(each.due_s[numbers].tolist(), [stream] * len(made), numbers.tolist(), made, strict=True)
-        frames.sort()
-        self._taken = frames
-        return b"".join([self._damaged(*each) for each in frames] if self.damages else [each[3] for each in frames])
+    def take(self, before_s: float, ahead_s: float = 0.0) -> bytes:
+        """The bytes of the frames that are due before this time and have not been taken yet.
+
+        Those of up to `ahead_s` more are encoded with them, which is quicker, and wait here until they are due.
+        """
+        start_s, self._now_s = self._now_s, max(before_s, self._now_s)
+        if self._stock is None or self._stock.end_s < self._now_s:
+            # A command spoils the stock, so it is small while the unit sends any. A user's class may keep a count.
+            may_go_ahead = self.device.streaming and not isinstance(self.device, EncodedDevice)
+            ahead_s = min(ahead_s, start_s - self._heard_s) if may_go_ahead else 0.0
+            self._stock = Stock(self.device, self._schedules, start_s, self._now_s + ahead_s)
+        self.dropped_bytes += self._stock.lost_between(start_s, self._now_s) * self.device.frame_bytes
+        self._taken = stock, span = self._stock, self._stock.between(start_s, self._now_s)
+        return b"".join(starmap(self._damaged, stock.entries(span))) if self.damages else stock.joined(span)
 
     def drop(self, data: bytes) -> None:
         """Nobody was there for these bytes, so the frames that were last taken are lost."""
         self.dropped_bytes += len(data)
-        for _, stream, number, _ in self._taken:
-            self._schedules[stream].lost[number] = True
+        if self._taken:
+            stock, span = self._taken
+            for _, stream, number, _ in stock.entries(span):
+                self._schedules[stream].lost[number] = True
 
     def first_frame(self) -> bytes:
         """The frame of time 0, if it has a reading, for a reader that must know the state before the drive starts."""
@@ -86,6 +88,7 @@ class Line:
     def hear(self, data: bytes) -> bytes:
         """Pass the unit's commands to the device. Returns its reply."""
         self.heard_bytes += len(data)
+        self._stock, self._heard_s = None, self._now_s
         reply = self.device.hear(data)
         if self.device.streams != self._streams:
             self._plan()
@@ -111,9 +114,8 @@ class Line:
 
     def _plan(self) -> None:
         self._streams = self.device.streams
-        self._taken = []
+        self._taken = None
         self._schedules = [schedule(each, self._signals, self.faults, self._duration_s) for each in self._streams]
-        self._done = [int(each.due_s.searchsorted(self._now_s)) for each in self._schedules]
 
     def _damaged(self, due_s: float, stream: int, number: int, whole: bytes) -> bytes:
         noise, frame = b"", whole
