@@ -4,7 +4,7 @@ import math
 import sys
 import tempfile
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -42,7 +42,7 @@ class DetectorBehindWires:
 
     direct: Direct
     settings: dict[str, Any]  # keys of its unit file
-    keeping: Keeping
+    keeping: Keeping = field(default_factory=Keeping)
 
     @classmethod
     def of(cls, options: SubjectOptions) -> Self:
