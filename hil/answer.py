@@ -24,6 +24,16 @@ class Answer:
         """Whether it tells of the drive. A unit that does nothing can still be ready, and acknowledge steps."""
         return self.alive or any(each is not None for each in (self.alarm, self.score, self.time_s))
 
+    @property
+    def meaning(self) -> str:
+        """What it says of the unit's state, in words."""
+        parts = [
+            "not ready" if self.unready else "ready" if self.ready else None,
+            self.unavailable or (None if self.alarm is None else f"alarm {'on' if self.alarm else 'off'}"),
+            None if self.score is None else f"score {self.score:.6g}",
+        ]
+        return ", ".join(filter(None, parts))
+
 
 EMPTY_ANSWER, JUST_READY = Answer(), Answer(ready=True)
 

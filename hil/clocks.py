@@ -30,11 +30,16 @@ class RealTime:
         return (time.perf_counter() - self._env.real_start) * self.time_scale
 
     def play(
-        self, lines: Sequence[Line], duration_s: float, send: Callable[[Line, bytes], None], poll: Callable[[], None]
+        self,
+        lines: Sequence[Line],
+        duration_s: float,
+        send: Callable[[Line, bytes], None],
+        poll: Callable[[], None],
+        plug: Callable[[Line, bool], None] = Line.plug,
     ) -> None:
         for line in lines:
             self._env.process(self._transmit(line, send))
-            self._env.process(self._unplug(line, duration_s))
+            self._env.process(self._unplug(line, duration_s, plug))
         self._env.process(self._listen(poll))
         self._env.sync()
         try:
@@ -58,11 +63,11 @@ class RealTime:
                 self.lateness_s.append((self.now_s - env.now) / self.time_scale)
                 send(line, data[start : start + piece])
 
-    def _unplug(self, line: Line, duration_s: float) -> ProcessGenerator:
+    def _unplug(self, line: Line, duration_s: float, plug: Callable[[Line, bool], None]) -> ProcessGenerator:
         unplugs = [fault for fault in line.faults if fault.kind == "unplug"]
         for edge_s in sorted({edge for fault in unplugs for edge in fault.span_s if edge < duration_s}):
             yield self._env.timeout(edge_s - self._env.now)
-            line.plug(not any(fault.covers(edge_s) for fault in unplugs))
+            plug(line, not any(fault.covers(edge_s) for fault in unplugs))
 
     def _listen(self, poll: Callable[[], None]) -> ProcessGenerator:
         while True:

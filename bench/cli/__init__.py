@@ -2,10 +2,10 @@
 
 import sys
 
-from . import data, firmware, hardware, recordings, studies, testing
+from . import captures, data, firmware, hardware, recordings, studies, testing
 from .shell import NoSilentRepeats, app
 
-_HELP_ORDER = [each.__name__ for each in (testing, data, studies, recordings, hardware, firmware)]
+_HELP_ORDER = [each.__name__ for each in (testing, data, studies, recordings, hardware, captures, firmware)]
 app.registered_commands.sort(key=lambda command: _HELP_ORDER.index(command.callback.__module__))
 for _command in app.registered_commands:
     _command.cls = NoSilentRepeats

@@ -4,6 +4,7 @@ import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from pathlib import Path
 from typing import Final, Literal, NamedTuple
 
@@ -54,6 +55,17 @@ class Capture:
     def end_s(self) -> float:
         return self.chunks[-1].time_s if self.chunks else 0.0
 
+    @cached_property
+    def drive(self) -> tuple[Chunk, ...]:
+        """The chunks from the moment at which the unit was ready; none if it never was."""
+        starts = (place for place, chunk in enumerate(self.chunks) if chunk.event == Event.STARTED)
+        return self.chunks[next(starts, len(self.chunks)) :]
+
+    @property
+    def sent_bytes(self) -> int:
+        """During the drive, on all links."""
+        return sum(len(chunk.data) for chunk in self.drive if chunk.event == Event.SENT)
+
     @property
     def shortfall(self) -> str | None:
         """Why it stops before its drive did, if it does."""
@@ -71,6 +83,16 @@ class Capture:
     def heard(self, link: str) -> bytes:
         """All that the unit wrote to this link."""
         return self._joined(Event.HEARD, link)
+
+    def answers(self) -> Iterator[tuple[float, bytes]]:
+        """Each line that came on the alarm's link during the drive, with the time at which it ended."""
+        rest = b""
+        for chunk in self.drive:
+            if chunk.event == Event.HEARD and chunk.link == self.header.alarm_link:
+                *lines, rest = (rest + chunk.data).replace(b"\r", b"\n").split(b"\n")
+                yield from ((chunk.time_s, line) for line in lines if line)
+        if rest:
+            yield self.end_s, rest
 
     def require_link(self, link: str) -> None:
         if link not in self.header.links:

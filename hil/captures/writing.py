@@ -1,9 +1,9 @@
 """Keep a drive as it plays. Nothing waits in a buffer, so a bench that is killed loses none of it."""
 
-import os
 import re
 import threading
 from collections import deque
+from collections.abc import Callable
 from pathlib import Path
 
 from ..units.banner import escaped
@@ -11,7 +11,8 @@ from .file import BYTES_FILE, CONSOLE_FILE, MOST_BYTES, RECORD_HEAD, CaptureHead
 
 CONSOLE_BYTES = 8_000_000
 LAST_LINES = 200  # of a console that is too long, kept besides its start
-_LINE_BYTES = 500  # a longer line is folded
+_LINE_BYTES = 400  # a longer line is folded
+_ENDING_BYTES = (LAST_LINES + 1) * (10 * _LINE_BYTES + 100)  # a character that is spelt out takes up to ten
 _LINE_END = re.compile(rb"[\r\n]+")
 _BARE_ACK = re.compile(rb"ACK \d+")
 
@@ -68,8 +69,9 @@ class BytesWriter:
 class ConsoleWriter:
     """A line of text for each of the unit's, after its drive time and its source. Any thread may add to it."""
 
-    def __init__(self, folder: Path) -> None:
-        self._file = _BoundedFile(folder / CONSOLE_FILE, CONSOLE_BYTES)
+    def __init__(self, folder: Path, echo: Callable[[str], None] | None = None) -> None:
+        self._file = _BoundedFile(folder / CONSOLE_FILE, CONSOLE_BYTES - _ENDING_BYTES)
+        self._echo = echo
         self._unfinished: dict[str, bytes] = {}
         self._last: deque[bytes] = deque(maxlen=LAST_LINES)  # of those after the cut
         self._lines_after_cut = 0
@@ -95,11 +97,13 @@ class ConsoleWriter:
         with self._lock:
             self._time_s = time_s = max(time_s, self._time_s)
             for start in range(0, 0 if self._closed else len(text), _LINE_BYTES):
-                line = f"{time_s:10.3f}  {source:7} {escaped(text[start : start + _LINE_BYTES])}{os.linesep}".encode()
-                self._file.add(time_s, line)
+                line = f"{time_s:10.3f}  {source:7} {escaped(text[start : start + _LINE_BYTES])}"
+                if self._echo:
+                    self._echo(line)
+                self._file.add(time_s, data := f"{line}\n".encode())
                 if self.cut_s is not None:
                     self._lines_after_cut += 1
-                    self._last.append(line)
+                    self._last.append(data)
 
     def finish_lines(self) -> None:
         with self._lock:
@@ -111,5 +115,5 @@ class ConsoleWriter:
             self.finish_lines()
             self._closed = True
             left_out = self._lines_after_cut - len(self._last)
-            gap = f"[The console was full at {self.cut_s or 0:g} s: {left_out:,} lines are left out.]{os.linesep}"
+            gap = f"[The console was full at {self.cut_s or 0:g} s: {left_out:,} lines are left out.]\n"
             self._file.close((gap.encode() if left_out else b"") + b"".join(self._last))

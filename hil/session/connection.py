@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ..answer import Decoder
+from ..answer import Answer, Decoder
 from ..canbus.bus import Bus
 from ..canbus.decoder import CanDecoder
 from ..captures.file import Event
 from ..captures.writing import ConsoleWriter
 from ..clocks import POLL_S
-from ..units.banner import Banner, escaped
+from ..units.banner import Banner
 from ..units.decoders import TextDecoder
 from ..units.file import Unit
 from ..units.forking import ForkedUnit
@@ -23,6 +23,7 @@ from ..units.transcript import Transcript
 from ..wires.line import Line
 from ..wires.links import UnitError
 from ..wiring import connect
+from .explaining import last_frames, last_words
 from .timing import moment_s
 from .traffic import Traffic
 
@@ -45,7 +46,9 @@ class Connection:
     ) -> None:
         self.traffic = Traffic(unit.timeout)
         self.lateness_s = 0.0
-        self.banner = Banner(unit)
+        self.banner = Banner(unit, decoder.describe if isinstance(decoder, CanDecoder) else None)
+        self.devices_reply = True
+        self._last_meaning = ""
         self._status = status
         self._watch = watch
         self._console = console
@@ -82,6 +85,7 @@ class Connection:
 
     def stop(self) -> DriveStatus:
         """How the drive stands where it goes no further."""
+        self._status = replace(self._status, exit_status=self.program.exit_status() if self.program else None)
         self.enter(self._status.stage)
         return self.status()
 
@@ -122,8 +126,9 @@ class Connection:
         said = self.traffic.read(self.alarm_link, wait_s)
         if said and isinstance(self.transcript.decoder, TextDecoder):
             self._log(self.alarm_link.name, said)
+        others = self.traffic.read_other_nodes(self.alarm_link) if isinstance(self.alarm_link, Bus) else b""
         if not self.transcript.ready:
-            self.banner.add(said)
+            self.banner.add(others + said)
         if self._watch and time.perf_counter() - self._watched_at > WATCH_EVERY_S:
             self._tell_watcher()
         self.serve_devices(said)
@@ -133,7 +138,7 @@ class Connection:
         """Pass the unit's commands to the devices, and their replies back. One may share the alarm's link."""
         for line in self.lines:
             data = on_alarm_link if line.link is self.alarm_link else self.traffic.read(line.link)
-            if data and (reply := line.hear(data)):
+            if data and self.devices_reply and (reply := line.hear(data)):
                 self.traffic.write(line.link, reply)
         if not on_alarm_link:
             self.check_program()
@@ -141,7 +146,13 @@ class Connection:
     def listen(self, time_s: float = 0.0, wait_s: float = POLL_S) -> None:
         """Add what the unit says to the transcript, at this drive time."""
         if data := self.read(wait_s):
-            self.transcript.hear(data, time_s)
+            self.hear(data, time_s)
+
+    def hear(self, data: bytes, time_s: float) -> list[Answer]:
+        answers = self.transcript.hear(data, time_s)
+        if not isinstance(self.transcript.decoder, TextDecoder):
+            self._log_messages(answers, time_s)
+        return answers
 
     def idle(self) -> None:
         self.check_program()
@@ -163,15 +174,35 @@ class Connection:
 
     def explain(self, error: UnitError) -> str:
         """The error, with the unit's last output. If its program has ended, that is the cause."""
-        cause = str(error)
-        output = self.transcript.tail
+        cause, decoder = str(error), self.transcript.decoder
+        answers, printed = self.transcript.tail, b""
         if self.program:
             if (status := self.program.exit_status(0.2)) is not None:
-                cause = f"the unit's program ended with exit status {status}"
-            output += self.program.read() + self.program.tail
-        last_lines = output.decode(errors="backslashreplace").splitlines()[-8:]
-        quote = escaped(" | ".join(filter(None, last_lines)))[-800:]
-        return f"{cause}; its last output: {quote}" if quote else f"{cause}; it has said nothing"
+                when = f" at {self.traffic.time_s:g} s of the drive" if self.traffic.time_s else ""
+                cause = f"the unit's program ended with exit status {status}{when}"
+            answers += self._read_the_rest(self.program)
+            printed = self.program.tail
+        if isinstance(decoder, CanDecoder):
+            if not self.transcript.ready and (why := decoder.diagnose(self.banner.said)):
+                cause += f": {why}"
+            quote = " | ".join(filter(None, [last_frames(decoder, answers), last_words(printed)]))
+        else:
+            quote = last_words(answers + b"\n" + printed)
+        if quote:
+            return f"{cause}; its last output: {quote}"
+        return cause if answers or self.banner.said else f"{cause}; it has said nothing"
+
+    def _read_the_rest(self, program: Program) -> bytes:
+        said = self.traffic.read(program)
+        self._log(program.name, said)
+        return said
+
+    def _log_messages(self, answers: Sequence[Answer], time_s: float) -> None:
+        """Frames go to the console as what they mean, and only when that changes."""
+        for answer in answers:
+            if self._console and (meaning := answer.meaning) and meaning != self._last_meaning:
+                self._console.add_line(time_s, self.alarm_link.name, meaning)
+                self._last_meaning = meaning
 
     def _log(self, source: str, data: bytes) -> None:
         if self._console:

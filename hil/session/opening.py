@@ -1,13 +1,14 @@
 """Wire a unit for one drive, and say why if that drive fails."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from ...pipeline.signals import Signal
 from ...scenarios.faults import Fault
 from ..answer import Decoder
-from ..captures.file import FORMAT, CaptureHeader
+from ..captures.blf import CAN_LINK, write_blf
+from ..captures.file import CAN_FILE, FORMAT, CaptureHeader, read_capture
 from ..captures.writing import BytesWriter, ConsoleWriter
 from ..units.decoders import decoder_for
 from ..units.file import Unit
@@ -26,12 +27,13 @@ def connected(
     decoder: Decoder | None = None,
     watch: Watcher | None = None,
     keep_in: Path | None = None,
+    echo: Callable[[str], None] | None = None,
 ) -> Iterator[Connection]:
     """Whatever goes wrong with the unit or its ports leaves here as a DriveError."""
     duration_s = min(signal.duration_s for signal in signals.values())
     status = DriveStatus(stage="opening", duration_s=duration_s, board=unit.board_name)
     with ExitStack() as stack:
-        console = stack.enter_context(closing(ConsoleWriter(keep_in))) if keep_in else None
+        console = stack.enter_context(closing(ConsoleWriter(keep_in, echo))) if keep_in else None
         try:
             lines = wire(unit, folder, signals, faults, stack)
             decoder = decoder or decoder_for(unit.alarm, folder, unit.can)
@@ -39,12 +41,22 @@ def connected(
         except UnitError as error:
             raise _logged(DriveError(str(error), status), console) from None
         if keep_in:
-            connection.traffic.capture = stack.enter_context(closing(BytesWriter(keep_in, _header(connection))))
+            connection.traffic.capture = stack.enter_context(_keeping_bytes(keep_in, _header(connection)))
         try:
             yield connection
         except UnitError as error:
             cause = connection.explain(error)
             raise _logged(DriveError(cause, connection.stop(), isinstance(error, LateBenchError)), console) from None
+
+
+@contextmanager
+def _keeping_bytes(folder: Path, header: CaptureHeader) -> Iterator[BytesWriter]:
+    try:
+        with closing(BytesWriter(folder, header)) as writer:
+            yield writer
+    finally:
+        if CAN_LINK in header.links:
+            write_blf(read_capture(folder), folder / CAN_FILE)
 
 
 def _header(connection: Connection) -> CaptureHeader:

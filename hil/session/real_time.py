@@ -6,6 +6,7 @@ from functools import partial
 
 from ..answer import Answer
 from ..canbus.decoder import CanDecoder
+from ..captures.file import Event
 from ..clocks import POLL_S, RealTime
 from ..health import spread_ms
 from ..units.status import LateBenchError
@@ -32,7 +33,7 @@ class RealTimeDrive:
     def play(self, duration_s: float) -> Timing:
         connection = self._connection
         timeout_s = self._unit.timeout
-        self._clock.play(connection.lines, duration_s, self._send, self._poll)
+        self._clock.play(connection.lines, duration_s, self._send, self._poll, self._plug)
         overrun_s = (self._clock.now_s - duration_s) / self._unit.time_scale
         self._poll()
         if lateness_ms := spread_ms(self._clock.lateness_s):
@@ -64,12 +65,17 @@ class RealTimeDrive:
         if took_s > self._max_lateness_s:
             raise UnitError(f"the unit held up {line.link}, or the bench stalled, for {took_s:.2f} s")
 
+    def _plug(self, line: Line, connected: bool) -> None:
+        if connected != line.plugged:
+            self._connection.traffic.note(Event.PLUGGED if connected else Event.UNPLUGGED, line.link)
+        line.plug(connected)
+
     def _poll(self) -> None:
         connection = self._connection
         connection.traffic.time_s = self._clock.now_s
         if data := connection.read():
             now_s = self._clock.now_s
-            answers = connection.transcript.hear(data, now_s)
+            answers = connection.hear(data, now_s)
             if any(map(self._is_sign_of_life, answers)):
                 self._understood_at = time.perf_counter()
             self._time_responses([each for each in answers if each.alarm is not None or each.score is not None], now_s)
@@ -106,6 +112,7 @@ class RealTimeDrive:
             raise UnitError(f"{trouble} within {self._unit.timeout:g} s")
 
     def _linger(self) -> None:
+        self._connection.traffic.time_s = self._clock.now_s
         self._connection.listen(self._clock.now_s)
 
 

@@ -12,12 +12,16 @@ from .connection import Connection
 _STATUS_BOOT_S = 0.5  # status frames from before a reset say "ready" too
 
 
-def start(connection: Connection, timeout_s: float) -> None:
-    """`timeout_s` is for the unit to come up. The other waits have the unit file's."""
+def start(connection: Connection, timeout_s: float, first_report: bytes | None = None) -> None:
+    """`timeout_s` is for the unit to come up. The other waits have the unit file's.
+
+    A script on "sdl" gets the wheel's `first_report` before it is ready, which is that of the drive unless given.
+    """
     unit, transcript = connection.unit, connection.transcript
     _open_ports(connection, timeout_s)
-    connection.enter("starting")
+    connection.enter("resetting")
     _reset(connection)
+    connection.enter("starting")
     booted_at = time.perf_counter() + _boot_s(unit)
     while time.perf_counter() < booted_at:
         connection.read(POLL_S)
@@ -25,7 +29,7 @@ def start(connection: Connection, timeout_s: float) -> None:
     if unit.wheel and unit.wheel.port == "sdl":
         wheel = connection.lines[-1]
         connection.wait(lambda: wheel.heard_bytes > 0, f"the script did not connect to {wheel.link}", timeout_s)
-        connection.traffic.write(wheel.link, wheel.first_frame())
+        connection.traffic.write(wheel.link, first_report or wheel.first_frame())
     connection.wait(lambda: transcript.ready, f"the unit did not get ready on {connection.alarm_link}", timeout_s)
     connection.banner.end()
     connection.banner.require_version()

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from ..canbus.bus import Bus
 from ..captures.file import Event
 from ..captures.writing import BytesWriter
 from ..units.status import SAMPLE_BYTES, LinkStatus
@@ -39,10 +40,14 @@ class Traffic:
         self._sent[link.name].add(data)
 
     def read(self, link: Link, wait_s: float = 0.0) -> bytes:
-        if data := link.read(wait_s):
-            self._heard[link.name].add(data)
-            self.note(Event.HEARD, link, data)
+        self._hear(link, data := link.read(wait_s))
         return data
+
+    def read_other_nodes(self, bus: Bus) -> bytes:
+        """The frames on a real bus that `read` leaves out, as they are not the unit's answers."""
+        text = b"".join(bus.passed_over.popleft()[1] for _ in range(len(bus.passed_over)))
+        self._hear(bus, text)
+        return text
 
     def note(self, event: Event, link: Link, data: bytes = b"") -> None:
         if self.capture:
@@ -58,3 +63,8 @@ class Traffic:
             first_sent=sent.first,
             first_heard=heard.first,
         )
+
+    def _hear(self, link: Link, data: bytes) -> None:
+        if data:
+            self._heard[link.name].add(data)
+            self.note(Event.HEARD, link, data)

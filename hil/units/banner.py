@@ -1,6 +1,7 @@
 """What a unit says of itself until it is ready, and the version in that."""
 
 import re
+from collections.abc import Callable
 
 from ..wires.links import UnitError
 from .file import Unit
@@ -10,7 +11,9 @@ _SEARCHED_BYTES = 1_000_000
 
 
 class Banner:
-    def __init__(self, unit: Unit) -> None:
+    def __init__(self, unit: Unit, describe: Callable[[bytes], list[str]] | None = None) -> None:
+        """`describe` turns frames into lines, of which the banner has each once."""
+        self._describe = describe
         self._unit = unit
         ready = unit.alarm.ready
         self._ready_line = re.compile(re.escape(ready.encode()) + rb"[^\r\n]*") if ready else None
@@ -23,6 +26,10 @@ class Banner:
         """The unit is ready. What came in the same breath after that line is about the drive."""
         if self._ready_line and (found := [*self._ready_line.finditer(self._said)]):
             del self._said[found[-1].end() :]
+
+    @property
+    def said(self) -> bytes:
+        return bytes(self._said)
 
     @property
     def text(self) -> str:
@@ -40,6 +47,8 @@ class Banner:
             raise UnitError(f"version: {self._unit.version!r} matches nothing that the unit said until it was ready")
 
     def _whole(self) -> str:
+        if self._describe:
+            return "\n".join(map(escaped, dict.fromkeys(self._describe(self.said))))
         lines = (line.decode(errors="backslashreplace") for line in self._said.splitlines())
         return "\n".join(escaped(line.rstrip()) for line in lines if line.strip())
 

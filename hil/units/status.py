@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from ..wires.links import UnitError
 
-Stage = Literal["opening", "starting", "playing", "ending", "done"]
+Stage = Literal["opening", "resetting", "starting", "playing", "ending", "done"]
 SAMPLE_BYTES = 1024
 
 
@@ -35,6 +35,7 @@ class DriveStatus:
     links: dict[str, LinkStatus] = field(default_factory=dict)
     alarm_link: str | None = None  # the name of the link on which it answers
     heard: dict[str, Any] = field(default_factory=dict)  # what was understood of its answers, and what was not
+    exit_status: int | None = None  # of the unit's program, if that ended before the drive did
     banner: str = ""
     version: str | None = None
 

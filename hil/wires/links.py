@@ -1,6 +1,7 @@
 """The bench's end of a cable: a pseudo-terminal, a socket that it listens on, or any port of pyserial's."""
 
 import os
+import queue
 import select
 import socket
 import struct
@@ -8,6 +9,8 @@ import tempfile
 import time
 from abc import ABC, abstractmethod
 from contextlib import suppress
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,6 +18,7 @@ import serial
 
 CHUNK_BYTES = 65536
 OWN_PORT = "pty" if os.name == "posix" else "listen://127.0.0.1:0"  # needs no hardware, and no number to be agreed
+_QUEUED = ("rfc2217://", "loop://")  # a read of these that must not wait gives one byte
 
 
 class UnitError(OSError):
@@ -181,24 +185,37 @@ class Port(Link):
         self.address = url
         self.paced = not url.startswith("socket://")
         self.refusal = ""
-        self._serial = serial.serial_for_url(
-            url, baud, parity=parity[0].upper(), timeout=0, write_timeout=timeout_s, exclusive=True, do_not_open=True
+        self._timeout_s = timeout_s
+        self._is_rfc2217 = url.lower().startswith("rfc2217://")
+        self._is_queued = url.lower().startswith(_QUEUED)
+        self._make = partial(
+            serial.serial_for_url,
+            url,
+            baud,
+            parity=parity[0].upper(),
+            timeout=0,
+            write_timeout=None if self._is_rfc2217 else timeout_s,  # pyserial refuses one there
+            exclusive=True,
         )
+        self._serial: serial.SerialBase = serial.Serial()  # closed
 
     def connect(self) -> bool:
         if not self._serial.is_open:
             try:
-                self._serial.open()
-            except (OSError, ValueError) as error:
-                self.refusal = str(error)
+                self._serial = self._make()
+            except (OSError, ValueError, TypeError) as error:
+                lacks_hid = self.address.startswith("cp2110://") and not find_spec("hid")
+                self.refusal = "it needs hidapi: pip install hidapi" if lacks_hid else str(error)
             else:
                 no_delay(self._serial)
+                if self._is_rfc2217:  # its writes are the socket's `sendall`, for which this is a deadline
+                    vars(self._serial)["_socket"].settimeout(self._timeout_s)
         return bool(self._serial.is_open)
 
     def read(self, wait_s: float = 0.0) -> bytes:
         deadline = time.perf_counter() + wait_s
         try:
-            while self._serial.is_open and not (data := self._serial.read(CHUNK_BYTES)):
+            while self._serial.is_open and not (data := self._take()):
                 if time.perf_counter() >= deadline:
                     break
                 time.sleep(0.0005)
@@ -209,10 +226,18 @@ class Port(Link):
     def offer(self, data: bytes, wait_s: float) -> int:
         try:
             return self._serial.write(data) or 0
-        except serial.SerialTimeoutException:
-            raise UnitError(f"the unit stopped reading {self}: no room for {self._serial.write_timeout:g} s") from None
-        except OSError as error:
+        except (OSError, queue.Full) as error:
+            if isinstance(error, serial.SerialTimeoutException | queue.Full) or isinstance(
+                error.__context__, TimeoutError
+            ):
+                raise UnitError(f"the unit stopped reading {self}: no room for {self._timeout_s:g} s") from None
             raise UnitError(f"lost {self}: {error}") from None
+
+    def _take(self) -> bytes:
+        data = self._serial.read(CHUNK_BYTES)
+        if data and self._is_queued:
+            data += b"".join(self._serial.read(1) for _ in range(self._serial.in_waiting))
+        return data
 
     def pulse(self, line: str) -> None:
         """Assert DTR or RTS for a moment, and forget all that was said before its release."""
@@ -222,7 +247,7 @@ class Port(Link):
                 time.sleep(0.1)
             self._serial.reset_input_buffer()
             setattr(self._serial, line, False)
-        except OSError as error:
+        except (OSError, ValueError) as error:  # a server of RFC 2217 may reject it
             raise UnitError(f"cannot reset through {line.upper()} of {self}: {error}") from None
 
     def close(self) -> None:
