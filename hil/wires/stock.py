@@ -14,7 +14,8 @@ class Stock:
     def __init__(self, device: Device, schedules: Sequence[Schedule], start_s: float, end_s: float) -> None:
         self.end_s = end_s
         frames: list[bytes] = []
-        due_s, lost_due_s, numbers = [], [np.empty(0)], []
+        due_s, lost_due_s = [np.empty(0)], [np.empty(0)]
+        streams, numbers = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
         for stream, each in enumerate(schedules):
             first, stop = each.due_s.searchsorted([start_s, end_s]).tolist()
             lost = each.lost[first:stop]
@@ -22,13 +23,14 @@ class Stock:
             if each.samples:  # a recorder that the drive has nothing for is switched off
                 lost_due_s.append(each.due_s[first:stop][lost])
             numbers.append(kept := first + np.flatnonzero(~lost))
+            streams.append(np.full(len(kept), stream))
             due_s.append(each.due_s[kept])
             if len(kept):
                 frames += device.frames(stream, kept, {name: row[kept] for name, row in each.samples.items()})
         order = np.concatenate(due_s).argsort(kind="stable")
         self._due_s = np.concatenate(due_s)[order]
         self._lost_due_s = np.sort(np.concatenate(lost_due_s))
-        self._streams = np.arange(len(schedules)).repeat([len(each) for each in numbers])[order]
+        self._streams = np.concatenate(streams)[order]
         self._numbers = np.concatenate(numbers)[order]
         self._frames: list[bytes] = np.fromiter(frames, object, len(frames))[order].tolist()
 
