@@ -204,6 +204,12 @@ def schema() -> None:
     print(json.dumps(scenario_schema(), indent=1))
 
 
+@app.command()
+def header() -> None:
+    """Print drowsebench.h, for a detector in a C library."""
+    print((Path(__file__).parents[1] / "subjects" / "compiled" / "drowsebench.h").read_text(encoding="utf-8"), end="")
+
+
 @contextmanager
 def _earlier_reports(out: Path) -> Iterator[None]:
     """A run that stops leaves earlier reports whole, and they must not pass for its own."""

@@ -219,9 +219,8 @@ def _is_back_to(resources: tuple[int, ...]) -> bool:
 
 @contextmanager
 def _scratch_log() -> Iterator[Path]:
-    log = Path(tempfile.gettempdir(), f"drowsebench-{uuid4().hex}")
-    log.touch(mode=0o600, exist_ok=False)
-    try:
+    """In a folder of its own, where an FMU is unpacked too. So that goes even after a crash."""
+    with tempfile.TemporaryDirectory(prefix="drowsebench-", ignore_cleanup_errors=True) as folder:
+        log = Path(folder, "log")
+        log.touch()
         yield log
-    finally:
-        log.unlink()

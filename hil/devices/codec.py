@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-import sliplib
+import sliplib  # type: ignore[import-untyped]
 from cobs import cobs
 
 from .layout import Layout

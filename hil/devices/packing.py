@@ -35,7 +35,7 @@ class Packing:
         parts = self._struct.unpack_from(data, start)
         if self._is_plain:
             return parts
-        row = []
+        row: list[Any] = []
         for word, part in zip(self._words, parts, strict=True):
             row += [part] if word.is_plain else word.split(int.from_bytes(part, self._order))
         return tuple(row)

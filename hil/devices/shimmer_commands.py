@@ -34,7 +34,7 @@ ONLY_ACKNOWLEDGED = (Command.TOGGLE_LED, Command.PING, Command.SET_STATUS_ACK)
 
 # Settings by the command that sets each, with its bytes. The command two higher asks for it, and the reply starts
 # with the byte in between.
-_SETTINGS = {
+_SETTINGS: dict[int, int] = {
     **dict.fromkeys((0x09, 0x37, 0x3A, 0x40, 0x43, 0x46, 0x49, 0x4C, 0x4F, 0x52), 1),  # of motion and pressure sensors
     **dict.fromkeys((0x11, 0x14, 0x17, 0x1A), 21),  # their calibrations
     **dict.fromkeys((0x30, 0x5E, 0x6A, 0x7F, 0x82), 1),  # LED, expansion power, baud rate, own number, group size
@@ -44,9 +44,11 @@ _SETTINGS = {
     0x73: 3,  # the trial's flags
     0x8F: 8,  # the clock
 }
-_ARGUMENT_BYTES = {
+_ARGUMENT_BYTES: dict[int, int] = {
     **_SETTINGS,
-    **dict.fromkeys((Command.SET_GSR_RANGE, Command.SET_CRC, Command.SET_STATUS_ACK), 1),
+    Command.SET_GSR_RANGE: 1,
+    Command.SET_CRC: 1,
+    Command.SET_STATUS_ACK: 1,
     Command.SET_RATE: 2,
     Command.SET_SENSORS: 3,
     **dict.fromkeys((0x61, 0x63, 0x67, 0x69, 0x8C, 0x8E, 0x98, 0x9A), 3),  # to write and read registers and memories

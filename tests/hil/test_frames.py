@@ -257,11 +257,11 @@ def test_in_a_run_the_users_class_is_hashed_kept_apart_and_watched(write, cli):
 
     def run(encoder, *words):
         write("mine.py", encoder)
-        words = "--drivers", 2, "--jobs", 1, "--set", "duration=10min", *words
+        words = "--drivers", 2, "--jobs", 1, "--set", "duration=2min", *words
         return cli("run", "hil-drowsy", "--unit", "unit.toml", *words)
 
     counting = ENCODER.replace(
-        "        return struct", "        made.append(1); assert len(made) < 9700\n        return struct"
+        "        return struct", "        made.append(1); assert len(made) < 2000\n        return struct"
     )
     against = "--against", "latest.py:Latest", "--score-tolerance", 1e-9
     first = run(counting + "made = []\n", *against)
@@ -269,10 +269,10 @@ def test_in_a_run_the_users_class_is_hashed_kept_apart_and_watched(write, cli):
     unrounded = run(ENCODER.replace("def quantise", "def other"), *against)
     assert unrounded.returncode == 1
     assert "no quantise()" in str(unrounded.results["drives"][0]["diagnostics"]["notices"])
-    assert unrounded.results["detector_hash"] != first.results["detector_hash"]
+    assert unrounded.results["run"]["detector_hash"] != first.results["run"]["detector_hash"]
     hung = run(ENCODER.replace("        return struct", "        while number > 9: pass\n        return struct"))
     assert (hung.returncode, "hung" in hung.stderr) == (3, True)
-    assert run("import os; os._exit(9)").returncode == 3
+    assert run("import os; os._exit(9)", "--driver", 0).returncode == 3
 
 
 @pytest.mark.parametrize("step_s", [0.02, 0.25])

@@ -76,7 +76,7 @@ class Library:
 
     def step(self, time_s: float, inputs: Sequence[float]) -> Sequence[float]:
         decision = self._decision
-        self._inputs[:] = inputs
+        self._inputs[:] = list(inputs)
         if status := self._library.drowsebench_step(time_s, self._inputs, decision):
             raise RuntimeError(f"drowsebench_step returned {status}")
         return decision.alarm != 0, decision.ready != 0, decision.score

@@ -4,8 +4,9 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from ....pipeline import DetectorInputError
 from ....pipeline.detector import SHORTEST_STEP_S
@@ -42,7 +43,7 @@ def checked_values(variable: Variable, given: Any) -> list[Any]:
 def _holds(variable: Variable, value: Any) -> bool:
     if variable.kind == "text":
         return isinstance(value, str)
-    if not isinstance(value, Real) or not abs(value) < 1e308:
+    if not isinstance(value, int | float | np.number) or not -1e308 < value < 1e308:
         return False
     low, high = (0, 1) if variable.kind == "Boolean" else variable.limits
     return variable.kind == "real" or (float(value).is_integer() and low <= float(value) <= high)

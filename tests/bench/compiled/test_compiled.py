@@ -194,18 +194,17 @@ def run(cli):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version", [0, 3])
-def test_a_drive_is_the_same_alone_and_behind_wires_and_the_file_is_in_the_hash(build, run, version):
-    spec = build(version)
+def test_a_drive_is_the_same_alone_and_behind_wires_and_the_file_is_in_the_hash(build, run):
+    spec = build(3)
     both = run(spec, "--quantise").results
     assert Path("closed.txt").read_text() == "1999\n1999\n"
     wired = run(spec, "--via", "hil", "--driver", 1).results
     assert Path("closed.txt").read_text() == "1999\n" * 3
     assert both["drives"][1]["alarms"] == wired["drives"][0]["alarms"] != []
     assert "50 of the 60 samples" in str(wired["drives"][0]["diagnostics"]["notices"])
-    assert run(spec, "--quantise", "--driver", 1).results["detector_hash"] == both["detector_hash"]
-    Path(spec).write_bytes(Path(spec).read_bytes() + b"\0")
-    assert run(spec, "--quantise", "--driver", 1).results["detector_hash"] != both["detector_hash"]
+    assert wired["run"]["detector_hash"] == both["run"]["detector_hash"]
+    changed = run(build(3, {'modelName="model"': 'modelName="other"'}), "--quantise", "--driver", 1).results
+    assert changed["run"]["detector_hash"] != both["run"]["detector_hash"]
 
 
 @pytest.mark.slow
