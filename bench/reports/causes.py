@@ -62,7 +62,7 @@ def cause_sentence(cause: Cause) -> str:
     if cause.condition.kind != "trait":
         sentence += _CAVEATS[cause.matched_by]
     if cause.alike:
-        sentence += f" It also accounts for the excess {', and '.join(map(condition_words, cause.alike))}."
+        sentence += f" It accounts for most of an excess {', and '.join(map(condition_words, cause.alike))}."
     return sentence
 
 

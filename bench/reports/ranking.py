@@ -30,22 +30,8 @@ def merit_meaning(rules: Scoring) -> str:
 
 def conclusions(ranking: Ranking) -> list[str]:
     """Who is first, and what must be known beside that."""
-    best = ranking.best
-    if not best:
-        lines = ["No variant has a place."]
-    elif len(best) == 1:
-        lines = [f"{best[0].label} is first: no other that has a place comes within chance of it."]
-    elif ranking.drivers < FEWEST_DRIVERS:
-        lines = [f"{listed(each.label for each in best)} tie: it takes {FEWEST_DRIVERS} drivers to tell any apart."]
-    else:
-        lines = [f"{listed(each.label for each in best)} tie for first: chance could explain the gaps between them."]
-    if len(best) == 1 and best[0].places != (1, 1):
-        rivals = [each for each in ranking.variants if each.standing and each.standing.gap]
-        close = [each.label for each in rivals if not _is_clear(each.standing)]
-        lines = [f"{best[0].label} is first, but its lead over {listed(close)} is within chance."]
-    elif len(best) == 1 and sum(each.standing is not None for each in ranking.variants) == 1:
-        lines = [f"{best[0].label} is first only because the others cannot be compared."]
-    if timed := [each.label for each in best if not each.beats_the_timer]:
+    lines = [_who_is_first(ranking)]
+    if timed := [each.label for each in ranking.best if not each.beats_the_timer]:
         lines.append(f"A timer that reads no signal is in time at least as often as {listed(timed)}.")
     if failed := [each.label for each in ranking.variants if each.verdict == "fail"]:
         lines.append(f"A limit or another check fails for {listed(failed)}. The places take no account of that.")
@@ -54,6 +40,22 @@ def conclusions(ranking: Ranking) -> list[str]:
             where = " in the worst world" if ranking.worlds and reason == "no better than chance" else ""
             lines.append(f"No place for {listed(unplaced)}: {words}{where}.")
     return lines
+
+
+def _who_is_first(ranking: Ranking) -> str:
+    best = [each.label for each in ranking.best]
+    others = [each for each in ranking.variants if each.standing and each.label not in best]
+    if not best:
+        return "No variant has a place."
+    if len(best) > 1 and ranking.drivers < FEWEST_DRIVERS:
+        return f"{listed(best)} tie, as it takes {FEWEST_DRIVERS} drivers to tell any apart."
+    if len(best) > 1:
+        return f"{listed(best)} tie for first: chance could explain the gaps between them."
+    if not others:
+        return f"{best[0]} is first only because no other can be compared."
+    if close := [each.label for each in others if not _is_clear(each.standing)]:
+        return f"{best[0]} is first, but chance could explain its lead over {listed(close)}."
+    return f"{best[0]} is first, by more than chance explains."
 
 
 def ranking_table(ranking: Ranking) -> ReportTable:

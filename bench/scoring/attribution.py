@@ -1,6 +1,7 @@
 """Why it misses: the traits, roads and events that go with misses and false alarms, beyond chance."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -73,16 +74,19 @@ class _Search:
 
     def conditions(self) -> Iterator[Cause]:
         footings, left = self.cases.footings, dict(self.cases.conditions)
-        standing = self._standing_out(left, footings)
+        found, kept = self._contrasts(left, footings), list[Condition]()
         for _ in range(_MOST_NAMED):
+            excesses = {each: contrast for each, (contrast, _) in found.items()}
+            standing = [each for each in (*kept, *_beyond_chance(excesses)) if _is_an_excess(excesses[each])]
             if not standing:
                 return
-            best = max(standing, key=lambda each: round(standing[each][0].standard_errors, 6))
-            holds = left.pop(best)
+            best = max(standing, key=lambda each: round(excesses[each].standard_errors, 6))
+            holds, (contrast, matched_by) = left.pop(best), found[best]
             footings = crossed(footings, holds)
-            before, standing = standing, self._standing_out(left, footings)
-            alike = [each for each in before if each != best and each not in standing]
-            yield self._cause(best, holds, *before[best], alike)
+            found = self._contrasts(left, footings)
+            others = [each for each in dict.fromkeys(standing) if each != best]
+            kept = [each for each in others if each in found and found[each][0].excess > excesses[each].excess / 2]
+            yield self._cause(best, holds, contrast, matched_by, [each for each in others if each not in kept])
 
     def traits(self) -> Iterator[Cause]:
         labels, left = crossed(self._scenarios), list(self.splits)
@@ -102,7 +106,7 @@ class _Search:
             yield self._cause(best, holds, contrast, "scenario", [])
             labels, left = crossed(labels, holds), [each for each in left if each.name != best.name]
 
-    def _standing_out(
+    def _contrasts(
         self, candidates: dict[Condition, Flags], footings: Labels
     ) -> dict[Condition, tuple[Contrast, Matching]]:
         """Each is compared as closely as it can be. A road is the same throughout a scenario, and a scripted event
@@ -123,11 +127,7 @@ class _Search:
             name = next((name for name, each in matchings.items() if each.weight(holds) > least), None)
             if name and (contrast := matchings[name].contrast(holds)).variance > 1e-9:
                 found[condition] = contrast, name
-        if not found:
-            return {}
-        beyond = beyond_chance([contrast for contrast, _ in found.values()], _RISK_OF_A_SEARCH)
-        passed = [each for each, is_beyond in zip(found, beyond, strict=True) if is_beyond]
-        return {each: found[each] for each in passed if _is_an_excess(found[each][0])}
+        return found
 
     def _splits(self, drives: Sequence[Driven]) -> Iterator[tuple[Condition, Flags]]:
         """Conditions on traits that part the drivers, each with whether it holds in each drive of the run."""
@@ -167,6 +167,12 @@ class _Search:
             alike=alike,
             drives=np.argsort(-by_drive, kind="stable")[: np.count_nonzero(by_drive)].tolist(),
         )
+
+
+def _beyond_chance(contrasts: Mapping[Condition, Contrast]) -> list[Condition]:
+    if not contrasts:
+        return []
+    return list(compress(contrasts, beyond_chance(list(contrasts.values()), _RISK_OF_A_SEARCH)))
 
 
 def _is_an_excess(contrast: Contrast) -> bool:

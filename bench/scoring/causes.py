@@ -29,7 +29,7 @@ class Cause(Record):
     excess: float  # of the one rate over the other, between moments that match
     interval: tuple[float, float]
     matched_by: Matching
-    alike: list[Condition]  # they stood out too, until this one was allowed for
+    alike: list[Condition]  # they stood out too, but lost over half their excess once this one was allowed for
     drives: list[int]  # places in the run of those with such failures, the most first
 
 

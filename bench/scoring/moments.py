@@ -1,5 +1,6 @@
 """What was going on around an episode or a false alarm."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,7 +10,6 @@ from numpy.typing import NDArray
 from ...pipeline.signals import Flags, Floats
 from .outcome import Outcome
 from .record import Record
-from .spans import joined
 from .truth import GroundTruth
 
 LOOK_BACK_S = 60  # a detector answers to what its window holds, so an event can cause an alarm after it has ended
@@ -46,7 +46,7 @@ class Surroundings:
             spans.setdefault(kind, []).append((start_s, end_s))
         curvatures = None if outcome.curvatures_per_m is None else np.abs(outcome.curvatures_per_m)
         return cls(
-            events={kind: _meets(joined(np.array(spans[kind])), starts_s, ends_s) for kind in sorted(spans)},
+            events={kind: _meets(spans[kind], starts_s, ends_s) for kind in sorted(spans)},
             speeds_kmh=_means(outcome.speeds_kmh, starts_s, ends_s),
             bends_deg_per_km=np.degrees(_means(curvatures, starts_s, ends_s)) * 1000,
         )
@@ -79,9 +79,10 @@ def false_alarm_moments(outcome: Outcome, spans: Floats) -> list[Moment]:
     return Surroundings.of(outcome, spans[:, 0], spans[:, 0]).moments(spans) if len(spans) else []
 
 
-def _meets(spans: Floats, starts_s: Floats, ends_s: Floats) -> Flags:
+def _meets(spans: Sequence[tuple[float, float]], starts_s: Floats, ends_s: Floats) -> Flags:
     """For each stretch, whether one of the spans lies in it, if only in part."""
-    met: Flags = np.searchsorted(spans[:, 0], ends_s, "right") > np.searchsorted(spans[:, 1], starts_s, "right")
+    begins_s, stops_s = np.sort(spans, axis=0).T
+    met: Flags = begins_s.searchsorted(ends_s, "right") > stops_s.searchsorted(starts_s, "right")
     return met
 
 
