@@ -198,7 +198,7 @@ def _trade_offs(variants: Mapping[str, Results]) -> list[PagePart]:
     worlds = next((results.by_world() for results in variants.values() if results.summary["episodes"]), {})
     for world in worlds:
         parts = {label: results.in_world(world) for label, results in variants.items()}
-        timers = [each.baselines["timer"].metrics for each in parts.values()]
+        timers = [each.baselines["timer"].metrics for each in parts.values() if "timer" in each.baselines]
         points = [Point(each["false_alarms_per_hour"], each["in_time_rate"]) for each in timers]
         chart = trade_off_chart(parts, wide=world is None)
         title = f"{chart.title}, in {world}" if world else chart.title
