@@ -7,9 +7,8 @@ import pytest
 from drowsebench import bench
 from drowsebench.bench.runs import execution
 from drowsebench.bench.runs.unit_versions import version_in
+from drowsebench.bench.workers.local import Workers, guarded
 from drowsebench.scenarios import InputError
-
-pytestmark = pytest.mark.usefixtures("in_this_process")
 
 # It says the next line of banners.txt, or the last, and dies at "die". In lockstep it warns from its 4,000th byte.
 UNIT = """
@@ -38,12 +37,16 @@ REAL_TIME = {"clock": "realtime", "keys": "time_scale = 100\nmax_lateness = 60"}
 
 
 @pytest.fixture
-def run(write):
+def run(write, monkeypatch):
+    monkeypatch.setattr(Workers, "map", lambda self, task, items: enumerate(guarded(task, each) for each in items))
     write("unit.py", UNIT)
     write("a.toml", "duration = 20\n[sleepiness]\nkss = [[0, 3]]")
     write("b.toml", "duration = 20\n[sleepiness]\nkss = [[0, 4]]")
     for name, lasts_s in (("brief", 2), ("long", 5)):
-        write(f"{name}.toml", f'extends = "a.toml"\n[[faults]]\nkind = "dropout"\nat = 1\nduration = {lasts_s}')
+        write(
+            f"{name}.toml",
+            f'extends = "a.toml"\n[[faults]]\nkind = "dropout"\nchannel = "eda"\nat = 1\nduration = {lasts_s}',
+        )
 
     def run(banners=("firmware 1",), targets="a.toml", clock="lockstep", keys="", **options):
         write("starts.log", "")

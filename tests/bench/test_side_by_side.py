@@ -67,7 +67,7 @@ def test_each_variant_has_the_results_of_running_it_alone(write):
         write(f"{folder}/det.py", MEDDLER)
         write(f"{folder}/helper.py", f"LIMIT = {limit}")
     write("dies.py", "import os\nos._exit(9)")
-    write("faults.toml", '[[faults]]\nkind = "dropout"\nat = 300\nduration = 60')
+    write("faults.toml", '[[faults]]\nkind = "dropout"\nchannel = "eda"\nat = 300\nduration = 60')
     detectors = ["a/det.py:Det", "dies.py:Dies", "physio", "b/det.py:Det", "steering"]
     options = {"drivers": 1, "jobs": 1, "faults": "faults.toml", "world": ["central", "faint"], "require": "recall>0.5"}
     found = bench.side_by_side("a.toml", detectors, out="out", **options)
