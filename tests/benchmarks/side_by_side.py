@@ -14,7 +14,7 @@ DETECTORS = ("fusion", "physio", "steering")
 def cpu_s(*words):
     before = os.times()
     with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-m", "drowsebench", "run", "standard", "--drivers", "5", "--jobs", "1"]
+        command = [sys.executable, "-m", "drowsebench.bench", "run", "standard", "--drivers", "5", "--jobs", "1"]
         subprocess.run([*command, "--out", out, *words], check=True, stdout=subprocess.DEVNULL)
     after = os.times()
     return after.children_user + after.children_system - before.children_user - before.children_system
