@@ -73,11 +73,13 @@ def calibrate(
 @app.command()
 def view(
     context: typer.Context,
-    target: Annotated[str, typer.Argument(metavar="TARGET", help="A scenario or a recording.")],
+    target: Annotated[str, typer.Argument(metavar="TARGET", help="A scenario, a recording, or the folder of a run.")],
     detector: Annotated[str | None, typer.Option(metavar="D", help="Whose score and alarm to show, as in run.")] = None,
-    driver: Annotated[int | None, typer.Option(metavar="N", help="Driver 0 unless given.")] = None,
+    driver: Annotated[int | None, typer.Option(metavar="N", help="Of a scenario, driver 0 unless given.")] = None,
     seed: shell.Seed = None,
-    only: Annotated[str | None, typer.Option(metavar="SCENARIO", help="The one to show of a suite or folder.")] = None,
+    only: Annotated[
+        str | None, typer.Option(metavar="SCENARIO", help="The one to show of a suite, folder or run.")
+    ] = None,
     at: Annotated[str, typer.Option(metavar="TIME", help="Where to start.")] = "0s",
     screenshot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write that moment as a PNG, and open no window.")

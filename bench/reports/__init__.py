@@ -9,15 +9,17 @@ from ..scoring.results import Results
 from .junit import junit
 from .markdown import summary
 from .page import page
+from .scores import SCORES_FILE, write_scores
 
 FILES = ("results.json", "junit.xml", "summary.md", "report.html")
 
 
 def claim_reports(folder: Path) -> None:
-    for name in FILES:
+    for name in (*FILES, SCORES_FILE):
         claim(folder / name)
 
 
 def write_reports(results: Results, folder: Path, drives: Sequence[Driven]) -> None:
     texts = results.model_dump_json(indent=1) + "\n", junit(results), summary(results), page(results, drives, folder)
     write_texts({folder / name: text for name, text in zip(FILES, texts, strict=True)})
+    write_scores(folder / "results.json", drives)

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...hil import apply_faults
+from ...hil.samples import apply_faults, refuse_wire_faults
 from ...pipeline.signals import Floats
 from ...scenarios import Scoring
+from ...scenarios.faults import KINDS
 from ...synth import Drive
 from ..drives.targets import Source
 from ..scoring.outcome import Outcome
@@ -35,10 +36,20 @@ class Showing:
 def prepare(source: Source, rules: Scoring, detector: str | None, outcome: Outcome | None) -> Showing:
     """`outcome` is the detector's on this drive, if there is a detector."""
     drive = source.load()
-    alarms, scores, onsets_s = np.empty((0, 2)), np.full(int(drive.duration_s), np.nan), np.empty(0)
+    refuse_wire_faults(drive.faults)
+    alarms, scores = np.empty((0, 2)), np.full(int(drive.duration_s), np.nan)
     if outcome:
         alarms, drive = outcome.alarms, replace(drive, notices=tuple(outcome.notices))
         scores = scores if outcome.scores is None else outcome.scores
+    title = source.name if source.driver is None else f"{source.name}, driver {source.driver}"
+    return showing_of(drive, title=title, rules=rules, detector=detector, alarms=alarms, scores=scores)
+
+
+def showing_of(
+    drive: Drive, *, title: str, rules: Scoring, detector: str | None, alarms: Floats, scores: Floats
+) -> Showing:
+    sample_faults = [fault for fault in drive.faults if not KINDS[fault.kind].needs_wires]
+    onsets_s = np.empty(0)
     false_alarms = np.empty((0, 2))
     if drive.kss:
         truth = drive_truth(drive, rules)
@@ -46,8 +57,8 @@ def prepare(source: Source, rules: Scoring, detector: str | None, outcome: Outco
         false_alarms = joined(overlap(alarms, truth.alert_spans), rules.alarm_gap)
     angle_deg = drive.signals["steering"].values if "steering" in drive.signals else np.zeros(1)
     return Showing(
-        title=source.name if source.driver is None else f"{source.name}, driver {source.driver}",
-        drive=replace(drive, signals=apply_faults(drive.signals, drive.faults)),
+        title=title,
+        drive=replace(drive, signals=apply_faults(drive.signals, sample_faults)),
         course=Course.of(drive),
         rules=rules,
         detector=detector,

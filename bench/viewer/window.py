@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from .canvas import Canvas
 from .frame import SIZE, TIMELINE, draw
 from .player import Player
 from .showing import Showing, prepare
+from .stored import results_file, stored_showing
 
 FRAME_HZ = 30
 
@@ -32,22 +34,17 @@ def view(
 ) -> None:
     """Play one drive from `at_s` until the window is closed. With `screenshot`, write that moment as a PNG instead.
 
-    `options` are those of a run.
+    `options` are those of a run. `target` may also be a stored run, of which they then pick one drive.
     """
-    spec = RunSpec(targets=target, detector=detector, drivers=1, **options)
-    planned = plan(spec, counts_people=False)
-    if len(sources := planned.sources) > 1:
-        names = ", ".join(dict.fromkeys(each.name for each in sources))
-        raise InputError(f"{target}: has {len(sources)} drives; pick one with --only or --driver: {names[:300]}")
+    spec = RunSpec(targets=target, detector=detector, **options)
     if screenshot is not None:
         if Path(screenshot).suffix.lower() != ".png":
             raise InputError(f"--screenshot: got {screenshot}; allowed: a name that ends in .png")
         claim(Path(screenshot))
-    name, outcome = None, None
-    if detector is not None:
-        with Execution(spec, jobs=1, announce=announce) as execution:
-            name, outcome = execution.subject.name, execution.outcome(sources[0])
-    showing = prepare(sources[0], spec.rules(planned), name, outcome)
+    if stored := results_file(target, detector):
+        showing = stored_showing(stored, spec, announce)
+    else:
+        showing = _driven(target, replace(spec, drivers=1), announce)
     for notice in showing.drive.notices:
         announce(notice)
     if not 0 <= at_s <= showing.drive.duration_s:
@@ -60,6 +57,18 @@ def view(
             _save(Player(showing, at_s, paused=True), Path(screenshot))
     finally:
         pygame.quit()
+
+
+def _driven(target: Target, spec: RunSpec, announce: Callable[[str], None]) -> Showing:
+    planned = plan(spec, counts_people=False)
+    if len(sources := planned.sources) > 1:
+        names = ", ".join(dict.fromkeys(each.name for each in sources))
+        raise InputError(f"{target}: has {len(sources)} drives; pick one with --only or --driver: {names[:300]}")
+    name, outcome = None, None
+    if spec.detector is not None:
+        with Execution(spec, jobs=1, announce=announce) as execution:
+            name, outcome = execution.subject.name, execution.outcome(sources[0])
+    return prepare(sources[0], spec.rules(planned), name, outcome)
 
 
 def play(player: Player, screen: pygame.Surface) -> None:
