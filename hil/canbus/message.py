@@ -15,7 +15,7 @@ from .checksums import E2eChecksum, SignalChecksum
 from .dbc import Dbc, DbcSignal
 from .names import looks_like_a_checksum, looks_like_a_counter
 from .settings import ChecksumSettings, MessageSettings
-from .slcan import SIZES, Frame
+from .slcan import Frame
 from .traffic import hex_identifier
 
 if TYPE_CHECKING:
@@ -223,8 +223,8 @@ class SentMessage:
         message, settings, key = self._message, self.settings, self._key
         is_long = message.length > 8
         fd = (message.is_fd or is_long) if settings.fd is None else settings.fd
-        if message.length not in SIZES or (is_long and not fd):
-            raise InputError(f"{key}: has {message.length} bytes; a frame holds up to 8, or with CAN FD {SIZES[9:]}")
+        if message.length > 64 or (is_long and not fd):
+            raise InputError(f"{key}: has {message.length} bytes; a frame holds up to 8, or 64 with CAN FD")
         if self._is_j1939 and is_long and not (message.is_fd or settings.fd):
             raise InputError(f"{key}: has {message.length} bytes; the bench lacks J1939's transport protocol")
         if settings.bitrate_switch and not (fd and switches_bitrate):
