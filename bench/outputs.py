@@ -3,8 +3,10 @@
 import hashlib
 import os
 import re
+import shlex
 import shutil
-from collections.abc import Iterator, Mapping
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -57,3 +59,8 @@ def file_name(name: str) -> str:
     """A user's name as one harmless part of a path. Different names stay different, whatever the file system."""
     plain = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")[:60]
     return name if plain == name else f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:6]}".lstrip("-")
+
+
+def command_line(words: Sequence[str]) -> str:
+    """The words as a command for a user to paste into this system's shell."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

@@ -1,6 +1,5 @@
 """The commands that fit and show recordings."""
 
-from collections import defaultdict
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -36,6 +35,7 @@ def calibrate(
 ) -> None:
     """Fit a population of drivers, or one participant, to recordings."""
     from ...scenarios import InputError
+    from ..reports.study import print_study
     from ..studies import calibration
 
     if out and scenario:
@@ -55,19 +55,8 @@ def calibrate(
         )
     for notice in done.notices:
         note(notice)
-    doubts = defaultdict(list)
-    print(f"{'Trait':26}{'Fitted':>10}{'Standard error':>16}")
-    for each in done.findings:
-        doubts[each.doubt].append(each.name)
-        if each.value is not None:
-            doubt = "  not determined" if each.doubt else ""
-            print(f"{each.name:26}{each.value:10.3g}{each.error:16.2g}{doubt}")
-    for doubt in filter(None, doubts):
-        print(f"\nNot determined ({doubt}): {', '.join(doubts[doubt])}")
-    worn = "" if placement == "finger" else f" --set sensors.placement={placement}"
-    where = "" if done.world == "central" else f" --world {world or done.world}"
-    use = scenario or f"standard --set population={done.files[0]}{worn}{where}"
-    print(f"\nWrote {' and '.join(map(str, done.files))}. Use it with: drowsebench run {use} --detector D")
+    print_study(done.page, shell.console())
+    print(f"\nWrote {', '.join(map(str, done.files))}")
 
 
 @app.command()

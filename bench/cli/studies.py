@@ -1,6 +1,5 @@
 """The commands that train and study."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,7 +9,7 @@ from . import shell
 from .shell import app, progress_bar
 
 if TYPE_CHECKING:
-    from ..reports.formatting import ReportTable
+    from ..reports.pages import Page
 
 
 @app.command()
@@ -74,14 +73,12 @@ def papers(
     """Rebuild the results of both papers, beside honest ones on unseen drivers."""
     from ..reports.study import claim_study, write_study
     from ..studies.papers import report, study
-    from ..studies.papers.pictures import membership_picture, roc_picture
 
-    pictures = {"roc.png": roc_picture, "memberships.png": membership_picture}
-    claim_study(out, "papers", pictures)
+    claim_study(out, "papers")
     with progress_bar("Experiments, in four rounds") as progress:
         found = study.papers(quick=quick, seed=seed or 0, jobs=jobs, progress=progress)
-    tables = report.tables(found)
-    _show(tables, write_study(out, "papers", tables, {file: draw(found) for file, draw in pictures.items()}))
+    page = report.page(found)
+    _show(page, write_study(out, "papers", page))
 
 
 @app.command()
@@ -106,7 +103,7 @@ def realism(
     from ..reports.study import claim_study, write_study
     from ..studies.realism import report, study
 
-    claim_study(out, "realism", ["realism.png"])
+    claim_study(out, "realism")
     with progress_bar("Measuring") as progress:
         found = study.realism(
             recordings,
@@ -119,8 +116,8 @@ def realism(
             jobs=jobs,
             progress=progress,
         )
-    tables = report.tables(found)
-    _show(tables, write_study(out, "realism", tables, {"realism.png": report.picture(found)}))
+    page = report.page(found)
+    _show(page, write_study(out, "realism", page))
 
 
 @app.command()
@@ -140,6 +137,7 @@ def search(
     jobs: shell.Jobs = None,
 ) -> None:
     """Search a scenario's ranges for the latest warnings or the most false alarms."""
+    from ..outputs import command_line
     from ..studies.search import report, study
 
     report.claim_search(out)
@@ -159,15 +157,15 @@ def search(
             jobs=jobs,
             progress=progress,
         )
-    _show(report.write_search(found, out), out / "search.md")
-    if any(each.failure for each in found.attempts):
-        print(f"Drive the failures again with: drowsebench run {out / report.SUITE_FILE} --detector D")
+    replay = ["drowsebench", "run", str(out / report.SUITE_FILE), "--detector", detector]
+    replay += [word for each in params or () for word in ("--param", each)]
+    replay += ["--timeout", timeout] if timeout else []
+    _show(report.write_search(found, out, command_line([*replay, "--out", "out/replay"])), out / "search.html")
     raise typer.Exit(3 if any(each.broke for each in found.attempts) else 0)
 
 
-def _show(tables: Iterable["ReportTable"], written: Path) -> None:
-    from ..reports.terminal import print_table
+def _show(page: "Page", written: Path) -> None:
+    from ..reports.study import print_study
 
-    for table in tables:
-        print_table(table, shell.console())
-    print(f"\nWrote {written}, with its pictures beside it")
+    print_study(page, shell.console())
+    print(f"\nWrote {written}")

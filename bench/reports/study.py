@@ -1,27 +1,42 @@
-"""A study's folder: its tables as Markdown, and its pictures."""
+"""A study's page, and the same content for the terminal and as Markdown."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ..outputs import MADE_BY, claim, staged, write_texts
+from rich.console import Console
+
+from ..outputs import MADE_BY, claim, write_texts
 from . import markdown
 from .formatting import ReportTable
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
-def claim_study(out: Path, name: str, pictures: Iterable[str]) -> None:
-    for file in (f"{name}.md", *pictures):
-        claim(out / file)
+from .pages import Page, PagePart, Paragraph, ShellCommand, render
+from .terminal import plain, print_table
 
 
-def write_study(out: Path, name: str, tables: Sequence[ReportTable], pictures: Mapping[str, "Figure"]) -> Path:
-    claim_study(out, name, pictures)
-    for file, figure in pictures.items():
-        with staged(out / file) as draft:
-            figure.savefig(draft, dpi=100, metadata={"Software": f"made by {MADE_BY}"})
-    blocks = [f"<!-- made by {MADE_BY} -->", *map(markdown.table, tables), *(f"![{file}]({file})" for file in pictures)]
-    write_texts({out / f"{name}.md": "\n\n".join(blocks) + "\n"})
-    return out / f"{name}.md"
+def claim_study(out: Path, name: str) -> None:
+    for suffix in (".html", ".md"):
+        claim(out / f"{name}{suffix}")
+
+
+def write_study(out: Path, name: str, page: Page) -> Path:
+    """Write the page, and its tables as Markdown. Returns the page's path."""
+    tables = [markdown.table(part) for part in _parts(page) if isinstance(part, ReportTable)]
+    text = "\n\n".join([f"<!-- made by {MADE_BY} -->", *tables]) + "\n"
+    write_texts({out / f"{name}.html": render(page), out / f"{name}.md": text})
+    return out / f"{name}.html"
+
+
+def print_study(page: Page, console: Console) -> None:
+    """All of the page but its charts and what is folded away."""
+    console.print(plain(page.headline, "bold"))
+    for part in _parts(page):
+        match part:
+            case ReportTable():
+                print_table(part, console)
+            case Paragraph():
+                console.print(plain(f"\n{part.words}"))
+            case ShellCommand():
+                console.print(plain(f"\n{part.title}: {part.text}"), soft_wrap=True)
+
+
+def _parts(page: Page) -> Sequence[PagePart]:
+    return [part for section in page.sections for part in section.parts]

@@ -11,12 +11,12 @@ from drowsebench.bench.studies.calibration import calibrate
 from drowsebench.bench.studies.calibration.findings import Finding, of_population
 from drowsebench.bench.studies.calibration.fitting import Estimate, Step
 from drowsebench.bench.studies.calibration.measures import measure
-from drowsebench.bench.studies.calibration.report import file_text
 from drowsebench.bench.studies.calibration.study import observe
+from drowsebench.bench.studies.calibration.toml_file import file_text
 from drowsebench.bench.studies.calibration.traits import TRAITS
 from drowsebench.bench.studies.realism import realism
 from drowsebench.bench.studies.realism.discriminator import WINDOW_S
-from drowsebench.bench.studies.realism.report import tables as realism_tables
+from drowsebench.bench.studies.realism.report import page as realism_page
 from drowsebench.pipeline import Signal
 from drowsebench.scenarios import InputError, Scenario, load_scenario
 from drowsebench.synth import simulate
@@ -132,7 +132,7 @@ def test_both_studies_name_a_channel_that_they_make_no_use_of(write):
     (recording,) = find_recordings(Path("d"))
     assert "no trait is fitted to its speed" in observe(None, "finger", recording).notices
     study = realism("d", load_scenario("ring-alert", ["duration=2min"]), drivers=1, jobs=1)
-    assert realism_tables(study)[0].note.endswith("Not compared: speed.")
+    assert realism_page(study).sections[0].parts[0].note.endswith("Not compared: speed.")
 
 
 @pytest.mark.slow

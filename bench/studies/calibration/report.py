@@ -1,90 +1,119 @@
-"""A calibration as a TOML file, and as a picture of real beside synthetic."""
+"""A calibration as a page: the fitted traits, and a participant's measures beside those of their twins."""
 
-import math
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from ....pipeline.signals import Floats
-from ...outputs import MADE_BY
+from ...reports.formatting import ReportTable
+from ...reports.pages import Axis, Chart, GuideLine, Page, PageSection, Paragraph, Point, Series, ShellCommand
+from ...scoring import traits as in_words
+from ..curves import curve
 from ..realism.statistics import LABELS
-from ..toml_files import toml_text
 from .findings import Finding
 from .fitting import ObservedDriver
 from .measures import Measurements, window_s
+from .traits import TRAITS
 
 _PLOTTED = ("heart_rate_bpm", "rmssd_ms", "sdnn_ms", "breaths_per_min", "breath_cv", "eda_us", "angle_sd_deg", "sdlp_m")
 _RELATIVE = {"pulse_height": "Pulse height, relative", "breath_depth": "Breath depth, relative"}
 _LABELS = {name: LABELS[name] for name in _PLOTTED} | _RELATIVE | {"responses_per_min": "Skin responses a minute"}
-_REAL = "#222222"
-_SYNTHETIC = "#d95f02"
+_KSS_POINTS = 600
+_TERMS = {
+    "Trait": "A number that sets one generated driver apart from another. Levels are those of the alert driver.",
+    "Twin": "A generated driver with the fitted traits, who follows the same KSS as the recorded person.",
+    "Standard error": "How far drift and chance could have moved a fitted value.",
+    "Not determined": "The recordings say too little of the trait. Do not rely on its value.",
+}
 
 
-class MeasureOverTime(NamedTuple):
-    """One measure in each window: the person's, and the lowest, mean and highest of the twins."""
-
-    minutes: Floats
-    real: Floats
-    lowest: Floats
-    mean: Floats
-    highest: Floats
-
-
-def file_text(content: Mapping[str, Any], findings: Sequence[Finding]) -> str:
-    """The content as TOML. Its table `driver` comes last, and goes on with a commented line for each finding."""
-    others = {key: value for key, value in content.items() if key != "driver"}
-    head = toml_text(others | {"driver": content.get("driver", {})})
-    lines = [_line(found) for found in sorted(findings, key=lambda each: each.written is None)]
-    return f"# made by {MADE_BY} (calibrate)\n{head}" + "\n".join(lines) + "\n"
-
-
-def _line(found: Finding) -> str:
-    doubt = f"; not determined: {found.doubt}" if found.doubt else ""
-    if found.written is None:
-        return f"# {found.name} keeps its default{doubt}"
-    if isinstance(found.written, dict):
-        assignment = f"{found.name}.{toml_text(found.written)}"  # a dotted key keeps a draw on one line
-    else:
-        assignment = toml_text({found.name: found.written})
-    return f"{assignment.strip()}  # standard error {found.error:.2g}{doubt}"
+def page(
+    headline: str, findings: Sequence[Finding], notices: Sequence[str], use: str, over_time: Sequence[Chart] = ()
+) -> Page:
+    """`use` is the command that drives the fitted drivers."""
+    fitted = [each for each in findings if each.value is not None]
+    by_doubt = defaultdict(list)
+    for each in findings:
+        by_doubt[each.doubt].append(each.name)
+    doubts = [Paragraph(f"Not determined ({doubt}): {', '.join(names)}") for doubt, names in by_doubt.items() if doubt]
+    return Page(
+        title="Calibration",
+        headline=headline,
+        remarks=notices,
+        sections=[
+            PageSection("Traits", [_traits_table(fitted), *doubts, ShellCommand("Use it with", use)]),
+            PageSection("Beside the default drivers", [_traits_chart(fitted)] if fitted else []),
+            PageSection("Real beside synthetic", over_time),
+        ],
+        terms=_TERMS,
+    )
 
 
-def picture(person: ObservedDriver, twins: Sequence[Measurements]) -> Figure:
-    """The person's KSS, and a panel for each measure over time, with the twins' beside it."""
-    panels = _measures_over_time(person, twins)
-    columns = 2 if len(panels) < 6 else 3
-    rows = math.ceil((len(panels) + 1) / columns)
-    figure = Figure(figsize=(4.4 * columns, 2.1 * rows + 0.8), layout="constrained")
-    figure.suptitle(f"{person.name}: real beside {len(twins)} drives of the fitted scenario", parse_math=False)
-    first = figure.add_subplot(rows, columns, 1, title="KSS", ylim=(0.7, 9.3), xlabel="Minutes")
-    first.plot(np.arange(len(person.kss)) / 60, person.kss, color=_REAL)
-    for place, (label, panel) in enumerate(panels.items(), 2):
-        axes = figure.add_subplot(rows, columns, place, sharex=first, title=label, xlabel="Minutes")
-        axes.fill_between(panel.minutes, panel.lowest, panel.highest, color=_SYNTHETIC, alpha=0.2, lw=0, label="range")
-        axes.plot(panel.minutes, panel.mean, color=_SYNTHETIC, label="synthetic, mean")
-        axes.plot(panel.minutes, panel.real, ".-", color=_REAL, lw=0.8, ms=3, label="real")
-    figure.legend(*figure.axes[-1].get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
-    return figure
-
-
-def _measures_over_time(person: ObservedDriver, twins: Sequence[Measurements]) -> dict[str, MeasureOverTime]:
-    """By label, the measures to plot that the person has. Windows without a value are masked."""
-    found = {}
+def charts_over_time(person: ObservedDriver, twins: Sequence[Measurements]) -> list[Chart]:
+    """The person's KSS, and each measure that the person has, with the twins' beside it."""
+    minutes = Axis("Minutes", low=0, high=len(person.kss) / 60)
+    seconds = np.arange(0, len(person.kss), len(person.kss) // _KSS_POINTS + 1)
+    charts = [Chart("KSS", minutes, Axis("KSS", low=1, high=9), [curve("real", seconds / 60, person.kss[seconds])])]
     for name, label in _LABELS.items():
-        if not np.isfinite(person.windows.get(name, np.nan)).any():
-            continue
-        real = np.ma.masked_invalid(person.windows[name])
-        synthetic = np.ma.masked_invalid([twin.get(name, real * np.nan) for twin in twins])
-        if name in _RELATIVE:  # their units are arbitrary
-            real = real / real.mean()
-            synthetic = synthetic / synthetic.mean(axis=1, keepdims=True)
-        found[label] = MeasureOverTime(
-            minutes=(np.arange(len(real)) + 0.5) * window_s(name) / 60,
-            real=real,
-            lowest=synthetic.min(axis=0),
-            mean=synthetic.mean(axis=0),
-            highest=synthetic.max(axis=0),
-        )
-    return found
+        if np.isfinite(person.windows.get(name, np.nan)).any():
+            title, _, unit = label.partition(", ")
+            charts.append(Chart(title, minutes, Axis(unit), _beside_twins(name, person, twins)))
+    return charts
+
+
+def _beside_twins(measure: str, person: ObservedDriver, twins: Sequence[Measurements]) -> list[Series]:
+    real = np.ma.masked_invalid(person.windows[measure])
+    synthetic = np.ma.masked_invalid([twin.get(measure, real * np.nan) for twin in twins])
+    if measure in _RELATIVE:  # their units are arbitrary
+        real = real / real.mean()
+        synthetic = synthetic / synthetic.mean(axis=1, keepdims=True)
+    minutes = (np.arange(len(real)) + 0.5) * window_s(measure) / 60
+    lowest, mean, highest = (each(axis=0).filled(np.nan) for each in (synthetic.min, synthetic.mean, synthetic.max))
+    return [
+        curve("real", minutes, real.filled(np.nan)),
+        curve(f"{len(twins)} twins: mean and range", minutes, mean, band=(lowest, highest)),
+    ]
+
+
+def _traits_table(fitted: Sequence[Finding]) -> ReportTable:
+    return ReportTable(
+        title="Fitted traits",
+        headings=["Trait", "Meaning", "Default", "Fitted", "Standard error", "Determined"],
+        rows=[
+            [
+                each.name,
+                in_words.TRAITS[each.name].words,
+                f"{TRAITS[each.name].value(0):.3g}",
+                f"{each.value:.3g}",
+                f"{each.error:.2g}",
+                "no" if each.doubt else "yes",
+            ]
+            for each in fitted
+        ],
+        note="As the file writes them: a name ends in its unit, and the others are shares or factors.",
+    )
+
+
+def _traits_chart(fitted: Sequence[Finding]) -> Chart:
+    def point(place: int, found: Finding) -> Point:
+        assert found.value is not None and found.error is not None
+        trait = TRAITS[found.name]
+        score = trait.score(found.value)
+        margin = 2 * found.error / trait.width(score, 1)
+        words = in_words.TRAITS[found.name]
+        return Point(score, place, f"{words.words}: {words.amount(found.value)}", (score - margin, score + margin))
+
+    def points(determined: bool) -> list[Point]:
+        return [point(place, each) for place, each in enumerate(fitted) if bool(each.doubt) != determined]
+
+    return Chart(
+        title="Each trait, with two standard errors",
+        x=Axis("Standard deviations of the default drivers"),
+        y=Axis("Trait", categories=[each.name for each in fitted]),
+        series=[
+            Series("determined", "points", points(True)),
+            Series("not determined", "points", points(False), "grey"),
+        ],
+        guides=[GuideLine("x", 0, "the usual default driver")],
+        wide=True,
+    )

@@ -1,8 +1,9 @@
 """Read the recordings, fit each, and write a population or one participant's scenario."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, get_args
@@ -18,15 +19,18 @@ from ....synth import Drive
 from ....synth.road import vehicle_of
 from ...drives.recordings import Reading, Recording
 from ...drives.targets import DriveOptions, Target, plan
-from ...outputs import MADE_BY, claim, staged, write_texts
+from ...outputs import claim, command_line, staged, write_texts
 from ...reports.formatting import printable
+from ...reports.pages import Chart, Page, render
+from ...reports.pictures import save_picture
 from ...scoring.truth import levels
 from ...workers import Progress, Workers
 from ..realism.statistics import BODY_WINDOW_S, unmeasured
 from .findings import Finding, of_participant, of_population
-from .fitting import Estimate, ObservedDriver, fit, measure_simulated
+from .fitting import ObservedDriver, fit, measure_simulated
 from .measures import ROAD_WINDOW_S, measure
-from .report import file_text, picture
+from .report import charts_over_time, page
+from .toml_file import file_text
 
 ALERT_KSS = 3.0  # taken for a recording without ratings
 PLOTTED_TWINS = 10
@@ -39,6 +43,7 @@ class Calibration:
     findings: list[Finding]
     notices: list[str]
     files: list[Path]
+    page: Page = field(repr=False)
     world: str = CENTRAL.name  # the traits hold in this one
 
 
@@ -55,9 +60,9 @@ def calibrate(
     jobs: int | None = None,
     progress: Progress = lambda done, total: None,
 ) -> Calibration:
-    """Write a population file, each recording being one person. For a `participant`, a scenario and a PNG beside it.
+    """Write a population file, each recording being one person. For a `participant`, a scenario and a PNG.
 
-    Unless given, `track`, `vehicle` and `world` are those of a generated drive, or else a scenario's defaults.
+    A page of the same name lies beside it. Unless given, `track`, `vehicle` and `world` are those of a generated drive, or else a scenario's defaults.
     """
     out = Path(out)
     sources = plan(DriveOptions(targets=recordings, reading=reading)).sources
@@ -68,25 +73,33 @@ def calibrate(
         raise InputError(f"--scenario reproduces one participant, and got {len(real)} recordings; --out fits them all")
     if out.suffix.lower() != ".toml":
         raise InputError(f"{out}: allowed: a name that ends in .toml")
-    files = [out, out.with_suffix(".png")] if participant else [out]
+    picture_file, page_file = out.with_suffix(".png"), out.with_suffix(".html")
+    files = [out, picture_file, page_file] if participant else [out, page_file]
     for file in files:
         claim(file)
-    world = None if world is None else load_world(world)
+    named_world = None if world is None else load_world(world)
     with Workers(jobs) as workers:
-        everyone = workers.all(partial(observe, track, placement, vehicle=vehicle, world=world), real)
+        everyone = workers.all(partial(observe, track, placement, vehicle=vehicle, world=named_world), real)
         people, notices = _usable(everyone, participant)
         estimates = fit(people, workers, progress)
+        first = people[0]
         if participant:
-            findings = _write_participant(people[0], estimates[0], out, workers)
+            findings, content = of_participant(first, estimates[0]), _scenario_content(first, out.stem)
         else:
-            findings = _write_population(people, estimates, out)
-    return Calibration(findings=findings, notices=notices, files=files, world=people[0].world.name)
+            findings, content = of_population(people, estimates), _population_content(people)
+        text = file_text(content, findings)
+        charts = _beside_twins(first, check(Scenario, tomllib.loads(text), out), workers) if participant else []
+    use = _use_command(out, first, world, participant)
+    shown = page(content["description"], findings, notices, use, charts)
+    with ExitStack() as stack:
+        if participant:
+            save_picture(stack.enter_context(staged(picture_file)), content["description"], charts)
+        write_texts({out: text, page_file: render(shown)})
+    return Calibration(findings=findings, notices=notices, files=files, page=shown, world=first.world.name)
 
 
-def _write_population(
-    people: Sequence[ObservedDriver], estimates: Sequence[Mapping[str, Estimate]], out: Path
-) -> list[Finding]:
-    findings = of_population(people, estimates)
+def _population_content(people: Sequence[ObservedDriver]) -> dict[str, Any]:
+    """The population's file, but for the fitted traits."""
     scenario = people[0].scenario
     description = (
         f"Fitted to {len(people)} recordings, for a {vehicle_of(scenario)} on {scenario.track} "
@@ -94,22 +107,23 @@ def _write_population(
     )
     if people[0].world.name != CENTRAL.name:
         description += f", in the world {people[0].world.name}"
-    write_texts({out: file_text({"format": 1, "description": description}, findings)})
-    return findings
+    return {"format": 1, "description": description}
 
 
-def _write_participant(
-    person: ObservedDriver, estimates: Mapping[str, Estimate], out: Path, workers: Workers
-) -> list[Finding]:
-    """Write the person's scenario, and a picture of drives of that very file beside the recording."""
-    findings = of_participant(person, estimates)
-    text = file_text(_scenario_content(person, out.stem), findings)
-    scenario = check(Scenario, tomllib.loads(text), out)
-    twins = workers.all(measure_simulated, [(scenario, twin, person.channels) for twin in range(PLOTTED_TWINS)])
-    with staged(out.with_suffix(".png")) as draft:
-        picture(person, twins).savefig(draft, format="png", dpi=100, metadata={"Software": f"made by {MADE_BY}"})
-        write_texts({out: text})
-    return findings
+def _beside_twins(person: ObservedDriver, written: Scenario, workers: Workers) -> list[Chart]:
+    """The recording beside drives of the very scenario that is written."""
+    twins = workers.all(measure_simulated, [(written, twin, person.channels) for twin in range(PLOTTED_TWINS)])
+    return charts_over_time(person, twins)
+
+
+def _use_command(out: Path, person: ObservedDriver, world: WorldChoice | None, participant: bool) -> str:
+    """A participant's scenario holds the placement and the world, which a population's run has to give."""
+    words = [str(out)] if participant else ["standard", "--set", f"population={out}"]
+    if not participant and (placement := person.scenario.sensors.placement) != "finger":
+        words += ["--set", f"sensors.placement={placement}"]
+    if not participant and person.world.name != CENTRAL.name:
+        words += ["--world", str(world) if isinstance(world, str | Path) else person.world.name]
+    return command_line(["drowsebench", "run", *words, "--detector", "D"])
 
 
 def observe(

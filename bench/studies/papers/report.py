@@ -1,4 +1,4 @@
-"""The papers' tables, and whether their claims hold."""
+"""The papers' page: their tables, and whether their claims hold."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -9,12 +9,19 @@ from scipy import stats
 from ....pipeline.models.methods import METHODS
 from ....pipeline.signals import Floats
 from ...reports.formatting import ReportTable, cells, labels
+from ...reports.pages import TERMS, Page, PageSection
 from . import published
+from .charts import membership_charts, roc_charts
 from .protocols import WindowMetrics
 from .study import MethodResults, Papers
 
 _PROTOCOLS = ["Their protocol", "Unseen drivers"]
 _WARNINGS = ("in_time_rate", "latency_median_s", "false_alarms_per_hour")
+_TERMS = {
+    "Their protocol": "Windows are split at random, so a model is tested on drivers and minutes that it has learnt.",
+    "Unseen drivers": "A model is tested on other drivers than it was trained on.",
+    "AUC": "The chance that a drowsy window scores higher than an alert one. Guessing gets 0.5.",
+}
 
 
 class Claim(NamedTuple):
@@ -31,14 +38,20 @@ class Claim(NamedTuple):
         return np.asarray(better - worse)
 
 
-def tables(study: Papers) -> list[ReportTable]:
-    return [
-        _huang_windows_table(study),
-        _huang_warnings_table(study),
-        _observer_table(),
-        _arefnezhad_table(study),
-        _claims_table(study),
-    ]
+def page(study: Papers) -> Page:
+    huang = [_huang_windows_table(study), _huang_warnings_table(study), _observer_table(), *roc_charts(study.huang)]
+    return Page(
+        title="The two papers, rebuilt",
+        headline="Each model as published, under its paper's protocol, and on drivers that it has never seen",
+        remarks=["Our drivers are synthetic, so these figures neither confirm nor refute what was found on people."],
+        sections=[
+            PageSection("Claims", [_claims_table(study)]),
+            PageSection("Huang and Deng", huang),
+            PageSection("Arefnezhad et al.", [_arefnezhad_table(study), *roc_charts(study.arefnezhad)]),
+            PageSection("Fuzzy sets of the selection", membership_charts(study)),
+        ],
+        terms=_TERMS | {term: TERMS[term] for term in ("KSS", "Episode", "In time", "Latency", "False alarm")},
+    )
 
 
 def _huang_windows_table(study: Papers) -> ReportTable:

@@ -1,71 +1,89 @@
-"""A realism study as tables and a picture."""
-
-from typing import NamedTuple
+"""A realism study as a page."""
 
 import numpy as np
-from matplotlib.figure import Figure
 from scipy.signal import welch
 
-from ....pipeline.signals import CHANNELS, Floats
+from ....pipeline.signals import CHANNELS
 from ...reports.formatting import ReportTable
+from ...reports.pages import Axis, Chart, GuideLine, Page, PageSection, Point, Series
+from ..curves import curve
 from .discriminator import TOP_HZ, WINDOW_S, Separability
 from .statistics import LABELS
-from .study import Cohort, Realism
+from .study import Cohort, Realism, SignalComparison
 
-_COLOURS = {"real": "#222222", "synthetic": "#d95f02"}
 _TRACE_S = {"ppg": 10}  # of the other channels, a whole window is shown
 _TRACES = 3
+_TRACE_POINTS = 320
+_TERMS = {
+    "AUC": "The chance that a classifier ranks a real window above a synthetic one. At 0.5 it cannot tell them apart.",
+    "Window": f"{WINDOW_S} s of one signal for the classifier and the spectra, and one or two minutes for a statistic.",
+    "95% interval": "How far a figure could move with other people. It comes from resampling these.",
+}
 
 
-class SpectrumSpread(NamedTuple):
-    """At each frequency, the 10th, 50th and 90th percentile of the power in a cohort's windows."""
-
-    hz: Floats
-    low: Floats
-    median: Floats
-    high: Floats
-
-
-def tables(study: Realism) -> list[ReportTable]:
-    return [_statistics_table(study), _classifier_table(study)]
-
-
-def picture(study: Realism) -> Figure:
-    """For each signal: traces of three real and three synthetic people, and the spread of their spectra."""
-    figure = Figure(figsize=(13, 2.6 * len(study.matches) + 0.4), layout="constrained")
-    rows = figure.subplots(len(study.matches), 2, squeeze=False, width_ratios=[2.2, 1])
-    for match, (traces, spectra) in zip(study.matches, rows, strict=True):
-        for name, cohort in (("real", match.real), ("synthetic", match.synthetic)):
-            colour = _COLOURS[name]
-            for place, (time_s, trace) in enumerate(_traces(cohort, match.channel)):
-                traces.plot(time_s, trace + 1.1 * place, color=colour, linewidth=0.8)
-            if cohort.people:
-                spectrum = _spectrum(cohort, match.channel)
-                spectra.loglog(spectrum.hz, spectrum.median, color=colour, label=name)
-                spectra.fill_between(spectrum.hz, spectrum.low, spectrum.high, color=colour, alpha=0.15, linewidth=0)
-        traces.set(title=match.label, xlabel="seconds", yticks=[])
-        spectra.set(title="spectrum: median, 10th to 90th percentile", xlabel="Hz")
-        spectra.legend(frameon=False)
-    return figure
+def page(study: Realism) -> Page:
+    signals = [PageSection(each.label, [_traces_chart(each), _spectra_chart(each)]) for each in study.matches]
+    return Page(
+        title="Synthetic beside real",
+        headline=f"{', '.join(each.label for each in study.matches)}: recordings beside drivers of {study.scenario}",
+        sections=[
+            PageSection("Statistics", [_statistics_table(study)]),
+            PageSection("Telling them apart", [_classifier_table(study), *_classifier_charts(study)]),
+            *signals,
+        ],
+        terms=_TERMS,
+    )
 
 
-def _traces(cohort: Cohort, channel: str) -> list[tuple[Floats, Floats]]:
-    """For each of the first few people, the times and samples of their middle window, scaled to run from 0 to 1."""
-    rate_hz = CHANNELS[channel].rate_hz
-    traces = []
-    for person in cohort.people[:_TRACES]:
-        trace = person.windows[len(person.windows) // 2, : _TRACE_S.get(channel, WINDOW_S) * rate_hz]
-        traces.append((np.arange(len(trace)) / rate_hz, (trace - trace.min()) / (np.ptp(trace) or 1)))
-    return traces
+def _cohorts(match: SignalComparison) -> dict[str, Cohort]:
+    """Those that have anybody in them."""
+    return {name: each for name, each in (("real", match.real), ("synthetic", match.synthetic)) if each.people}
 
 
-def _spectrum(cohort: Cohort, channel: str) -> SpectrumSpread:
-    rate_hz = CHANNELS[channel].rate_hz
-    windows = np.concatenate([person.windows for person in cohort.people])
-    hz, power = welch(windows / windows.std(axis=1, keepdims=True), rate_hz, nperseg=16 * rate_hz)
-    shown = (hz > 0) & (hz <= 2 * TOP_HZ[channel])
-    low, median, high = np.percentile(power[:, shown], [10, 50, 90], axis=0)
-    return SpectrumSpread(hz=hz[shown], low=low, median=median, high=high)
+def _traces_chart(match: SignalComparison) -> Chart:
+    """The middle window of each of the first few people, one above the other."""
+    rate_hz = CHANNELS[match.channel].rate_hz
+    size = _TRACE_S.get(match.channel, WINDOW_S) * rate_hz
+    shown = np.arange(0, size, max(size // _TRACE_POINTS, 1))
+    names: list[str] = []
+    series = []
+    for name, cohort in _cohorts(match).items():
+        heights = []
+        for number, person in enumerate(cohort.people[:_TRACES], 1):
+            trace = person.windows[len(person.windows) // 2, shown]
+            scaled = (trace - trace.min()) / (np.ptp(trace) or 1) - 0.5
+            heights.append(np.append(len(names) - 0.9 * scaled, np.nan))  # the first category is on top
+            names.append(f"{name} {number}")
+        time_s = np.tile(np.append(shown / rate_hz, np.nan), len(heights))
+        series.append(curve(name, time_s, np.concatenate(heights)))
+    return Chart("Traces, each on its own scale", Axis("Seconds"), Axis("Person", categories=names), series)
+
+
+def _spectra_chart(match: SignalComparison) -> Chart:
+    rate_hz = CHANNELS[match.channel].rate_hz
+    series = []
+    for name, cohort in _cohorts(match).items():
+        windows = np.concatenate([person.windows for person in cohort.people])
+        hz, power = welch(windows / windows.std(axis=1, keepdims=True), rate_hz, nperseg=16 * rate_hz)
+        shown = (hz > 0) & (hz <= 2 * TOP_HZ[match.channel])
+        low, median, high = np.percentile(10 * np.log10(power[:, shown]), [10, 50, 90], axis=0)
+        series.append(curve(name, hz[shown], median, band=(low, high)))
+    note = "The median of the windows, with their 10th to 90th percentile."
+    return Chart("Spectrum", Axis("Frequency (Hz)", "log"), Axis("Relative power (dB)"), series, note=note)
+
+
+def _classifier_charts(study: Realism) -> list[Chart]:
+    """One, unless no signal has enough people for an AUC."""
+    found = {each.label: each.separability for each in study.matches if each.separability}
+    points = [Point(x=each.auc, y=place, x_interval=each.interval) for place, each in enumerate(found.values())]
+    chart = Chart(
+        title="Real against synthetic",
+        x=Axis("AUC", low=0.4, high=1),
+        y=Axis("Signal", categories=list(found)),
+        series=[Series("AUC, with its 95% interval", "points", points)],
+        guides=[GuideLine("x", 0.5, "cannot tell")],
+    )
+    return [chart] if found else []
 
 
 def _statistics_table(study: Realism) -> ReportTable:
@@ -73,7 +91,7 @@ def _statistics_table(study: Realism) -> ReportTable:
     if study.unmeasured:
         note += f" Not compared: {', '.join(study.unmeasured)}."
     return ReportTable(
-        title="Statistics",
+        title="Real and synthetic statistics",
         headings=["Signal", "Statistic", "Real", f"Synthetic ({study.scenario})"],
         rows=[
             [match.label, LABELS[name], _spread_cell(match.real, name), _spread_cell(match.synthetic, name)]
@@ -94,7 +112,7 @@ def _classifier_table(study: Realism) -> ReportTable:
         for each in study.between_sources
     ]
     return ReportTable(
-        title="Telling them apart",
+        title="How well a classifier tells them apart",
         headings=["Signal", "Between", "Real people", "AUC (95% interval)"],
         rows=rows,
         note="0.5: cannot tell. With under ten real people the AUC says little; go by the statistics.",

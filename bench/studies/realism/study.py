@@ -111,10 +111,8 @@ def realism(
         if not any(fnmatchcase(each.name, pattern) for each in real):
             raise InputError(f"--wrist: {pattern!r} matches no recording; their names are such as {real[0].name!r}")
     base = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
-    if index:
-        people = _read_index(Path(index), real)
-    else:
-        people = [Person(source=each.path.absolute().parent.name, name=_whose(each)) for each in real]
+    listed = _read_index(Path(index), real) if index else [_by_its_path(each) for each in real]
+    people = [_whose(recording, person) for recording, person in zip(real, listed, strict=True)]
     placements: list[str] = [
         "wrist" if any(fnmatchcase(each.name, pattern) for pattern in wrist) else base.sensors.placement
         for each in real
@@ -137,9 +135,15 @@ def realism(
     )
 
 
-def _whose(recording: Recording) -> str:
-    """The exports of one scenario share its name, and differ in their driver."""
-    return recording.name if recording.driver is None else f"driver {recording.driver}"
+def _by_its_path(recording: Recording) -> Person:
+    return Person(source=recording.path.absolute().parent.name, name=recording.name)
+
+
+def _whose(recording: Recording, listed: Person) -> Person:
+    """The exports of one scenario share its name, and one driver may be in many scenarios. Each says who drove."""
+    if (export := recording.export) and (origin := export.origin):
+        return listed._replace(name=f"driver {origin.driver} of seed {origin.seed}, {origin.split}")
+    return listed
 
 
 def _worn_at(scenario: Scenario, placement: str) -> Scenario:

@@ -1,84 +1,44 @@
-"""What a search found: a scenario file for each distinct failure, and which parameters matter."""
+"""A search's folder: its page, its picture, and a scenario file for each distinct failure."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from matplotlib.figure import Figure
-
 from ....scenarios import Scoring
-from ...outputs import MADE_BY, claim, write_texts
+from ...outputs import MADE_BY, claim, staged, write_texts
 from ...reports.formatting import ReportTable, printable
-from ...reports.study import write_study
+from ...reports.pages import Axis, Chart, Page, PageSection, Point, Series, ShellCommand
+from ...reports.pages.glossary import terms
+from ...reports.pictures import save_picture
+from ...reports.study import claim_study, write_study
 from ..toml_files import toml_text
+from .findings import MAX_FAILURES, distinct_failures, importances
+from .parameters import Parameter, parameter
 from .study import Attempt, Search
 
-MAX_FAILURES = 10
-MAX_PANELS = 6
-FOLDS = 4
-SHUFFLES = 10
-DISTINCT = 0.25  # failures differ if their quantiles lie this far apart, weighed by how much each parameter matters
+MAX_CHARTS = 6
+PICTURE_FILE = "search.png"
 SUITE_FILE = "failures.toml"
 FAILURE_FILES = [f"failure-{number}.toml" for number in range(1, MAX_FAILURES + 1)]
-_GOALS = {"latency": "worst latency, s (a miss: the drive's length)", "false-alarms": "false alarms an hour"}
-
-
-def importances(search: Search) -> dict[str, float]:
-    """The share of the harm's variance that each parameter explains, largest first.
-
-    It is the permutation importance in a forest, on drives that the forest has not seen, so chance earns about 0.
-    """
-    from sklearn.ensemble import ExtraTreesRegressor
-    from sklearn.inspection import permutation_importance
-
-    scored = [each for each in search.attempts if not np.isnan(each.harm)]
-    rows = np.array([[each.quantiles[key] for key in search.space.draws] for each in scored])
-    harm = np.array([each.harm for each in scored])
-    if len(rows) < 2 * FOLDS or not harm.var():
-        return dict.fromkeys(search.space.draws, 0.0)
-    added_errors = []
-    for fold in range(FOLDS):
-        held_out = np.arange(len(rows)) % FOLDS == fold
-        forest = ExtraTreesRegressor(100, min_samples_leaf=2, random_state=0).fit(rows[~held_out], harm[~held_out])
-        copies = np.flatnonzero(held_out).repeat(SHUFFLES)  # one shuffle of ten copies is quicker than ten of one
-        found = permutation_importance(
-            forest, rows[copies], harm[copies], scoring="neg_mean_squared_error", n_repeats=1, random_state=fold
-        )
-        added_errors.append(found.importances_mean)
-    # Shuffling a parameter adds twice the variance that it explains to the squared error.
-    shares = np.clip(np.mean(added_errors, axis=0) / (2 * harm.var()), 0, 1)
-    return dict(sorted(zip(search.space.draws, shares.tolist(), strict=True), key=lambda each: -each[1]))
-
-
-def distinct_failures(search: Search, weights: dict[str, float]) -> list[Attempt]:
-    """The worst of each group of like failures. Drives that broke come first."""
-    total = sum(weights.values())
-
-    def differ(one: Attempt, other: Attempt) -> bool:
-        gaps = [
-            (weight / total if total else 1 / len(weights)) * abs(one.quantiles[key] - other.quantiles[key])
-            for key, weight in weights.items()
-        ]
-        return one.broke != other.broke or sum(gaps) > DISTINCT
-
-    failures = [each for each in search.attempts if each.failure]
-    failures.sort(key=lambda each: -np.nan_to_num(each.harm, nan=np.inf))
-    kept: list[Attempt] = []
-    for attempt in failures:
-        if len(kept) < MAX_FAILURES and all(differ(attempt, other) for other in kept):
-            kept.append(attempt)
-    return kept
+_HARMS = {"latency": Parameter("Worst latency", "min", 60), "false-alarms": Parameter("False alarms an hour")}
+_HARM_MEANINGS = {
+    "latency": "The longest latency in a drive. A miss counts as the drive's length.",
+    "false-alarms": "A drive's false alarms in an hour of alert time, plus the share of that time in alarm.",
+}
+_TERMS = {
+    "latency": ("KSS", "Episode", "Onset", "Latency", "In time", "Miss"),
+    "false-alarms": ("KSS", "Alert time", "False alarm"),
+}
 
 
 def claim_search(out: Path) -> None:
-    for name in ("search.md", "search.png", SUITE_FILE, *FAILURE_FILES):
+    claim_study(out, "search")
+    for name in (PICTURE_FILE, SUITE_FILE, *FAILURE_FILES):
         claim(out / name)
 
 
-def write_search(search: Search, out: Path) -> list[ReportTable]:
-    """Write the report, a scenario for each distinct failure, and a suite of those. Returns the tables."""
+def write_search(search: Search, out: Path, replay: str) -> Page:
+    """Returns the page that it wrote. `replay` is the command that drives the suite of failures."""
     claim_search(out)
     weights = importances(search)
     failures = distinct_failures(search, weights)
@@ -86,25 +46,28 @@ def write_search(search: Search, out: Path) -> list[ReportTable]:
     for stale in {SUITE_FILE, *FAILURE_FILES} - set(files):
         (out / stale).unlink(missing_ok=True)
     write_texts({out / name: f"# made by {MADE_BY}\n{toml_text(content)}" for name, content in files.items()})
-    tables = [_failures_table(search, failures, weights), _importance_table(weights)]
-    write_study(out, "search", tables, {"search.png": picture(search, weights)})
-    return tables
 
-
-def picture(search: Search, weights: dict[str, float]) -> Figure:
-    """The harm of every drive against each of the parameters that matter most."""
-    keys = list(weights)[:MAX_PANELS]
-    columns = min(len(keys), 3)
-    rows = math.ceil(len(keys) / columns)
-    figure = Figure(figsize=(4 * columns + 0.5, 3.2 * rows + 0.3), layout="constrained")
-    harms = [each.harm for each in search.attempts]
-    colours = ["#c02d2d" if each.failure else "#8a94a3" for each in search.attempts]
-    for place, key in enumerate(keys, 1):
-        axes = figure.add_subplot(rows, columns, place, title=f"{key}: {weights[key]:.0%}")
-        axes.scatter([each.values[key] for each in search.attempts], harms, s=14, c=colours)
-    figure.supylabel(_GOALS[search.goal], fontsize="medium")
-    figure.supxlabel("Each dot is a drive; red ones failed.", fontsize="medium")
-    return figure
+    parameters = {key: parameter(search.space.scenario, search.space.draws[key].place) for key in weights}
+    charts = [_chart(search, key, parameters[key], weights[key]) for key in list(weights)[:MAX_CHARTS]]
+    failed = sum(bool(each.failure) for each in search.attempts)
+    about_failures = [_failures_table(failures, parameters), ShellCommand("Drive the failures again", replay)]
+    glossary = terms(search.scoring)
+    page = Page(
+        title="Search for failures",
+        headline=f"{failed} of {len(search.attempts)} drives of {search.space.scenario.name} failed. "
+        "The search seeks failures out, so that is no failure rate.",
+        standing="error" if any(each.broke for each in search.attempts) else "scored",
+        sections=[
+            PageSection("Failures", about_failures if failures else []),
+            PageSection("What matters", [_importance_table(search, weights, parameters), *charts]),
+        ],
+        terms={"Harm": _HARM_MEANINGS[search.goal]} | {term: glossary[term] for term in _TERMS[search.goal]},
+        footer=f"driver 0 of seed {search.seed}",
+    )
+    with staged(out / PICTURE_FILE) as draft:
+        save_picture(draft, f"Each dot is a drive. Harm: {_HARM_MEANINGS[search.goal]}", charts)
+        write_study(out, "search", page)
+    return page
 
 
 def _failure_files(search: Search, failures: Sequence[Attempt]) -> dict[str, dict[str, Any]]:
@@ -122,24 +85,54 @@ def _failure_files(search: Search, failures: Sequence[Attempt]) -> dict[str, dic
     return files
 
 
-def _failures_table(search: Search, failures: Sequence[Attempt], weights: dict[str, float]) -> ReportTable:
-    rows = []
-    for file, attempt in zip(FAILURE_FILES, failures, strict=False):
-        where = ", ".join(f"{key} = {attempt.values[key]:g}" for key in list(weights)[:3])
-        rows.append([file, attempt.failure[:100], where])
-    failed = sum(bool(each.failure) for each in search.attempts)
+def _failures_table(failures: Sequence[Attempt], parameters: Mapping[str, Parameter]) -> ReportTable:
+    """With the three parameters that matter most."""
+    shown = dict(list(parameters.items())[:3])
     return ReportTable(
         title=f"Distinct failures: {len(failures)}",
-        headings=["File", "What happened", "Where"],
-        rows=rows,
-        note=f"{failed} of {len(search.attempts)} drives failed. "
-        "The search seeks failures out, so that is no failure rate.",
+        headings=["File", "What happened", *(_capitalised(each.words) for each in shown.values())],
+        rows=[
+            [file, attempt.failure[:100], *(each.amount(attempt.values[key]) for key, each in shown.items())]
+            for file, attempt in zip(FAILURE_FILES, failures, strict=False)
+        ],
     )
 
 
-def _importance_table(weights: dict[str, float]) -> ReportTable:
+def _importance_table(search: Search, weights: Mapping[str, float], parameters: Mapping[str, Parameter]) -> ReportTable:
+    rows = []
+    for key in list(weights)[:MAX_CHARTS]:
+        tried, each = [attempt.values[key] for attempt in search.attempts], parameters[key]
+        span = f"{each.shown(min(tried)):.3g} to {each.amount(max(tried))}"
+        rows.append([_capitalised(each.words), span, key, f"{weights[key]:.0%}"])
     return ReportTable(
-        title="What matters",
-        headings=["Parameter", "Share of the harm explained"],
-        rows=[[key, f"{weight:.0%}"] for key, weight in list(weights.items())[:MAX_PANELS]],
+        title=f"What matters most, of {len(weights)} searched",
+        headings=["Parameter", "Tried", "Key for --set", "Share of the harm explained"],
+        rows=rows,
     )
+
+
+def _chart(search: Search, key: str, searched: Parameter, weight: float) -> Chart:
+    """The harm of every drive against one parameter."""
+    harm = _HARMS[search.goal]
+
+    def points(failed: bool) -> list[Point]:
+        return [
+            Point(
+                x=searched.shown(each.values[key]),
+                y=harm.shown(each.harm),
+                text=f"{searched.amount(each.values[key])}: {each.failure or 'no failure'}",
+            )
+            for each in search.attempts
+            if bool(each.failure) == failed
+        ]
+
+    return Chart(
+        title=f"{_capitalised(searched.words)}: {weight:.0%} of the harm",
+        x=Axis(_capitalised(searched.label)),
+        y=Axis(harm.label),
+        series=[Series("did well", "points", points(False), "grey"), Series("failed", "points", points(True), "bad")],
+    )
+
+
+def _capitalised(words: str) -> str:
+    return words[0].upper() + words[1:]

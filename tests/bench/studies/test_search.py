@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from drowsebench import bench
-from drowsebench.bench.studies.search import report
+from drowsebench.bench.studies.search import findings
 from drowsebench.bench.studies.search.space import Space
 from drowsebench.scenarios import InputError, load_scenario
 
@@ -42,9 +42,9 @@ def test_importances_are_the_shares_of_variance_that_were_planted(files):
     first, second, third = space.draws
     points = [dict(zip(space.draws, row, strict=True)) for row in np.random.default_rng(0).random((200, 3))]
     attempts = [SimpleNamespace(quantiles=point, harm=2 * point[first] + point[second]) for point in points]
-    found = report.importances(SimpleNamespace(space=space, attempts=attempts))
+    found = findings.importances(SimpleNamespace(space=space, attempts=attempts))
     assert found == pytest.approx({first: 4 / 5, second: 1 / 5, third: 0}, abs=0.06)
-    too_few = report.importances(SimpleNamespace(space=space, attempts=attempts[:7]))
+    too_few = findings.importances(SimpleNamespace(space=space, attempts=attempts[:7]))
     assert too_few == {first: 0, second: 0, third: 0}
 
 
@@ -63,6 +63,6 @@ def test_false_alarms_are_sought_too(write):
     scenario = load_scenario("ring-alert", ["duration=10min", "driver.pace={ uniform = [0, 1] }"])
     found = bench.search(scenario, "fast.py:Fast", "false-alarms", drives=32, jobs=1)
     assert mean(each.values["driver.pace"] for each in found.attempts if each.failure) > 0.7
-    assert next(iter(report.importances(found))) == "driver.pace"
+    assert next(iter(findings.importances(found))) == "driver.pace"
     with pytest.raises(InputError, match="no drive had an episode"):
         bench.search(scenario, "fast.py:Fast", drives=2, jobs=1)
