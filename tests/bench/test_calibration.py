@@ -1,3 +1,4 @@
+import re
 import tomllib
 from dataclasses import replace
 from pathlib import Path
@@ -53,6 +54,7 @@ def test_a_participant_is_recovered_as_a_scenario(cli, write):
     assert "Not determined (no usable signal): attention" in done.stdout
     assert "attention" not in tomllib.loads(Path("p07.toml").read_text())["driver"]
     assert Path("p07.png").read_bytes().startswith(b"\x89PNG")
+    assert "10 twins: mean and range" in Path("p07.html").read_text(encoding="utf-8")
 
 
 def test_steering_style_is_recovered_but_no_effect_without_ratings(write):
@@ -98,9 +100,16 @@ def test_neither_study_takes_lane_centring_for_the_driver(write):
     assert np.isfinite(person.statistics["angle_sd_deg"]).sum() == 2 and len(person.windows) <= 70 / WINDOW_S
 
 
-def test_realism_takes_the_exports_of_two_drivers_for_two_people(write):
-    study = realism([export("g/a"), export("g/bb")], load_scenario("ring-alert", ["duration=1min"]), drivers=1, jobs=1)
-    assert len(study.matches[0].real.people) == 2
+@pytest.mark.parametrize("with_index", [False, True])
+def test_realism_takes_each_exported_driver_for_one_person(cli, write, with_index):
+    """Two drivers share a scenario's name, the first drives again, and the last has its number in another seed."""
+    for number, (name, driver, seed) in enumerate([("a", 0, 0), ("a", 1, 0), ("b", 0, 0), ("c", 0, 1)]):
+        scenario = load_scenario("ring-alert", [f"name={name}", f"duration={120 + number}"])
+        write_folder(simulate(scenario, driver, seed, channels=("resp",)), Path(f"g/{number}"), "csv")
+    index = ["--index", write("index.csv", "record,set,person\na,s,p\nb,s,p\nc,s,p\n")] if with_index else []
+    done = cli("realism", "g", *index, "--drivers", 2, "--set", "duration=2min", "--jobs", 1)
+    assert re.search(r"resp +real, synthetic +3 ", done.stdout), done
+    assert "real, synthetic" in Path("out/realism/realism.html").read_text(encoding="utf-8")
 
 
 def test_a_correction_that_overshoots_is_cut_back_to_the_truth():

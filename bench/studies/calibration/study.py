@@ -62,7 +62,8 @@ def calibrate(
 ) -> Calibration:
     """Write a population file, each recording being one person. For a `participant`, a scenario and a PNG.
 
-    A page of the same name lies beside it. Unless given, `track`, `vehicle` and `world` are those of a generated drive, or else a scenario's defaults.
+    A page of the same name lies beside it.
+    Unless given, `track`, `vehicle` and `world` are those of a generated drive, or else a scenario's defaults.
     """
     out = Path(out)
     sources = plan(DriveOptions(targets=recordings, reading=reading)).sources

@@ -39,14 +39,14 @@ class Claim(NamedTuple):
 
 
 def page(study: Papers) -> Page:
-    huang = [_huang_windows_table(study), _huang_warnings_table(study), _observer_table(), *roc_charts(study.huang)]
+    huang_tables = [_huang_windows_table(study), _huang_warnings_table(study), _observer_table()]
     return Page(
         title="The two papers, rebuilt",
         headline="Each model as published, under its paper's protocol, and on drivers that it has never seen",
         remarks=["Our drivers are synthetic, so these figures neither confirm nor refute what was found on people."],
         sections=[
             PageSection("Claims", [_claims_table(study)]),
-            PageSection("Huang and Deng", huang),
+            PageSection("Huang and Deng", [*huang_tables, *roc_charts(study.huang)]),
             PageSection("Arefnezhad et al.", [_arefnezhad_table(study), *roc_charts(study.arefnezhad)]),
             PageSection("Fuzzy sets of the selection", membership_charts(study)),
         ],

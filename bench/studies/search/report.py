@@ -50,7 +50,7 @@ def write_search(search: Search, out: Path, replay: str) -> Page:
     parameters = {key: parameter(search.space.scenario, search.space.draws[key].place) for key in weights}
     charts = [_chart(search, key, parameters[key], weights[key]) for key in list(weights)[:MAX_CHARTS]]
     failed = sum(bool(each.failure) for each in search.attempts)
-    about_failures = [_failures_table(failures, parameters), ShellCommand("Drive the failures again", replay)]
+    again = ShellCommand("Drive the failures again", replay)
     glossary = terms(search.scoring)
     page = Page(
         title="Search for failures",
@@ -58,7 +58,7 @@ def write_search(search: Search, out: Path, replay: str) -> Page:
         "The search seeks failures out, so that is no failure rate.",
         standing="error" if any(each.broke for each in search.attempts) else "scored",
         sections=[
-            PageSection("Failures", about_failures if failures else []),
+            PageSection("Failures", [_failures_table(failures, parameters), again] if failures else []),
             PageSection("What matters", [_importance_table(search, weights, parameters), *charts]),
         ],
         terms={"Harm": _HARM_MEANINGS[search.goal]} | {term: glossary[term] for term in _TERMS[search.goal]},

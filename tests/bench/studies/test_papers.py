@@ -21,7 +21,7 @@ def test_a_claim_holds_only_beyond_chance(gains, word):
 
 
 @pytest.mark.slow
-def test_a_quick_run_has_every_model_and_shows_what_random_splits_hide(cli):
+def test_a_quick_run_has_every_model_and_shows_what_random_splits_hide(cli, open_page):
     assert cli("papers", "--quick").returncode == 0
     lines = Path("out/papers/papers.md").read_text(encoding="utf-8").replace("\\", "").splitlines()
     rows = [[cell.strip() for cell in line.strip("|").split("|")] for line in lines if line.startswith("|")]
@@ -29,4 +29,6 @@ def test_a_quick_run_has_every_model_and_shows_what_random_splits_hide(cli):
     accuracies = np.array([[float(cell.split()[0]) for cell in row[3:]] for row in rows if row[1] == "accuracy"])
     random_splits, unseen = accuracies.T
     assert len(accuracies) == 8 and (random_splits > 0.85).all() and (unseen < random_splits - 0.2).all()
-    assert all(Path("out/papers", name).stat().st_size > 10_000 for name in ("roc.png", "memberships.png"))
+    page = open_page(Path("out/papers/papers.html"), width=390)
+    assert len(page.all("figure.chart svg[tabindex]")) == 8 and page.width <= 390
+    assert "AUC 0." in page.one("figure.chart", "Unseen drivers").text

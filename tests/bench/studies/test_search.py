@@ -1,3 +1,4 @@
+import shlex
 from pathlib import Path
 from statistics import mean
 from types import SimpleNamespace
@@ -7,8 +8,10 @@ import pytest
 
 from drowsebench import bench
 from drowsebench.bench.studies.search import findings
+from drowsebench.bench.studies.search.parameters import parameter
 from drowsebench.bench.studies.search.space import Space
-from drowsebench.scenarios import InputError, load_scenario
+from drowsebench.scenarios import InputError, Scenario, load_scenario
+from drowsebench.scenarios.faults import KINDS
 
 
 @pytest.fixture
@@ -26,14 +29,19 @@ def test_a_short_search_writes_failures_that_fail_again(files, cli, write):
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("in_this_process")
-def test_failures_are_written_as_a_suite_that_fails_again_and_the_right_parameters_matter(files, cli):
+def test_failures_are_written_as_a_suite_that_fails_again_and_the_right_parameters_matter(files, cli, open_page):
     done = cli("search", files[0], "--detector", files[1], "--jobs", 1)
     assert done.returncode == 0, done.stderr
     assert len(Path("out/search/failure-1.toml").read_text().splitlines()) < 25
     assert Path("out/search/search.png").stat().st_size > 10_000
-    shares = dict(line.split() for line in done.stdout.partition("What matters")[2].splitlines() if "driver." in line)
+    lines = done.stdout.partition("What matters")[2].splitlines()
+    shares = dict(line.split()[-2:] for line in lines if "driver." in line)
     assert list(shares)[-1] == "driver.report_bias" and int(shares["driver.report_bias"][:-1]) < 3
-    summary = cli("run", "out/search/failures.toml", "--detector", files[1], "--jobs", 1).results["summary"]
+    page = open_page(Path("out/search/search.html"), width=390)
+    assert len(page.all("figure.chart svg[tabindex]")) == 3 and page.width <= 390
+    _, *again = shlex.split(page.texts(".command code")[0])
+    assert cli(*again, "--jobs", 1).returncode == 0
+    summary = bench.load_results("out/replay").summary
     assert summary["episodes"] >= 1 and summary["in_time"] == 0
 
 
@@ -66,3 +74,45 @@ def test_false_alarms_are_sought_too(write):
     assert next(iter(findings.importances(found))) == "driver.pace"
     with pytest.raises(InputError, match="no drive had an episode"):
         bench.search(scenario, "fast.py:Fast", drives=2, jobs=1)
+
+
+def test_every_range_that_a_scenario_can_have_is_named_in_words():
+    def between(low, high):
+        return {"uniform": [low, high]}
+
+    share, time = between(0.5, 0.9), between(60, 120)
+    lane = dict.fromkeys(("rate_hz", "noise", "resolution", "bias", "losses", "hysteresis_m"), share)
+    faults = [
+        {"kind": kind, "at": time, "duration": time}
+        | {name: between(usual, usual * 2) for name, usual in each.defaults.items()}
+        for kind, each in KINDS.items()
+        if each.defaults
+    ]
+    common = {
+        "name": "all",
+        "duration": between(1800, 3600),
+        "track": [{"road": "motorway", "length": between(1000, 5000)}],
+        "reports": {"noise": share},
+        "driver": {"effect": share, "body_signs": share},
+        "sensors": {"movement": share, "lane_offset": lane, "yaw_rate": {"sway": share}},
+        "events": [{"kind": "talking", "at": time, "duration": time, "size": share}],
+        "faults": faults,
+        "rates": {"yawn": [share, share]},
+    }
+    night = {
+        "clock": between("01:00", "03:00"),
+        "history": [{"sleep": time, "awake": time}],
+        "start_level": between(7, 9),
+    }
+    named = {}
+    for source in ({"kss": [[time, between(3, 8)]]}, {"three_process": night}):
+        sleepiness = source | {"waxing": share, "waxing_time": time, "shift": time}
+        scenario = Scenario.model_validate(common | {"sleepiness": sleepiness})
+        named |= {key: parameter(scenario, each.place) for key, each in Space.of(scenario, True).draws.items()}
+    assert len({each.words for each in named.values()}) == len(named) > 80
+    assert named["sleepiness.kss.0.0"].label == "time of KSS keyframe 1 (min)"
+    assert named["sleepiness.kss.0.0"].amount(90) == "1.5 min"
+    assert named["sleepiness.three_process.history.0.sleep"].amount(5400) == "1.5 h"
+    assert named["faults.0.share"].words == "share of frames of fault 1, lost-frames"
+    assert named["driver.heart_rate_change"].amount(-0.07) == "-7%"
+    assert named["sensors.lane_offset.noise"].label == "noise of the lane_offset sensor (m)"
