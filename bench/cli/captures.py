@@ -71,7 +71,7 @@ def play_capture(
     if capture.shortfall:
         note(capture.shortfall)
     again = replay(capture, subject.unit, subject.path.parent, subject.decoder(), lambda line: print(line, flush=True))
-    print(f"Sent the {capture.sent_bytes:,} bytes of {capture.end_s:g} s of the drive again.")
+    print(f"Played {capture.end_s:g} s of the drive again.")
     if clock == "lockstep" and (difference := first_difference(capture, again)):
         time_s, was, now = difference
         print(f"The unit's answers first differ at {time_s:g} s: '{escaped(was)}' then, and '{escaped(now)}' now.")

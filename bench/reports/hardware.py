@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ..scoring.results import DriveResult, Results
 from .formatting import ReportTable, cells, labels
 from .parity import parity_tables
+from .rig import boards_table, captures_table
 
 _COSTS = ("in_time_rate", "latency_median_s", "false_alarms_per_hour")
 
@@ -16,7 +17,9 @@ def hardware_tables(results: Results) -> list[ReportTable]:
         scenarios[drive.scenario].append(drive)
     tables = (
         *parity_tables(scenarios),
+        boards_table(results.drives),
         _links(scenarios),
+        captures_table(results.drives),
         _used(results),
         _costs(results, scenarios),
         _notices(scenarios),

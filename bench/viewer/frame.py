@@ -80,7 +80,7 @@ def _draw_state(canvas: Canvas, showing: Showing, time_s: float) -> None:
         canvas.text(f"KSS {kss:.1f}", colour, 40, topleft=(left, STATE.top + 12))
         canvas.text(word, colour, topright=(STATE.right - 12, STATE.top + 22))
     if showing.detector is None:
-        canvas.text("no --detector", topleft=(left, STATE.top + 56))
+        canvas.text(showing.without_detector, topleft=(left, STATE.top + 56))
         return
     score = _value_at(Signal(showing.scores, 1), time_s)
     score_text = "no score" if np.isnan(score) else f"score {score:.3g}"

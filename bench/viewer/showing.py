@@ -31,6 +31,7 @@ class Showing:
     onsets_s: Floats
     false_alarms: Floats  # rows of start and end, joined as they are for scoring
     wheel_gain: int
+    without_detector: str = "no --detector"  # is shown in its place
 
 
 def prepare(source: Source, rules: Scoring, detector: str | None, outcome: Outcome | None) -> Showing:

@@ -55,14 +55,15 @@ def stored_showing(path: Path, asked: RunSpec, announce: Callable[[str], None]) 
             announce(f"No scores are shown. {error}")
     if on_wires := dict.fromkeys(fault.kind for fault in drive.faults if KINDS[fault.kind].needs_wires):
         announce(f"The signals are shown without what {' and '.join(on_wires)} did to them on the wires.")
-    return showing_of(
+    showing = showing_of(
         replace(drive, notices=tuple(stored.notices)),
         title=stored.label,
         rules=results.run.scoring,
-        detector=results.run.detector if stored.status == "ok" else "broke",
+        detector=results.run.detector if stored.status == "ok" else None,
         alarms=np.array(stored.alarms, np.float64).reshape(-1, 2),
         scores=scores,
     )
+    return replace(showing, without_detector="this drive broke")
 
 
 def _refuse_changes(asked: RunSpec) -> None:

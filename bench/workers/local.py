@@ -45,9 +45,9 @@ class Broken:
     bench_was_late: bool = False  # and then through no fault of its own
 
     @property
-    def diagnostics(self) -> dict[str, str]:
-        """What ran the drive, as far as that is known."""
-        return (self.unit.identity if self.unit else {}) | ({"board": self.board} if self.board else {})
+    def diagnostics(self) -> dict[str, Any]:
+        """What ran the drive and what is kept of it, as far as that is known."""
+        return (self.unit.diagnostics if self.unit else {}) | ({"board": self.board} if self.board else {})
 
     def as_error(self) -> "BenchError":
         """For work that was not expected to break."""

@@ -62,11 +62,6 @@ class Capture:
         return self.chunks[next(starts, len(self.chunks)) :]
 
     @property
-    def sent_bytes(self) -> int:
-        """During the drive, on all links."""
-        return sum(len(chunk.data) for chunk in self.drive if chunk.event == Event.SENT)
-
-    @property
     def shortfall(self) -> str | None:
         """Why it stops before its drive did, if it does."""
         last = self.chunks[-1].event if self.chunks else None

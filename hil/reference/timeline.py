@@ -72,7 +72,11 @@ class Timeline:
 
     def _padded(self, name: str, stop: int) -> Floats:
         values = self._values[name]
-        return np.append(values, np.full(max(stop - self._first - len(values), 0), np.nan))
+        if stop - self._first <= len(values):
+            return values
+        padded = np.empty(stop - self._first)
+        padded[: len(values)], padded[len(values) :] = values, np.nan
+        return padded
 
     def _due(self, now_s: float) -> int:
         """How many frames should have come by now."""

@@ -59,7 +59,7 @@ def play(
         *misfits(delivered, received),
     ]
     diagnostics = {
-        **connection.status().identity,
+        **connection.status().diagnostics,
         "clock": unit.clock,
         "lines": health.traffic(lines),
         **health.wheel(lines),
@@ -68,7 +68,6 @@ def play(
         "response_is_lower_bound": timing.response_is_lower_bound,
         "used": transcript.used,
         "heard": transcript.summary(),
-        **connection.kept(),
         **as_diagnostics(notices),
     }
     return replace(transcript.response(), diagnostics=diagnostics), received

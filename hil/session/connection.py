@@ -104,13 +104,8 @@ class Connection:
             links={name: self.traffic.status(link, dropped.get(name, 0)) for name, link in self.links.items()},
             alarm_link=self.alarm_link.name,
             heard=transcript.summary(),
+            capture=self._kept(),
         )
-
-    def kept(self) -> dict[str, object]:
-        """The entry of a drive's diagnostics that says what is kept of it, if anything is."""
-        if not (self._console and (capture := self.traffic.capture)):
-            return {}
-        return {"capture": {"has_bytes": True, "bytes_cut_s": capture.cut_s, "console_cut_s": self._console.cut_s}}
 
     def launch_helper(self, command: Sequence[str]) -> Program:
         """Start a program beside the unit, such as the one that resets it."""
@@ -191,6 +186,11 @@ class Connection:
         if quote:
             return f"{cause}; its last output: {quote}"
         return cause if answers or self.banner.said else f"{cause}; it has said nothing"
+
+    def _kept(self) -> dict[str, object]:
+        if not (self._console and (capture := self.traffic.capture)):
+            return {}
+        return {"has_bytes": True, "bytes_cut_s": capture.cut_s, "console_cut_s": self._console.cut_s}
 
     def _read_the_rest(self, program: Program) -> bytes:
         said = self.traffic.read(program)

@@ -38,12 +38,13 @@ class DriveStatus:
     exit_status: int | None = None  # of the unit's program, if that ended before the drive did
     banner: str = ""
     version: str | None = None
+    capture: dict[str, Any] = field(default_factory=dict)  # whether its bytes are kept, and where a file was cut
 
     @property
-    def identity(self) -> dict[str, str]:
-        """The entries of a drive's diagnostics that say what ran it."""
-        entries = {"board": self.board, "banner": self.banner, "version": self.version}
-        return {name: text for name, text in entries.items() if text}
+    def diagnostics(self) -> dict[str, Any]:
+        """The entries of a drive's diagnostics that say what ran it, and what is kept of it."""
+        entries = {"board": self.board, "banner": self.banner, "version": self.version, "capture": self.capture}
+        return {name: value for name, value in entries.items() if value}
 
 
 Watcher = Callable[[DriveStatus], None]
