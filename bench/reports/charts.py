@@ -56,7 +56,7 @@ def thresholds_table(results: Results) -> ReportTable:
         [threshold, figure(_IN_TIME, each.in_time_rate), figure(_FALSE, each.false_alarms_per_hour)]
         for each, threshold in zip(results.trade_off, _thresholds(results), strict=True)
     ]
-    note = "The alarm is on while the score is over the threshold. Hysteresis would give fewer false alarms."
+    note = "Here the alarm is on just while the score is over the threshold. --sweep tries values with the hysteresis."
     return ReportTable("What each threshold would give", ["Threshold", _IN_TIME.label, _FALSE.label], rows, note)
 
 

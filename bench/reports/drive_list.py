@@ -13,7 +13,7 @@ from ..scoring.outcome import Outcome
 from ..scoring.parity import drive_checks
 from ..scoring.results import DriveResult, Results
 from ..scoring.traits import TRAITS
-from .faults import SAME_WITHIN_S, first_change_s
+from .faults import fault_story
 from .formatting import ReportTable, baseline_name, cells, clock
 from .leads import Leads
 from .pages import DriveList, DriveTimeline
@@ -79,36 +79,24 @@ def _result(drive: DriveResult) -> str:
 
 def _timeline(results: Results, place: int, driven: Driven, leads: Leads, folder: Path) -> DriveTimeline:
     drive, outcome = results.drives[place], driven.outcome if isinstance(driven.outcome, Outcome) else None
-    name = f"this run, {results.run.detector}" if results.comparison else results.run.detector
+    name = "this run" if results.comparison else results.run.detector
     found = timeline(results.run, [Played(name, drive, outcome)], folder)
     story = [*found.story, *(f"It fails a check: {each.detail}." for each in drive_checks(drive) if not each.passed)]
     tracks = list(found.tracks)
     truth = outcome.truth(results.run.scoring) if outcome and outcome.levels is not None else None
     if results.comparison:
         alarms = as_spans(leads.before[place].alarms if place in leads.before else drive.alarms)
-        tracks.append(other_track(f"baseline, {baseline_name(results.comparison)}", alarms, truth, colour=3))
+        tracks.append(other_track(f"baseline run, {baseline_name(results.comparison)}", alarms, truth, colour=3))
         if place in leads.setbacks:
             story.append(f"Against the baseline run, {leads.setbacks[place]}.")
     if outcome and outcome.alarms_without_faults is not None:
         tracks.append(other_track("without the faults", outcome.alarms_without_faults, truth, colour=2))
-        story += _fault_story(outcome)
+        story += fault_story(outcome)
     story += (f"Note: {each}" for each in [*drive.notices, *drive.diagnostics.get("notices", ())])
     if results.run.spec.get("unit") or results.run.spec.get("via") == "hil":
         kept = folder / capture_folder(drive.scenario, drive.driver, drive.world)
         story.append(f"The unit's console, and any capture of its bytes, are in {kept}")
     return replace(found, story=story, tracks=tracks, facts=_facts(results, drive))
-
-
-def _fault_story(outcome: Outcome) -> list[str]:
-    sentences = [
-        f"From {clock(start_s)} to {clock(end_s)}, the fault {kind} {effect}."
-        if start_s < end_s
-        else f"The fault {kind} starts after the drive's end."
-        for kind, start_s, end_s, effect in outcome.faults
-    ]
-    if (change_s := first_change_s(outcome)) is None:
-        return [*sentences, f"Without the faults, the alarms are the same to within {SAME_WITHIN_S} s."]
-    return [*sentences, f"The alarms first differ from those without the faults at {clock(change_s)}."]
 
 
 def _facts(results: Results, drive: DriveResult) -> list[tuple[str, str]]:

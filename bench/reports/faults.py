@@ -39,7 +39,7 @@ def fault_in_words(fault: Fault, read: Collection[str]) -> str:
         return "reaches no channel that is read"
     numbers = {name: fault.number(name) for name in KINDS[fault.kind].defaults}
     words = _EFFECTS[fault.kind].format(channels=", ".join(channels), **numbers).replace(".00%", "%")
-    return f"{words}, on the wire only" if KINDS[fault.kind].needs_wires else words
+    return f"{words}, which a timeline's signals do not show" if KINDS[fault.kind].needs_wires else words
 
 
 def first_change_s(outcome: Outcome) -> float | None:
@@ -53,6 +53,26 @@ def first_change_s(outcome: Outcome) -> float | None:
     return None
 
 
+def fault_spans(outcome: Outcome) -> dict[tuple[str, str], list[tuple[float, float]]]:
+    """The starts and ends of a drive's faults, by kind and effect. One that starts after the drive's end has none."""
+    found: dict[tuple[str, str], list[tuple[float, float]]] = {}
+    for kind, start_s, end_s, effect in outcome.faults:
+        spans = found.setdefault((kind, effect), [])
+        if start_s < end_s:
+            spans.append((start_s, end_s))
+    return found
+
+
+def fault_story(outcome: Outcome) -> list[str]:
+    """Of a drive that was also played without its faults."""
+    sentences = [
+        f"The fault {kind}, {_when(spans)}: it {effect}." for (kind, effect), spans in fault_spans(outcome).items()
+    ]
+    if (change_s := first_change_s(outcome)) is None:
+        return [*sentences, f"Without the faults, the alarms are the same to within {SAME_WITHIN_S} s."]
+    return [*sentences, f"The alarms first differ from those without the faults at {clock(change_s)}."]
+
+
 def faults_table(drives: Sequence[Driven]) -> ReportTable:
     """A row for each fault of each scenario. It leads to the drives, with those whose alarms changed first."""
     found = defaultdict(list)
@@ -60,19 +80,23 @@ def faults_table(drives: Sequence[Driven]) -> ReportTable:
     for place, drive in enumerate(drives):
         if isinstance(drive.outcome, Outcome):
             changes_s[place] = first_change_s(drive.outcome)
-            for number, (kind, start_s, end_s, effect) in enumerate(drive.outcome.faults):
-                when = f"{clock(start_s)} to {clock(end_s)}" if start_s < end_s else "after the drive's end"
-                found[drive.scenario, number, kind].append((place, when, effect))
+            for number, ((kind, effect), spans) in enumerate(fault_spans(drive.outcome).items()):
+                found[drive.scenario, number, kind].append((place, _when(spans), effect))
     rows, links = [], {}
     for row, ((scenario, _, kind), members) in enumerate(found.items()):
         places, times, effects = zip(*members, strict=True)
         changed_s = [at_s for place in places if (at_s := changes_s[place]) is not None]
         changed = f"{len(changed_s)}/{len(places)}", clock(min(changed_s)) if changed_s else "-"
-        rows.append([scenario, f"{kind} {_variants(effects)}", _variants(times), *changed])
+        rows.append([scenario, kind, _variants(effects), _variants(times), *changed])
         links[row] = sorted(places, key=lambda place: changes_s[place] is None)
-    headings = ["Scenario", "What the fault did", "When", "Drives with other alarms", "First change"]
-    note = "Each drive is also played without its faults, and its timeline has the alarms of both."
+    headings = ["Scenario", "Fault", "What it does", "When", "Drives with other alarms", "First change"]
+    note = "Each drive is also played without any of its faults. The last two columns compare with that."
     return ReportTable("", headings, rows, note, drives=links)
+
+
+def _when(spans: Sequence[tuple[float, float]]) -> str:
+    times = " and ".join(f"from {clock(start_s)} to {clock(end_s)}" for start_s, end_s in spans[:_MOST_VARIANTS])
+    return f"{times}, and later" if spans[_MOST_VARIANTS:] else times or "after the drive's end"
 
 
 def _variants(texts: Sequence[str]) -> str:

@@ -30,6 +30,7 @@ class ReportTable:
 
 
 HEADLINE_METRICS = ("in_time_rate", "latency_median_s", "false_alarms_per_hour", "balanced_accuracy", "auc")
+_LONGEST_PARAMS = 80  # characters
 BLIND_NAMES = {
     "timer": "best timer",
     "never": "never warn",
@@ -99,7 +100,9 @@ def headline(results: Results) -> str:
     count = len(results.drives)
     worlds = _worlds_of(results)
     where = "" if worlds in ([], [CENTRAL.name]) else f", in {', '.join(worlds)}"
-    return f"{results.run.detector}: {count} {'drive' if count == 1 else 'drives'}, {hours:.1f} hours{where}{cost}"
+    name = with_params(results.run.detector, results.run.params)
+    against = f"; compared with {baseline_name(results.comparison)}" if results.comparison else ""
+    return f"{name}: {counted(count, 'drive')}, {hours:.1f} hours{where}{cost}{against}"
 
 
 def _worlds_of(results: Results) -> list[str]:
@@ -151,9 +154,16 @@ def clock(time_s: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
+def with_params(detector: str, params: Mapping[str, object]) -> str:
+    """Two runs of one detector often differ only in these."""
+    given = ", ".join(f"{name}={value}" for name, value in params.items())
+    if len(given) > _LONGEST_PARAMS:
+        given = given[:_LONGEST_PARAMS] + "..."
+    return f"{detector} with {given}" if given else detector
+
+
 def baseline_name(comparison: Comparison) -> str:
-    params = ", ".join(f"{name}={value}" for name, value in comparison.baseline_params.items())
-    return f"{comparison.baseline} with {params}" if params else comparison.baseline
+    return with_params(comparison.baseline, comparison.baseline_params)
 
 
 def remarks(results: Results) -> list[str]:

@@ -19,7 +19,7 @@ from .pages import Folded, Page, PagePart, PageSection, Paragraph, Reason, rende
 from .pages.glossary import terms
 from .tables import comparison_table, ddaw_line, score_tables
 
-_MOST_REASONS = 8  # under the title; the table of checks has them all
+_MOST_REASONS = 5  # under the title; the table of checks has them all
 
 
 def page(results: Results, drives: Sequence[Driven], folder: Path) -> str:
@@ -62,11 +62,11 @@ def _reasons(results: Results, leads: Leads) -> list[Reason]:
         every += [check.detail for check in results.checks if check.limit is not None]
     found = [Reason(x, leads.of_check(checks[x]) if x in checks else leads.broken) for x in every[:_MOST_REASONS]]
     more = len(every) - len(found)
-    return [*found, Reason(f"The table of checks has {more:,} more.")] if more else found
+    return [*found, Reason(f"And {more:,} more, in the table of checks below.")] if more else found
 
 
 def _causes(results: Results) -> list[PagePart]:
-    if results.causes is None:
+    if results.causes is None or not results.baselines:
         return []
     found = [Reason(cause_sentence(cause), cause.drives) for cause in results.causes.findings]
     return [*found, Paragraph(causes_note(results), "note" if found else "plain")]

@@ -103,7 +103,8 @@ def comparison_table(results: Results, leads: Leads) -> ReportTable:
     note = (
         f"The baseline run is {baseline_name(comparison)}{source}. "
         f"Alarms changed in {comparison.changed_drives} of {len(results.drives)} drives. "
-        "The delay is the median over the episodes that both runs warn of. Intervals resample drivers."
+        "The delay is the median over the episodes that both runs warn of. "
+        "A share changes by percentage points. Intervals resample drivers."
     )
     return ReportTable(
         title=f"Against the baseline: {outcome_in_words(comparison)}",

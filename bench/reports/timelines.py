@@ -17,6 +17,7 @@ from ..scoring.parity import Parity
 from ..scoring.results import DriveResult, Run
 from ..scoring.spans import joined, overlap, spans_of
 from ..scoring.truth import UNSCORED, GroundTruth
+from .faults import fault_spans
 from .formatting import what_happened
 from .pages.timelines import Bookmark, DriveTimeline, SignalPiece, SpanLane, SubjectTrack
 
@@ -57,7 +58,7 @@ def timeline(run: Run, played: Sequence[Played], folder: Path | None = None) -> 
         bookmarks=_bookmarks(first),
         traceback=next((each.drive.traceback for each in played if each.drive.traceback), "")[-_LONGEST_TRACEBACK:],
         replay_command=run.replay_command(drive),
-        view_command=view_command(run, drive, folder) if folder and sound else "",
+        view_command=view_command(run, drive, folder) if folder else "",
     )
 
 
@@ -123,8 +124,8 @@ def _parting_lanes(drive: DriveResult) -> list[SpanLane]:
 
 def _event_lanes(outcome: Outcome) -> list[SpanLane]:
     faults = [
-        SpanLane(name=f"fault: {kind}", kind="fault", spans=as_spans([(start_s, end_s)]), detail=effect)
-        for kind, start_s, end_s, effect in outcome.faults
+        SpanLane(name=f"fault: {kind}", kind="fault", spans=joined(as_spans(times)), detail=effect)
+        for (kind, effect), times in fault_spans(outcome).items()
     ]
     spans = defaultdict(list)
     for name, start_s, end_s in outcome.marks:

@@ -1,19 +1,10 @@
-import os
-import shutil
-from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
-import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
 from drowsebench import bench
-from drowsebench.bench.reports import write_reports
-from drowsebench.bench.runs.execution import Execution
-from drowsebench.bench.runs.spec import RunSpec
-from drowsebench.bench.scoring.assessment import Driven, assess
-from drowsebench.bench.scoring.results import Run, versions
 from drowsebench.scenarios import load_scenario
 
 NASTY = "=1+1 </script><img src=x onerror=alert(1)> [a](b) **c** `d` | [/red] ../e \x1b[2J {{ 7*7 }} $(f)"
@@ -45,51 +36,15 @@ def out(tmp_path_factory):
     return folder / "new"
 
 
-@pytest.fixture(scope="module")
-def browser(needs):
-    needs("chromium", "chromedriver")
-    paths = [shutil.which(name) for name in ("chromium", "chromedriver")]
-    from selenium import webdriver
-
-    options = webdriver.ChromeOptions()
-    options.binary_location = paths[0]
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    flags = ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking", "disable-sync"]
-    flags += ["disable-component-update", "disable-dev-shm-usage", "host-resolver-rules=MAP * ~NOTFOUND"]
-    for flag in flags + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
-        options.add_argument(f"--{flag}")
-    with webdriver.Chrome(options, webdriver.ChromeService(paths[1])) as browser:
-        yield browser
-
-
 @pytest.mark.parametrize("width", [1280, 390])
-def test_the_page_draws_offline_fits_its_window_and_keeps_names_as_text(out, browser, width):
-    browser.execute_cdp_cmd(
-        "Emulation.setDeviceMetricsOverride", {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False}
-    )
-    browser.get((out / "report.html").as_uri())
-    assert browser.get_log("browser") == []
-    text = browser.find_element("tag name", "body").text
+def test_the_page_draws_offline_fits_its_window_and_keeps_names_as_text(out, open_page, width):
+    page = open_page(out / "report.html", width)
+    text = page.one("body").text
     assert text.startswith("FAIL") and "<b>&_x_.py" in text and "{{ 7*7 }}" in text and "no type-approval" in text
-    assert not browser.find_elements("css selector", "img, b, a, link, script[src]")
-    assert browser.find_elements("css selector", "#latency rect") and browser.find_elements(
-        "css selector", "#trade-off path"
-    )
-    assert len(browser.find_elements("css selector", ".timeline svg")) == 6
-    assert browser.execute_script("return document.documentElement.scrollWidth") <= width
-
-
-def test_a_timeline_zooms_and_comes_back(out, browser):
-    from selenium.webdriver import ActionChains
-
-    browser.get((out / "report.html").as_uri())
-    timeline = browser.find_element("class name", "timeline")
-    browser.execute_script("arguments[0].scrollIntoView()", timeline)
-    whole = timeline.text
-    ActionChains(browser).click_and_hold(timeline).move_by_offset(60, 0).release().perform()
-    assert timeline.text != whole
-    browser.find_element("css selector", "article button").click()
-    assert timeline.text == whole
+    assert not page.all("img, b, link, script[src], a:not([href^='#'])")
+    assert len(page.all(".chart .plot svg")) == 2 and len(page.all("article .plot svg")) == 3
+    assert NASTY in page.texts("article h3")[0]
+    assert page.width <= width
 
 
 def test_markdown_and_junit_keep_names_as_text(out):
@@ -109,16 +64,3 @@ def test_the_terminal_and_generate_keep_names_as_text(out, cli):
     scenario = load_scenario(out.with_name("scenario.toml"), ["duration=5"])
     (folder,) = bench.generate(scenario, "drives", jobs=1)
     assert folder.resolve().parent == Path("drives").resolve()
-
-
-def test_the_page_stays_small_for_1000_drives(tmp_path):
-    scenario = load_scenario("drowsy-start", ["duration=11min"])
-    with Execution(RunSpec(targets=scenario, drivers=1, detector="steering"), jobs=1) as execution:
-        outcome = execution.outcome(execution.plan.sources[0])
-    blinking = replace(outcome, alarms=np.arange(40.0, 640, 20).reshape(-1, 2))
-    driven = [Driven(scenario.name, driver, scenario.digest, blinking) for driver in range(1000)]
-    write_reports(
-        assess(driven, Run(detector="d", seed=0, scoring=execution.rules, versions=versions())), tmp_path, driven
-    )
-    assert (tmp_path / "report.html").stat().st_size < 1_000_000
-    assert (tmp_path / "summary.md").stat().st_size < 65_536

@@ -4,10 +4,10 @@
 const SPAN_STYLES = {
   episode: { style: "half colour-warning", legend: "Episode, from its onset" },
   "in time": { style: "half colour-good", legend: "A warning here is in time" },
-  unscored: { style: "half colour-grey", legend: "Not scored" },
-  event: { style: "half colour-2", legend: "Event" },
-  fault: { style: "half colour-3", legend: "Fault" },
-  parting: { style: "half colour-4", legend: "Unit and detector differ" },
+  unscored: { style: "half colour-6", legend: "Not scored" },
+  event: { style: "half colour-grey", legend: "Event" },
+  fault: { style: "half colour-4", legend: "Fault" },
+  parting: { style: "half colour-7", legend: "Unit and detector differ" },
 };
 const FALSE_ALARM_STYLE = "solid colour-bad";
 const DROWSY_STYLE = "pale colour-warning";
@@ -29,8 +29,10 @@ const spanText = ([start, end]) => `${clockText(start)} to ${clockText(end)}`;
 
 function drawRange(box, low, high) {
   const digits = clamp(Math.ceil(Math.log10(Math.abs(high) / (high - low) || 1)) + 2, 3, 6);
-  addLabel(box.svg, box.x(box.to) + 5, box.top + 10, numberText(high, digits));
-  if (low < high) addLabel(box.svg, box.x(box.to) + 5, box.bottom - 1, numberText(low, digits));
+  const mark = (value, y) => addLabel(box.svg, box.x(box.to) + 5, y, numberText(value, digits));
+  if (low === high) return mark(high, (box.top + box.bottom) / 2 + 4);
+  mark(high, box.top + 10);
+  mark(low, box.bottom - 1);
 }
 
 function kssLane(drive) {

@@ -20,6 +20,7 @@ _STYLES = ("page.css", "drawings.css")
 # They share one scope, and the last one starts the others.
 _SCRIPTS = ("dom.js", "scales.js", "table.js", "axes.js", "chart.js", "lanes.js", "timeline.js", "drives.js", "page.js")
 _LONGEST_FIGURE = 26  # in characters; a column with a longer cell holds prose
+_LONGEST_UNBROKEN = 9
 
 
 def render(page: Page) -> str:
@@ -39,6 +40,7 @@ def render(page: Page) -> str:
         "base64": lambda content: Markup(base64.b64encode(content).decode()),
         "abreast": _abreast,
         "prose_columns": _prose_columns,
+        "cell_class": _cell_class,
         "packed": _packed,
     }
     style, script = _joined(_STYLES), '"use strict";\n' + _joined(_SCRIPTS)
@@ -73,6 +75,13 @@ def _prose_columns(table: ReportTable) -> list[int]:
     if table.values:
         return sorted({place for row in table.values for place, value in enumerate(row) if isinstance(value, str)})
     return sorted({place for row in table.rows for place, cell in enumerate(row) if len(cell) > _LONGEST_FIGURE})
+
+
+def _cell_class(cell: str, is_prose: bool) -> str | None:
+    """On a narrow screen, a sentence needs room, an interval may wrap, and a figure must stay with its unit."""
+    if is_prose:
+        return "prose sentence" if len(cell) > _LONGEST_FIGURE else "prose"
+    return "wraps" if len(cell) > _LONGEST_UNBROKEN else None
 
 
 def _packed(drives: DriveList) -> Markup:
