@@ -23,9 +23,9 @@ from drowsebench.scenarios.faults import KINDS, Fault
 from drowsebench.synth import simulate
 
 SCENARIOS = {
-    "drowsy": "duration = 1500\nsleepiness.keyframes = [[0, 3], [899, 3], [900, 8]]",
-    "awake": "duration = 900\nsleepiness.keyframes = [[0, 3]]",
-    "stuck": 'duration = 900\nsleepiness.keyframes = [[0, 3]]\n[[faults]]\nkind = "stuck-axis"\nat = 400\nduration = 90',
+    "drowsy": "duration = 1500\nsleepiness.kss = [[0, 3], [899, 3], [900, 8]]",
+    "awake": "duration = 900\nsleepiness.kss = [[0, 3]]",
+    "stuck": 'duration = 900\nsleepiness.kss = [[0, 3]]\n[[faults]]\nkind = "stuck-axis"\nat = 400\nduration = 90',
 }
 # It warns from `at` on, falsely for 20 s at 600 s if it is jumpy, and while the wheel does not move at all.
 DETECTOR = """
