@@ -24,11 +24,11 @@ def make(needs):
 
 @pytest.fixture(scope="session")
 def firmware(tmp_path_factory, make):
-    """The folder of a shipped model's firmware, exported and built as a user would."""
+    """The folder of a model's firmware, exported and built as a user would."""
 
     @cache
     def firmware(name, port="host"):
-        folder = tmp_path_factory.mktemp(name)
+        folder = tmp_path_factory.mktemp("firmware")
         export_firmware(name, folder / "model.h", with_sources=True)
         make(folder, port)
         return folder

@@ -37,6 +37,15 @@ def test_it_equals_its_model_and_fits_a_small_part(unit, drive, validate, name, 
     assert 1e6 < used["instructions_per_step"] < 80e6 * parity.step_s / 2
 
 
+def test_fusion_equals_its_model_from_four_devices_and_fits_a_small_part(unit, drive, validate):
+    damage = [(kind, 130 + 15 * k, 10) for k, kind in enumerate(("lost-frames", "bit-flips", "delay", "bursts"))]
+    parity, failed, found = validate(unit("fusion"), "fusion", drive(210, *damage), timeout_s=60)
+    assert not failed and parity.scores.seconds > 120 and parity.scores.largest_difference < 1e-4
+    used = found["used"]
+    assert 200_000 < used["flash_bytes"] <= 256_000 and 50_000 < used["ram_bytes"] <= 64_000
+    assert 1000 < used["stack_bytes"] < 10_000 and 1e6 < used["instructions_per_step"] < 80e6
+
+
 def test_the_fastest_pulse_that_it_follows_fits_too(unit, drive, validate):
     calm = drive(130)
     time_s = calm.signals["ppg"].time_s
@@ -49,7 +58,7 @@ def test_the_fastest_pulse_that_it_follows_fits_too(unit, drive, validate):
 def test_instructions_are_counted_rightly(unit, make, drive, validate, tmp_path):
     folder = shutil.copytree(unit("steering").parent, tmp_path / "firmware")
     before = validate(folder / "cortex-m4.toml", "steering", drive(6))[2]["used"]["instructions_per_step"]
-    source, line = folder / "core/detector.c", "    FEATURE_SET.step(blocks, row);"
+    source, line = folder / "core/detector.c", "    FEATURE_SET.step(read, row);"
     loop = 'unsigned turns = 5000000; __asm volatile("1: subs %0, #1\\n bne 1b" : "+r"(turns) : : "cc");'
     source.write_text(source.read_text().replace(line, line + loop))
     make(folder, "cortex-m4")
@@ -60,7 +69,7 @@ def test_instructions_are_counted_rightly(unit, make, drive, validate, tmp_path)
 def test_a_stack_overflow_is_an_error_and_says_so(unit, make, drive, tmp_path):
     folder = shutil.copytree(unit("steering").parent, tmp_path / "firmware")
     script = folder / "ports/mps2/link.ld"
-    script.write_text(script.read_text().replace("+= 16K", "+= 2K"))
+    script.write_text(script.read_text().replace("+= 12K", "+= 2K"))
     make(folder, "cortex-m4")
     with pytest.raises(UnitError, match="FAULT the processor faulted"):
         choose_subject(SubjectOptions(unit=folder / "cortex-m4.toml")).respond(drive(6))

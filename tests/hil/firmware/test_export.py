@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from drowsebench.hil.firmware.sources import unit_files
-from drowsebench.pipeline.features import FEATURE_SETS
 from drowsebench.pipeline.models import shipped_models
 
 
@@ -35,8 +34,7 @@ def test_a_users_text_stays_text(cli, write, model, needs):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("fusion", "the firmware has: physio, steering"),
-        ("mine.py:Mine", "allowed: physio, steering, or a model file"),
+        ("mine.py:Mine", "allowed: physio, steering, fusion, or a model file"),
         ("absent.json", "absent.json: No such file"),
         ("huge.json", "huge.json: holds the number 1e+60"),
         ("wide.json", "wide.json: has a layer 2000 wide"),
@@ -71,7 +69,7 @@ def test_only_the_benchs_own_files_are_replaced(cli, write):
     assert Path("fw/model.h").read_text() != header and port.read_text() == "/* my port */"
 
 
-@pytest.mark.parametrize("name", ["physio", "steering"])
-def test_the_examples_are_the_exported_unit_files(root, name):
+@pytest.mark.parametrize(("name", "feature_set"), [("physio",) * 2, ("steering",) * 2, ("fusion", "fusion-2")])
+def test_the_examples_are_the_exported_unit_files(root, name, feature_set):
     example = (root / f"examples/cortex-m4/{name}.toml").read_text().replace(f"../../build/firmware/{name}/", "build/")
-    assert tomllib.loads(example) == tomllib.loads(unit_files(name, FEATURE_SETS[name].step_s)[Path("cortex-m4.toml")])
+    assert tomllib.loads(example) == tomllib.loads(unit_files(feature_set)[Path("cortex-m4.toml")])

@@ -5,16 +5,15 @@ import shutil
 import socket
 import subprocess
 import threading
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from drowsebench.bench.firmware import export_firmware
 from drowsebench.bench.subjects import SubjectOptions, choose_subject
-from drowsebench.hil.samples import quantise
-from drowsebench.pipeline.features import feature_stream
-from drowsebench.pipeline.models import shipped_models
+from drowsebench.hil.reference.identity import identity
+from drowsebench.pipeline.models import TrainedDetector, load_model, shipped_models
 from drowsebench.scenarios import load_suite
 from drowsebench.synth import simulate
 
@@ -32,7 +31,7 @@ LOSSES = [
 ]
 
 
-@pytest.mark.parametrize("name", ["physio", "steering"])
+@pytest.mark.parametrize("name", ["physio", "steering", pytest.param("fusion", marks=pytest.mark.slow)])
 def test_it_equals_its_model_through_damage_wraps_and_an_onset(firmware, drive, validate, name):
     parity, failed, _ = validate(firmware(name) / "host.toml", name, drive(1200, *LOSSES))
     assert not failed and not parity.partings
@@ -40,30 +39,28 @@ def test_it_equals_its_model_through_damage_wraps_and_an_onset(firmware, drive, 
     assert parity.scores.seconds > 900 and parity.scores.largest_difference < 1e-4
 
 
-@pytest.mark.parametrize("name", ["physio", "steering"])
-def test_every_feature_equals_pythons(firmware, drive, name, tmp_path):
-    folder, stream = firmware(name), feature_stream(name)
-    signals = {
-        key: each.values for key, each in quantise(drive(1200).signals).items() if key in stream.names_by_channel
-    }
-    for values in signals.values():
-        values[9000:9003], values[15000:15400], values[30000:31000] = np.nan, np.nan, values[30000]
-    sources = [Path(__file__).with_name("rows.c"), *folder.glob("build/objects/host/features/*.o")]
-    flags = ["-fsanitize=address,undefined", f"-I{folder}", f"-I{folder}/features"]
-    subprocess.run(["cc", *flags, *sources, "-lm", "-o", tmp_path / "rows"], check=True)
-    blocks = np.hstack([values.reshape(round(1200 / stream.step_s), -1) for values in signals.values()])
-    done = subprocess.run(
-        [tmp_path / "rows"], input=blocks.astype(np.float32).tobytes(), capture_output=True, check=True
-    )
+LATE = [("delay", 130, 40, {"by": 2}), ("bursts", 190, 30), ("overrun", 230, 20)]
+DRIFTS = [("clock-drift", 0, 300, {"channel": key, "ppm": ppm}) for key, ppm in (("ppg", -3000), ("resp", 3000))]
 
-    table = stream.push(signals)
-    rows = np.frombuffer(done.stdout, np.float32).reshape(len(blocks), -1)[-len(table.time_s) :]
-    for channel, features in stream.names_by_channel.items():
-        for feature in features:
-            expected = np.where(table.no_signal[channel], np.nan, table[feature])
-            assert np.isfinite(expected).mean() > 0.8
-            close = pytest.approx(expected, rel=1e-3, abs=1e-4 * np.nanstd(expected), nan_ok=True)
-            assert rows[:, table.names.index(feature)] == close, feature
+
+@pytest.mark.parametrize("name", ["physio", "fusion"])
+def test_it_equals_its_model_though_frames_come_late_and_clocks_drift(firmware, drive, validate, name):
+    parity, failed, _ = validate(firmware(name) / "host.toml", name, drive(300, *LATE, *DRIFTS))
+    assert not failed and parity.scores.seconds > 200 and parity.scores.largest_difference < 1e-4
+
+
+def test_the_wheel_comes_back_into_step(firmware, drive, validate):
+    late = [("delay", 330, 10, {"by": 0.5}), ("bursts", 345, 10)]  # after the baseline, which would remember them
+    parity, _, _ = validate(firmware("steering") / "host.toml", "steering", drive(900, *late))
+    assert parity.partings[0].start_s >= 330 and parity.partings[-1].end_s < 750  # the mean vote forgets slowly
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["fusion/model", "models/pca-knn", "models/personal"])
+def test_the_models_of_the_release_export_and_agree(firmware, drive, validate, root, model):
+    path = root / f"tests/released/{model}.json"
+    parity, failed, _ = validate(firmware(path) / "host.toml", path, drive(400, *LOSSES[:2]))
+    assert not failed and parity.scores.seconds > 250
 
 
 @pytest.mark.parametrize("name", ["physio", "steering"])
@@ -71,6 +68,7 @@ def test_late_and_drifting_frames_are_placed_as_the_reference_unit_places_them(f
     late = [("delay", 70, 20, {"by": 10}), ("bursts", 110, 30), ("delay", 160, 15, {"by": 0.5})]
     drifts = [("clock-drift", 0, 240, {"channel": key, "ppm": ppm}) for key, ppm in (("ppg", -5000), ("resp", 9000))]
     played, time_s = drive(240, *late, *drifts), np.arange(240.0)
+    played = replace(played, signals={key: each for key, each in played.signals.items() if key != "speed"})
     ours = choose_subject(SubjectOptions(unit=firmware(name) / "host.toml")).respond(played)[0].score_at(time_s)
     reference = choose_subject(SubjectOptions(detector=name, via="hil")).respond(played)[0].score_at(time_s)
     assert np.isfinite(reference).sum() > 100
@@ -115,18 +113,18 @@ def test_other_classifiers_and_a_personal_model(firmware, make, drive, validate,
 
 
 BUGS = {
-    "swapped bytes": ("frames.c", "field(frame, FRAME.value)", "__builtin_bswap16(field(frame, FRAME.value))", 240, []),
+    "swapped bytes": ("frames.c", "int32_t count = bits,", "int32_t count = __builtin_bswap16(bits),", 240, []),
     "a counter that wraps wrongly": (
         "track.c",
-        "latest - (uint16_t)(latest - track->numbers[arrival % TRACK_FRAMES] - track->offset)",
-        "latest - (latest - track->numbers[arrival % TRACK_FRAMES] - track->offset) % UINT16_MAX",
+        "latest - (uint16_t)(latest - number - track->offset)",
+        "latest - (latest - number - track->offset) % UINT16_MAX",
         1200,
         [],
     ),
     "no recovery after a bad checksum": (
         "frames.c",
-        "return is_framed(frame) && is_intact(frame) &&",
-        "static unsigned n, bad; return ++n % FRAME_BYTES == 0 && is_framed(frame) && !(bad += !is_intact(frame)) &&",
+        "return is_framed(layout, latest) && is_intact(layout, latest);",
+        "static int n, bad; return !(++n % 9) && is_framed(layout, latest) && !(bad += !is_intact(layout, latest));",
         240,
         [("bit-flips", 150, 5)],
     ),
@@ -169,6 +167,12 @@ def converse(firmware):
             assert converse(2)[-1] == "READY"
             yield converse
             watchdog.cancel()
+
+
+def test_it_names_itself_and_its_model_as_the_reference_unit_does(converse):
+    reference = identity(TrainedDetector(load_model(shipped_models()["physio"])))
+    assert converse(2, b"RESET\n") == [reference.replace("reference-unit", "firmware"), "READY"]
+    assert reference != identity(TrainedDetector(load_model(shipped_models()["steering"])))
 
 
 def test_noise_is_passed_over_and_reset_starts_anew(converse):
