@@ -34,6 +34,11 @@ class Timeline:
         self._offset: int | None = None  # from a frame's number to its place
         self._slipped = 0  # the sum of all slips, in frames
 
+    @property
+    def has_counted(self) -> bool:
+        """Whether a frame with a counter has come."""
+        return self.counted and self._offset is not None
+
     def behind_s(self, now_s: float) -> float:
         return (self._due(now_s) - self._next) / self._stream.rate_hz
 
@@ -41,7 +46,7 @@ class Timeline:
         """Whether frames from before `end_s` are missing, and may yet come."""
         if self._next >= end_s * self._stream.rate_hz - 1e-6:
             return False
-        may_be_late_s = MAX_LATE_S if self.counted and self._offset is not None else hold_up_s
+        may_be_late_s = MAX_LATE_S if self.has_counted else hold_up_s
         return self.behind_s(now_s) <= may_be_late_s + self._patience_s + 1e-9
 
     def add(self, batch: Batch, now_s: float, hold_up_s: float) -> None:
@@ -110,5 +115,5 @@ def common_hold_up_s(timelines: Iterable[Timeline], now_s: float, patience_s: fl
 
     A stream without a counter cannot tell late frames from lost ones. It is taken to be held up with the others.
     """
-    behind_s = min((each.behind_s(now_s) for each in timelines if each.counted), default=0.0)
+    behind_s = min((each.behind_s(now_s) for each in timelines if each.has_counted), default=0.0)
     return behind_s + HOLD_UP_SLACK_S if LEAST_HOLD_UP_S <= behind_s <= MAX_LATE_S + patience_s else 0.0

@@ -35,7 +35,7 @@ static double common_hold_up_s(double now_s, double patience_s)
 {
     double behind_s = (double)INFINITY;
     for (size_t k = 0; k < CHANNELS; k++)
-        if (track_is_counted(&tracks[k]))
+        if (tracks[k].has_counted)
             behind_s = fmin(behind_s, track_behind_s(&tracks[k], now_s));
     return LEAST_HOLD_UP_S <= behind_s && behind_s <= MAX_LATE_S + patience_s ? behind_s + HOLD_UP_SLACK_S : 0;
 }

@@ -78,7 +78,7 @@ void track_place(Track *track, Moment moment)
 {
     size_t newest = track->arrivals - 1, oldest = newest < SPARE_FRAMES ? 0 : track->arrivals - SPARE_FRAMES;
     int64_t due = due_by(track, moment.now_s);
-    if (track_is_counted(track) && !track->has_started)
+    if (track_is_counted(track) && !track->has_counted)
         find_offset(track, due, moment.patience_s);
     int64_t last = place_of(track, newest, due), late = due - 1 - last;
     int64_t slip = late < 0 ? -slip_back(track, -late, moment) : slip_on(track, late, moment);
@@ -87,7 +87,7 @@ void track_place(Track *track, Moment moment)
         if (place >= track->first && place <= last + slip && place < track->first + TRACK_FRAMES)
             put(track, place, track->arrived[arrival % SPARE_FRAMES].bits);
     }
-    track->has_started = true;
+    track->has_counted = track_is_counted(track);
     track->offset += slip;
     track->slipped += slip;
     track->next = last + slip + 1;
@@ -108,7 +108,7 @@ bool track_is_awaited(const Track *track, Moment moment)
 {
     if (track->next >= track->first + (int64_t)block_size(track))
         return false;
-    double may_be_late_s = track_is_counted(track) && track->has_started ? MAX_LATE_S : moment.hold_up_s;
+    double may_be_late_s = track->has_counted ? MAX_LATE_S : moment.hold_up_s;
     return track_behind_s(track, moment.now_s) <= may_be_late_s + moment.patience_s + 1e-9;
 }
 

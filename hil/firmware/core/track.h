@@ -26,7 +26,7 @@ typedef struct {
     int64_t next;    /* the place after the newest frame */
     int64_t offset;  /* from a frame's number to its place */
     int64_t slipped; /* the sum of all slips */
-    bool has_started;
+    bool has_counted; /* a frame with a counter has been placed */
     uint16_t placed[TRACK_FRAMES];
     uint8_t is_placed[(TRACK_FRAMES + 7) / 8]; /* a bit for each */
     size_t arrivals;                           /* since they were last placed; only the newest are kept */

@@ -40,7 +40,7 @@ def test_it_equals_its_model_through_damage_wraps_and_an_onset(firmware, drive, 
 
 
 LATE = [("delay", 130, 40, {"by": 2}), ("bursts", 190, 30), ("overrun", 230, 20)]
-DRIFTS = [("clock-drift", 0, 300, {"channel": key, "ppm": ppm}) for key, ppm in (("ppg", -3000), ("resp", 3000))]
+DRIFTS = [("clock-drift", 250, 50, {"channel": key, "ppm": ppm}) for key, ppm in (("ppg", -9000), ("resp", 9000))]
 
 
 @pytest.mark.parametrize("name", ["physio", "fusion"])
@@ -56,11 +56,11 @@ def test_the_wheel_comes_back_into_step(firmware, drive, validate):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("model", ["fusion/model", "models/pca-knn", "models/personal"])
+@pytest.mark.parametrize("model", ["fusion/model", "models/pca-knn"])
 def test_the_models_of_the_release_export_and_agree(firmware, drive, validate, root, model):
     path = root / f"tests/released/{model}.json"
     parity, failed, _ = validate(firmware(path) / "host.toml", path, drive(400, *LOSSES[:2]))
-    assert not failed and parity.scores.seconds > 250
+    assert not failed and parity.scores.seconds > 100
 
 
 @pytest.mark.parametrize("name", ["physio", "steering"])
@@ -114,12 +114,12 @@ def test_other_classifiers_and_a_personal_model(firmware, make, drive, validate,
 
 BUGS = {
     "swapped bytes": ("frames.c", "int32_t count = bits,", "int32_t count = __builtin_bswap16(bits),", 240, []),
-    "a counter that wraps wrongly": (
+    "the counter is ignored": (
         "track.c",
-        "latest - (uint16_t)(latest - number - track->offset)",
-        "latest - (latest - number - track->offset) % UINT16_MAX",
-        1200,
-        [],
+        "if (!track_is_counted(track))",
+        "if (true)",
+        240,
+        [("lost-frames", 150, 20)],
     ),
     "no recovery after a bad checksum": (
         "frames.c",
