@@ -90,8 +90,8 @@ class Sender:
         """Refuse what the unit would throw away and a drive that a signal would cut off, and load the hooks."""
         for message in self._messages:
             message.require_acceptable()
-        for channel in self._carriers.keys() & signals.keys():
-            for carrier in self._carriers[channel]:
+        for channel, carriers in self._carriers.items():
+            for carrier in carriers if channel in signals else ():
                 if isinstance(carrier, Measure) and not carrier.is_derivative:  # which saturates, as a sensor's does
                     _require_room(channel, carrier, signals[channel].values)
         hooks = {spec: self._load_hook(spec) for spec in self._settings.hooks}

@@ -3,6 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from drowsebench.bench.subjects import SubjectOptions
@@ -23,7 +24,7 @@ HOOKED = ("[can.send]", '[can.messages.Steering]\nhook = "hooks.py:finish"\n[can
 
 
 def steady(count):
-    return {"speed": Signal([46.6] * count, 60)}  # 0x1234 counts
+    return {"speed": Signal(np.full(count, 46.6), 60)}  # 0x1234 counts
 
 
 @pytest.mark.parametrize(
@@ -89,7 +90,7 @@ def test_crcs_have_their_catalogued_check_values(sender, sent, layout, keys, che
     dbc = f'BO_ 5 M: 4 A\n SG_ Speed : 0|16@1+ (1,0) [0|0] "m/s" B\n SG_ Guard : {layout} (1,0) [0|0] "" B\n'
     around = f"span = [0, 1], before = {list(b'123')}, after = {list(b'6789')}"
     bus = sender(dbc, f'{SPEED}messages.M.checksum = {{ signal = "Guard", kind = "crc", {keys}, {around} }}')
-    (message,) = sent(bus, {"speed": Signal([int.from_bytes(b"45", "little")], 60)})
+    (message,) = sent(bus, {"speed": Signal(np.array([0x3534]), 60)})  # "45"
     assert message.data[2:].hex() == check
 
 
@@ -166,7 +167,7 @@ def test_a_hook_is_the_users_code_and_part_of_the_subject(example, write):
 @pytest.mark.parametrize(("body", "cause"), [("1 / 0", "ZeroDivisionError"), ("time.sleep(99)", "hooks.py")])
 def test_a_hook_that_fails_or_hangs_breaks_its_drive(example, write, cli, body, cause):
     write("hooks.py", f"import time\ndef finish(identifier, data, number):\n    {body}\n")
-    path = example(HOOKED, ("time_scale = 10", "max_lateness = 600\ntimeout = 15"))
+    path = example(HOOKED, ("time_scale = 10", "max_lateness = 600\ntimeout = 10"))
     done = cli("run", "hil-smoke", "--set", "duration=4", "--unit", path, "--jobs", 1)
     assert done.returncode == 3
     assert cause in done.stderr

@@ -1,5 +1,6 @@
 """DBC files as they come: with flaws, long names and comments."""
 
+import numpy as np
 import pytest
 
 from drowsebench.pipeline import Signal
@@ -28,7 +29,9 @@ OTHER_FLAWS = [
 
 @pytest.mark.parametrize("flaw", [*FLAWED_MESSAGES, *OTHER_FLAWS])
 def test_a_flaw_elsewhere_changes_nothing(sender, sent, flaw):
-    messages = sent(sender(WHEEL + flaw + CYCLE, 'send.steering = "Angle"'), {"steering": Signal([-0.2] * 60, 60)})
+    messages = sent(
+        sender(WHEEL + flaw + CYCLE, 'send.steering = "Angle"'), {"steering": Signal(np.full(60, -0.2), 60)}
+    )
     assert [(each.arbitration_id, each.data) for each in messages] == [(100, b"\xfe\xff")] * 2
 
 

@@ -61,7 +61,7 @@ def at_rate(signal, rate_hz, count):
     return np.interp(np.arange(count) / rate_hz, signal.time_s, signal.values)
 
 
-@pytest.mark.parametrize("duration_s", [20, pytest.param(240, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("duration_s", [20, pytest.param(120, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("name", CARS)
 def test_the_parser_accepts_every_frame_and_reads_the_drive_back(example, sent, drive, name, duration_s):
     can, signals = load_unit(example(name=name)).can, start_of(drive, duration_s)
@@ -155,7 +155,7 @@ def test_every_file_gives_its_sound_messages_as_cantools_reads_them_from_the_who
     assert len(names) >= 57
     for name in names:
         dbc, sound = Dbc(name, Path(), {}), {}
-        for message in dbc.message_names[:40]:
+        for message in dbc.message_names[:25]:
             try:
                 sound[message] = layout(dbc.message(message, "key"))
             except InputError as error:

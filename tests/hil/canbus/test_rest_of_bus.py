@@ -5,6 +5,7 @@ from pathlib import Path
 
 import can
 import cantools
+import numpy as np
 import pytest
 
 from drowsebench.hil.canbus.bus import Bus, driver_options
@@ -33,7 +34,7 @@ BO_ 4 Long: 12 A
  SG_ Spare : 0|8@1+ (1,0) [0|0] "" B
 VAL_ 2 Ignition 0 "Off" 2 "On" ;
 """
-SPEED = {"speed": Signal([20.0] * 60, 60)}
+SPEED = {"speed": Signal(np.full(60, 20.0), 60)}
 PAGED = 'send.speed = { signal = "PagedSpeed", rate_hz = 6 }\nconstants.Gear = 7\n'
 LONG = "messages.Long.rate_hz = 1\n"
 
@@ -46,7 +47,7 @@ def test_a_constant_message_goes_on_while_the_channels_are_lost(sender, sent):
 
 def test_a_derivative_is_true_across_a_gap_and_saturates(sender, sent):
     bus = sender(DBC, 'send.speed = ["Speed", { signal = "Acceleration", derivative = true }]')
-    speed = Signal([0, 1, 2, float("nan"), 4, 3, 13], 60)
+    speed = Signal(np.array([0, 1, 2, np.nan, 4, 3, 13]), 60)
     messages = sent(bus, {"speed": speed})
     assert [int.from_bytes(each.data[1:], signed=True) for each in messages] == [0, 60, 60, 60, -60, 127]
 
