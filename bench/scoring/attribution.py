@@ -14,13 +14,12 @@ from .causes import Cause, Causes, Condition, Failure, Matching
 from .contrasts import Contrast, Strata, beyond_chance, crossed, group_scores
 from .moments import time_to_warn
 from .outcome import Outcome
+from .trait_splits import trait_splits
 
 FEWEST_TO_NAME = 10  # drivers
 RISK = 0.05  # that a run names anything by chance
 _RISK_OF_A_SEARCH = RISK / 4  # traits and other conditions, for misses and for false alarms
 _MOST_NAMED = 4  # by one search
-_CUTS = (1 / 8, 1 / 4, 1 / 2, 3 / 4, 7 / 8)  # quantiles of a trait
-_SMALLEST_GROUP = 3  # drivers
 _LEAST_WEIGHT_KEPT = 0.25  # by a matching
 
 
@@ -68,9 +67,11 @@ class _Search:
         self._people = crossed(people[cases.places])
         self._worlds = _labels(each.world for each in drives)[cases.places]
         self._scenarios = _labels((each.world, each.scenario) for each in drives)[cases.places]
-        self._driven, first_rows = np.unique(cases.places, return_index=True)
-        self._drivers = self._people[first_rows]  # of each of those drives
-        self.splits = dict(self._splits(drives))
+        driven, first_rows, self._drives = np.unique(cases.places, return_index=True, return_inverse=True)
+        traits = [outcome.traits for place in driven if isinstance(outcome := drives[place].outcome, Outcome)]
+        names = dict.fromkeys(name for each in traits for name in each)
+        self._traits = {name: np.array([each.get(name, np.nan) for each in traits]) for name in names}
+        self.splits = trait_splits(self._traits, self._people[first_rows])
 
     def conditions(self) -> Iterator[Cause]:
         footings, left = self.cases.footings, dict(self.cases.conditions)
@@ -90,20 +91,20 @@ class _Search:
 
     def traits(self) -> Iterator[Cause]:
         labels, left = crossed(self._scenarios), list(self.splits)
-        groups = {each: self._group(self.splits[each]) for each in left}
         for _ in range(_MOST_NAMED):
             if not left:
                 return
             strata = Strata(self.cases, self._people, labels)
             observed, expected = (np.bincount(self._people, each) for each in (self.cases.counts, strata.expected))
             ratios = np.divide(observed, expected, out=np.ones_like(observed), where=expected > 0)
-            # The root keeps one flooded driver from hiding all else.
-            scores = group_scores(np.array([groups[each] for each in left]), np.sqrt(ratios), _RISK_OF_A_SEARCH)
+            if self.cases.failure == "false_alarms":
+                ratios = np.sqrt(ratios)  # or one flooded driver would hide all else
+            scores = group_scores(np.array([self.splits[each] for each in left]), ratios, _RISK_OF_A_SEARCH)
             best = left[scores.argmax()]
-            holds = self.splits[best][self.cases.places]
+            holds = best.holds(self._traits[best.name])[self._drives]
             if not scores.any() or not _is_an_excess(contrast := strata.contrast(holds)):
                 return
-            yield self._cause(best, holds, contrast, "scenario", [])
+            yield self._cause(Condition(kind="trait", **best._asdict()), holds, contrast, "scenario", [])
             labels, left = crossed(labels, holds), [each for each in left if each.name != best.name]
 
     def _contrasts(
@@ -128,25 +129,6 @@ class _Search:
             if name and (contrast := matchings[name].contrast(holds)).variance > 1e-9:
                 found[condition] = contrast, name
         return found
-
-    def _splits(self, drives: Sequence[Driven]) -> Iterator[tuple[Condition, Flags]]:
-        """Conditions on traits that part the drivers, each with whether it holds in each drive of the run."""
-        traits = [each.outcome.traits if isinstance(each.outcome, Outcome) else {} for each in drives]
-        for name in dict.fromkeys(name for each in traits for name in each):
-            values = np.array([each.get(name, np.nan) for each in traits])
-            for limit in dict.fromkeys(float(f"{cut:.3g}") for cut in np.nanquantile(values, _CUTS)):
-                for condition, holds in (
-                    (Condition(kind="trait", name=name, side="under", limit=limit), values < limit),
-                    (Condition(kind="trait", name=name, side="over", limit=limit), values > limit),
-                ):
-                    group = self._group(holds)
-                    if min(group.sum(), (~group).sum()) >= _SMALLEST_GROUP:
-                        yield condition, holds
-
-    def _group(self, holds: Flags) -> Flags:
-        """For each driver, whether it holds in most of their drives. A scenario or world may set a trait."""
-        group: Flags = np.bincount(self._drivers, holds[self._driven] - 0.5) > 0
-        return group
 
     def _cause(
         self, condition: Condition, holds: Flags, contrast: Contrast, matched_by: Matching, alike: list[Condition]

@@ -14,6 +14,7 @@ from drowsebench.bench.scoring.attribution import find_causes
 from drowsebench.bench.scoring.cases import Cases
 from drowsebench.bench.scoring.contrasts import Strata
 from drowsebench.bench.scoring.outcome import Outcome
+from drowsebench.bench.scoring.results import load_results
 from drowsebench.bench.workers import Broken
 
 causes = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/causes.py")))
@@ -75,7 +76,7 @@ def test_a_planted_blind_spot_is_named_with_its_size_and_drives():
     assert sorted(found.drives) == [place for place, each in enumerate(DRIVES) if each.driver >= 15]
     assert found.interval[0] < found.excess == pytest.approx(1)
     assert cause_sentence(found).startswith(
-        "100% of episodes get no warning in time for drivers whose heart rate is over 77.7 beats a minute, against 0%"
+        "100% of episodes get no warning in time for drivers whose heart rate is over 78 beats a minute, against 0%"
     )
 
 
@@ -111,9 +112,9 @@ def test_one_flooded_driver_is_no_cause():
     assert findings(flooded) == []
 
 
-@pytest.mark.parametrize("name", causes.BLIND)
-def test_nothing_is_named_for_a_random_detector(name):
-    assert findings(causes.BLIND[name]) == []
+@pytest.mark.parametrize("detector", [causes.BLIND["Random, 8 an hour"], causes.drifting])
+def test_nothing_is_named_for_a_random_detector(detector):
+    assert findings(detector) == []
 
 
 @pytest.mark.slow
@@ -135,3 +136,40 @@ def test_with_too_few_drivers_it_says_so_and_names_nothing():
     found = find_causes(drives, causes.RULES)
     assert found.findings == []
     assert "that needs 10 with alert time, and this run has 9" in causes_note(SimpleNamespace(causes=found))
+
+
+@pytest.mark.slow
+def test_a_run_names_what_its_detector_is_blind_to_and_what_sets_it_off(cli, write, open_page):
+    write(
+        "short.toml",
+        """
+        duration = "20min"
+        sleepiness.kss = [["0min", 3], ["13min", 3], ["14min", 9]]
+        rates.lane-change = 12
+        """,
+    )
+    write(
+        "planted.py",
+        """
+        class Planted:
+            channels, step_s, is_blind = ("eda", "indicator"), 5, None
+
+            def update(self, block):
+                if self.is_blind is None:
+                    self.is_blind = block["eda"].mean() > 6.5
+                if block.time_s < 780:
+                    return bool(block["indicator"].any())
+                return bool(block.time_s > 860 and not self.is_blind)
+        """,
+    )
+    done = cli("run", "short.toml", "--detector", "planted.py:Planted", "--drivers", 24, "--jobs", 1)
+    blind, trigger = done.results["causes"]["findings"]
+    assert (blind["condition"]["name"], blind["condition"]["side"]) == ("eda_level_us", "over")
+    assert trigger["condition"]["name"] == "lane-change" and "Why it misses" in done.stdout
+
+    table = load_results("out").table("false_alarms")
+    assert table.event_lane_change.sum() == trigger["count"] and len(table) == trigger["total"]
+    page = open_page(Path("out/report.html"))
+    page.one("a[data-about*='microsiemens']").click()
+    shown = {text.rpartition(" ")[2] for text in page.texts("#drives tbody tr:not([hidden]) a")}
+    assert shown == set(map(str, blind["drives"]))

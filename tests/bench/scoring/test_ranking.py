@@ -118,6 +118,7 @@ def test_the_timer_is_said_to_be_as_good():
     assert len(conclusions(rank({"a": good(), "b": good(1)}))) == 1
 
 
+@pytest.mark.slow
 def test_a_variant_is_ranked_by_its_worst_world_and_a_reversal_is_said():
     def make(central, faint):
         up_to = {"central": central, "faint": faint}
@@ -165,6 +166,7 @@ def sweep():
     }
 
 
+@pytest.mark.slow
 def test_a_sweep_says_which_value_meets_the_limit_and_what_that_is_worth():
     meeting, caution = limit_conclusions(rank(sweep()), sweep())
     assert meeting.startswith(
