@@ -61,17 +61,14 @@ def _who_is_first(ranking: Ranking) -> str:
 def ranking_table(ranking: Ranking) -> ReportTable:
     rows, emphasis = [], dict[int, Emphasis]()
     for number, each in enumerate(ranking.variants):
-        standing = each.standing
-        # The figures of a variant that is left out would flatter it.
-        figures = [points(standing.merit), gap_words(standing.gap), *cells(each.summary, _RATES)] if standing else []
-        timer = figure(METRICS["in_time_rate"], each.timer["in_time_rate"] if each.timer else None)
-        world = [standing.world or "" if standing else ""] if ranking.worlds else []
-        rows.append([each.label, _place(each), *(figures or ["-"] * 4), timer, *world])
+        rows.append([each.label, _place(each), *_figures(each)])
+        if ranking.worlds:
+            rows[-1].append(str(each.standing.world) if each.standing else "-")
         if each in ranking.best:
             emphasis[number] = "total"
-        elif standing is None:
+        elif each.standing is None:
             emphasis[number] = "bad"
-    headings = ["Variant", "Place", "Merit", "Gap to the top", *labels(_RATES), "Best timer in time"]
+    headings = ["Variant", "Place", "Merit", *labels(_RATES), "Best timer in time", "Gap to the top"]
     note = f"Merit: {merit_meaning(ranking.rules)} The gaps' 95% intervals are paired by driver, and hold all together."
     if ranking.worlds:
         headings.append("Worst world")
@@ -98,7 +95,11 @@ def groups_table(
     """The merit of each variant in each scenario or world. `drives` are the places of each group's."""
     top, *others = next(iter(groups.values()))
     rows = [
-        [name, points(own[top].merit), *(f"{points(own[each].merit)}: {gap_words(own[each].gap)}" for each in others)]
+        [
+            name,
+            points(own[top].merit),
+            *(f"{points(own[each].merit)}; gap {gap_words(own[each].gap)}" for each in others),
+        ]
         for name, own in groups.items()
     ]
     note = f"The merit, and then the gap to {top} with its interval. All the 95% intervals hold together."
@@ -135,6 +136,14 @@ def listed(names: Iterable[str]) -> str:
 
 def _is_clear(standing: Standing | None) -> bool:
     return bool(standing and standing.gap and standing.gap.is_beyond_chance)
+
+
+def _figures(variant: Ranked) -> list[str]:
+    """Those of a variant that is left out would flatter it."""
+    if variant.standing is None:
+        return ["-"] * 5
+    timer = figure(METRICS["in_time_rate"], variant.timer["in_time_rate"] if variant.timer else None)
+    return [points(variant.standing.merit), *cells(variant.summary, _RATES), timer, gap_words(variant.standing.gap)]
 
 
 def _place(variant: Ranked) -> str:

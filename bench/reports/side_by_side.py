@@ -123,11 +123,12 @@ def _page(
         if broken := [row for row, own in enumerate(played) if own[place].drive.status == "error"]:
             reasons.append(Reason(f"{label} broke on {counted(len(broken), 'drive')}.", broken))
     overall = {each.label: each.standing for each in ranking.variants if each.standing}
+    compared = {label: variants[label] for label in overall}
     own_reports = [PageLinks("Each variant's own report", links)] if links else []
     sections: dict[str, Sequence[PagePart]] = {
         "Ranking": [replace(ranking_table(ranking), title=""), *own_reports, *_gaps(ranking, overall)],
-        "Sweep": sweep_charts(variants),
-        "Trade-off": _trade_offs({label: variants[label] for label in overall}),
+        "Sweep": sweep_charts(compared),
+        "Trade-off": _trade_offs(compared),
         "By world": _groups("World", ranking.worlds, in_world),
         "By scenario": _groups("Scenario", ranking.scenarios, in_scenario),
         "Drives": [DriveList(_drives_table(played), [timeline(top.run, own) for own in played], order)],
@@ -149,14 +150,10 @@ def _page(
 def _gaps(ranking: Ranking, standings: Mapping[str, Standing]) -> list[PagePart]:
     if len(standings) < 2:
         return []
-    series = [
-        Series(label, "points", [_gap_point(label, each, row)], row)
-        for row, (label, each) in enumerate(standings.items())
-    ]
-    return [
-        _gap_chart("Gap to the top", list(standings), series, ranking.variants[0].label),
-        differences_table(ranking),
-    ]
+    points = [_gap_point(label, each, row) for row, (label, each) in enumerate(standings.items())]
+    series = [Series("Variant", "points", points, "grey")]
+    chart = _gap_chart("Gap to the top", list(standings), series, ranking.variants[0].label)
+    return [chart, differences_table(ranking)]
 
 
 def _groups(
@@ -200,12 +197,19 @@ def _trade_offs(variants: Mapping[str, Results]) -> list[PagePart]:
         parts = {label: results.in_world(world) for label, results in variants.items()}
         timers = [each.baselines["timer"].metrics for each in parts.values() if "timer" in each.baselines]
         points = [Point(each["false_alarms_per_hour"], each["in_time_rate"]) for each in timers]
-        chart = trade_off_chart(parts, wide=world is None)
-        title = f"{chart.title}, in {world}" if world else chart.title
-        charts.append(
-            replace(chart, title=title, series=[*chart.series, Series("Best timer", "points", points, "grey")])
-        )
+        chart = trade_off_chart(_each_curve_once(parts), wide=world is None)
+        series = [each for each in chart.series if each.points] + [Series("Best timer", "points", points, "grey")]
+        charts.append(replace(chart, title=f"{chart.title}, in {world}" if world else chart.title, series=series))
     return charts
+
+
+def _each_curve_once(variants: Mapping[str, Results]) -> dict[str, Results]:
+    """Variants that differ only in their threshold have the same scores."""
+    kept: dict[str, Results] = {}
+    for label, results in variants.items():
+        is_drawn = any(each.trade_off == results.trade_off for each in kept.values())
+        kept[label] = results.model_copy(update={"trade_off": []}) if is_drawn else results
+    return kept
 
 
 def _played(variants: Mapping[str, Results], driven: Mapping[str, Sequence[Driven]]) -> list[list[Played]]:

@@ -86,7 +86,7 @@ def _chart(
     for line, values in parameter.lines.items():
         points = []
         for label, value in values.items():
-            if variants[label].verdict != "error" and (group := _group(variants[label], scenario)):
+            if group := _group(variants[label], scenario):
                 text = f"{label}: {cells(group.summary, [name])[0]}"
                 points.append(Point(value, group.summary[name], text, y_interval=group.intervals.get(name)))
         series.append(Series(line, "line", points))

@@ -61,7 +61,7 @@ class Strata:
         counts = np.bincount(labels, cases.counts)
         rates = counts / self._exposures
         self.expected = cases.exposures * rates[labels]
-        self._residuals = cases.counts - self.expected
+        self._residuals = np.where(exposures[labels] > 0, cases.counts - self.expected, 0)  # or nothing to compare
         self._variances = counts * (1 - rates) if cases.failure == "misses" else counts
 
     def weight(self, holds: Flags) -> float:

@@ -3,10 +3,7 @@
 # pydantic copies each default, which ruff sees only where the base class is in the same file.
 # ruff: noqa: RUF012
 
-import os
 import platform
-import shlex
-import subprocess
 from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
@@ -19,7 +16,7 @@ from ...scenarios import InputError, Scoring
 from ...scenarios.metrics import METRICS
 from ...scenarios.world_files import CENTRAL
 from ...synth import GENERATOR_VERSION
-from ..outputs import MADE_BY, UNFINISHED
+from ..outputs import MADE_BY, UNFINISHED, command_line
 from . import metrics
 from .causes import Causes
 from .metrics import Interval
@@ -162,7 +159,7 @@ class Run(Record):
         if drive.driver is not None:
             words += ["--driver", str(drive.driver)]
         words += ["--out", "out/replay"]
-        return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+        return command_line(words)
 
 
 class Check(Record):
@@ -290,9 +287,9 @@ class Results(Tabular, Record):
         return frame(self, name)
 
     def traits_of(self, drive: DriveResult) -> dict[str, float]:
-        """Empty for a recording, for a drive that broke, and in an older file."""
+        """Empty for a real recording, for a drive that broke, and in an older file."""
         if drive.driver is None or drive.status == "error":
-            return {}
+            return drive.other_traits
         return self.traits.get(drive.driver, {}) | drive.other_traits
 
     def _shown(self) -> tuple[str, list[list[str]]]:

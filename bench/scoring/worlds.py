@@ -38,7 +38,7 @@ def _with_traits(results: Results, drives: Sequence[Driven]) -> Results:
     usual = {driver: dict(counts.most_common(1)[0][0]) for driver, counts in seen.items()}
     stored: ShortList[DriveResult] = ShortList()
     for drive, traits in zip(results.drives, own, strict=True):
-        known = traits if drive.driver is None else usual.get(drive.driver, {})
+        known = {} if drive.driver is None else usual.get(drive.driver, {})
         other = {name: value for name, value in traits.items() if known.get(name) != value}
         stored.append(drive.model_copy(update={"other_traits": other}))
     return results.model_copy(update={"traits": usual, "drives": stored})

@@ -70,6 +70,15 @@ def test_the_excess_is_that_of_mantel_and_haenszel():
     assert contrast.variance == pytest.approx(2 * 0.25 + 1.5 * 7 / 64)
 
 
+def test_a_false_alarm_with_no_time_to_compare_it_to_adds_nothing():
+    each = np.arange(3)
+    counts, hours = np.array([0.0, 0, 1]), np.array([1.0, 1, 0])
+    cases = Cases(
+        failure="false_alarms", places=each, counts=counts, exposures=hours, footings=each, times=each, conditions={}
+    )
+    assert Strata(cases, each, np.array([0, 0, 1])).contrast(np.array([True, False, True])).excess == 0
+
+
 def test_a_planted_blind_spot_is_named_with_its_size_and_drives():
     (found,) = findings(lambda outcome, *_: perfect(outcome)[: not causes.has_fast_heart(outcome)])
     assert (found.rate, found.rate_otherwise, found.count, found.total) == (1, 0, 20, 20)
