@@ -2,18 +2,64 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from . import shell
 from .shell import app, time_option
 
+if TYPE_CHECKING:
+    from ...hil.checking import Findings
+
 Sensors = Annotated[
     list[str] | None, typer.Option("--sensor", metavar="DEVICE=PORT", help="Such as kingfar=/dev/ttyUSB0.")
 ]
 Baud = Annotated[int | None, typer.Option(metavar="N", min=50, help="Of every serial port; 115200 unless given.")]
 TimeScale = Annotated[float | None, typer.Option(metavar="X", min=0.01, max=1000, help="This much faster than life.")]
+
+
+@app.command("check")
+def check_wiring(
+    unit: Annotated[Path, typer.Option(metavar="FILE", help="The unit file of a program, a board or a pool.")],
+    board: Annotated[str | None, typer.Option(metavar="NAME", help="Check only this board of a pool.")] = None,
+    play: Annotated[str, typer.Option(metavar="TIME", help="Play at least this much, to wait for a score.")] = "0s",
+    clock: Annotated[Literal["lockstep", "realtime"] | None, typer.Option(help="As for run.")] = None,
+    time_scale: TimeScale = None,
+    timeout: Annotated[str | None, typer.Option(metavar="TIME", help="In place of the unit file's.")] = None,
+) -> None:
+    """Check a unit's wiring in seconds, and name the likely cause if it fails."""
+    from ...scenarios import InputError
+    from ..reports.wiring_check import print_findings, print_verdict
+    from ..subjects import SubjectOptions
+    from ..subjects.boards.diagnosis import check_each
+    from ..subjects.boards.subject import UnitOnBoards
+
+    if not 0 <= (least_s := time_option("--play", play)) <= 3600:
+        raise InputError(f"--play: got {play!r}; allowed: up to 1h")
+    timeout_s = time_option("--timeout", timeout)
+    options = SubjectOptions(unit=unit, board=board, clock=clock, time_scale=time_scale, timeout_s=timeout_s)
+    console, found = shell.console(), []
+    for findings in check_each(UnitOnBoards.of(options).units, least_s):
+        print_findings(findings, str(unit), console)
+        found.append(findings)
+    causes = {each.board: each.trouble.cause for each in found if each.trouble}
+    reasons = [f"board {name}: {cause}" if name else cause for name, cause in causes.items()]
+    reasons += _other_versions([each for each in found if each.is_alive])
+    print_verdict(reasons, console)
+    raise typer.Exit(3 if reasons else 0)
+
+
+def _other_versions(boards: "list[Findings]") -> list[str]:
+    """A run would not pass on boards that differ."""
+    from ..runs.unit_versions import version_in
+
+    versions = {each.board: version_in(vars(each)) for each in boards}
+    return [
+        f"board {board} differs from board {boards[0].board}: it says {version.difference(first)}"
+        for board, version in versions.items()
+        if version != (first := versions[boards[0].board])
+    ]
 
 
 @app.command()
@@ -25,6 +71,7 @@ def emulate(
     ] = None,
     baud: Baud = None,
     unit: Annotated[Path | None, typer.Option(metavar="FILE", help="Take the devices from this unit file.")] = None,
+    board: Annotated[str | None, typer.Option(metavar="NAME", help="Of its pool; the first unless given.")] = None,
     driver: Annotated[int | None, typer.Option(metavar="N", help="0 unless given.")] = None,
     seed: shell.Seed = None,
     overrides: shell.Overrides = None,
@@ -45,8 +92,10 @@ def emulate(
     changes: dict[str, Any] = {} if time_scale is None else {"time_scale": time_scale}
     if unit and (sensors or wheel or baud):
         raise InputError("--unit: takes the place of --sensor, --wheel and --baud")
+    if board and not unit:
+        raise InputError("--board: names a board of a unit file; give --unit too")
     if unit:
-        rig: Rig = load_unit(unit, changes | {"clock": "realtime"})
+        rig: Rig = load_unit(unit, changes | {"clock": "realtime"}, board)
     else:
         if not (sensors or wheel):
             sensors = [f"kingfar={OWN_PORT}", f"vehicle={OWN_PORT}"]

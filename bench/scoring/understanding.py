@@ -27,13 +27,25 @@ class Heard(Record):
 def misunderstandings(drives: Sequence[DriveResult]) -> list[Check]:
     """A failed check if the alarms that were scored may not be those that the unit meant, and else none."""
     wired = [drive for drive in drives if "heard" in drive.diagnostics]
+    if detail := _misunderstanding(wired):
+        return [Check(name="the unit was understood", passed=False, detail=detail)]
+    boards = dict.fromkeys(drive.board for drive in wired if drive.board)  # the sound ones must not hide a deaf one
+    details = {board: _misunderstanding([drive for drive in wired if drive.board == board]) for board in boards}
+    return [
+        Check(name=f"board {board} was understood", passed=False, detail=f"on board {board}, {detail}")
+        for board, detail in details.items()
+        if detail
+    ]
+
+
+def _misunderstanding(wired: Sequence[DriveResult]) -> str | None:
     heard = [Heard.model_validate(drive.diagnostics["heard"]) for drive in wired]
     detail = _misspelt(heard) or _never_understood(heard)
     if not detail and any(map(_had_to_decide, wired)):
         detail = _never_decided(heard)
     if not detail and any(drive.tally and drive.tally.episodes for drive in wired):
         detail = _never_heard(heard)
-    return [Check(name="the unit was understood", passed=False, detail=detail)] if detail else []
+    return detail
 
 
 def _had_to_decide(drive: DriveResult) -> bool:

@@ -7,14 +7,10 @@ from .subject import Subject
 
 def choose_subject(options: SubjectOptions) -> Subject:
     """The wired kinds load only when they are chosen, which keeps a direct run's workers quick to start."""
-    if options.against is not None:
-        from .parity import UnitAgainstDetector
+    if options.unit is not None or options.against is not None:
+        from .boards.subject import UnitOnBoards
 
-        return UnitAgainstDetector.of(options)
-    if options.unit is not None:
-        from .unit import OutsideUnit
-
-        return OutsideUnit.of(options)
+        return UnitOnBoards.of(options)
     if options.via == "hil":
         from .behind_wires import DetectorBehindWires
 

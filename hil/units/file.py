@@ -130,8 +130,8 @@ class Unit(Rig):
     def _check_can(self) -> None:
         if self.alarm.signals and not self.can:
             raise ValueError("can: is missing, and [alarm.signals] needs its port and its DBC file")
-        if self.can and not (self.can.send or self.alarm.signals):
-            raise ValueError("can: carries nothing; give [can.send] or [alarm.signals]")
+        if self.can and not (self.can.send or self.can.messages or self.alarm.signals):
+            raise ValueError("can: carries nothing; give [can.send], [can.messages] or [alarm.signals]")
         if self.can and self.clock == "lockstep":
             raise ValueError('clock: got "lockstep"; CAN needs real time, which time_scale can speed up')
         if self.alarm.signals and isinstance(self.reset, bytes):

@@ -46,6 +46,8 @@ class Board(Section):
             if isinstance(words := keys.get(name), list | tuple):
                 keys[name] = [word.replace("{board}", self.name) if isinstance(word, str) else word for word in words]
         tables = _cable_tables(keys)
+        if "board" in tables:
+            raise InputError(f"{source}: sensor.name: got 'board', which in a pool stands for the board's name")
         for name, port in self.ports.items():
             if name not in tables:
                 raise InputError(f"{source}: ports: unknown key {name!r}; {choices(name, tables)}")

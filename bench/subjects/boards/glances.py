@@ -1,0 +1,67 @@
+"""How a worker tells the run's own process what its drive is doing. A datagram never makes the clock wait."""
+
+import socket
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pydantic import TypeAdapter, ValidationError
+
+from ....hil.units.status import DriveStatus, Stage
+
+_LOOPBACK = "127.0.0.1"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Glance:
+    """As much of a drive's status as the terminal shows."""
+
+    stage: Stage
+    time_s: float
+    duration_s: float
+    alarm: bool
+    sent_bytes: int
+    dropped_bytes: int
+    lateness_s: float
+    understood_s: float | None  # the drive time of the last message that was understood
+
+
+_AS_JSON = TypeAdapter(Glance)
+
+
+@dataclass(frozen=True)
+class GlanceSender:
+    port: int
+
+    def __call__(self, status: DriveStatus) -> None:
+        glance = Glance(
+            stage=status.stage,
+            time_s=float(status.time_s),
+            duration_s=float(status.duration_s),
+            alarm=bool(status.alarm),
+            sent_bytes=sum(link.sent_bytes for link in status.links.values()),
+            dropped_bytes=int(sum(link.dropped_bytes for link in status.links.values())),
+            lateness_s=float(status.lateness_s),
+            understood_s=status.understood_s,
+        )
+        with suppress(OSError), socket.socket(type=socket.SOCK_DGRAM) as sender:  # no drive breaks for its display
+            sender.setblocking(False)
+            sender.sendto(_AS_JSON.dump_json(glance), (_LOOPBACK, self.port))
+
+
+class GlanceInbox:
+    def __init__(self) -> None:
+        self._socket = socket.socket(type=socket.SOCK_DGRAM)
+        self._socket.bind((_LOOPBACK, 0))
+        self._socket.setblocking(False)
+        self.sender = GlanceSender(self._socket.getsockname()[1])
+
+    def latest(self) -> Glance | None:
+        """Of those that have come since the last call."""
+        glance = None
+        with suppress(BlockingIOError, ValidationError):
+            while True:
+                glance = _AS_JSON.validate_json(self._socket.recv(4096))
+        return glance
+
+    def close(self) -> None:
+        self._socket.close()
