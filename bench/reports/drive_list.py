@@ -1,6 +1,6 @@
 """Every drive of a run: a row in a table, and a timeline."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
@@ -26,12 +26,13 @@ TableCell = tuple[str, float | str | None]  # as it is shown, and as it sorts
 
 
 def drive_list(results: Results, drives: Sequence[Driven], leads: Leads, folder: Path) -> DriveList:
-    columns = [_cells(results, place, leads) for place in range(len(results.drives))]
+    columns = _columns(results, leads)
+    rows = list(zip(*columns.values(), strict=True))
     table = ReportTable(
         title="",
-        headings=list(columns[0]),
-        rows=[[text for text, _ in row.values()] for row in columns],
-        values=[[value for _, value in row.values()] for row in columns],
+        headings=list(columns),
+        rows=[[text for text, _ in row] for row in rows],
+        values=[[value for _, value in row] for row in rows],
         emphasis=dict.fromkeys(leads.broken, "bad"),
     )
     # Each failed check and each scenario gets signals for its worst drive before any gets them for its second worst.
@@ -42,23 +43,33 @@ def drive_list(results: Results, drives: Sequence[Driven], leads: Leads, folder:
     return DriveList(table, timelines, order=leads.at_fault(results.checks), signals_for=list(in_turn))
 
 
-def _cells(results: Results, place: int, leads: Leads) -> dict[str, TableCell]:
+def _columns(results: Results, leads: Leads) -> dict[str, list[TableCell]]:
     """By their headings."""
-    drive, result = results.drives[place], _result(results.drives[place])
-    row: dict[str, TableCell] = {"Drive": (drive.label, drive.label), "Result": (result, result)}
-    for name, text in zip(_METRICS, cells(drive.metrics, _METRICS), strict=True):
-        value = drive.metrics[name]
-        is_miss = value is None and METRICS[name].unit == "seconds" and drive.metrics["episodes"]
-        row[METRICS[name].label] = text, MISS_S if is_miss else None if value is None else round(value, 4)
-    if any(each.status == "ok" and each.tally is None for each in results.drives):
-        row["Alarms"] = str(len(drive.alarms)), len(drive.alarms)
-    row["Length"] = clock(drive.duration_s) if drive.duration_s else "-", drive.duration_s
+    drives = results.drives
+    columns = {"Drive": _words(each.label for each in drives), "Result": _words(map(_result, drives))}
+    for name in _METRICS:
+        columns[METRICS[name].label] = [_figure(name, each) for each in drives]
+    if any(each.status == "ok" and each.tally is None for each in drives):
+        columns["Alarms"] = [(str(len(each.alarms)), len(each.alarms)) for each in drives]
+    columns["Length"] = [(clock(each.duration_s) if each.duration_s else "-", each.duration_s) for each in drives]
     if results.comparison:
-        change = "worse" if place in leads.setbacks else "changed" if place in leads.before else "same"
-        row["Against the baseline"] = change, change
-    if any(each.board for each in results.drives):
-        row["Board"] = drive.board or "-", drive.board
-    return row
+        changes = dict.fromkeys(leads.before, "changed") | dict.fromkeys(leads.setbacks, "worse")
+        columns["Against the baseline"] = _words(changes.get(place, "same") for place in range(len(drives)))
+    if any(each.board for each in drives):
+        columns["Board"] = _words(each.board or "-" for each in drives)
+    return columns
+
+
+def _words(texts: Iterable[str]) -> list[TableCell]:
+    return [(text, text) for text in texts]
+
+
+def _figure(name: str, drive: DriveResult) -> TableCell:
+    """A miss sorts as the longest latency."""
+    (text,), value = cells(drive.metrics, [name]), drive.metrics[name]
+    if value is not None:
+        return text, round(value, 4)
+    return text, MISS_S if METRICS[name].unit == "seconds" and drive.metrics["episodes"] else None
 
 
 def _result(drive: DriveResult) -> str:
@@ -93,9 +104,9 @@ def _timeline(results: Results, place: int, driven: Driven, leads: Leads, folder
         tracks.append(other_track("without the faults", outcome.alarms_without_faults, truth, colour=2))
         story += fault_story(outcome)
     story += (f"Note: {each}" for each in [*drive.notices, *drive.diagnostics.get("notices", ())])
-    if results.run.spec.get("unit") or results.run.spec.get("via") == "hil":
-        kept = folder / capture_folder(drive.scenario, drive.driver, drive.world)
-        story.append(f"The unit's console, and any capture of its bytes, are in {kept}")
+    if capture := drive.diagnostics.get("capture"):
+        what = "console and the bytes on its wires are" if capture["has_bytes"] else "console is"
+        story.append(f"The unit's {what} in {folder / capture_folder(drive.scenario, drive.driver, drive.world)}")
     return replace(found, story=story, tracks=tracks, facts=_facts(results, drive))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..scoring.results import DriveResult, Results
 from .formatting import ReportTable, cells, labels
+from .leads import linked, scenario_drives
 from .parity import parity_tables
 from .rig import boards_table, captures_table
 
@@ -16,13 +17,13 @@ def hardware_tables(results: Results) -> list[ReportTable]:
     for drive in results.drives:
         scenarios[drive.scenario].append(drive)
     tables = (
-        *parity_tables(scenarios),
+        *(linked(table, results) for table in parity_tables(scenarios)),
         boards_table(results.drives),
-        _links(scenarios),
-        captures_table(results.drives),
+        linked(_links(scenarios), results),
+        linked(captures_table(results.drives), results),
         _used(results),
-        _costs(results, scenarios),
-        _notices(scenarios),
+        costs_table(results),
+        linked(_notices(scenarios), results),
     )
     return [table for table in tables if table.rows]
 
@@ -59,17 +60,20 @@ def _used(results: Results) -> ReportTable:
     return ReportTable("What the unit uses", ["", "Most"], rows, "By its own account, over all drives.")
 
 
-def _costs(results: Results, scenarios: dict[str, list[DriveResult]]) -> ReportTable:
-    rows = []
+def costs_table(results: Results) -> ReportTable:
+    rows: list[list[str]] = []
+    drives = {}
+    idle = {drive.scenario for drive in results.drives if _has_idle_fault(drive)}
     for world, part in results.by_world().items():
         for name, group in part.scenarios.items():
             if group.without_faults is not None:
                 label = f"{world}: {name}" if world else name
-                label += " (see below)" if any(map(_has_idle_fault, scenarios[name])) else ""
+                label += " (see below)" if name in idle else ""
+                drives[len(rows)] = scenario_drives(results, name, world)
                 changes = zip(cells(group.without_faults, _COSTS), cells(group.summary, _COSTS), strict=True)
                 rows.append([label, *(f"{before} -> {after}" for before, after in changes)])
     note = "The same drives without their faults -> with them."
-    return ReportTable("What the faults cost", ["", *labels(_COSTS)], rows, note)
+    return ReportTable("What the faults cost", ["", *labels(_COSTS)], rows, note, drives=drives)
 
 
 def _has_idle_fault(drive: DriveResult) -> bool:

@@ -1,12 +1,15 @@
 """Which drives lie behind a reason or a row, the worst first. A drive is given by its place in the results."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from ...scenarios.metrics import METRICS
 from ..scoring.differences import DELAY, Pair, pool_of
 from ..scoring.parity import drive_checks
 from ..scoring.results import ChangedDrive, Check, DriveName, DriveResult, Results
+from .formatting import ReportTable
 
 
 def name_of(drive: DriveName) -> tuple[str, int | None, str | None]:
@@ -63,6 +66,15 @@ def scenario_drives(results: Results, scenario: str, world: str | None = None) -
     """As `Leads.of_group`, in the order of the run, for a table that needs no more."""
     drives = enumerate(results.drives)
     return [place for place, each in drives if each.scenario == scenario and world in (None, each.world)]
+
+
+def linked(table: ReportTable, results: Results) -> ReportTable:
+    """A table whose rows are named by a scenario or by a drive's label, with each leading to those drives."""
+    places = defaultdict(list)
+    for place, drive in enumerate(results.drives):
+        for name in {drive.scenario, drive.label}:
+            places[name].append(place)
+    return replace(table, drives={number: places[row[0]] for number, row in enumerate(table.rows)})
 
 
 def _pair(before: ChangedDrive, drive: DriveResult) -> Pair:

@@ -13,25 +13,27 @@ from .charts import latency_chart, thresholds_table, trade_off_chart
 from .drive_list import drive_list
 from .faults import faults_table
 from .formatting import BLIND_NAMES, ReportTable, figure, headline, reasons, remarks, standing
-from .hardware import hardware_tables
+from .hardware import costs_table, hardware_tables
 from .leads import Leads
 from .pages import Folded, Page, PagePart, PageSection, Paragraph, Reason, render
 from .pages.glossary import terms
 from .tables import comparison_table, ddaw_line, score_tables
 
-_MOST_REASONS = 5  # under the title; the table of checks has them all
+_MOST_REASONS = 5  # under the title; the table of checks has more
+_MOST_CHECKS = 300  # a run may have three for each drive
 
 
 def page(results: Results, drives: Sequence[Driven], folder: Path) -> str:
     """`folder` is where the run's results lie, which the page's commands name."""
     leads, run = Leads(results), results.run
+    costs, is_wired = costs_table(results), any("lines" in each.diagnostics or each.board for each in results.drives)
     sections = {
         "Figures": [*score_tables(results, leads), *_more_figures(results, leads)],
         "Baseline run": _filled(comparison_table(results, leads)),
         "Why it misses": _causes(results),
         "Trade-off": _charts(results),
-        "Faults": _filled(faults_table(drives)),
-        "Wires" if any("lines" in each.diagnostics for each in results.drives) else "Notices": hardware_tables(results),
+        "Faults": _filled(faults_table(drives), costs),
+        "Hardware" if is_wired else "Notices": _filled(*(each for each in hardware_tables(results) if each != costs)),
         "Drives": [drive_list(results, drives, leads, folder)],
         "Checks": _filled(_checks(results, leads)),
     }
@@ -124,14 +126,18 @@ def _confusion(results: Results, world: str | None) -> ReportTable:
 
 
 def _checks(results: Results, leads: Leads) -> ReportTable:
-    """Only a failed or excused check leads to its drives, as a run may have thousands that hold."""
-    checks = sorted(results.checks, key=lambda check: (check.passed, not check.excused))
+    """Those that fail come first, and lead to their drives."""
+    checks = sorted(results.checks, key=lambda check: (check.passed, not check.excused))[:_MOST_CHECKS]
+    more = len(results.checks) - len(checks)
     rows = [[check.name, "holds" if check.passed else "fails", check.detail] for check in checks]
     return ReportTable(
         title="",
         headings=["Check", "Result", "Why"],
         rows=rows,
         values=rows,
+        note=f"results.json has {more:,} more. A check of one drive is also with that drive, if it fails."
+        if more
+        else "",
         emphasis={row: "bad" for row, check in enumerate(checks) if not check.passed},
         drives={row: leads.of_check(check) for row, check in enumerate(checks) if check.excused or not check.passed},
     )
