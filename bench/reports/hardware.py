@@ -20,7 +20,7 @@ def hardware_tables(results: Results) -> list[ReportTable]:
         *(linked(table, results) for table in parity_tables(scenarios)),
         boards_table(results.drives),
         linked(_links(scenarios), results),
-        linked(captures_table(results.drives), results),
+        captures_table(results.drives),
         _used(results),
         costs_table(results),
         linked(_notices(scenarios), results),

@@ -1,8 +1,5 @@
 """A drive's timeline, from how one subject or several answered it."""
 
-import os
-import shlex
-import subprocess
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +9,7 @@ import numpy as np
 
 from ...pipeline.signals import CHANNELS, Floats
 from ...scenarios import Scoring
+from ..outputs import command_line
 from ..scoring.outcome import EXCERPT_HZ, Outcome
 from ..scoring.parity import Parity
 from ..scoring.results import DriveResult, Run
@@ -77,7 +75,7 @@ def view_command(run: Run, drive: DriveResult, folder: Path) -> str:
         words += ["--driver", str(drive.driver)]
     if drive.world is not None and drive.world in run.world_options:
         words += ["--world", drive.world]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return command_line(words)
 
 
 def as_spans(pairs: Sequence[tuple[float, float]]) -> Floats:

@@ -10,9 +10,10 @@ const SHAPES = [
   "M-1.5,-4.5h3v3h3v3h-3v3h-3v-3h-3v-3h3z",
   "M-4.6,0L3.6,-4.6V4.6z",
 ];
-const MOST_DOTS_ON_A_LINE = 40;
+const MOST_DOTS_ON_A_LINE = 20;
 
 const isDrawn = point => point.x !== null && point.y !== null;
+const intervalEnds = ([low, high]) => [low ?? -Infinity, high ?? Infinity];
 
 function addDot(svg, series, x, y) {
   const size = series.kind === "line" ? 0.7 : 1.15;
@@ -81,11 +82,19 @@ class ChartView {
     return [...values, ...this.chart.guides.filter(guide => guide.axis === axis).map(guide => guide.value)];
   }
 
+  // The series that would cover each other, and so each get a part of the slot that they share.
+  sideBySide(shown) {
+    const hasCategories = this.chart[this.across].categories.length > 0;
+    const rivals = shown.filter(({ kind }) => (kind === "bars" ? !this.chart.stacked : hasCategories && kind === "points"));
+    const slots = rivals.flatMap(series => [...new Set(series.points.filter(isDrawn).map(point => point[this.across]))]);
+    return new Set(slots).size < slots.length ? rivals : [];
+  }
+
   draw() {
     const shown = this.series.filter(series => !series.isHidden);
     const hasCategories = this.chart[this.across].categories.length > 0;
-    const setApart = shown.filter(series => (series.kind === "bars" ? !this.chart.stacked : hasCategories && series.kind === "points"));
     this.marks = this.marksOf(shown);
+    const setApart = this.sideBySide(shown);
     const barGap = leastGap(this.marks.filter(mark => mark.series.kind === "bars").map(mark => mark[this.across]));
     this.plot.replaceChildren();
     this.svg = addSvg(this.plot, "svg", { "aria-hidden": true });
@@ -115,15 +124,25 @@ class ChartView {
 
   drawSeries(series, axes, thickness) {
     const marks = new Map(this.marks.filter(mark => mark.series === series).map(mark => [mark.point, mark]));
+    const isDense = series.kind === "line" && marks.size > MOST_DOTS_ON_A_LINE;
+    if (isDense) this.drawBand(series, [...marks.values()], axes);
     if (series.kind === "line") {
       const places = series.points.map(point => marks.get(point)?.at);
       addLine(this.svg, places.map(at => at && [at.x, at.y]), series.style);
     }
+    if (isDense) return;
     for (const mark of marks.values()) {
       if (series.kind === "bars") this.drawBar(mark, axes[this.along](mark.base), thickness);
-      else if (series.kind === "points" || marks.size <= MOST_DOTS_ON_A_LINE) addDot(this.svg, series, mark.at.x, mark.at.y);
+      else addDot(this.svg, series, mark.at.x, mark.at.y);
       this.drawIntervals(mark, axes);
     }
+  }
+
+  // The intervals of a line with many points.
+  drawBand(series, marks, axes) {
+    const known = marks.filter(mark => mark.point.y_interval);
+    const edge = side => known.map(({ at, point }) => `${at.x},${axes.y(intervalEnds(point.y_interval)[side])}`);
+    if (known.length) addSvg(this.svg, "polygon", { points: [...edge(0), ...edge(1).reverse()].join(" "), class: `pale ${series.style}` });
   }
 
   drawBar({ at, series }, base, thickness) {
@@ -136,9 +155,8 @@ class ChartView {
 
   drawIntervals({ at, point, series }, axes) {
     const style = `interval ${series.kind === "bars" ? "colour-ink" : series.style}`;
-    const ends = ([low, high]) => [low ?? -Infinity, high ?? Infinity];
-    if (point.x_interval) addLine(this.svg, ends(point.x_interval).map(end => [axes.x(end), at.y]), style);
-    if (point.y_interval) addLine(this.svg, ends(point.y_interval).map(end => [at.x, axes.y(end)]), style);
+    if (point.x_interval) addLine(this.svg, intervalEnds(point.x_interval).map(end => [axes.x(end), at.y]), style);
+    if (point.y_interval) addLine(this.svg, intervalEnds(point.y_interval).map(end => [at.x, axes.y(end)]), style);
   }
 
   // Each label goes below its point and to the right, or else above and to the left, if there it covers no mark, interval or other label.

@@ -74,7 +74,13 @@ def _prose_columns(table: ReportTable) -> list[int]:
     """The places of the columns that hold words, which are set to the left. Figures are set to the right."""
     if table.values:
         return sorted({place for row in table.values for place, value in enumerate(row) if isinstance(value, str)})
-    return sorted({place for row in table.rows for place, cell in enumerate(row) if len(cell) > _LONGEST_FIGURE})
+    columns = enumerate(zip(*table.rows, strict=True))
+    return [place for place, cells in columns if max(map(len, cells)) > _LONGEST_FIGURE or _are_words(cells)]
+
+
+def _are_words(cells: Sequence[str]) -> bool:
+    text = "".join(cells)
+    return any(map(str.isalpha, text)) and not any(map(str.isdigit, text))
 
 
 def _cell_class(cell: str, is_prose: bool) -> str | None:
