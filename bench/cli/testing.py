@@ -181,19 +181,23 @@ def compare(
     from ..runs.stored import rank_runs
     from ..scoring import gates
 
-    judged = [gates.compare(baseline, each, tolerances or (), exact) for each in candidates]
-    found = rank_runs([baseline, *candidates], out) if out or len(judged) > 1 else None
+    if out is None and len(candidates) == 1:
+        results = gates.compare(baseline, candidates[0], tolerances or (), exact)
+        show(results)
+        raise typer.Exit(results.exit_status)
+    found = rank_runs([baseline, *candidates], out)
+    first, *others = found.results
+    broke = found.results[first].verdict == "error"  # then it is no baseline, but the others can still be ranked
+    judged = [] if broke else [gates.compare(baseline, each, tolerances or (), exact) for each in candidates]
     if len(judged) == 1:
         show(judged[0])
-    if found:
-        shell.show_variants(found)
-        first, *others = found.results
-        for label, results in zip(others, judged, strict=True):
-            outcome = results.comparison.outcome if results.comparison else "not compared"
-            print(printable(f"{results.verdict.upper()}: {label} against {first}: {outcome}"))
+    shell.show_variants(found)
+    for label, results in zip(others, judged, strict=False):
+        outcome = results.comparison.outcome if results.comparison else "not compared"
+        print(printable(f"{results.verdict.upper()}: {label} against {first}: {outcome}"))
     if out:
         print(f"Wrote {out / 'report.html'}, with summary.md beside it")
-    raise typer.Exit(max(each.exit_status for each in judged))
+    raise typer.Exit(max((each.exit_status for each in judged), default=found.exit_status))
 
 
 @app.command()

@@ -63,8 +63,8 @@ def run(
 
         if folder and journal:
             may_resume = results.verdict == "error" and not journal.is_empty()  # then only what broke is driven
-            publish_captures(journal.folder, folder, keep_copy=may_resume)
             write_reports(results, folder, driven)
+            publish_captures(journal.folder, folder, keep_copy=may_resume)
             if not may_resume:
                 journal.finish()
     return results

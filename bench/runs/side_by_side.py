@@ -12,6 +12,7 @@ from ..drives.targets import Generated, Target
 from ..outputs import write_texts
 from ..reports import write_reports
 from ..reports.joined_junit import joined_junit
+from ..reports.scores import SCORES_FILE
 from ..reports.side_by_side import write_side_by_side
 from ..scoring.assessment import Driven
 from ..scoring.ranking import Ranking, rank
@@ -183,14 +184,16 @@ def _write(
     broke = any(each.verdict == "error" for each in found.results.values())
     may_resume = broke and not all(map(Journal.is_empty, journals.values()))
     for label, results in found.results.items():
-        publish_captures(journals[label].folder, folder / label, keep_copy=may_resume)
         write_reports(results, folder / label, driven[label])
-        Journal(folder / label).finish()
     links = {label: folder / label / "report.html" for label in found.results}
     write_side_by_side(found.ranking, found.results, folder, links, driven)
     write_texts({folder / "junit.xml": joined_junit(found.results)})
-    (folder / "results.json").unlink(missing_ok=True)  # of an earlier run of one subject: `held` refuses any other
+    for name in ("results.json", SCORES_FILE):  # of an earlier run of one subject: `held` refuses any other
+        (folder / name).unlink(missing_ok=True)
     remove_captures(folder)
+    for label, journal in journals.items():
+        publish_captures(journal.folder, folder / label, keep_copy=may_resume)
+        Journal(folder / label).finish()
     if not may_resume:
         Journal(folder).finish()
     if earlier := sorted({path.parent.name for path in folder.glob("*/results.json")} - set(found.results)):

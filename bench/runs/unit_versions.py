@@ -76,7 +76,8 @@ def of_other_versions(outcomes: Mapping[int, Outcome | Broken]) -> dict[int, Bro
         if usual and version.is_matched and version != usual:
             board = outcomes[place].diagnostics.get("board")
             who = f"board {board}" if board else "the unit"
-            broken[place] = Broken(f"{who} ran another version than in other drives: {version.difference(usual)}")
+            cause = f"{who} ran another version than in other drives: {version.difference(usual)}"
+            broken[place] = Broken(cause, board=board)
     return broken
 
 

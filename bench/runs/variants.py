@@ -52,6 +52,8 @@ def variants(
     sweep: Mapping[str, Iterable[Any]],
 ) -> dict[str, RunSpec]:
     """The spec of each variant, by its label. That is also the name of its folder, on any file system."""
+    if common.detector or common.unit:
+        raise InputError("side by side, the subjects are given as detectors= or units=")
     if detectors and units:
         raise InputError("--unit: takes the place of --detector; run each kind by itself, then `compare` the runs")
     subjects = [replace(common, detector=each) for each in dict.fromkeys(detectors)]

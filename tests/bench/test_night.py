@@ -177,3 +177,16 @@ def test_captures_of_an_earlier_run_go_and_a_folder_of_the_users_stays(run, writ
     with pytest.raises(InputError, match="the bench did not write it"):
         run(out="theirs")
     assert mine.read_text() == "kept"
+
+
+@pytest.mark.slow
+def test_units_side_by_side_may_differ_in_version_and_share_a_budget(run, cli):
+    run(["firmware 1"], drivers=1, **REAL_TIME)
+    Path("new.toml").write_text(Path("unit.toml").read_text())
+    Path("banners.txt").write_text("\n".join(["", "firmware 1", "firmware 1", "firmware 2"]))
+    done = cli("run", "a.toml", "--unit", "unit.toml", "--unit", "new.toml", "--jobs", "1", "--budget", "45s")
+    assert done.returncode == 0, done.stderr
+    assert "took 2 of" in done.stdout
+    for label, banner in (("unit", "firmware 1"), ("new", "firmware 2")):
+        assert banner in Path(f"out/{label}/captures/a/driver-1/console.txt").read_text()
+    assert not Path("out/captures").exists()

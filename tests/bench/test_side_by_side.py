@@ -101,6 +101,12 @@ def test_a_sweep_has_a_verdict_and_a_replay_command_for_each_value_and_no_stale_
     assert "FAIL: Timer_at_s=650:" not in done.stdout
     suites = {each.get("name"): each.get("failures") for each in ElementTree.parse("out/junit.xml").getroot()}
     assert suites == {"Timer_at_s=650": "0", "Timer_at_s=1000": "1"}
+    assert sorted(path.name for path in Path("out").iterdir()) == [
+        *sorted(suites),
+        "junit.xml",
+        "report.html",
+        "summary.md",
+    ]
     assert not list(Path("out").rglob("unfinished"))
     late = bench.load_results("out/Timer_at_s=1000")
     cli(*shlex.split(late.run.replay_command(late.drives[0]))[1:])
@@ -125,6 +131,7 @@ def test_resume_drives_only_what_broke_and_each_variant_meets_its_own_baseline(c
     assert "overwrite its own baseline" in cli("run", "a.toml", "b.toml", *SWEEP, *one).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_this_process")
 def test_a_killed_run_leaves_no_earlier_results_that_pass_for_its_own():
     def killed(done, total):
@@ -151,8 +158,13 @@ def test_compare_takes_any_number_of_runs(cli):
     assert "FAIL: late against x/run: worse" in done.stdout
     assert "../late/report.html" in Path("page/report.html").read_text()
     assert "holds a run" in cli("compare", "x/run", "late", "--out", "y/run").stderr
-    bench.run("b.toml", "timer.py:Timer", drivers=1, out="other")
-    assert cli("compare", "x/run", "late", "other", "--out", "page").returncode == 2
+    Path("break-650").touch()
+    for out, at_s in (("broke", 650), ("whole", 700)):
+        bench.run("b.toml", "timer.py:Timer", params={"at_s": at_s}, drivers=1, out=out)
+    assert cli("compare", "broke", "whole").returncode == 2
+    assert cli("compare", "broke", "whole", "--out", "ranked").returncode == 3
+    assert Path("ranked/report.html").exists()
+    assert cli("compare", "x/run", "late", "whole", "--out", "page").returncode == 2
 
 
 def test_labels_are_harmless_and_distinct_on_any_disk():

@@ -14,7 +14,7 @@ DETECTORS = ("fusion", "physio", "steering")
 def cpu_s(*words):
     before = os.times()
     with tempfile.TemporaryDirectory() as out:
-        command = [sys.executable, "-m", "drowsebench.bench", "run", "standard", "--drivers", "5", "--jobs", "1"]
+        command = [sys.executable, "-m", "drowsebench.bench", "run", "standard", "--drivers", "3", "--jobs", "1"]
         subprocess.run([*command, "--out", out, *words], check=True, stdout=subprocess.DEVNULL)
     after = os.times()
     return after.children_user + after.children_system - before.children_user - before.children_system
@@ -25,7 +25,7 @@ def ratio(name, together_s, alone_s):
 
 
 def figures():
-    cpu_s("--detector", "fusion", "--driver", "0")  # compiles
+    cpu_s("--detector", "fusion", "--only", "ring-alert")  # compiles
     alone_s = sum(cpu_s("--detector", "fusion", "--param", f"threshold={each}") for each in THRESHOLDS)
     yield ratio(
         "three thresholds", cpu_s("--detector", "fusion", "--sweep", f"threshold={','.join(THRESHOLDS)}"), alone_s
