@@ -33,7 +33,7 @@ while body.recv(10000):
 """
 WIRING = '[[sensor]]\nchannels = ["eda"]\nport = "listen://127.0.0.1:0"\n[alarm]'
 PATTERN = 'version = "firmware {value}"'
-REAL_TIME = {"clock": "realtime", "keys": "time_scale = 100\nmax_lateness = 60"}
+REAL_TIME = {"clock": "realtime", "keys": "max_lateness = 60", "overrides": ["duration=1"]}
 
 
 @pytest.fixture
@@ -85,11 +85,11 @@ def test_the_fault_free_drive_is_played_once_for_each_driver_with_the_same_resul
 
 @pytest.mark.slow
 def test_a_fault_free_play_that_broke_breaks_its_drives_and_is_all_that_resume_plays(run):
-    options = {"targets": ["brief.toml", "long.toml"], "drivers": 1, **REAL_TIME}
+    options = {"targets": ["brief.toml", "long.toml"], "drivers": 1}
     broken = run(["die", "firmware 1"], **options)
     assert [drive.error.partition(":")[0] for drive in broken.drives] == ["in the play without faults"] * 2
     assert run(resume=True, **options).verdict == "pass"
-    assert starts() == 1 + 1  # with the greeting
+    assert starts() == 1 + 2 + 1  # after the greeting, and the two drives that lockstep repeats
 
 
 @pytest.mark.slow
@@ -149,7 +149,7 @@ def test_counters_and_serial_numbers_are_no_version_and_all_else_may_be(one, oth
 def test_a_budget_is_recorded_kept_on_resume_and_compared_on_its_own_drives(run):
     options = {"targets": ["a.toml", "b.toml"], "drivers": 2, **REAL_TIME}
     run(**options, out="whole")
-    options |= {"budget_s": 35, "baseline": "whole", "exact": True}  # each drive counts as 0.2 s, and 10 s to start
+    options |= {"budget_s": 35, "baseline": "whole", "exact": True}  # each drive counts as 1 s, and 10 s to start
     with pytest.raises(KeyboardInterrupt):
         run(progress=stop_after(1), **options)
     results = run(resume=True, jobs=2, **options)
@@ -184,7 +184,8 @@ def test_units_side_by_side_may_differ_in_version_and_share_a_budget(run, cli):
     run(["firmware 1"], drivers=1, **REAL_TIME)
     Path("new.toml").write_text(Path("unit.toml").read_text())
     Path("banners.txt").write_text("\n".join(["", "firmware 1", "firmware 1", "firmware 2"]))
-    done = cli("run", "a.toml", "--unit", "unit.toml", "--unit", "new.toml", "--jobs", "1", "--budget", "45s")
+    units = ("--unit", "unit.toml", "--unit", "new.toml")
+    done = cli("run", "a.toml", "--set", "duration=1", *units, "--jobs", "1", "--budget", "45s")
     assert done.returncode == 0, done.stderr
     assert "took 2 of" in done.stdout
     for label, banner in (("unit", "firmware 1"), ("new", "firmware 2")):
