@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,7 +58,7 @@ class DbcSignal:
         low = -(2 ** (signal.length - 1)) if signal.is_signed else 0
         return low, low + 2**signal.length - 1
 
-    @property
+    @cached_property
     def limits(self) -> tuple[float, float]:
         """The raw values that are within its stated range too."""
         signal, (low, high) = self.signal, self.bit_limits

@@ -87,7 +87,7 @@ def dbc_files(name: str, folder: Path) -> list[Path]:
     if not name.startswith(_OPENDBC):
         return [folder / name]
     generated = _generated_by_opendbc()
-    from opendbc import DBC_PATH
+    from opendbc import DBC_PATH  # type: ignore[import-untyped]
 
     stored = {path.stem: path for path in Path(DBC_PATH).glob("*.dbc")}
     stem = name.removeprefix(_OPENDBC)

@@ -1,6 +1,6 @@
 """One message that the bench sends: what fills its signals, and how a frame of it is made."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -122,7 +122,7 @@ class SentMessage:
 
     def _columns(self, numbers: Integers, samples: Mapping[str, Floats]) -> dict[str, list[float]]:
         """The raw values of the signals that change."""
-        columns = {}
+        columns: dict[str, list[float]] = {}
         for channel, carrier in self._carriers:
             if channel in samples:
                 values = samples[channel]
@@ -243,7 +243,7 @@ class SentMessage:
         return j1939.addressed(self._message.frame_id, source, destination)
 
 
-def _pages(tree: list[Any]) -> Iterator[_Page]:
+def _pages(tree: Sequence[Any]) -> Iterator[_Page]:
     """cantools' tree lists the names of signals, and for each multiplexer {name: {value: tree}}."""
     names = frozenset(each for each in tree if isinstance(each, str))
     multiplexers = [each for each in tree if not isinstance(each, str)]
