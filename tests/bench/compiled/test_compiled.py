@@ -233,3 +233,22 @@ def test_the_c_example_builds_as_its_comment_says_and_has_learnt_something(root,
     done = cli(*running[1:], "--only", "ring-gradual", "--drivers", 2, "--jobs", 1)
     assert done.returncode == 0, done.stderr
     assert done.results["summary"]["auc"] > 0.7
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("in_this_process")
+def test_a_python_detector_is_closed_after_a_drive_that_it_broke(write, cli):
+    code = """
+        class Mine:
+            channels, step_s, steps = ("speed",), 0.02, 0
+
+            def update(self, block):
+                self.steps += 1
+                assert self.steps < 7
+
+            def close(self):
+                print(self.steps, file=open("closed.txt", "a"), flush=True)
+        """
+    write("mine.py", code)
+    done = cli("run", "hil-drowsy", "--set", "duration=10s", "--drivers", 2, "--detector", "mine.py:Mine")
+    assert (done.returncode, Path("closed.txt").read_text().split()) == (3, ["0", "7", "7"])  # first only to ask it
