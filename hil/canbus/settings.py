@@ -2,7 +2,15 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StrictInt, StrictStr, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    SerializerFunctionWrapHandler,
+    StrictInt,
+    StrictStr,
+    WrapSerializer,
+    model_validator,
+)
 
 from ...scenarios.files import Section
 
@@ -49,6 +57,15 @@ class SentSignal(SignalName):
     @property
     def signals(self) -> list[str]:
         return [name for name in (self.signal, self.fine, self.sign, self.left, self.right) if name]
+
+
+def _as_given(signals: tuple[SentSignal, ...], dump: SerializerFunctionWrapHandler) -> Any:
+    return dump(signals)[0] if len(signals) == 1 else dump(signals)
+
+
+SentSignals = Annotated[
+    tuple[SentSignal, ...], Field(min_length=1), BeforeValidator(_one_or_several), WrapSerializer(_as_given)
+]
 
 
 class ChecksumSettings(Section):
@@ -111,9 +128,7 @@ class BusSettings(Section):
     dbc: str = Field(description='A file, or "opendbc:NAME"')
     j1939: bool | None = Field(None, description="Whether its extended frames are J1939; as the DBC says, unless given")
     ranges: dict[str, tuple[float, float]] = Field({}, description="By signal, in place of those in the DBC")
-    send: dict[str, Annotated[tuple[SentSignal, ...], BeforeValidator(_one_or_several), Field(min_length=1)]] = Field(
-        {}, description="By channel"
-    )
+    send: dict[str, SentSignals] = Field({}, description="By channel")
     messages: dict[str, MessageSettings] = Field({}, description="Each is sent, whether or not it carries a channel")
     constants: dict[str, float | str] = Field({}, description="For other signals of the messages that are sent")
     counters: tuple[str, ...] = Field((), description="Signals that count the frames of their message")
