@@ -14,6 +14,7 @@ TICK_S = 0.001  # of wall time: frames that are due within it of each other leav
 POLL_S = 0.002  # of wall time: how often the unit is listened to
 _NEAR_S = 1e-9
 _AHEAD_S = 60.0  # of drive time: how far lockstep encodes frames before they are due
+_AHEAD_TICKS = 40  # the same in real time, where a long pause to encode would make a write late
 
 
 class RealTime:
@@ -55,7 +56,7 @@ class RealTime:
             # Never far, as a command may change the device's rate.
             yield env.timeout(max(min(line.next_s - env.now, 100 * tick_s), taken_s + tick_s - env.now, 0))
             taken_s = env.now
-            data = line.take(taken_s + _NEAR_S)
+            data = line.take(taken_s + _NEAR_S, _AHEAD_TICKS * tick_s)
             size = line.device.frame_bytes  # whole frames, so that a reply to a command falls between two
             piece = size * max(int(tick_s / byte_s / size), 1) if byte_s else len(data) + 1
             for start in range(0, len(data), piece):

@@ -173,7 +173,7 @@ class Connection:
         answers, printed = self.transcript.tail, b""
         if self.program:
             if (status := self.program.exit_status(0.2)) is not None:
-                when = f" at {self.traffic.time_s:g} s of the drive" if self.traffic.time_s else ""
+                when = f" at {round(self.traffic.time_s, 1):g} s of the drive" if self.traffic.time_s else ""
                 cause = f"the unit's program ended with exit status {status}{when}"
             answers += self._read_the_rest(self.program)
             printed = self.program.tail

@@ -63,9 +63,8 @@ class Line:
         """
         start_s, self._now_s = self._now_s, max(before_s, self._now_s)
         if self._stock is None or self._stock.end_s < self._now_s:
-            # A command spoils the stock, so it is small while the unit sends any. A user's class may keep a count.
-            may_go_ahead = self.device.streaming and not isinstance(self.device, EncodedDevice)
-            ahead_s = min(ahead_s, start_s - self._heard_s) if may_go_ahead else 0.0
+            # A command spoils the stock, so it is small while the unit sends any.
+            ahead_s = min(ahead_s, start_s - self._heard_s) if self._may_encode_ahead else 0.0
             self._stock = Stock(self.device, self._schedules, start_s, self._now_s + ahead_s)
         self.dropped_bytes += self._stock.lost_between(start_s, self._now_s) * self.device.frame_bytes
         self._taken = stock, span = self._stock, self._stock.between(start_s, self._now_s)
@@ -111,6 +110,12 @@ class Line:
             for name in set(stream.channels) & set(self._signals):
                 signals[name] = as_carried(name, self._signals[name], each, stream.rate_hz)
         return signals
+
+    @property
+    def _may_encode_ahead(self) -> bool:
+        """A user's code may keep a count, so it makes each frame once: in a device's class, or in a hook on CAN."""
+        may_count = isinstance(self.device, EncodedDevice) or any(stream.packets for stream in self._streams)
+        return self.device.streaming and not may_count
 
     def _plan(self) -> None:
         self._streams = self.device.streams

@@ -200,7 +200,10 @@ class Port(Link):
         self._serial: serial.SerialBase = serial.Serial()  # closed
 
     def connect(self) -> bool:
-        if not self._serial.is_open:
+        if "class=PosixPollSerial" in self.address or "class=VTIMESerial" in self.address:
+            # The first fails whenever there is nothing to read, and a write of the second can block for ever.
+            self.refusal = "that class of pyserial's cannot keep to a deadline; leave class out"
+        elif not self._serial.is_open:
             try:
                 self._serial = self._make()
             except (OSError, ValueError, TypeError) as error:
