@@ -55,7 +55,9 @@ def fails_known_drive(board: OutsideUnit, source: Source, duration_s: float) -> 
 
 
 def _check(board: OutsideUnit, least_s: float = 0.0) -> Findings:
-    return check_unit(board.unit, board.path.parent, board.decoder(), least_s)
+    board.profile()  # refuses what a run would, such as a device class that is too fast for its line
+    with board.watching_users_code():
+        return check_unit(board.unit, board.path.parent, board.decoder(), least_s)
 
 
 def _why_not_alive(board: OutsideUnit) -> str | None:

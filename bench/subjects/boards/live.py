@@ -15,6 +15,7 @@ from .dispatch import Dispatch, drive_label
 from .glances import Glance
 from .station import Station
 
+_QUIET_S = 5.0  # of wall time: a longer silence is shown
 _STAGES = {
     "opening": "opening ports",
     "resetting": "resetting",
@@ -100,10 +101,14 @@ class LiveView:
         return [station.label, drive, clock, "ON" if glance.alarm else "off", self._link(glance), done]
 
     def _link(self, glance: Glance) -> str:
-        parts = [f"{glance.sent_bytes / 1000:,.0f} kB sent", f"{glance.dropped_bytes:,} B dropped"]
+        parts = [f"{glance.sent_bytes / 1000:,.0f} kB sent"]
+        if glance.dropped_bytes:
+            parts.append(f"{glance.dropped_bytes:,} B dropped")
         if self._unit.clock == "realtime":
             quiet_s = (glance.time_s - (glance.understood_s or 0)) / self._unit.time_scale
-            parts += [f"{1000 * glance.lateness_s:.0f} ms late", f"heard {max(quiet_s, 0):.0f} s ago"]
+            parts.append(f"{1000 * glance.lateness_s:.0f} ms late")
+            if quiet_s > _QUIET_S:
+                parts.append(f"quiet for {quiet_s:.0f} s")
         return ", ".join(parts)
 
 

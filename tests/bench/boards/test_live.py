@@ -17,7 +17,7 @@ def test_the_end_and_the_lines_of_a_hand_worked_night(pool):
     boards = choose_subject(SubjectOptions(unit=pool(a="", b="", c=""), clock="realtime", time_scale=10)).boards
     stations = [Station(name, board, can_die=True) for name, board in zip("abc", boards, strict=True)]
     for key, time_s in enumerate((300, 900)):
-        link = {"sent_bytes": 518_400, "dropped_bytes": 9, "lateness_s": 0.002, "understood_s": time_s - 30}
+        link = {"sent_bytes": 518_400, "dropped_bytes": 9, "lateness_s": 0.002, "understood_s": time_s - 70}
         stations[key].drive, stations[key].started_at = key, time.perf_counter() - time_s / 10
         stations[key].glance = Glance(stage="playing", time_s=time_s, duration_s=1200, alarm=bool(key), **link)
     stations[2].set_aside = "it says \x1b[2J"
@@ -29,7 +29,7 @@ def test_the_end_and_the_lines_of_a_hand_worked_night(pool):
     first, _, b, c = view.lines().splitlines()
     assert "Drives left: 5 of 5. The run ends in about 4:30" in first
     assert b.startswith(
-        "  b: hil-drowsy, driver 1; 15:00/20:00; alarm on; 518 kB sent, 9 B dropped, 2 ms late, heard 3 s"
+        "  b: hil-drowsy, driver 1; 15:00/20:00; alarm on; 518 kB sent, 9 B dropped, 2 ms late, quiet for 7 s"
     )
     assert "set aside" in c
     assert "\x1b" not in c
