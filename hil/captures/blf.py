@@ -5,7 +5,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from ..canbus.traffic import as_messages
-from .file import Capture, Event
+from .file import Capture, LinkEvent
 
 CAN_LINK = "can"
 
@@ -16,10 +16,10 @@ def write_blf(capture: Capture, path: Path) -> None:
 
     capture.require_link(CAN_LINK)
 
-    def texts(event: Event) -> list[tuple[float, bytes]]:
+    def texts(event: LinkEvent) -> list[tuple[float, bytes]]:
         return [(each.time_s, each.data) for each in capture.chunks if each.event == event and each.link == CAN_LINK]
 
-    both_ways = as_messages(texts(Event.SENT), received=False), as_messages(texts(Event.HEARD), received=True)
+    both_ways = as_messages(texts(LinkEvent.SENT), received=False), as_messages(texts(LinkEvent.HEARD), received=True)
     with can.BLFWriter(path) as writer:
         writer.start_timestamp = 0.0  # or time would start with the first frame
         for message in heapq.merge(*both_ways, key=attrgetter("timestamp")):

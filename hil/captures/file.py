@@ -19,7 +19,7 @@ RECORD_HEAD = struct.Struct("<dBBI")  # drive time, event, the link's place in t
 _LONGEST_HEADER = 100_000
 
 
-class Event(IntEnum):
+class LinkEvent(IntEnum):
     SENT = 0  # to the unit
     HEARD = 1  # from it
     STARTED = 2  # the unit was ready, and the drive began
@@ -31,7 +31,7 @@ class Event(IntEnum):
 
 class Chunk(NamedTuple):
     time_s: float  # of the drive, and 0 before it
-    event: Event
+    event: LinkEvent
     link: str
     data: bytes
 
@@ -58,32 +58,32 @@ class Capture:
     @cached_property
     def drive(self) -> tuple[Chunk, ...]:
         """The chunks from the moment at which the unit was ready; none if it never was."""
-        starts = (place for place, chunk in enumerate(self.chunks) if chunk.event == Event.STARTED)
+        starts = (place for place, chunk in enumerate(self.chunks) if chunk.event == LinkEvent.STARTED)
         return self.chunks[next(starts, len(self.chunks)) :]
 
     @property
     def shortfall(self) -> str | None:
         """Why it stops before its drive did, if it does."""
         last = self.chunks[-1].event if self.chunks else None
-        if last == Event.CUT:
+        if last == LinkEvent.CUT:
             return f"The capture was cut at {self.end_s:g} s, as it had reached its largest size."
-        if last != Event.ENDED:
+        if last != LinkEvent.ENDED:
             return f"The capture breaks off at {self.end_s:g} s: the bench was killed, or could not write on."
         return None
 
     def sent(self, link: str) -> bytes:
         """All that the bench wrote to this link."""
-        return self._joined(Event.SENT, link)
+        return self._joined(LinkEvent.SENT, link)
 
     def heard(self, link: str) -> bytes:
         """All that the unit wrote to this link."""
-        return self._joined(Event.HEARD, link)
+        return self._joined(LinkEvent.HEARD, link)
 
     def answers(self) -> Iterator[tuple[float, bytes]]:
         """Each line that came on the alarm's link during the drive, with the time at which it ended."""
         rest = b""
         for chunk in self.drive:
-            if chunk.event == Event.HEARD and chunk.link == self.header.alarm_link:
+            if chunk.event == LinkEvent.HEARD and chunk.link == self.header.alarm_link:
                 *lines, rest = (rest + chunk.data).replace(b"\r", b"\n").split(b"\n")
                 yield from ((chunk.time_s, line) for line in lines if line)
         if rest:
@@ -93,7 +93,7 @@ class Capture:
         if link not in self.header.links:
             raise InputError(f"link: got {link!r}; allowed: {', '.join(self.header.links)}")
 
-    def _joined(self, event: Event, link: str) -> bytes:
+    def _joined(self, event: LinkEvent, link: str) -> bytes:
         self.require_link(link)
         return b"".join(chunk.data for chunk in self.chunks if chunk.event == event and chunk.link == link)
 
@@ -120,8 +120,8 @@ def _chunks(records: bytes, links: tuple[str, ...], path: Path) -> Iterator[Chun
     place, last_s = 0, 0.0
     while (start := place + RECORD_HEAD.size) <= len(records):
         time_s, event, link, size = RECORD_HEAD.unpack_from(records, place)
-        if event > max(Event) or link >= len(links) or size > MOST_BYTES or not last_s <= time_s < 1e9:
+        if event > max(LinkEvent) or link >= len(links) or size > MOST_BYTES or not last_s <= time_s < 1e9:
             raise InputError(f"{path}: is damaged after {last_s:g} s of the drive")
         place, last_s = start + size, time_s
         if place <= len(records):
-            yield Chunk(time_s, Event(event), links[link], records[start:place])
+            yield Chunk(time_s, LinkEvent(event), links[link], records[start:place])

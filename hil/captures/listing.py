@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator
 
-from .file import Capture, Chunk, Event
+from .file import Capture, Chunk, LinkEvent
 
 _WORDS = {
-    Event.STARTED: "the drive begins",
-    Event.UNPLUGGED: "unplugged",
-    Event.PLUGGED: "plugged in again",
+    LinkEvent.STARTED: "the drive begins",
+    LinkEvent.UNPLUGGED: "unplugged",
+    LinkEvent.PLUGGED: "plugged in again",
 }
 _TEXT = bytes([*range(0x20, 0x7F), *b"\t\r\n"])
 
@@ -25,7 +25,7 @@ def listing(
     is_text = {
         (name, event): _is_text(data)
         for name in capture.header.links
-        for event, data in ((Event.SENT, capture.sent(name)), (Event.HEARD, capture.heard(name)))
+        for event, data in ((LinkEvent.SENT, capture.sent(name)), (LinkEvent.HEARD, capture.heard(name)))
     }
     for chunk in capture.chunks:
         if link in (None, chunk.link) and start_s <= chunk.time_s <= end_s:
@@ -40,7 +40,7 @@ def _is_text(data: bytes) -> bool:
 def _rows(chunk: Chunk, as_text: bool, width: int) -> list[str]:
     if chunk.event in _WORDS:
         return [f"- {_WORDS[chunk.event]}"]
-    arrow, data = ">" if chunk.event == Event.SENT else "<", chunk.data
+    arrow, data = ">" if chunk.event == LinkEvent.SENT else "<", chunk.data
     if as_text:
         lines = data.splitlines(keepends=True)
         return [f"{arrow} {line.decode('latin-1').encode('unicode_escape').decode()}" for line in lines]

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..units.banner import escaped
-from .file import BYTES_FILE, CONSOLE_FILE, MOST_BYTES, RECORD_HEAD, CaptureHeader, Event
+from .file import BYTES_FILE, CONSOLE_FILE, MOST_BYTES, RECORD_HEAD, CaptureHeader, LinkEvent
 
 CONSOLE_BYTES = 8_000_000
 LAST_LINES = 200  # of a console that is too long, kept besides its start
@@ -57,12 +57,12 @@ class BytesWriter:
     def cut_s(self) -> float | None:
         return self._file.cut_s
 
-    def add(self, time_s: float, event: Event, link: str, data: bytes) -> None:
+    def add(self, time_s: float, event: LinkEvent, link: str, data: bytes) -> None:
         self._time_s = time_s
         self._file.add(time_s, RECORD_HEAD.pack(time_s, event, self._places[link], len(data)) + data)
 
     def close(self) -> None:
-        last = (self._time_s, Event.ENDED) if self.cut_s is None else (self.cut_s, Event.CUT)
+        last = (self._time_s, LinkEvent.ENDED) if self.cut_s is None else (self.cut_s, LinkEvent.CUT)
         self._file.close(RECORD_HEAD.pack(*last, 0, 0))
 
 

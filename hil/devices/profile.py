@@ -1,5 +1,6 @@
 """Device profiles: the TOML files that say what recorders send."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
 
@@ -35,7 +36,8 @@ class Scale(Section):
         return counts.astype(np.float32).astype(np.float64) if slot.type == "f32" else np.rint(counts)
 
     def to_values(self, counts: Floats) -> Floats:
-        return np.where(counts == self.lost, np.nan, counts * self.scale + self.offset)
+        values = counts * self.scale + self.offset
+        return values if self.lost is None else np.where(counts == self.lost, np.nan, values)
 
 
 class Recorder(Section):
@@ -116,7 +118,7 @@ class DeviceProfile(Section):
     def channels(self) -> list[str]:
         return [name for recorder in self.recorder for name in recorder.channels]
 
-    @property
+    @cached_property
     def wrap(self) -> int:
         return self.counter.wrap or int(self.frame.slot("counter").limits[1]) + 1
 

@@ -93,16 +93,17 @@ class Recorders:
         batches = {}
         step = self._profile.counter.step
         for stream, recorder in enumerate(self._recorders):
-            own = rows if recorder.id is None else rows[rows[:, self._places["id"][0]] == recorder.id]
+            own = rows if recorder.id is None else rows.compress(rows[:, self._places["id"][0]] == recorder.id, axis=0)
             if len(own):
                 scales = {name: recorder.channels[name] for name in self.streams[stream].channels}
                 samples = {
-                    name: scale.to_values(own[:, self._places[scale.field]].ravel()) for name, scale in scales.items()
+                    name: scale.to_values(own.take(self._places[scale.field], axis=1).ravel())
+                    for name, scale in scales.items()
                 }
                 if "counter" in self._places:
                     numbers = own[:, self._places["counter"][0]].astype(np.int64) // step
-                    size = self.streams[stream].samples_per_frame
-                    numbers = np.add.outer(numbers * size, np.arange(size)).ravel()
+                    if (size := self.streams[stream].samples_per_frame) > 1:
+                        numbers = np.add.outer(numbers * size, np.arange(size)).ravel()
                     batches[stream] = Batch(samples, numbers, self._profile.wrap // step * size)
                 else:
                     batches[stream] = Batch(samples)

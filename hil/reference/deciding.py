@@ -51,7 +51,7 @@ class Decider:
             new = {name: values for timeline in timelines for name, values in timeline.take(start_s, end_s).items()}
             for name, window in self._windows.items():
                 count = needs.samples_by(step, name) - needs.samples_by(step - 1, name)
-                values = np.append(window, new[name] if name in new else np.full(count, np.nan))
+                values = np.concatenate([window, new[name] if name in new else np.full(count, np.nan)])
                 first, stop = needs.span(step, name)
                 self._windows[name] = values[max(len(values) - (stop - first), 0) :]
             if step >= needs.first_step:

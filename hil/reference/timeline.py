@@ -52,14 +52,14 @@ class Timeline:
     def add(self, batch: Batch, now_s: float, hold_up_s: float) -> None:
         places = self._places(batch, self._due(now_s))
         slip = self._slip(self._due(now_s) - 1 - int(places[-1]), hold_up_s)
-        places += slip
+        places += slip - self._first
         self._slipped += slip
         self._offset = (self._offset or 0) + slip
-        self._next = int(places[-1]) + 1
-        wanted = (places >= self._first) & (places < self._next)
+        self._next = self._first + int(places[-1]) + 1
+        wanted = (places >= 0) & (places <= places[-1])
         for name, values in batch.samples.items():
             self._values[name] = self._padded(name, self._next)
-            self._values[name][places[wanted] - self._first] = values[wanted]
+            self._values[name][places[wanted]] = values[wanted]
 
     def take(self, start_s: float, end_s: float) -> dict[str, Floats]:
         """The samples between these times, at each channel's own rate. What lies before the end is then forgotten."""
@@ -67,8 +67,9 @@ class Timeline:
         first = int(end_s * rate_hz + 1e-6)
         for name in self._values:
             own_hz = CHANNELS[name].rate_hz
-            numbers = np.arange(math.ceil(start_s * own_hz - 1e-6), math.ceil(end_s * own_hz - 1e-6))
-            places = (numbers * rate_hz / own_hz + 1e-6).astype(int)
+            places = np.arange(math.ceil(start_s * own_hz - 1e-6), math.ceil(end_s * own_hz - 1e-6))
+            if rate_hz != own_hz:
+                places = (places * rate_hz / own_hz + 1e-6).astype(int)
             values = self._padded(name, first + 1)
             taken[name] = values[places - self._first]
             self._values[name] = values[first - self._first :]

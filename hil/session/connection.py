@@ -10,7 +10,7 @@ from pathlib import Path
 from ..answer import Answer, Decoder
 from ..canbus.bus import Bus
 from ..canbus.decoder import CanDecoder
-from ..captures.file import Event
+from ..captures.file import LinkEvent
 from ..captures.writing import ConsoleWriter
 from ..clocks import POLL_S
 from ..units.banner import Banner
@@ -80,7 +80,7 @@ class Connection:
         self._tell_watcher()
 
     def begin_drive(self) -> None:
-        self.traffic.note(Event.STARTED, self.alarm_link)
+        self.traffic.note(LinkEvent.STARTED, self.alarm_link)
         self.enter("playing")
 
     def stop(self) -> DriveStatus:

@@ -6,7 +6,7 @@ from functools import partial
 
 from ..answer import Answer
 from ..canbus.decoder import CanDecoder
-from ..captures.file import Event
+from ..captures.file import LinkEvent
 from ..clocks import POLL_S, RealTime
 from ..health import spread_ms
 from ..units.status import LateBenchError
@@ -67,7 +67,7 @@ class RealTimeDrive:
 
     def _plug(self, line: Line, connected: bool) -> None:
         if connected != line.plugged:
-            self._connection.traffic.note(Event.PLUGGED if connected else Event.UNPLUGGED, line.link)
+            self._connection.traffic.note(LinkEvent.PLUGGED if connected else LinkEvent.UNPLUGGED, line.link)
         line.plug(connected)
 
     def _poll(self) -> None:

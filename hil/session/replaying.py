@@ -12,7 +12,7 @@ import numpy as np
 from ...pipeline.signals import CHANNELS, Signal
 from ...scenarios import InputError
 from ..answer import Decoder
-from ..captures.file import Capture, Chunk, Event, read_capture
+from ..captures.file import Capture, Chunk, LinkEvent, read_capture
 from ..clocks import POLL_S
 from ..devices.device import channels_of
 from ..units.file import Unit
@@ -67,13 +67,13 @@ def _no_readings(unit: Unit, folder: Path, duration_s: float) -> dict[str, Signa
 
 def _first_report(capture: Capture) -> bytes:
     before = capture.chunks[: -len(capture.drive)]
-    return b"".join(chunk.data for chunk in before if chunk.event == Event.SENT and chunk.link == "wheel")
+    return b"".join(chunk.data for chunk in before if chunk.event == LinkEvent.SENT and chunk.link == "wheel")
 
 
 def _in_lockstep(connection: Connection, chunks: Sequence[Chunk]) -> None:
     step = 0
     for chunk in chunks:
-        if chunk.event != Event.SENT:
+        if chunk.event != LinkEvent.SENT:
             continue
         if chunk.link == connection.alarm_link.name:  # the line that announces a step
             if step:
@@ -98,10 +98,10 @@ def _in_real_time(connection: Connection, chunks: Sequence[Chunk]) -> None:
 
     for chunk in chunks:
         link = connection.links[chunk.link]
-        if chunk.event == Event.SENT:
+        if chunk.event == LinkEvent.SENT:
             listen_until(chunk.time_s)
             connection.traffic.write(link, chunk.data)
-        elif chunk.event in (Event.UNPLUGGED, Event.PLUGGED):
+        elif chunk.event in (LinkEvent.UNPLUGGED, LinkEvent.PLUGGED):
             listen_until(chunk.time_s)
-            link.plug(chunk.event == Event.PLUGGED)
+            link.plug(chunk.event == LinkEvent.PLUGGED)
     listen_until(chunks[-1].time_s + _LINGER_S * time_scale)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from ..canbus.bus import Bus
-from ..captures.file import Event
+from ..captures.file import LinkEvent
 from ..captures.writing import BytesWriter
 from ..units.status import SAMPLE_BYTES, LinkStatus
 from ..wires.links import Link
@@ -35,7 +35,7 @@ class Traffic:
         """It is kept first, so that a capture has the bytes on which a unit stalled."""
         if not data:
             return
-        self.note(Event.SENT, link, data)
+        self.note(LinkEvent.SENT, link, data)
         link.write(data, self._timeout_s)
         self._sent[link.name].add(data)
 
@@ -49,7 +49,7 @@ class Traffic:
         self._hear(bus, text)
         return text
 
-    def note(self, event: Event, link: Link, data: bytes = b"") -> None:
+    def note(self, event: LinkEvent, link: Link, data: bytes = b"") -> None:
         if self.capture:
             self.capture.add(self.time_s, event, link.name, data)
 
@@ -67,4 +67,4 @@ class Traffic:
     def _hear(self, link: Link, data: bytes) -> None:
         if data:
             self._heard[link.name].add(data)
-            self.note(Event.HEARD, link, data)
+            self.note(LinkEvent.HEARD, link, data)

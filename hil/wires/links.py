@@ -197,7 +197,7 @@ class Port(Link):
             write_timeout=None if self._is_rfc2217 else timeout_s,  # pyserial refuses one there
             exclusive=True,
         )
-        self._serial: serial.SerialBase = serial.Serial()  # closed
+        self._serial = serial.Serial()  # closed
 
     def connect(self) -> bool:
         if "class=PosixPollSerial" in self.address or "class=VTIMESerial" in self.address:

@@ -42,7 +42,7 @@ class PhysioStream(FeatureStream):
             band_ratios(pulses, time_s, PULSE.outlier_ratio),
         ]
         silent = {name: no_signal(samples) for name, samples in steps.items()}
-        return FeatureTable(time_s=time_s, names=self.names, values=np.hstack(values), no_signal=silent)
+        return FeatureTable(time_s=time_s, names=self.names, values=np.concatenate(values, axis=1), no_signal=silent)
 
 
 def _eda_features(windows: Floats) -> Floats:
@@ -50,7 +50,7 @@ def _eda_features(windows: Floats) -> Floats:
     values = np.full((len(windows), 4), np.nan)
     values[:, 0] = windows.mean(axis=1)
     values[:, 1] = windows.std(axis=1)
-    varies = np.ptp(windows, axis=1) > 1e-12
+    varies = windows.max(axis=1) - windows.min(axis=1) > 1e-12
     centred = windows[varies] - values[varies, :1]
     values[varies, 2] = fuzzy_entropies(centred)
     values[varies, 3] = wavelet_entropies(centred)

@@ -1,5 +1,7 @@
 """Rates, heights and heart-rate variability, from the cycles in a trailing window."""
 
+from functools import cache
+
 import numpy as np
 
 from ..signals import Floats, kernel
@@ -43,7 +45,7 @@ def band_ratios(cycles: Floats, ends_s: Floats, outlier_ratio: float) -> Floats:
     powers = _spectral_powers(_even_intervals(cycles, ends_s, outlier_ratio))
     powers[powers[:, 2] < 1e-6] = np.nan  # a metronome has no balance to report
     total = powers.sum(axis=1)
-    return np.column_stack([powers[:, 1] / powers[:, 2], powers[:, 1] / total, powers[:, 2] / total])
+    return np.array([powers[:, 1] / powers[:, 2], powers[:, 1] / total, powers[:, 2] / total]).T
 
 
 @kernel
@@ -156,9 +158,15 @@ def _spline_curvatures(x: Floats, y: Floats) -> Floats:
 
 def _spectral_powers(even: Floats) -> Floats:
     """For each row of evenly resampled intervals, its power in each of the three bands."""
-    size = even.shape[1]
+    hann, scale, edges = _spectrum_setup(even.shape[1])
+    spectrum = np.fft.rfft(even * hann)[:, : edges[-1][1]]
+    power = (spectrum.real**2 + spectrum.imag**2) * 2 / scale
+    return np.array([power[:, low:high].sum(axis=1) for low, high in edges]).T
+
+
+@cache
+def _spectrum_setup(size: int) -> tuple[Floats, float, list[list[int]]]:
+    """The window for so many intervals, what it scales the power by, and the first and last bin of each band."""
     hann = np.hanning(size + 1)[:-1]
     edges = [[max(1, int(np.ceil(hz * size / SPECTRUM_HZ - 1e-9))) for hz in band] for band in BANDS_HZ]
-    spectrum = np.fft.rfft(even * hann)[:, : edges[-1][1]]
-    power = (spectrum.real**2 + spectrum.imag**2) * 2 / (size * np.sum(hann**2))
-    return np.column_stack([power[:, low:high].sum(axis=1) for low, high in edges])
+    return hann, float(size * np.sum(hann**2)), edges

@@ -25,6 +25,8 @@ class FeatureTable:
 
     @classmethod
     def joined(cls, parts: Sequence["FeatureTable"]) -> "FeatureTable":
+        if len(parts) == 1:
+            return parts[0]
         return cls(
             time_s=np.concatenate([part.time_s for part in parts]),
             names=parts[0].names,

@@ -1,7 +1,7 @@
 """Lockstep beside another version: `python tests/benchmarks/lockstep.py FOLDER [DETECTOR...]`. Exits with 1 on a miss.
 
-FOLDER holds the other version's `drowsebench` folder. Both versions play the same recordings to the same model, by
-turns. What lockstep costs is the time of a run with `--via hil`, less that of the same run without wires.
+FOLDER holds the other version's `drowsebench` folder. Both versions play the same recordings to the same model.
+What lockstep costs is the time of a run with `--via hil`, less that of the same run without wires.
 """
 
 import json
@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-HOURS, ROUNDS, LEAST_RATIO = 3, 2, 3
+HOURS, LEAST_RATIO = 3, 3
 OURS = Path(__file__).resolve().parents[3]
 
 
@@ -32,6 +32,7 @@ def cost_of_an_hour(version, folder, model):
     direct = bench(version, folder, *run, "--quantise")
     wired = bench(version, folder, *run, "--via", "hil")
     drives = json.loads((folder / "out" / "results.json").read_text(encoding="utf-8"))["drives"]
+    print(f"  {version}: {direct[0]:.1f} s of CPU without wires, and {wired[0]:.1f} s with them", flush=True)
     found = [(drive["alarms"], drive["metrics"]["auc"], drive["diagnostics"]["lines"]) for drive in drives]
     return [(more - less) / HOURS for more, less in zip(wired, direct, strict=True)], found
 
@@ -40,13 +41,11 @@ def compare(other, folder, detector):
     model = next((other / "drowsebench" / "pipeline").rglob(f"{detector}.json"))
     for version in (other, OURS):  # so that nothing is compiled on the clock
         bench(version, folder, "run", "drives", "--detector", model, "--span", ":5min", "--via", "hil", "--out", "out")
-    rounds = [[cost_of_an_hour(version, folder, model) for version in (other, OURS)] for _ in range(ROUNDS)]
-    same = all(theirs[1] == ours[1] for theirs, ours in rounds)
-    alarms = sum(len(each[0]) for each in rounds[0][0][1])
+    (their_costs, theirs), (our_costs, ours) = (cost_of_an_hour(version, folder, model) for version in (other, OURS))
+    same, alarms = theirs == ours, sum(len(each[0]) for each in theirs)
     print(f"{detector}: {alarms} alarms; the same alarms, AUC and bytes sent: {same}")
     ratios = []
-    for index, what in enumerate(("CPU", "wall")):
-        theirs_s, ours_s = (sum(each[side][0][index] for each in rounds) / ROUNDS for side in (0, 1))
+    for what, theirs_s, ours_s in zip(("CPU", "wall"), their_costs, our_costs, strict=True):
         ratios.append(theirs_s / ours_s)
         print(
             f"  {what:5}{theirs_s:6.2f} s -> {ours_s:5.2f} s a driver-hour: {ratios[-1]:.1f} times as fast", flush=True

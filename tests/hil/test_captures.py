@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from drowsebench.hil.captures import Event, read_capture, writing
+from drowsebench.hil.captures import LinkEvent, read_capture, writing
 from drowsebench.hil.captures.listing import listing
 from drowsebench.hil.session import play
 from drowsebench.hil.session.explaining import last_words
@@ -140,9 +140,9 @@ def test_a_capture_in_real_time_is_played_again_at_its_pace_with_its_unplug(keep
     keep(unit, seconds=3, faults=[Fault(kind="unplug", at=1, duration=1)])
     capture = read_capture(tmp_path / "kept")
     events = [chunk.event for chunk in capture.drive if not chunk.data]
-    assert events == [Event.STARTED, Event.UNPLUGGED, Event.PLUGGED, Event.ENDED]
+    assert events == [LinkEvent.STARTED, LinkEvent.UNPLUGGED, LinkEvent.PLUGGED, LinkEvent.ENDED]
     again = replay(capture, unit, tmp_path, None, lambda line: None)
-    before, after = ([chunk for chunk in each.drive if chunk.event == Event.SENT] for each in (capture, again))
+    before, after = ([chunk for chunk in each.drive if chunk.event == LinkEvent.SENT] for each in (capture, again))
     assert [chunk.data for chunk in before] == [chunk.data for chunk in after]
     assert all(new.time_s >= old.time_s for old, new in zip(before, after, strict=True))
     assert (tmp_path / "read.bin").read_bytes()[:9] == capture.sent("body")[:9]
@@ -225,7 +225,7 @@ def test_can_goes_to_a_blf_file_and_an_error_shows_decoded_signals(root, tmp_pat
     assert {dbc.get_message_by_frame_id(each.arbitration_id).name for each in messages if each.is_rx} == {
         "MonitorStatus"
     }
-    last = [chunk for chunk in capture.drive if chunk.event == Event.SENT][-1]
+    last = [chunk for chunk in capture.drive if chunk.event == LinkEvent.SENT][-1]
     assert sent[-1].timestamp == pytest.approx(last.time_s, abs=1e-6)
     assert last.data.endswith(sent[-1].data.hex().upper().encode() + b"\r")
     assert "can     " in (tmp_path / "console.txt").read_text()
