@@ -21,14 +21,14 @@ _HEADER_BYTES = 256  # of an array, at most
 
 
 def write_scores(results_file: Path, drives: Sequence[Driven]) -> None:
-    """Beside the results: `drive-N` has the scores of their Nth drive, if it has any."""
+    """Beside the results: `drive-N` has the scores of their Nth drive, and is empty if it has none."""
     path = results_file.with_name(SCORES_FILE)
     claim(path)
     arrays: dict[str, Any] = {f"made by {MADE_BY}": np.empty(0), _mark(results_file): np.empty(0)}
     with np.errstate(over="ignore"):
         for place, drive in enumerate(drives):
-            if isinstance(drive.outcome, Outcome) and drive.outcome.scores is not None:
-                arrays[f"drive-{place}"] = drive.outcome.scores.astype(np.float32)
+            scores = drive.outcome.scores if isinstance(drive.outcome, Outcome) else None
+            arrays[f"drive-{place}"] = np.asarray(() if scores is None else scores, np.float32)
     with staged(path) as draft:
         np.savez_compressed(draft, **arrays)
 
@@ -40,16 +40,16 @@ def read_scores(results_file: Path, place: int, seconds: int) -> Floats:
         with zipfile.ZipFile(path) as archive:
             if f"{_mark(results_file)}.npy" not in archive.namelist():
                 raise InputError(f"{path}: was not written with {results_file.name} as that is now")
-            if name not in archive.namelist():
-                return np.full(seconds, np.nan)
             with archive.open(name) as member:
                 scores = np.load(io.BytesIO(member.read(4 * seconds + _HEADER_BYTES)))
     except InputError:
         raise
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
-    except (zipfile.BadZipFile, zlib.error, ValueError, EOFError, MemoryError, RuntimeError):
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, MemoryError, RuntimeError):
         raise InputError(f"{path}: is damaged") from None
+    if scores.shape == (0,):
+        return np.full(seconds, np.nan)
     if scores.shape != (seconds,) or scores.dtype != np.float32:
         raise InputError(f"{path}: is damaged")
     return np.asarray(scores, np.float64)
