@@ -109,5 +109,5 @@ def _thresholds(results: Results) -> list[str]:
     """With as few decimals as tell each from the next."""
     values = [each.threshold for each in results.trade_off]
     gaps = [higher - lower for lower, higher in pairwise(values)]
-    decimals = max(math.ceil(-math.log10(min(gaps, default=0.01))), 0) + 1
+    decimals = math.ceil(-math.log10(min([*gaps, 0.1]))) + 1
     return [f"{value:.{decimals}f}" if decimals < 8 and abs(value) < 1e9 else f"{value:.9g}" for value in values]

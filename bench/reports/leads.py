@@ -24,7 +24,7 @@ class Leads:
         self.setbacks = {places[name_of(each)]: each.how for each in comparison.worse_drives} if comparison else {}
         self.before = {places[name_of(each)]: each for each in comparison.before} if comparison else {}
         self._pairs = {place: _pair(each, results.drives[place]) for place, each in self.before.items()}
-        by_severity = sorted(places.values(), key=lambda place: _severity(results.drives[place]), reverse=True)
+        by_severity = sorted(range(len(self._drives)), key=lambda place: _severity(self._drives[place]), reverse=True)
         self.worst_first = list(dict.fromkeys([*self.broken, *self.setbacks, *by_severity]))
 
     @property

@@ -64,6 +64,7 @@ def drives(page):
     return page.texts("#drives tbody td:first-child")
 
 
+@pytest.mark.slow
 def test_reasons_are_sentences_with_units_before_and_after_in_every_report(out):
     # One false alarm in ten minutes of alert time is six an hour. The onset is at 900 s.
     expected = [
@@ -77,6 +78,7 @@ def test_reasons_are_sentences_with_units_before_and_after_in_every_report(out):
         assert [each for each in expected if each not in text] == []
 
 
+@pytest.mark.slow
 def test_the_drives_of_a_failed_limit_come_first_and_each_reason_and_scenario_leads_to_its_own(page):
     assert drives(page)[:2] == page.texts("article h3")[:2] == ["awake, driver 0", "awake, driver 1"]
     assert len(drives(page)) == 6
@@ -88,6 +90,7 @@ def test_the_drives_of_a_failed_limit_come_first_and_each_reason_and_scenario_le
     assert len(drives(page)) == 6
 
 
+@pytest.mark.slow
 def test_a_timeline_has_the_alarms_of_both_runs_and_names_the_baseline(page):
     page.one("#drives a", "drowsy, driver 1").click()
     assert page.texts("article h3") == ["drowsy, driver 1"]
@@ -99,6 +102,7 @@ def test_a_timeline_has_the_alarms_of_both_runs_and_names_the_baseline(page):
     assert len(page.all("article .false-alarm")) == 1
 
 
+@pytest.mark.slow
 def test_a_false_alarm_shows_the_signals_of_that_moment_and_any_other_its_command(out, page, cli):
     page.one("#drives a", "drowsy, driver 1").click()
     page.one(".moment", "False alarm at 0:10:00").click()
@@ -116,6 +120,7 @@ def test_a_false_alarm_shows_the_signals_of_that_moment_and_any_other_its_comman
     assert cli(*view[1:], "--screenshot", "moment.png").returncode == 0
 
 
+@pytest.mark.slow
 def test_the_trade_off_gives_each_threshold_with_its_figures(out, page):
     point = bench.load_results(out).trade_off[0]
     page.one(".chart .plot").send_keys("\ue015", "\ue015")  # the down arrow goes to the next series
@@ -125,6 +130,7 @@ def test_the_trade_off_gives_each_threshold_with_its_figures(out, page):
     assert said[1] in page.one(".table", "What each threshold").text
 
 
+@pytest.mark.slow
 def test_a_fault_is_named_with_what_it_changed_and_when(page):
     row = page.one("tr", "holds the steering angle still")
     assert row.text.endswith("from 0:06:40 to 0:08:10 2/2 0:06:50")
@@ -165,6 +171,13 @@ def test_a_drive_that_broke_has_its_error_and_replay_command(tmp_path, open_page
     replay = "drowsebench run s --detector d --only s --driver 1 --out out/replay"
     assert all(each in article.text for each in ("It broke: <i>lost</i>", "Traceback: <i>here</i>", replay))
     assert replay in (tmp_path / "summary.md").read_text()
+
+
+@pytest.mark.parametrize("size", [1e-300, 1e-7, 1e307])
+def test_scores_of_any_size_are_drawn(tmp_path, open_page, size):
+    levels, scores = np.repeat(np.int8([3, 8]), 900), np.linspace(-size, size, 1800)
+    page = open_page(written(tmp_path, [Driven("s", 0, "", replace(quiet(1800), levels=levels, scores=scores))]))
+    assert "Score" in page.texts("article .name") and page.all("article .line.colour-0")
 
 
 def test_every_report_says_what_a_budget_left_out(tmp_path):

@@ -53,7 +53,7 @@ class DriveListView {
 
     this.scope = addHtml(holder, "div", { class: "controls scope" });
     holder.prepend(this.scope);
-    this.about = addHtml(this.scope, "strong");
+    this.about = addHtml(this.scope, "span");
     addButton(this.scope, "Show every drive", () => this.narrow(everything, ""));
     this.narrow(everything, "");
 
@@ -72,7 +72,7 @@ class DriveListView {
 
   narrow(numbers, about) {
     this.scope.hidden = !about;
-    this.about.textContent = `The drives behind: ${about}`;
+    this.about.textContent = `Only the drives behind “${about}”`;
     this.table.choose(numbers);
   }
 

@@ -17,6 +17,7 @@ from .timelines import DriveTimeline
 TIMELINE_BYTES = 5_000_000  # of all timelines together, without their signals
 SIGNAL_BYTES = 2_500_000
 _MOST_SCORES = 2_000_000  # about as many as fit, which spares trying finer steps
+_LARGEST = 1e100  # or rounding could overflow
 
 
 def as_json(value: object) -> bytes:
@@ -73,7 +74,7 @@ def _highest(scores: Floats, step_s: int) -> Floats:
 
 def _rounded(values: NDArray[np.floating]) -> Floats:
     """To a thousandth or so of their usual spread, which an outlier does not widen."""
-    exact = values.astype(np.float64)
+    exact = np.where(np.isfinite(values), values.astype(np.float64).clip(-_LARGEST, _LARGEST), np.nan)
     known = exact[np.isfinite(exact)]
     if not len(known):
         return exact
