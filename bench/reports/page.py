@@ -27,7 +27,7 @@ def page(results: Results, drives: Sequence[Driven], folder: Path) -> str:
     """`folder` is where the run's results lie, which the page's commands name."""
     leads, run = Leads(results), results.run
     costs, is_wired = costs_table(results), any("lines" in each.diagnostics or each.board for each in results.drives)
-    sections = {
+    sections: dict[str, Sequence[PagePart]] = {
         "Figures": [*score_tables(results, leads), *_more_figures(results, leads)],
         "Baseline run": _filled(comparison_table(results, leads)),
         "Why it misses": _causes(results),
