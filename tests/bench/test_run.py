@@ -44,7 +44,7 @@ def run(cli, write):
 def test_a_shipped_detector_is_scored_alike_by_any_number_of_workers(cli):
     one, two = (cli("run", "smoke", "--detector", "physio", "--jobs", jobs) for jobs in (1, 2))
     assert one.returncode == 0
-    assert all(words in one.stdout for words in ("Warned in", "never warn", "always warn", "warn after", "SCORED"))
+    assert all(words in one.stdout for words in ("Warned in", "never warn", "always warn", "best clock", "SCORED"))
     assert "PASS" not in one.stdout + Path("out/summary.md").read_text() + Path("out/report.html").read_text()
     assert one.results | {"cpu_ms_per_step": 0} == two.results | {"cpu_ms_per_step": 0}
     assert [(each["scenario"], each["driver"], each["status"]) for each in one.results["drives"]][:2] == [
