@@ -73,6 +73,9 @@ class Station:
                 with suppress(psutil.Error):
                     self._offspring |= set(self._worker.children(recursive=True))
             self.glance = glance
+        with suppress(psutil.Error):  # a fork that outlives its worker hides that death until the drive's end
+            if self.drive is not None and self._worker and self._worker.status() == psutil.STATUS_ZOMBIE:
+                self.end_orphans()
 
     def end_orphans(self) -> None:
         """What a killed worker had started would keep the board's ports."""
