@@ -80,6 +80,8 @@ class Connection:
         self._tell_watcher()
 
     def begin_drive(self) -> None:
+        if not isinstance(self.transcript.decoder, TextDecoder):  # whose lines are in the console already
+            self._log(self.alarm_link.name, f"{self.banner.text}\n".encode())
         self.traffic.note(LinkEvent.STARTED, self.alarm_link)
         self.enter("playing")
 

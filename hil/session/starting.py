@@ -8,6 +8,7 @@ from ..units.file import Unit
 from ..wires.line import Line
 from ..wires.links import Port, UnitError
 from .connection import Connection
+from .explaining import last_words
 
 _STATUS_BOOT_S = 0.5  # status frames from before a reset say "ready" too
 
@@ -62,7 +63,7 @@ def _reset(connection: Connection) -> None:
         helper = connection.launch_helper(reset)
         if (status := helper.exit_status(timeout_s)) != 0:
             how = f"did not end in {timeout_s:g} s" if status is None else f"ended with exit status {status}"
-            raise UnitError(f"the reset command {how}: {helper.tail.decode(errors='replace')}")
+            raise UnitError(f"the reset command {how}: {last_words(helper.tail)}")
     elif reset and isinstance(link, Port):
         link.pulse(reset)
 
