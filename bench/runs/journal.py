@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
 from ...scenarios import InputError
 from ..drives.captures import CAPTURES
@@ -56,8 +57,10 @@ class Journal:
         return Footprint(**self._read_head().get("loaded", {}))
 
     def budget(self) -> Budget | None:
-        stored = self._read_head().get("budget")
-        return Budget.model_validate(stored) if stored else None
+        try:
+            return Budget.model_validate(self._read_head().get("budget"))
+        except ValidationError:
+            return None
 
     def finished(self) -> dict[int, tuple[Outcome, Footprint]]:
         drives = {}
