@@ -56,6 +56,7 @@ def test_a_shipped_detector_is_scored_alike_by_any_number_of_workers(cli):
         "junit.xml",
         "report.html",
         "results.json",
+        "scores.npz",
         "summary.md",
     ]
 
