@@ -22,6 +22,7 @@ class Baseline:
         self._channels = [channel for channel, names in stream.names_by_channel.items() for _ in names]
         self.sizes = np.array([name.endswith(_SIZES) for name in stream.names])
         self.kurtoses = np.array([name.endswith("_kurtosis") for name in stream.names])
+        self._has_kurtoses = bool(self.kurtoses.any())
         self.centred = np.array([baseline_s is not None and not name.endswith("_level") for name in stream.names])
         self.settle_rows = round(min(SETTLE_S, baseline_s or 0) / stream.step_s)
         self.baseline_rows = round((baseline_s or 0) / stream.step_s)
@@ -30,9 +31,11 @@ class Baseline:
 
     def push(self, table: FeatureTable) -> Floats:
         """The table's values less their baselines. NaN where the channel has no signal, or no baseline yet."""
-        values = np.where(np.column_stack([table.no_signal[name] for name in self._channels]), np.nan, table.values)
-        values[:, self.sizes] = np.log(np.where(values[:, self.sizes] > SIZE_FLOOR, values[:, self.sizes], np.nan))
-        values[:, self.kurtoses] = np.log(values[:, self.kurtoses] + 3)
+        values = np.where(np.array([table.no_signal[name] for name in self._channels]).T, np.nan, table.values)
+        sizes = values[:, self.sizes]
+        values[:, self.sizes] = np.log(np.where(sizes > SIZE_FLOOR, sizes, np.nan))
+        if self._has_kurtoses:
+            values[:, self.kurtoses] = np.log(values[:, self.kurtoses] + 3)
         centred = _centre(np.ascontiguousarray(values), self._sums, self._counts, self.settle_rows, self.baseline_rows)
         return np.where(self.centred, centred, values)
 
