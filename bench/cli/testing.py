@@ -126,8 +126,9 @@ def run(
     from ..runs.variants import parse_sweeps
 
     detectors, units = list(dict.fromkeys(detectors or ())), list(dict.fromkeys(units or ()))
-    options = shell.spec_options(context) | {"out": out, "jobs": jobs, "scheduler": scheduler, "resume": resume}
-    options["announce"] = lambda message: print(message, file=sys.stderr, flush=True)
+    options = shell.spec_options(context)
+    options.update(out=out, jobs=jobs, scheduler=scheduler, resume=resume)
+    options.update(announce=lambda message: print(message, file=sys.stderr, flush=True))
     if sweep or len(detectors) > 1 or len(units) > 1:
         raise typer.Exit(_run_side_by_side(targets, detectors, units, parse_sweeps(sweep or ()), options))
     detector, unit = next(iter(detectors), None), next(map(str, units), None)
