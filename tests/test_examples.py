@@ -85,6 +85,6 @@ def test_the_pytest_fixture_passes_and_on_failure_names_the_drive_and_its_replay
     )
     done = subprocess.run([sys.executable, "-m", "pytest", "-q", "test_strict.py"], capture_output=True, text=True)
     assert "1 failed, 1 passed" in done.stdout
-    assert "sudden-onset, driver 0: onset at" in done.stdout
+    assert "sudden-onset, driver 0: The episode at" in done.stdout
     replay = next(line for line in done.stdout.splitlines() if line.strip().startswith("drowsebench run"))
     assert "0% (0/1)" in cli(*shlex.split(replay)[1:]).stdout.partition("All drives")[2].splitlines()[0]
