@@ -40,7 +40,7 @@ def eventful(signals):
     [
         ("physio", "physio"),
         ("steering", "steering"),
-        ("fusion", "fusion-2"),
+        pytest.param("fusion", "fusion-2", marks=pytest.mark.slow),
         pytest.param(RELEASED_FUSION, "fusion", marks=pytest.mark.slow),
     ],
 )

@@ -43,7 +43,7 @@ LATE = [("delay", 130, 40, {"by": 2}), ("bursts", 190, 30), ("overrun", 230, 20)
 DRIFTS = [("clock-drift", 250, 50, {"channel": key, "ppm": ppm}) for key, ppm in (("ppg", -9000), ("resp", 9000))]
 
 
-@pytest.mark.parametrize("name", ["physio", "fusion"])
+@pytest.mark.parametrize("name", ["physio", pytest.param("fusion", marks=pytest.mark.slow)])
 def test_it_equals_its_model_though_frames_come_late_and_clocks_drift(firmware, drive, validate, name):
     parity, failed, _ = validate(firmware(name) / "host.toml", name, drive(300, *LATE, *DRIFTS))
     assert not failed and parity.scores.seconds > 200 and parity.scores.largest_difference < 1e-4
