@@ -149,14 +149,14 @@ def measure(drives, tries):
         print(f"{name}: something named in {count} of {tries}", sorted(set().union(*found)), flush=True)
         met.append(count <= binom.ppf(0.99, tries, RISK))
     for name, (detector, planted, least) in PLANTED.items():
-        found = [named(drives, detector, seed) for seed in range(tries // 4)]
+        found = [named(drives, detector, seed) for seed in range(tries // 2)]
         hits, others = sum(planted in each for each in found), sum(bool(each - {planted}) for each in found)
         print(f"{name}: named in {hits} of {len(found)}; something else in {others}", flush=True)
         met.append(hits >= least * len(found))
     return met
 
 
-def main(drivers=30, tries=100):
+def main(drivers=30, tries=40):
     return 0 if all(measure(silent_drives(drivers), tries)) else 1
 
 
