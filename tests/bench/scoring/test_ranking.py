@@ -75,6 +75,7 @@ def test_merit_by_hand():
     assert table.merit.tolist() == pytest.approx([1, 6 / 8 - 0.25 * 8 / alert_h - 80 / 3600 / alert_h])
 
 
+@pytest.mark.slow
 def test_the_interval_of_a_gap_is_near_that_of_the_paired_t_test():
     gap = rank({"a": good(drivers=30), "b": good(18, drivers=30)}).variants[1].standing.gap
     expected = stats.ttest_rel(np.arange(30) < 18, np.ones(30)).confidence_interval()
@@ -130,6 +131,7 @@ def test_a_variant_is_ranked_by_its_worst_world_and_a_reversal_is_said():
     assert reversals(ranking) == [("central", "In central, steady falls behind brittle.")]
 
 
+@pytest.mark.slow
 def test_the_order_of_the_drives_does_not_matter():
     backwards = good(2).model_copy(update={"drives": good(2).drives[::-1]})
     assert rank({"a": good(), "b": backwards}) == rank({"a": good(), "b": good(2)})
