@@ -40,7 +40,7 @@ class CompiledDetector:
         self._outputs = choose_outputs(interface.outputs, others)
         bindings, constants = bind_inputs(interface.inputs, others)
         self._inputs = [constants.get(place, math.nan) for place in range(len(interface.inputs))]
-        self._flagged = {each.channel for each in bindings if each.shows == "valid"}
+        self._flagged = {each.channel for each in bindings if each.is_valid_flag}
         self._feeds = [
             Feed(each, holds=not interface.takes_nan, before=0.0 if each.channel in self._flagged else None)
             for each in bindings
@@ -72,14 +72,12 @@ class CompiledDetector:
         self._code.close()
 
     def notices(self, signals: Mapping[str, Signal]) -> list[Notice]:
-        """Where an input gets something other than all of its channel, in a known unit."""
+        """Where an input gets something other than all of its channel."""
         texts = []
         for feed in self._feeds:
             binding = feed.binding
             name, channel = binding.name, CHANNELS[binding.channel]
             values = signals[channel.name].values
-            if binding.unit.assumed:
-                texts.append(f"the input {name} names no unit, and got {channel.name} in {channel.unit}")
             if binding.skips_samples(self.step_s):
                 texts.append(
                     f"the input {name} gets {len(binding.places) / self.step_s:.3g} of the {channel.rate_hz} samples a "

@@ -19,7 +19,7 @@ extern "C" {
 
 typedef struct {
     const char *name; /* a channel, such as "steering"; or any name, which --param then maps */
-    const char *unit; /* the one that you want it in, such as "rad" or "km/h"; "" if it has none */
+    const char *unit; /* the one that you want it in, such as "rad", "km/h" or "%"; "" for a flag or a waveform */
     int samples;      /* how many of its latest samples each step gets: 1 or more */
 } drowsebench_input;
 

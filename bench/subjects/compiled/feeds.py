@@ -2,9 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 
@@ -21,27 +20,26 @@ class Binding:
     variable: Variable  # the first, if it is an array
     places: tuple[int, ...]  # among all inputs, from the oldest sample to the latest
     channel: str
-    shows: Literal["value", "valid", "level"] = "value"
-    level: int = 0  # of a state: the input is 1 while the channel has it
+    is_valid_flag: bool = False  # it is 1 while the channel has a reading
+    codes: Mapping[int, float] = field(default_factory=dict)  # its value at each level of a state
     unit: Conversion = field(default_factory=Conversion)  # from the input's unit to the channel's
 
-    def unlimited(self, value: float) -> float:
-        """A sample in the input's unit."""
+    def in_own_unit(self, value: float) -> float:
         if self.unit.inverse:
             value = 1 / max(value, 1e-9)
         return value / self.unit.factor
 
     def overflows(self, values: Floats) -> bool:
         """Whether any of these samples is past what the input's type holds."""
-        if self.shows != "value" or np.isnan(values).all():
+        if self.is_valid_flag or self.codes or np.isnan(values).all():
             return False
         low, high = self.variable.limits
         return any(
-            not low - 0.5 <= self.unlimited(each) <= high + 0.5 for each in (np.nanmin(values), np.nanmax(values))
+            not low - 0.5 <= self.in_own_unit(each) <= high + 0.5 for each in (np.nanmin(values), np.nanmax(values))
         )
 
     def skips_samples(self, step_s: float) -> bool:
-        return self.shows != "valid" and len(self.places) < step_s * CHANNELS[self.channel].rate_hz - 1e-6
+        return not self.is_valid_flag and len(self.places) < step_s * CHANNELS[self.channel].rate_hz - 1e-6
 
 
 class Feed:
@@ -59,7 +57,7 @@ class Feed:
 
     def push(self, samples: Iterable[float]) -> None:
         for sample in samples:
-            if self.binding.shows == "valid":
+            if self.binding.is_valid_flag:
                 self._last = float(not math.isnan(sample))
             elif not math.isnan(sample):
                 self._last = self._value(sample)
@@ -70,9 +68,9 @@ class Feed:
 
     def _value(self, sample: float) -> float:
         binding = self.binding
-        if binding.shows == "level":
-            return float(sample == binding.level)
+        if binding.codes:
+            return binding.codes[round(sample)]
         if binding.variable.kind == "real":
-            return binding.unlimited(sample)
+            return binding.in_own_unit(sample)
         low, high = binding.variable.limits
-        return min(max(round(binding.unlimited(sample)), low), high)
+        return min(max(round(binding.in_own_unit(sample)), low), high)

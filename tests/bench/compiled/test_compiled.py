@@ -77,7 +77,7 @@ def test_no_sample_reaches_a_step_that_ends_before_it_is_taken(build, signals):
         ({"In.SteeringAngle": "u1"}, {"u1": "steering"}, 1),
         ({'unit="rad"': ""}, {"In.SteeringAngle": "steering:rad"}, 1),
         ({'unit="rad"': "", "In.SteeringAngle": "SteeringWheelAngle_rad"}, {}, 1),
-        ({'unit="rad"': "", "In.SteeringAngle": "steering"}, {}, 180 / np.pi),
+        ({'unit="rad"': "", "In.SteeringAngle": "steering_deg"}, {}, 180 / np.pi),
         ({'unit="km/h"': 'unit="m/s"'}, {}, 1 / 3.6),
         ({'unit="km/h"': 'unit="knot"'}, {}, 1 / 1.852),  # by its definition in the FMU
         ({}, {"In.VehicleSpeed": "speed:-0.1km/h"}, -10),
@@ -90,29 +90,47 @@ def test_an_input_gets_its_channel_in_its_own_unit(build, signals, changes, para
 
 
 def test_an_integer_input_is_rounded_and_stops_at_its_limit_with_a_notice(build, signals):
-    """FMI gives an integer no unit, so its name does."""
     line = 'name="In.VehicleSpeed" valueReference="1" causality="input" variability="discrete" unit="km/h" start="0"'
     spec = build(3, {f"<Float64 {line}></Float64>": f"<UInt8 {line}/>", "In.VehicleSpeed": "speed_kph"})
     signals["steering"].values[:], signals["lane_offset"].values[:] = np.degrees(100), 0
-    for speed_mps, expected_kmh in ((24.9, 90), (100, 255)):
+    with pytest.raises(DetectorInputError, match="speed_kph: is an integer, so its unit must be that of one count"):
+        answers(spec, signals)
+    for speed_mps, counts in ((24.9, 179), (100, 255)):
         signals["speed"].values[:] = speed_mps
-        assert answers(spec, signals).score[0] == pytest.approx(expected_kmh)
-        assert ("stopped at its limit" in notices(spec, signals)) == (expected_kmh == 255)
+        assert answers(spec, signals, speed_kph="speed:0.5km/h").score[0] == pytest.approx(counts)
+        assert ("stopped at its limit" in notices(spec, signals, speed_kph="speed:0.5km/h")) == (counts == 255)
+
+
+@pytest.mark.parametrize(
+    ("source", "samples", "expected"),
+    [
+        ("indicator:off=0,left=1,right=2", [1, 0, -1], [1, 0, 2]),
+        ("indicator:right", [1, 0, -1], [0, 0, 1]),
+        ("assist", [1, 0, 1], [1, 0, 1]),
+        ("assist:on=3, off=1", [1, 0, 1], [3, 1, 3]),
+        ("lane_quality:%", [1, 0, 0.5], [100, 0, 50]),
+    ],
+)
+def test_a_state_comes_in_the_codes_that_are_given(build, source, samples, expected):
+    """With these constants the score is a 250th of the last element of lane_offset."""
+    signals = {source.partition(":")[0]: Signal(np.repeat(samples, 60).astype(float), 60)}
+    zeros = dict.fromkeys(("In.SteeringAngle", "In.VehicleSpeed", "lane_offset[1]", "lane_offset[2]"), 0)
+    score = answers(build(2, {'unit="cm"': ""}), signals, **zeros, **{"lane_offset[3]": source}).score
+    assert 250 * score[25::50] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("version", [2, 3])
 def test_the_elements_of_an_array_may_be_different_signals(build, signals, version):
     params = {"lane_offset[1]": 0, "lane_offset[2]": 500, "lane_offset[3]": "speed:m/s", "In.SteeringAngle": 0}
-    score = answers(build(version), signals, **params).score
+    score = answers(build(version), signals, **params, **{"In.VehicleSpeed": 0}).score
     assert score[:2] == pytest.approx(1 + 0.004 * signals["speed"].values[1:3])
 
 
-def test_samples_that_an_input_misses_and_an_assumed_unit_are_pointed_out(build, signals):
+def test_samples_that_an_input_misses_are_pointed_out(build, signals):
     said = notices(build(2), signals)
     assert "In.SteeringAngle gets 50 of the 60 samples" in said
-    assert ("lane_offset gets" in said, "names no unit" in said) == (False, False)
+    assert "lane_offset gets" not in said
     assert "lane_offset gets 30 of the 60" in notices(build(2), signals, step_s=0.1)
-    assert "lane_offset names no unit, and got lane_offset in m" in notices(build(2, {'unit="cm"': ""}), signals)
 
 
 def test_a_lost_sample_is_nan_for_a_library_and_held_for_an_fmu_which_may_be_told(build, signals):
@@ -150,7 +168,13 @@ def test_an_error_in_a_step_says_what_the_code_said_and_still_closes(build, sign
         ({'unit="rad"': 'unit="rad/s"'}, {}, "has the unit 'rad/s'"),
         ({'unit="rad"': ""}, {}, "In.SteeringAngle: names no unit"),
         ({"In.SteeringAngle": "steering_deg"}, {}, "has the unit 'rad' and 'deg'"),
-        ({"In.SteeringAngle": "Engine.Speed", 'unit="rad"': ""}, {}, "both Engine.Speed and In.VehicleSpeed"),
+        ({'unit="rad"': "", "In.SteeringAngle": "Steering"}, {}, "Steering: names no unit"),
+        ({'unit="rad"': "", "In.SteeringAngle": "LaneConfidence"}, {}, "LaneConfidence: names no unit"),
+        ({'unit="rad"': "", "In.SteeringAngle": "TurnSignal"}, {}, "TurnSignal: names no codes"),
+        ({}, {"In.SteeringAngle": "indicator:left=1,right=2"}, "got 'left=1,right=2'"),
+        ({}, {"Enable": "indicator:off=0,left=1,right=2"}, "true or false"),
+        ({"In.SteeringAngle": "Lead.Speed", '"rad"': '"m/s"'}, {}, "both Lead.Speed and In.VehicleSpeed"),
+        ({"In.VehicleSpeed": "Lead.Speed"}, {"In.SteeringAngle": "speed:m/s"}, 'give --param "Lead.Speed='),
         ({"Out.Alarm": "LaneWarning"}, {}, "which output is the alarm"),
         ({'stepSize="0.02"': ""}, {}, "declares no step size"),
         ({"<CoSimulation": "<ModelExchange"}, {}, "export it for co-simulation"),
