@@ -1,7 +1,6 @@
 """DBC files, read by cantools: finding a signal, and what it can hold."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from ...scenarios import InputError
 from ...scenarios.files import choices
-from .dbc_text import MessageText, message_texts, read_dbc
+from .dbc_text import MessageText, message_texts, protocol_type, read_dbc
 
 if TYPE_CHECKING:
     from cantools.database.can import Message, Signal
@@ -104,7 +103,7 @@ class Dbc:
         text = read_dbc(name, folder)
         self._texts = message_texts(text)
         self._messages: dict[MessageText, Message] = {}
-        self.is_j1939 = bool(re.search(r'^\s*BA_\s+"ProtocolType"\s+"J1939"', text, re.MULTILINE))
+        self.is_j1939 = protocol_type(text) == "J1939"
         if not any(each.signal_names for each in self._texts):
             raise InputError(f"dbc: {name}: not a valid DBC file: it holds no signal")
         for signal_name, (low, high) in ranges.items():

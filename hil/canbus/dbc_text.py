@@ -20,6 +20,7 @@ _ADDITION = re.compile(  # to a message, or to one of its signals
     rf"\s*(?:BA_\s+{_ATTRIBUTE}\s+BO_\s+(?P<message>\d+)"
     rf"|(?:BA_\s+{_ATTRIBUTE}\s+SG_|VAL_|SIG_VALTYPE_|SG_MUL_VAL_)\s+(?P<signals_message>\d+)\s+(?P<signal>\w+))"
 )
+_PROTOCOL_TYPE = re.compile(r'^[ \t]*(BA_|BA_DEF_DEF_)\s+"ProtocolType"\s+"(\w*)"', re.MULTILINE)
 _LONG_NAME = re.compile(r'LongSymbol"[^"]*"(\w+)"')
 
 
@@ -67,6 +68,12 @@ def message_texts(text: str) -> list[MessageText]:
             full_name = _full_name(name, additions[number, None])
             messages.append(MessageText(number, full_name, signal_names, (*definitions, statement, *own)))
     return messages
+
+
+def protocol_type(text: str) -> str:
+    """The value of that attribute, or else its default."""
+    given = dict(_PROTOCOL_TYPE.findall(text))
+    return str(given.get("BA_", given.get("BA_DEF_DEF_", "")))
 
 
 def read_dbc(name: str, folder: Path) -> str:

@@ -24,7 +24,7 @@ class CanDecoder:
     def __init__(self, sender: Sender, signals: AnswerSignals, ready: bool) -> None:
         """`sender` is the bench's own side of the bus. A unit that is `ready` need not say so."""
         self._dbc = dbc = sender.dbc
-        self._alarm = _AlarmFlag(dbc, signals.alarm, f"{_KEY}.alarm")
+        self._alarm = _AlarmFlag(sender, signals.alarm, f"{_KEY}.alarm")
         self._ready = signals.ready and _Flag(dbc, signals.ready, f"{_KEY}.ready")
         self._score = signals.score and _Number(dbc, signals.score, f"{_KEY}.score")
         slots = [part.slot for part in (self._alarm, self._ready, self._score) if part]
@@ -116,8 +116,8 @@ class _Flag:
 
 
 class _AlarmFlag(_Flag):
-    def __init__(self, dbc: Dbc, alarm: AlarmSignal, key: str) -> None:
-        super().__init__(dbc, alarm, key)
+    def __init__(self, sender: Sender, alarm: AlarmSignal, key: str) -> None:
+        super().__init__(sender.dbc, alarm, key)
         yes = self._yes or {1}
         if alarm.lost is not None:
             self._lost = {self.slot.raw(each, f"{key}.lost") for each in alarm.lost}
@@ -125,6 +125,8 @@ class _AlarmFlag(_Flag):
             # By custom all bits set mean "not available", unless the levels count down to the alarm.
             all_set = 2**self.slot.signal.length - 1
             self._lost = set() if yes & {0, all_set} else {all_set}
+            if self._lost and sender.is_j1939(self.slot.message):
+                self._lost |= {all_set - 1} - yes  # its code for an error
         if both := sorted(self._lost & yes):
             raise InputError(f"{key}.lost: got {both[0]}, which means an alarm; allowed: other values")
 

@@ -131,7 +131,7 @@ class SentMessage:
                 columns |= {name: raw.tolist() for name, raw in carrier.columns(values).items()}
         self._last_samples = {channel: (numbers[-1], values[-1]) for channel, values in samples.items()}
         for slot in self._counters:
-            low, high = map(int, slot.limits)
+            low, high = _counter_limits(slot)
             turns = [self._turns_before(number, slot) for number in numbers.tolist()]
             columns[slot.signal.name] = [low + turn % (high - low + 1) for turn in turns]
         return columns
@@ -259,6 +259,12 @@ def _pages(tree: Sequence[Any]) -> Iterator[_Page]:
 def _may_switch_bitrate(message: "Message") -> bool:
     attribute = message.dbc.attributes.get("CANFD_BRS") if message.dbc and message.dbc.attributes else None
     return attribute is None or str(attribute.value) != "0"
+
+
+def _counter_limits(slot: DbcSignal) -> tuple[int, int]:
+    """A stated range of 0 to 1 is only what a DBC editor gives each new signal."""
+    low, high = slot.bit_limits if slot.limits == (0, 1) else slot.limits
+    return int(low), int(high)
 
 
 def _all_bits_set(slot: DbcSignal) -> int:

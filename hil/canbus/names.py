@@ -5,11 +5,12 @@ import re
 from .dbc import DbcSignal
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_CHECKSUM = re.compile(r"\b(crc|chk|cks|check sum|\w*(checksum|checksumme|chksum|cksum|chksm|pruefsumme))\b|\bcs$")
+_CHECKSUM = re.compile(r"\b(crc|chk|chks|cks|\w*(ch?e?c?k ?su?m|checksumme|pruefsumme))\b|\b(cs|sum)$")
 _COUNTER = re.compile(
     r"\b(bz|sqc|(alive|alv|rolling|roll|msg|message|seq|sequence) ?(counter|count|cntr|cnt|ctr)|counter)\b"
     r"|\b(alive|no cnt)$|^(cnt|zaehler)\b"
 )
+_COUNTER_BESIDE_A_CHECKSUM = re.compile(r"\b(cntr|ctr)$|^(mc|alv)\b")  # elsewhere, Cntr may be a centre
 _COUNTS_OTHER_THINGS = re.compile(r"pulse|puls|tooth|tick|edge|rotat|dist|odo|err|fault|fail|event|cycle|ignition")
 
 
@@ -20,7 +21,12 @@ def looks_like_a_checksum(slot: DbcSignal) -> bool:
 def looks_like_a_counter(slot: DbcSignal) -> bool:
     signal, words = slot.signal, _words(slot)
     is_plain = 2 <= signal.length <= 16 and (signal.scale, signal.offset) == (1, 0) and not signal.is_multiplexer
-    return is_plain and bool(_COUNTER.search(words)) and not _COUNTS_OTHER_THINGS.search(words)
+    if not is_plain or _COUNTS_OTHER_THINGS.search(words):
+        return False
+    if _COUNTER.search(words):
+        return True
+    neighbours = (DbcSignal(slot.message, each) for each in slot.message.signals)
+    return bool(_COUNTER_BESIDE_A_CHECKSUM.search(words)) and any(map(looks_like_a_checksum, neighbours))
 
 
 def _words(slot: DbcSignal) -> str:

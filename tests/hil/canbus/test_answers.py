@@ -73,6 +73,11 @@ def test_on_j1939_the_unit_is_known_by_its_address_at_any_priority(example):
     assert heard == [[Answer(ready=True), Answer(alarm=True, score=50)], []]
 
 
+def test_on_j1939_an_error_is_no_answer_just_as_not_available_is_none(example):
+    heard = [lorry_decoder(example).feed(b"T18FF50808F%X7DFFFFFFFFFFFF\r" % (12 + code))[-1] for code in range(4)]
+    assert [(each.alarm, bool(each.unavailable)) for each in heard] == [(0, 0), (1, 0), (0, 1), (0, 1)]
+
+
 def test_frames_are_described_by_their_signals(example):
     text = b"80\rT18FF50808FD7DFFFFFFFFFFFF\rT18FF50801FD\rt1232ABCD\r"
     assert lorry_decoder(example).describe(text) == [

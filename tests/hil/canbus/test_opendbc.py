@@ -100,6 +100,20 @@ def test_without_the_checksums_the_run_is_refused_and_zeros_are_rejected(example
     assert len(rejected) > 0.8 * len(messages)  # one in 16 of Honda's is 0 by chance
 
 
+def test_a_counter_with_an_editors_range_of_0_to_1_counts_as_the_parser_expects(sent, drive):
+    dbc = "opendbc:subaru_global_2017_generated"
+    checksum = {"signal": "CHECKSUM", "kind": "sum", "before": ["id"]}
+    settings = BusSettings(
+        dbc=dbc,
+        ranges={"Steering_2.Steering_Angle": (-600, 600)},
+        send={"steering": {"signal": "Steering_2.Steering_Angle", "unit": "deg"}},
+        messages={"Steering_2": {"checksum": checksum}},
+    )
+    values, rejected, miscounts = parse(dbc, sent(Sender(settings, Path()), start_of(drive, 1)))
+    assert (rejected, miscounts) == ([], 0)
+    assert values["Steering_2"]["COUNTER"].tolist() == [number % 16 for number in range(60)]
+
+
 @pytest.mark.parametrize("name", CARS)
 def test_faults_leave_checksums_right_and_only_a_loss_shows_in_the_counter(example, sent, drive, name):
     can, signals = load_unit(example(name=name)).can, start_of(drive, 4)
