@@ -9,9 +9,10 @@ from ...scenarios.metrics import METRICS
 from ..drives.captures import capture_folder
 from ..scoring.assessment import Driven
 from ..scoring.differences import MISS_S
+from ..scoring.drive_results import DriveResult
 from ..scoring.outcome import Outcome
 from ..scoring.parity import drive_checks
-from ..scoring.results import DriveResult, Results
+from ..scoring.results import Results
 from ..scoring.traits import TRAITS
 from .faults import fault_story
 from .formatting import ReportTable, baseline_name, cells, clock

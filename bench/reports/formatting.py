@@ -8,8 +8,10 @@ from typing import Literal
 from ...scenarios import Scoring
 from ...scenarios.metrics import METRICS, Metric
 from ...scenarios.world_files import CENTRAL
+from ..scoring.checks import Comparison
+from ..scoring.drive_results import DriveResult
 from ..scoring.metrics import EPISODE_SHARES, Interval, Metrics
-from ..scoring.results import Blind, Comparison, DriveResult, Results
+from ..scoring.results import Blind, Results
 from ..scoring.tally import EpisodeResult
 from .budget import budget_remarks
 

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from ..scoring.results import DriveResult, Results
+from ..scoring.drive_results import DriveResult
+from ..scoring.results import Results
 from .formatting import ReportTable, cells, labels
 from .leads import linked, scenario_drives
 from .parity import parity_tables

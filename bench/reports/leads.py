@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ...scenarios.metrics import METRICS
+from ..scoring.checks import ChangedDrive, Check
 from ..scoring.differences import DELAY, Pair, pool_of
+from ..scoring.drive_results import DriveName, DriveResult
 from ..scoring.parity import drive_checks
-from ..scoring.results import ChangedDrive, Check, DriveName, DriveResult, Results
+from ..scoring.results import Results
 from .formatting import ReportTable
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from statistics import median
 
+from ..scoring.drive_results import DriveResult
 from ..scoring.parity import LEAST_AGREEMENT, Parity, percent
-from ..scoring.results import DriveResult
 from .formatting import ReportTable
 
 MOST_ROWS, MOST_OF_A_DRIVE = 20, 5

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from ...scenarios import Scoring
 from ...scenarios.metrics import METRICS
+from ..scoring.checks import Difference
 from ..scoring.differences import COMPARED, FEWEST_DRIVERS
 from ..scoring.merit import Gap
 from ..scoring.ranking import Ranked, Ranking, Standing, Unplaced
-from ..scoring.results import Difference
 from .formatting import Emphasis, ReportTable, cells, figure, labels
 
 _RATES = ("in_time_rate", "false_alarms_per_hour")

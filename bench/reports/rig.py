@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from ...hil.captures.file import MOST_BYTES
 from ...hil.captures.writing import CONSOLE_BYTES
 from ..drives.captures import CAPTURES, capture_folder
+from ..scoring.drive_results import DriveResult
 from ..scoring.parity import drive_checks
-from ..scoring.results import DriveResult
 from .formatting import ReportTable
 
 MOST_CAPTURES = 10

@@ -10,10 +10,11 @@ from rich.console import Console
 
 from ..outputs import MADE_BY, claim, write_texts
 from ..scoring.assessment import Driven
+from ..scoring.drive_results import DriveResult
 from ..scoring.outcome import Outcome
 from ..scoring.pairing import keyed
 from ..scoring.ranking import Ranking, Standing
-from ..scoring.results import DriveResult, Results
+from ..scoring.results import Results
 from . import markdown
 from .charts import trade_off_chart
 from .formatting import ReportTable, counted, remarks

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 
 from ...scenarios.metrics import METRICS
+from ..scoring.checks import Check
 from ..scoring.ranking import Ranking
-from ..scoring.results import Check, GroupResult, Results
+from ..scoring.results import GroupResult, Results
 from ..scoring.sweeps import SweptParameter, swept_parameters
 from .formatting import cells
 from .pages import Axis, Chart, GuideLine, Point, Series

@@ -1,8 +1,9 @@
 """The tables of a run, as plain text that every report draws in its own way."""
 
 from ...scenarios.metrics import METRICS
+from ..scoring.checks import Difference
 from ..scoring.differences import COMPARED, DELAY, miss_in_words
-from ..scoring.results import Ddaw, Difference, Results
+from ..scoring.results import Ddaw, Results
 from .causes import causes_table
 from .formatting import Emphasis, ReportTable, baseline_name, blind_name, cells, figure, interval_cells, labels
 from .hardware import hardware_tables

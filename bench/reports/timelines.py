@@ -10,9 +10,10 @@ import numpy as np
 from ...pipeline.signals import CHANNELS, Floats
 from ...scenarios import Scoring
 from ..outputs import command_line
+from ..scoring.drive_results import DriveResult
 from ..scoring.outcome import EXCERPT_HZ, Outcome
 from ..scoring.parity import Parity
-from ..scoring.results import DriveResult, Run
+from ..scoring.run_record import Run
 from ..scoring.spans import joined, overlap, spans_of
 from ..scoring.truth import UNSCORED, GroundTruth
 from .faults import fault_spans

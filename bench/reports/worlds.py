@@ -1,8 +1,9 @@
 """What a run in several worlds adds to every report."""
 
 from ...scenarios.metrics import METRICS
+from ..scoring.checks import Comparison
 from ..scoring.metrics import Metrics
-from ..scoring.results import Comparison, Results
+from ..scoring.results import Results
 from .formatting import Emphasis, ReportTable, cells, figure, interval_cells, labels
 
 _OUTCOMES = {"worse": "worse", "mixed": "mixed", "better": "better", "same": "the same"}

@@ -8,7 +8,8 @@ from ...scenarios import InputError
 from ...scenarios.limits import parse_limit
 from ..drives.plays import without_faults
 from ..drives.targets import Generated, Source
-from ..scoring.results import Budget, DriveName
+from ..scoring.drive_results import DriveName
+from ..scoring.run_record import Budget
 from ..subjects.real_time import Pace, busy_after, plays_s, rounded
 from .execution import Execution
 from .journal import Journal

@@ -20,7 +20,7 @@ from distributed import Client, KilledWorker, WorkerPlugin, get_worker, wait
 from ...scenarios import Scoring
 from ..drives.targets import Source
 from ..hashing import hash_files
-from ..scoring.results import versions
+from ..scoring.run_record import versions
 from ..subjects import Direct
 from ..workers.local import BenchError, Broken, Workers
 from .isolation import Examined, examine

@@ -17,7 +17,7 @@ from ..drives.store import DriveStore
 from ..drives.targets import Generated, Source, plan
 from ..hashing import hash_files
 from ..scoring.outcome import Outcome
-from ..scoring.results import Budget
+from ..scoring.run_record import Budget
 from ..subjects import Direct, Subject, choose_subject
 from ..subjects.footprint import Footprint, Ledger
 from ..subjects.real_time import Pace

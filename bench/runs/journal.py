@@ -15,7 +15,7 @@ from ..drives.captures import CAPTURES
 from ..hashing import hash_files
 from ..outputs import MADE_BY, UNFINISHED, staged, write_texts
 from ..scoring.outcome import Outcome
-from ..scoring.results import Budget
+from ..scoring.run_record import Budget
 from ..subjects.footprint import Footprint
 
 

@@ -16,7 +16,8 @@ from ..reports import write_reports
 from ..scoring.assessment import Driven, assess
 from ..scoring.gates import GateOptions, Gates
 from ..scoring.outcome import Outcome
-from ..scoring.results import Results, Run, versions
+from ..scoring.results import Results
+from ..scoring.run_record import Run, versions
 from ..scoring.spans import joined, overlap, spans_of
 from ..scoring.truth import levels
 from .folder import held

@@ -9,7 +9,8 @@ from ..drives.targets import Source, drive_hash, listed
 from ..scoring.assessment import Driven
 from ..scoring.gates import Gates
 from ..scoring.outcome import Outcome
-from ..scoring.results import Results, Run, versions
+from ..scoring.results import Results
+from ..scoring.run_record import Run, versions
 from ..scoring.worlds import assess_worlds
 from ..workers import Broken
 from .execution import Execution

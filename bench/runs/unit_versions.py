@@ -10,8 +10,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..scoring.checks import Check
 from ..scoring.outcome import Outcome
-from ..scoring.results import Check
 from ..workers import Broken
 
 _ADVICE = 'if that is no other version, say where the version is, in the unit file: version = "firmware {value}"'

@@ -11,12 +11,14 @@ from ...scenarios import Scoring
 from ..workers import Broken
 from . import ddaw, idle
 from .baselines import PULSE_S, best_pulses, blind_baselines, metrics_for_alarms, on_from, pulses
+from .drive_results import DriveResult
 from .metrics import Pool, Scored
 from .moments import episode_moments, false_alarm_moments
 from .outcome import Outcome
 from .parity import parity_checks
 from .rescoring import kss_changes
-from .results import Ddaw, DriveResult, GroupResult, OperatingPoint, Results, Run
+from .results import Ddaw, GroupResult, OperatingPoint, Results
+from .run_record import Run
 from .spans import spans_of
 from .tally import false_alarm_spans, tally
 from .timer import best_timer

@@ -7,11 +7,14 @@ from typing import Literal
 
 from ...scenarios import InputError
 from . import regressions
+from .checks import ChangedDrive, Check, Comparison, Difference, Setback
 from .differences import COMPARED, DELAY, Pair, differences, pool_of, worsening
+from .drive_results import DriveName
 from .metrics import CONFIDENCE
 from .regressions import USUAL_TOLERANCES
 from .rescoring import counted_alike
-from .results import ChangedDrive, Check, Comparison, Difference, DriveName, Results, Run, Setback
+from .results import Results
+from .run_record import Run
 
 Key = tuple[str, int | None, str]  # scenario, driver, hash
 

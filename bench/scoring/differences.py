@@ -8,8 +8,9 @@ import numpy as np
 
 from ...pipeline.signals import Floats
 from ...scenarios.metrics import METRICS, Metric
+from .checks import Difference
+from .drive_results import DriveResult
 from .metrics import Pool, Scored, finite, percentiles
-from .results import Difference, DriveResult
 from .tally import EpisodeResult
 
 # The median change of latency, over the episodes that both runs detect. One run alone does not have it.

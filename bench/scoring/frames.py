@@ -10,8 +10,9 @@ from ...scenarios import KINDS, InputError
 from ...scenarios.driver import Driver
 from ...scenarios.files import choices
 from ...scenarios.metrics import METRICS
+from .drive_results import DriveResult
 from .moments import Moment
-from .results import DriveResult, Results
+from .results import Results
 from .tally import EpisodeResult
 
 Row = dict[str, Any]

@@ -10,9 +10,11 @@ from ...scenarios.files import choices
 from ...scenarios.limits import Limit, parse_limit
 from ...scenarios.metrics import METRICS
 from ..options import Options
+from .checks import Check, Comparison
 from .comparison import Key, check_comparable, compare_results
 from .regressions import parse_tolerances
-from .results import Check, Comparison, Results, Run, load_results
+from .results import Results, load_results
+from .run_record import Run
 from .sentences import limit_sentence
 from .worlds import check_in, joined_comparison
 

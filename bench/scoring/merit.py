@@ -11,7 +11,7 @@ import numpy as np
 from ...pipeline.signals import Floats
 from ...scenarios import Scoring
 from .differences import FEWEST_DRIVERS, pool_of
-from .results import DriveResult
+from .drive_results import DriveResult
 
 
 @dataclass(frozen=True, kw_only=True)

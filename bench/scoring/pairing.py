@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from ...scenarios import InputError
-from .results import DriveResult, Results
+from .drive_results import DriveResult
+from .results import Results
 
 DriveKey = tuple[str, int | None, str | None]  # scenario, driver, and the world if the run has several
 

@@ -7,7 +7,9 @@ import numpy as np
 
 from ...pipeline.signals import Floats
 from ...pipeline.stepping import Response
-from .results import Check, DriveResult, Record
+from .checks import Check
+from .drive_results import DriveResult
+from .record import Record
 from .spans import joined, spans_of
 
 LEAST_AGREEMENT = 0.99

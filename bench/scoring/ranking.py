@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 from ...scenarios import Scoring
+from .checks import Difference
 from .differences import Pair, differences
+from .drive_results import DriveResult
 from .merit import Gap, Merits
 from .metrics import CONFIDENCE, Metrics
 from .pairing import check_paired, keyed
 from .record import Tabular, short_number
-from .results import Difference, DriveResult, Results
+from .results import Results
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -8,9 +8,9 @@ from ...scenarios import InputError, Scoring
 from ...scenarios.files import choices
 from ...scenarios.limits import metric_value
 from ...scenarios.metrics import METRICS
+from .checks import Check, Difference
 from .differences import COMPARED, DELAY, Pair, pool_of, worsening
 from .metrics import Metrics
-from .results import Check, Difference
 from .sentences import amount, change_sentence, subject_words
 
 USUAL_TOLERANCES = {

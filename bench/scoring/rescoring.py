@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...scenarios import Scoring
+from .drive_results import DriveResult
 from .metrics import Pool, Scored
-from .results import DriveResult
 from .tally import tally
 from .truth import ground_truth
 

@@ -2,8 +2,8 @@
 
 from ...scenarios.limits import Limit
 from ...scenarios.metrics import METRICS, Metric
+from .checks import Difference
 from .differences import COMPARED, DELAY, MISS_S, miss_in_words
-from .results import Difference
 
 # A metric that is not here goes by its label.
 _NOUNS = {

@@ -6,7 +6,9 @@ One drive cannot tell, as a sound unit may have nothing to say in it.
 from collections.abc import Sequence
 from typing import Literal
 
-from .results import Check, DriveResult, Record
+from .checks import Check
+from .drive_results import DriveResult
+from .record import Record
 
 AlarmState = Literal["on", "off"]
 

@@ -8,10 +8,13 @@ from typing import Literal
 from ...scenarios.metrics import METRICS
 from .assessment import Driven, assess
 from .attribution import find_causes
+from .checks import Check, Comparison
+from .drive_results import DriveResult
 from .metrics import EPISODE_SHARES, Metrics
 from .outcome import Outcome
 from .record import ShortList
-from .results import Check, Comparison, Ddaw, DriveResult, GroupResult, Results, Run, WorldResult
+from .results import Ddaw, GroupResult, Results, WorldResult
+from .run_record import Run
 
 # A count comes from the same world as the rate that is made of it.
 _RATE_OF = {count: rate for rate, counts in EPISODE_SHARES.items() for count in counts} | dict.fromkeys(

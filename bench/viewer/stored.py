@@ -17,8 +17,10 @@ from ..drives.targets import DriveOptions, Generated, Target, drive_hash, plan
 from ..reports.scores import read_scores
 from ..runs.replay import flag
 from ..runs.spec import RunSpec
+from ..scoring.drive_results import DriveResult
 from ..scoring.rescoring import kss_changes
-from ..scoring.results import DriveResult, Results, Run, load_results
+from ..scoring.results import Results, load_results
+from ..scoring.run_record import Run
 from ..scoring.truth import levels
 from .showing import Showing, showing_of
 

@@ -14,8 +14,9 @@ from drowsebench.bench.reports import write_reports
 from drowsebench.bench.reports.faults import fault_in_words
 from drowsebench.bench.runs.excerpts import excerpt_starts_s
 from drowsebench.bench.scoring.assessment import Driven, assess
+from drowsebench.bench.scoring.drive_results import DriveName
 from drowsebench.bench.scoring.outcome import Outcome
-from drowsebench.bench.scoring.results import Budget, DriveName, Run, versions
+from drowsebench.bench.scoring.run_record import Budget, Run, versions
 from drowsebench.bench.scoring.truth import ground_truth
 from drowsebench.bench.workers import Broken
 from drowsebench.scenarios import Scoring, load_scenario

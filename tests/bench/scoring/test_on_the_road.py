@@ -8,7 +8,7 @@ from drowsebench.bench.reports import write_reports
 from drowsebench.bench.scoring.assessment import Driven, assess
 from drowsebench.bench.scoring.gates import GateOptions, Gates, compare
 from drowsebench.bench.scoring.outcome import Outcome
-from drowsebench.bench.scoring.results import Run, versions
+from drowsebench.bench.scoring.run_record import Run, versions
 from drowsebench.scenarios import InputError, Scoring
 
 KSS = np.repeat([3, 7, 8], [1800, 300, 1500]).astype(np.int8)  # the onset is at 2100 s

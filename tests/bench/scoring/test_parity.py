@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from drowsebench.bench.scoring.drive_results import DriveResult
 from drowsebench.bench.scoring.parity import compare_responses, parity_checks, percent
-from drowsebench.bench.scoring.results import DriveResult
 from drowsebench.pipeline.stepping import Response
 
 TIME_S = np.arange(2.0, 3600, 2)

@@ -15,7 +15,8 @@ from drowsebench.bench.scoring.assessment import Driven
 from drowsebench.bench.scoring.gates import GateOptions, Gates
 from drowsebench.bench.scoring.outcome import Outcome
 from drowsebench.bench.scoring.ranking import rank
-from drowsebench.bench.scoring.results import Run, load_results, versions
+from drowsebench.bench.scoring.results import load_results
+from drowsebench.bench.scoring.run_record import Run, versions
 from drowsebench.bench.scoring.worlds import assess_worlds
 from drowsebench.bench.workers import Broken
 from drowsebench.scenarios import InputError, Scoring

@@ -14,7 +14,8 @@ from drowsebench.bench.reports.tables import ddaw_line
 from drowsebench.bench.scoring.assessment import Driven, assess
 from drowsebench.bench.scoring.gates import GateOptions, Gates
 from drowsebench.bench.scoring.outcome import Outcome
-from drowsebench.bench.scoring.results import Results, Run
+from drowsebench.bench.scoring.results import Results
+from drowsebench.bench.scoring.run_record import Run
 from drowsebench.scenarios import Scoring
 
 LEVELS = np.repeat(np.array([3, 9], np.int8), [3900, 900])

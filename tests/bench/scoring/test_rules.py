@@ -12,7 +12,7 @@ from drowsebench.bench.scoring import ddaw
 from drowsebench.bench.scoring.assessment import Driven, assess
 from drowsebench.bench.scoring.metrics import Pool, Scored
 from drowsebench.bench.scoring.outcome import Outcome
-from drowsebench.bench.scoring.results import Run
+from drowsebench.bench.scoring.run_record import Run
 from drowsebench.bench.scoring.spans import joined
 from drowsebench.bench.scoring.tally import EpisodeResult, Tally
 from drowsebench.bench.scoring.truth import levels

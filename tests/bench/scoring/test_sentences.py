@@ -1,7 +1,7 @@
 import pytest
 
+from drowsebench.bench.scoring.checks import Difference
 from drowsebench.bench.scoring.differences import MISS_S
-from drowsebench.bench.scoring.results import Difference
 from drowsebench.bench.scoring.sentences import change_sentence, limit_sentence
 from drowsebench.scenarios.limits import parse_limit
 

@@ -8,7 +8,7 @@ import pytest
 from drowsebench import bench
 from drowsebench.bench.scoring.assessment import Driven
 from drowsebench.bench.scoring.outcome import Outcome
-from drowsebench.bench.scoring.results import Run, versions
+from drowsebench.bench.scoring.run_record import Run, versions
 from drowsebench.bench.scoring.traits import TRAITS
 from drowsebench.bench.scoring.worlds import assess_worlds
 from drowsebench.bench.workers import Broken

@@ -8,7 +8,7 @@ import pytest
 from drowsebench.bench.reports.markdown import summary
 from drowsebench.bench.scoring.assessment import Driven, assess
 from drowsebench.bench.scoring.outcome import Outcome
-from drowsebench.bench.scoring.results import Run
+from drowsebench.bench.scoring.run_record import Run
 from drowsebench.bench.scoring.schedules import Cells, Stakes, best_schedules
 from drowsebench.bench.scoring.spans import spans_of
 from drowsebench.bench.scoring.tally import tally

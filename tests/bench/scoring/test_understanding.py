@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from drowsebench.bench.scoring.results import DriveResult
+from drowsebench.bench.scoring.drive_results import DriveResult
 from drowsebench.bench.scoring.tally import EpisodeResult, Tally
 from drowsebench.bench.scoring.understanding import misunderstandings
 from drowsebench.hil import Answer
