@@ -19,7 +19,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def pytest_runtest_setup(item):
-    for mark, why in (("emulated", "needs QEMU and a cross compiler"), ("slow", "is a long study, or needs a cluster")):
+    for mark, why in (("emulated", "needs QEMU and a cross compiler"), ("slow", "takes long, or needs a cluster")):
         if item.get_closest_marker(mark) and mark not in item.config.option.markexpr:
             pytest.skip(f"{why}: `make test-slow` runs it")
 

@@ -19,7 +19,7 @@ from drowsebench.scenarios.world.manual import with_current_tables
 
 ROOT = Path(__file__).parents[1]
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted((ROOT / "docs").glob("*.md")))]
-LONG_GUIDES = [pytest.param(page, marks=pytest.mark.slow) for page in ("test-your-detector", "ci")]
+LONG_GUIDES = [pytest.param(page, marks=pytest.mark.slow) for page in ("test-your-detector", "ci", "side-by-side")]
 
 
 def text(page):
