@@ -138,6 +138,8 @@ def closed_after(detector: Detector) -> Iterator[Detector]:
         try:
             close()
         except Exception as later:
+            if isinstance(error, SystemExit) and not error.code:  # which is an ordinary end
+                raise
             error.add_note(f"close() then failed too: {later!r}")
         raise
     close()

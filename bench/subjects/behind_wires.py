@@ -13,6 +13,7 @@ import cloudpickle  # type: ignore[import-untyped]
 
 from ...hil.devices.sdl import import_pygame
 from ...hil.devices.shipped import USUAL_LINES, require_carried, usual_devices
+from ...hil.reference.closing import require_closed_well
 from ...hil.reference.unit import load_kernels
 from ...hil.session import play
 from ...hil.units.file import Unit
@@ -91,6 +92,7 @@ class DetectorBehindWires:
             setup.write_bytes(b"".join(map(cloudpickle.dumps, parts)))
             keep_in = self.keeping.folder
             response, received = play(unit, Path(), signals, drive.faults, IMPORT_TIMEOUT_S, keep_in=keep_in)
+            require_closed_well(Path(folder))
         notices = [*response.diagnostics["notices"], *(notice.text for notice in self.direct.notices(received))]
         response = replace(response, diagnostics=response.diagnostics | {"notices": notices})
         return self.keeping.went_well(response), received
