@@ -143,6 +143,8 @@ def _require_fitting_parts(measure: Measure, key: str) -> None:
         raise InputError(f"{key}.fine: got {fine}; allowed: a signal whose range fills a step of {coarse}")
     if sign and sign.bit_limits != (0, 1):
         raise InputError(f"{key}.sign: got {sign}; allowed: a single unsigned bit")
+    if measure.is_derivative and (coarse.signal.minimum, coarse.signal.maximum) == (0, 1):
+        raise InputError(f"{key}: {coarse} would saturate at 1, a DBC editor's default; give its range in [can.ranges]")
     if measure.is_derivative and not measure.span[0] < 0 < measure.span[1]:
         raise InputError(f"{key}: {coarse} holds only one sign of a derivative; give sign, or magnitude = true")
 

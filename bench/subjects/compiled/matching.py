@@ -114,7 +114,7 @@ def _codes(name: str, variable: Variable, channel: str, detail: str) -> dict[int
     pairs = [found.groups() for part in detail.split(",") if (found := _CODE.fullmatch(part))]
     if len(pairs) != detail.count(",") + 1 or sorted(each for each, _ in pairs) != sorted(levels):
         cause = f"got {detail!r}" if detail else "names no codes"
-        codes = ",".join(f"{each}={code}" for code, each in enumerate(levels))
+        codes = ",".join(f"{each}={code}" for code, each in enumerate(sorted(levels, key=lambda each: each != "off")))
         flags = " or ".join(f"{channel}:{flag}" for flag in (*levels, "valid"))
         raise DetectorInputError(
             f'input {name}: {cause}; give its own, as in --param "{name}={channel}:{codes}", or a flag: {flags}'

@@ -35,3 +35,12 @@ def test_a_short_name_is_a_counter_only_beside_a_checksum(sender, name):
 def test_j1939_may_be_only_the_default_of_the_protocol_type(sender, given, frame):
     dbc = DBC.format(number=0x98FF0001, second="One", third="Other") + f'BA_DEF_DEF_ "ProtocolType" "J1939";\n{given}'
     assert fifth_frame(sender(dbc, SEND)) == frame
+
+
+def test_a_derivative_is_not_cut_off_at_an_editors_default_range(sender):
+    dbc = DBC.format(number=1, second="Change", third="Spare").replace('(1,0) [0|255] ""', '(0.1,0) [0|1] "m/s2"')
+    send = 'send.speed = ["Speed", { signal = "Change", derivative = true, magnitude = true }]\n'
+    with pytest.raises(InputError, match="Change would saturate at 1"):
+        sender(dbc, send)
+    bus = sender(dbc, send + "ranges.Change = [0, 25]")
+    assert bus.frames(0, np.array([0, 1]), {"speed": np.array([32, 32.1])})[1][-7:-1] == b"203C00"  # 6 m/s2
