@@ -50,7 +50,7 @@ class SentMessage:
         self._carriers: list[tuple[str, Measure | Codes]] = []
         self._constants: dict[str, float] = {}  # raw
         self._counters: list[DbcSignal] = []
-        self._last_samples: dict[str, tuple[int, float]] = {}  # by channel, with the frame's number
+        self._last_frames: dict[str, tuple[Integers, Floats]] = {}  # their numbers and samples, by channel
         self.blank = self._blank_frame(switches_bitrate)
         self._checksums = [self._checksum(dbc, each) for each in settings.checksum]
         for name, value in settings.constants.items():
@@ -85,7 +85,7 @@ class SentMessage:
         if not (self.rate_hz or channels):
             raise InputError(f"{self._key}.rate_hz: is needed, as the DBC gives {self.name} no cycle time")
         rate_hz = self.rate_hz or max(CHANNELS[name].rate_hz for name in channels)
-        self.stream = Stream(channels, rate_hz, counted=False, packets=True)
+        self.stream = Stream(channels, rate_hz, counted=False, packets=True, by_users_code=bool(self.settings.hook))
 
     def require_acceptable(self) -> None:
         """Refuse to send what a unit that checks would throw away, as it would then seem to raise no false alarm."""
@@ -129,7 +129,6 @@ class SentMessage:
                 if isinstance(carrier, Measure) and carrier.is_derivative:
                     values = self._derivative(channel, numbers, values)
                 columns |= {name: raw.tolist() for name, raw in carrier.columns(values).items()}
-        self._last_samples = {channel: (numbers[-1], values[-1]) for channel, values in samples.items()}
         for slot in self._counters:
             low, high = _counter_limits(slot)
             turns = [self._turns_before(number, slot) for number in numbers.tolist()]
@@ -137,10 +136,18 @@ class SentMessage:
         return columns
 
     def _derivative(self, channel: str, numbers: Integers, values: Floats) -> Floats:
-        """The change in a second since the frame before, which is all that a sensor can know."""
-        last_number, last_value = self._last_samples.get(channel, (-1, values[0]))
-        frames_apart = np.maximum(np.diff(numbers, prepend=last_number), 1)
-        return np.diff(values, prepend=last_value) / frames_apart * self.stream.rate_hz
+        """The change in a second since the frame before, which is all that a sensor can know.
+
+        The frames at the end of the last call may be asked for again.
+        """
+        last_numbers, last_values = self._last_frames.get(channel, (numbers, values))
+        if earlier := int(last_numbers.searchsorted(numbers[0])):
+            number_before, value_before = last_numbers[earlier - 1], last_values[earlier - 1]
+        else:
+            number_before, value_before = -1, values[0]
+        numbers, values = np.append(number_before, numbers), np.append(value_before, values)
+        self._last_frames[channel] = numbers, values
+        return np.diff(values) / np.diff(numbers) * self.stream.rate_hz
 
     def _turns_before(self, number: int, slot: DbcSignal) -> int:
         """How many earlier frames had this signal."""

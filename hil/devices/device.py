@@ -23,6 +23,7 @@ class Stream:
     counted: bool = True  # its frames carry a counter
     marks_lost: bool = False  # a frame can say that one of its channels has no reading
     packets: bool = False  # its frames arrive whole or not at all, so the faults of bytes cannot befall them
+    by_users_code: bool = False  # which may keep a count, so each frame must be made only once
     extras: tuple[str, ...] = ()  # further signals that shape its frames, where the drive has them
     samples_per_frame: int = 1  # with more, a frame is taken at its first sample and leaves after its last
     delimiter: bytes = b""  # if a reader cuts the line into frames at this byte, as with COBS and SLIP

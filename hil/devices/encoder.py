@@ -42,6 +42,7 @@ class EncodedDevice:
                 channels=traits.channels,
                 rate_hz=traits.rate_hz / traits.samples_per_frame,
                 counted=False,
+                by_users_code=True,
                 marks_lost=traits.marks_lost,
                 samples_per_frame=traits.samples_per_frame,
                 delimiter=traits.delimiter,

@@ -9,7 +9,6 @@ import numpy as np
 from ...pipeline.signals import Floats, Signal
 from ...scenarios.faults import Fault
 from ..devices.device import Device, channels_of
-from ..devices.encoder import EncodedDevice
 from . import damage
 from .links import Link
 from .stock import Stock
@@ -113,9 +112,7 @@ class Line:
 
     @property
     def _may_encode_ahead(self) -> bool:
-        """A user's code may keep a count, so it makes each frame once: in a device's class, or in a hook on CAN."""
-        may_count = isinstance(self.device, EncodedDevice) or any(stream.packets for stream in self._streams)
-        return self.device.streaming and not may_count
+        return self.device.streaming and not any(stream.by_users_code for stream in self._streams)
 
     def _plan(self) -> None:
         self._streams = self.device.streams
