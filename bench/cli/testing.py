@@ -179,26 +179,26 @@ def compare(
 ) -> None:
     """Say whether each B is better than A, the same or worse, and on which drives."""
     from ..reports.formatting import printable
-    from ..runs.stored import rank_runs
+    from ..runs.stored import compare_runs
     from ..scoring import gates
 
     if out is None and len(candidates) == 1:
         results = gates.compare(baseline, candidates[0], tolerances or (), exact)
         show(results)
         raise typer.Exit(results.exit_status)
-    found = rank_runs([baseline, *candidates], out)
-    first, *others = found.results
-    broke = found.results[first].verdict == "error"  # then it is no baseline, but the others can still be ranked
-    judged = [] if broke else [gates.compare(baseline, each, tolerances or (), exact) for each in candidates]
-    if len(judged) == 1:
-        show(judged[0])
+    found = compare_runs([baseline, *candidates], tolerances or (), exact, out)
+    (first, before), *later = found.results.items()
+    if len(later) == 1 and before.verdict != "error":
+        show(later[0][1])
     shell.show_variants(found)
-    for label, results in zip(others, judged, strict=False):
-        outcome = results.comparison.outcome if results.comparison else "not compared"
-        print(printable(f"{results.verdict.upper()}: {label} against {first}: {outcome}"))
+    for label, results in later:
+        if results.comparison:
+            print(printable(f"{results.verdict.upper()}: {label} against {first}: {results.comparison.outcome}"))
+    if before.verdict == "fail":
+        print(printable(f"{first} is the baseline here, so what it fails does not set the exit status."))
     if out:
         print(f"Wrote {out / 'report.html'}, with summary.md beside it")
-    raise typer.Exit(max((each.exit_status for each in judged), default=found.exit_status))
+    raise typer.Exit(found.exit_status if before.verdict == "error" else max(each.exit_status for _, each in later))
 
 
 @app.command()

@@ -92,7 +92,7 @@ def _result(drive: DriveResult) -> str:
 def _timeline(results: Results, place: int, driven: Driven, leads: Leads, folder: Path) -> DriveTimeline:
     drive, outcome = results.drives[place], driven.outcome if isinstance(driven.outcome, Outcome) else None
     name = "this run" if results.comparison else results.run.detector
-    found = timeline(results.run, [Played(name, drive, outcome)], folder)
+    found = timeline([Played(name, results.run, drive, outcome, folder)])
     story = [*found.story, *(f"It fails a check: {each.detail}." for each in drive_checks(drive) if not each.passed)]
     tracks = list(found.tracks)
     truth = outcome.truth(results.run.scoring) if outcome and outcome.levels is not None else None

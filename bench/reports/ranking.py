@@ -31,7 +31,10 @@ def merit_meaning(rules: Scoring) -> str:
 def conclusions(ranking: Ranking) -> list[str]:
     """Who is first, and what must be known beside that."""
     lines = [_who_is_first(ranking)]
-    if timed := [each.label for each in ranking.best if not each.beats_the_timer]:
+    timed = [each.label for each in ranking.best if not each.beats_the_timer]
+    if timed and len(timed) == len(ranking.best):
+        lines = [_nobody_is_first(ranking)]
+    elif timed:
         lines.append(f"A timer that reads no signal is in time at least as often as {listed(timed)}.")
     if failed := [each.label for each in ranking.variants if each.verdict == "fail"]:
         lines.append(f"A limit or another check fails for {listed(failed)}. The places take no account of that.")
@@ -58,6 +61,20 @@ def _who_is_first(ranking: Ranking) -> str:
     return f"{best[0]} is first, by more than chance explains."
 
 
+def _nobody_is_first(ranking: Ranking) -> str:
+    """Merit prices alarms at random times, so one that only knows when drivers tend to get drowsy can come first."""
+    best = listed(each.label for each in ranking.best)
+    said = f"The top place shows nothing: a timer that reads no signal is in time at least as often as {best}."
+    if earned := [each.label for each in ranking.variants if each.places and each.beats_the_timer]:
+        said += f" Of the variants that beat their timer, {earned[0]} has the highest merit."
+    return said
+
+
+def intervals_note(ranking: Ranking, words: str) -> str:
+    """The words about the intervals, or why there are none."""
+    return words if ranking.drivers >= FEWEST_DRIVERS else f"It takes {FEWEST_DRIVERS} drivers to give intervals."
+
+
 def ranking_table(ranking: Ranking) -> ReportTable:
     rows, emphasis = [], dict[int, Emphasis]()
     for number, each in enumerate(ranking.variants):
@@ -69,7 +86,8 @@ def ranking_table(ranking: Ranking) -> ReportTable:
         elif each.standing is None:
             emphasis[number] = "bad"
     headings = ["Variant", "Place", "Merit", *labels(_RATES), "Best timer in time", "Gap to the top"]
-    note = f"Merit: {merit_meaning(ranking.rules)} The gaps' 95% intervals are paired by driver, and hold all together."
+    note = f"Merit: {merit_meaning(ranking.rules)} "
+    note += intervals_note(ranking, "The gaps' 95% intervals are paired by driver, and hold all together.")
     if ranking.worlds:
         headings.append("Worst world")
         note += " Each variant is ranked by its worst world."
@@ -84,7 +102,8 @@ def differences_table(ranking: Ranking) -> ReportTable:
         if found := {difference.metric: difference for difference in each.differences}:
             where = f", in {each.standing.world}" if each.standing and each.standing.world else ""
             rows.append([each.label + where, *(_change(found.get(name), ranking.drivers) for name in names)])
-    note = "Each has a paired 95% interval of its own. Delay is the median over the episodes that both detect."
+    note = "Delay is the median over the episodes that both detect. "
+    note += intervals_note(ranking, "Each figure has a paired 95% interval of its own.")
     title = f"Against {ranking.variants[0].label}"
     return ReportTable(title, ["Variant", *(COMPARED[name].label for name in names)], rows, note)
 
@@ -102,7 +121,7 @@ def groups_table(
         ]
         for name, own in groups.items()
     ]
-    note = f"The merit, and then the gap to {top} with its interval. All the 95% intervals hold together."
+    note = f"The merit, and then the gap to {top}. Any intervals are 95%, and hold all together."
     links = {row: drives[name] for row, name in enumerate(groups) if name in drives}
     return ReportTable(f"Merit by {heading.lower()}", [heading, top, *others], rows, note, drives=links)
 

@@ -8,16 +8,13 @@ from pathlib import Path
 
 from rich.console import Console
 
-from ..outputs import MADE_BY, claim, write_texts
+from ..outputs import MADE_BY, write_texts
 from ..scoring.assessment import Driven
-from ..scoring.drive_results import DriveResult
-from ..scoring.outcome import Outcome
-from ..scoring.pairing import keyed
 from ..scoring.ranking import Ranking, Standing
 from ..scoring.results import Results
 from . import markdown
 from .charts import trade_off_chart
-from .formatting import ReportTable, counted, remarks
+from .formatting import counted, remarks
 from .pages import (
     Axis,
     Chart,
@@ -36,16 +33,12 @@ from .pages.glossary import terms
 from .ranking import conclusions, differences_table, gap_words, groups_table, merit_meaning, ranking_table, reversals
 from .sweeps import limit_conclusions, sweep_charts
 from .terminal import plain, print_table
-from .timelines import Played, timeline
+from .timelines import timeline
+from .variant_drives import disagreement, drives_table, played_by_all
 
 _FILES = ("report.html", "summary.md")
 _MOST_REMARKS = 12
 _TIE = "A gap that chance could explain. A variant in a tie has a range of places."
-
-
-def claim_side_by_side(folder: Path) -> None:
-    for name in _FILES:
-        claim(folder / name)
 
 
 def write_side_by_side(
@@ -57,8 +50,7 @@ def write_side_by_side(
 ) -> None:
     """By label, `reports` are the variants' own pages, and `driven` gives the timelines their scores and events."""
     variants = {each.label: variants[each.label] for each in ranking.variants}
-    links = {label: Path(os.path.relpath(path, folder)).as_posix() for label, path in (reports or {}).items()}
-    texts = _page(ranking, variants, links, driven or {}), _summary(ranking, variants)
+    texts = _page(ranking, variants, folder, reports or {}, driven or {}), _summary(ranking, variants)
     write_texts({folder / name: text for name, text in zip(_FILES, texts, strict=True)})
 
 
@@ -109,12 +101,16 @@ def _summary(ranking: Ranking, variants: Mapping[str, Results]) -> str:
 
 
 def _page(
-    ranking: Ranking, variants: Mapping[str, Results], links: Mapping[str, str], driven: Mapping[str, Sequence[Driven]]
+    ranking: Ranking,
+    variants: Mapping[str, Results],
+    folder: Path,
+    reports: Mapping[str, Path],
+    driven: Mapping[str, Sequence[Driven]],
 ) -> str:
-    played = _played(variants, driven)
+    played = played_by_all(variants, driven, {label: path.parent for label, path in reports.items()})
     top = next(iter(variants.values()))
     in_scenario, in_world = defaultdict(list), defaultdict(list)
-    order = sorted(range(len(played)), key=lambda row: -_disagreement(played[row]))
+    order = sorted(range(len(played)), key=lambda row: -disagreement(played[row]))
     for row in order:
         in_scenario[top.drives[row].scenario].append(row)
         in_world[top.drives[row].world or ""].append(row)
@@ -125,6 +121,7 @@ def _page(
             reasons.append(Reason(f"{label} broke on {counted(len(broken), 'drive')}.", broken))
     overall = {each.label: each.standing for each in ranking.variants if each.standing}
     compared = {label: variants[label] for label in overall}
+    links = {label: Path(os.path.relpath(reports[label], folder)).as_posix() for label in variants if label in reports}
     own_reports = [PageLinks("Each variant's own report", links)] if links else []
     sections: dict[str, Sequence[PagePart]] = {
         "Ranking": [replace(ranking_table(ranking), title=""), *own_reports, *_gaps(ranking, overall)],
@@ -132,7 +129,7 @@ def _page(
         "Trade-off": _trade_offs(compared),
         "By world": _groups("World", ranking.worlds, in_world),
         "By scenario": _groups("Scenario", ranking.scenarios, in_scenario),
-        "Drives": [DriveList(_drives_table(played), [timeline(top.run, own) for own in played], order)],
+        "Drives": [DriveList(drives_table(played), [timeline(own) for own in played], order)],
     }
     return render(
         Page(
@@ -185,7 +182,7 @@ def _gap_chart(title: str, rows: Sequence[str], series: Sequence[Series], top: s
         y=Axis("", categories=rows),
         series=series,
         guides=[GuideLine("x", 0, "No gap")],
-        note="Right is better. Whiskers are paired 95% intervals that hold all together.",
+        note="Right is better. Any whiskers are paired 95% intervals that hold all together.",
         wide=True,
     )
 
@@ -211,51 +208,3 @@ def _each_curve_once(variants: Mapping[str, Results]) -> dict[str, Results]:
         is_drawn = any(each.trade_off == results.trade_off for each in kept.values())
         kept[label] = results.model_copy(update={"trade_off": []}) if is_drawn else results
     return kept
-
-
-def _played(variants: Mapping[str, Results], driven: Mapping[str, Sequence[Driven]]) -> list[list[Played]]:
-    """For each drive of the first variant, how each variant answered it."""
-    places = {label: keyed(results) for label, results in variants.items()}
-
-    def played(label: str, place: int) -> Played:
-        outcome = driven[label][place].outcome if label in driven else None
-        return Played(label, variants[label].drives[place], outcome if isinstance(outcome, Outcome) else None)
-
-    return [[played(label, own[key]) for label, own in places.items()] for key in next(iter(places.values()))]
-
-
-def _disagreement(played: Sequence[Played]) -> float:
-    """One timely warning weighs as much as four false alarms, and a drive that broke comes first."""
-    if any(each.drive.status == "error" for each in played):
-        return float("inf")
-    in_time = [each.drive.metrics["in_time"] or 0 for each in played]
-    false = [_false_alarms(each.drive) or 0 for each in played]
-    return 4 * (max(in_time) - min(in_time)) + max(false) - min(false)
-
-
-def _false_alarms(drive: DriveResult) -> float | None:
-    """Without a KSS, all its alarms."""
-    return len(drive.alarms) if drive.status == "ok" and not drive.tally else drive.metrics["false_alarms"]
-
-
-def _drives_table(played: Sequence[Sequence[Played]]) -> ReportTable:
-    rows, values = [], []
-    for own in played:
-        label = own[0].drive.label
-        answers = [_answer(each.drive) for each in own]
-        rows.append([label, *(words for words, _ in answers)])
-        values.append([label, *(badness for _, badness in answers)])
-    note = "Episodes warned in time, and false alarms. First come the drives on which the variants differ most."
-    return ReportTable("", ["Drive", *(each.name for each in played[0])], rows, note, values=values)
-
-
-def _answer(drive: DriveResult) -> tuple[str, float | None]:
-    """In words, and as a number to sort by, which is higher if it is worse."""
-    if drive.status == "error":
-        return "broke", None
-    if drive.tally is None:
-        return counted(len(drive.alarms), "alarm"), len(drive.alarms)
-    episodes, false = drive.tally.episodes, drive.tally.false_alarms
-    in_time = sum(each.in_time for each in episodes)
-    timely = f"{in_time}/{len(episodes)} in time, " if episodes else ""
-    return f"{timely}{false} false", 4 * (len(episodes) - in_time) + false

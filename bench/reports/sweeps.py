@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ...scenarios.limits import parse_limit
 from ...scenarios.metrics import METRICS
 from ..scoring.checks import Check
 from ..scoring.ranking import Ranking
@@ -48,12 +49,20 @@ def _meeting(ranking: Ranking, sound: Mapping[str, Results], limits: str) -> lis
     if not meeting:
         return [f"No variant meets {limits}."]
     said = f"{listed(meeting)} {'meets' if len(meeting) == 1 else 'meet'} {limits}."
-    best = next((each for each in ranking.variants if each.label in meeting and each.places), None)
-    if best is None:
+    placed = [each for each in ranking.variants if each.label in meeting and each.places]
+    if not placed:
         return [f"{said} But none that does has a place."]
+    if failing := [each.label for each in placed if each.verdict != "pass"]:
+        said += f" But another check fails for {listed(failing)}."
+    best = next((each for each in placed if each.verdict == "pass"), None)
+    if best is None:
+        return [said]
     in_time, false = cells(best.summary, ["in_time_rate", "false_alarms_per_hour"])
-    who = "It" if len(meeting) == 1 else f"Of those, {best.label} has the highest merit. It"
-    said += f" {who} warns in time of {in_time}, with {false} false alarms an hour."
+    among = "the rest" if failing else "those"
+    who = "It" if len(meeting) == 1 else f"Of {among}, {best.label} has the highest merit. It"
+    said += f" {who} is in time for {in_time} of the episodes, with {false} false alarms an hour."
+    if not best.beats_the_timer:
+        said += " A timer that reads no signal is in time at least as often."
     results = sound[best.label]
     if narrow := dict.fromkeys(_limit_name(check) for check in _limits(results) if _is_narrow(check, results)):
         said += f" Its 95% interval reaches past {listed(narrow)}, so other drivers may fail that."
@@ -73,11 +82,11 @@ def _group(results: Results, scenario: str | None) -> Results | GroupResult | No
 
 
 def _is_narrow(check: Check, results: Results) -> bool:
+    """Whether an end of the figure's interval would fail the limit. An end that is a miss does."""
     group = _group(results.in_world(check.world), check.scenario)
-    if group is None or check.limit is None or check.metric not in group.intervals:
+    if group is None or check.metric not in group.intervals:
         return False
-    low, high = group.intervals[check.metric]
-    return low is not None and low < check.limit and (high is None or check.limit < high)
+    return not all(map(parse_limit(_limit_name(check)).holds, group.intervals[check.metric]))
 
 
 def _chart(

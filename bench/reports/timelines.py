@@ -1,5 +1,6 @@
 """A drive's timeline, from how one subject or several answered it."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from ..scoring.spans import joined, overlap, spans_of
 from ..scoring.truth import UNSCORED, GroundTruth
 from .faults import fault_spans
 from .formatting import what_happened
-from .pages.timelines import Bookmark, DriveTimeline, SignalPiece, SpanLane, SubjectTrack
+from .pages.timelines import Bookmark, DriveCommands, DriveTimeline, SignalPiece, SpanLane, SubjectTrack
 
 _MOST_BOOKMARKS = 5  # of each kind
 _LONGEST_TRACEBACK = 4000  # characters, from its end
@@ -30,34 +31,45 @@ class Played:
     """One drive, as one subject answered it. Stored results have no outcome, and so no scores or signals."""
 
     name: str
+    run: Run
     drive: DriveResult
-    outcome: Outcome | None = None
+    outcome: Outcome | None
+    folder: Path | None  # of the run's results
+
+    @property
+    def badness(self) -> float:
+        """An episode without a timely warning weighs as much as four false alarms. Without a KSS, each alarm counts."""
+        if self.drive.status == "error":
+            return math.inf
+        if (tally := self.drive.tally) is None:
+            return len(self.drive.alarms)
+        return 4 * sum(not each.in_time for each in tally.episodes) + tally.false_alarms
 
 
-def timeline(run: Run, played: Sequence[Played], folder: Path | None = None) -> DriveTimeline:
-    """The truth, the events and the signals are those of the first that did not break.
-
-    The commands are those of `run`, whose results lie in `folder`. Without a folder there is none to view it.
-    """
-    sound = [(place, each) for place, each in enumerate(played) if each.drive.status == "ok"]
-    first = sound[0][1] if sound else played[0]
-    drive, outcome = first.drive, first.outcome
-    story = [f"{each.name}: {what_happened(each.drive)}" for each in played]
+def timeline(played: Sequence[Played]) -> DriveTimeline:
+    """The bookmarks and the signals are those of the subject that did worst without breaking."""
+    worst_first = sorted(played, key=lambda each: -each.badness)
+    worst = next((each for each in worst_first if each.drive.status == "ok"), played[0])
+    drive, outcome, rules = worst.drive, worst.outcome, worst.run.scoring
+    bookmarks = _bookmarks(worst)
     if len(played) == 1:
         story = [what_happened(drive)]
+    else:
+        story = [f"{each.name}: {what_happened(each.drive)}" for each in played]
+        if bookmarks:
+            story.append(f"The buttons go to the moments of {worst.name}.")
     return DriveTimeline(
         title=drive.label,
         story=[sentence[:_LONGEST_SENTENCE] for sentence in story],
         duration_s=drive.duration_s or 0.0,
         kss_from_s=dict(sorted((drive.kss_from_s or {}).items())),
-        drowsy_kss=run.scoring.drowsy_kss,
-        tracks=[_track(each, place) for place, each in sound],
-        lanes=[*_truth_lanes(first, run.scoring), *_parting_lanes(drive), *(_event_lanes(outcome) if outcome else [])],
+        drowsy_kss=rules.drowsy_kss,
+        tracks=[_track(each, place) for place, each in enumerate(played) if each.drive.status == "ok"],
+        lanes=[*_truth_lanes(worst, rules), *_parting_lanes(drive), *(_event_lanes(outcome) if outcome else [])],
         signals=_signals(outcome) if outcome else [],
-        bookmarks=_bookmarks(first),
+        bookmarks=bookmarks,
         traceback=next((each.drive.traceback for each in played if each.drive.traceback), "")[-_LONGEST_TRACEBACK:],
-        replay_command=run.replay_command(drive),
-        view_command=view_command(run, drive, folder) if folder else "",
+        commands=[_commands(each) for each in worst_first if each.run.replay],
     )
 
 
@@ -67,20 +79,22 @@ def other_track(name: str, alarms: Floats, truth: GroundTruth | None, colour: in
     return SubjectTrack(name=name, colour=colour, alarms=alarms, false_alarms=false_alarms)
 
 
-def view_command(run: Run, drive: DriveResult, folder: Path) -> str:
-    """Quoted for the shell. Empty if the drive cannot be made again."""
-    if not run.replay:
-        return ""
+def as_spans(pairs: Sequence[tuple[float, float]]) -> Floats:
+    return np.array(pairs, dtype=np.float64).reshape(-1, 2)
+
+
+def _commands(played: Played) -> DriveCommands:
+    view = _view_command(played.run, played.drive, played.folder) if played.folder else ""
+    return DriveCommands(subject=played.name, replay=played.run.replay_command(played.drive), view=view)
+
+
+def _view_command(run: Run, drive: DriveResult, folder: Path) -> str:
     words = ["drowsebench", "view", str(folder / "results.json"), "--only", drive.scenario]
     if drive.driver is not None:
         words += ["--driver", str(drive.driver)]
     if drive.world is not None and drive.world in run.world_options:
         words += ["--world", drive.world]
     return command_line(words)
-
-
-def as_spans(pairs: Sequence[tuple[float, float]]) -> Floats:
-    return np.array(pairs, dtype=np.float64).reshape(-1, 2)
 
 
 def _track(played: Played, colour: int) -> SubjectTrack:

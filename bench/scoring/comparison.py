@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Literal
 
 from ...scenarios import InputError
 from . import regressions
-from .checks import ChangedDrive, Check, Comparison, Difference, Setback
+from .checks import ChangedDrive, Check, Comparison, ComparisonOutcome, Difference, Setback
 from .differences import COMPARED, DELAY, Pair, differences, pool_of, worsening
 from .drive_results import DriveName
 from .metrics import CONFIDENCE
@@ -136,7 +135,7 @@ def _not_compared(
 
 def _outcome(
     overall: Mapping[str, Difference], checks: Sequence[Check], tolerances: Mapping[str, float]
-) -> Literal["better", "same", "mixed", "worse"]:
+) -> ComparisonOutcome:
     def improved(name: str, by: float) -> bool:
         each = overall.get(name)
         return bool(each and -worsening(name, each.change) > by and max(worsening(name, x) for x in each.interval) < 0)

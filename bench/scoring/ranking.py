@@ -116,39 +116,53 @@ def rank(variants: Mapping[str, Results]) -> Ranking:
     if not drives:
         return Ranking(variants=last, rules=rules, drivers=people, scenarios={}, worlds={})
     merits = Merits(drives, rules, several)
-    order, gaps = sorted(drives, key=lambda label: -merits[label]), merits.gaps(CONFIDENCE)
-    standings = _standings(merits, gaps, order)
-    ranked = []
-    for label in order:
-        part = variants[label].in_world(world := standings[label].world)
-        unplaced = _why_unplaced(part.summary, merits[label])
-        others = [gaps[label, other] for other in order if other != label]
-        ahead, behind = (sum(gap.is_beyond_chance and sign * gap.size > 0 for gap in others) for sign in (-1, 1))
-        pairs = [Pair(*each) for each in zip(drives[order[0]], drives[label], strict=True)]
-        pairs = [pair for pair in pairs if world in (None, pair.new.world)]
-        ranked.append(
-            Ranked(
-                label=label,
-                verdict=part.verdict,
-                places=None if unplaced else (1 + ahead, len(order) - behind),
-                unplaced=unplaced,
-                standing=standings[label],
-                summary=part.summary,
-                timer=part.baselines["timer"].metrics if "timer" in part.baselines else None,
-                differences=differences(pairs, None, _COMPARED, CONFIDENCE) if label != order[0] else (),
-            )
-        )
-    drives = {label: drives[label] for label in order}
+    drives = dict(sorted(drives.items(), key=lambda item: -merits[item[0]]))
     return Ranking(
-        variants=ranked + last,
+        variants=[*_ranked(variants, drives, merits), *last],
         rules=rules,
         drivers=people,
-        scenarios=_by(lambda drive: drive.scenario, drives, rules, several),
-        worlds=_by(lambda drive: drive.world or "", drives, rules, False) if several else {},
+        scenarios=_standings_by(lambda drive: drive.scenario, drives, rules, worst_world=several),
+        worlds=_standings_by(lambda drive: drive.world or "", drives, rules, worst_world=False) if several else {},
     )
 
 
+def _ranked(variants: Mapping[str, Results], drives: Mapping[str, list[DriveResult]], merits: Merits) -> list[Ranked]:
+    """The variants that have `drives`, in that order. The figures of each are those of its worst world."""
+    order, gaps = list(drives), merits.gaps(CONFIDENCE)
+    standings = _standings(merits, gaps, order)
+    in_worst_world = {label: variants[label].in_world(standings[label].world) for label in order}
+    unplaced = {label: _why_unplaced(each.summary, merits[label]) for label, each in in_worst_world.items()}
+    placed = [label for label in order if not unplaced[label]]
+    top = order[0]
+    return [
+        Ranked(
+            label=label,
+            verdict=results.verdict,
+            places=_places(label, placed, gaps) if label in placed else None,
+            unplaced=unplaced[label],
+            standing=standings[label],
+            summary=results.summary,
+            timer=results.baselines["timer"].metrics if "timer" in results.baselines else None,
+            differences=() if label == top else _differences(drives[top], drives[label], standings[label].world),
+        )
+        for label, results in in_worst_world.items()
+    ]
+
+
+def _places(label: str, placed: Sequence[str], gaps: Mapping[tuple[str, str], Gap]) -> tuple[int, int]:
+    """The best and the worst that it may have. Only a gap beyond chance puts another variant ahead of it or behind."""
+    leads = [gaps[label, other].size for other in placed if other != label and gaps[label, other].is_beyond_chance]
+    ahead_of_it, behind_it = sum(lead < 0 for lead in leads), sum(lead > 0 for lead in leads)
+    return 1 + ahead_of_it, len(placed) - behind_it
+
+
+def _differences(top: Sequence[DriveResult], own: Sequence[DriveResult], world: str | None) -> list[Difference]:
+    pairs = [Pair(old, new) for old, new in zip(top, own, strict=True) if world in (None, new.world)]
+    return differences(pairs, None, _COMPARED, CONFIDENCE)
+
+
 def _in_order(results: Results, sample: Results) -> list[DriveResult]:
+    """Its drives in the order of the sample's, so that the same place is the same drive in every variant."""
     places = keyed(results)
     return [results.drives[places[key]] for key in keyed(sample)]
 
@@ -167,7 +181,8 @@ def _left_out(variants: Mapping[str, Results]) -> dict[str, Unplaced]:
 
 
 def _is_mostly_idle(results: Results) -> bool:
-    return sum(drive.idle_s - drive.tally.alert_s for drive in results.drives if drive.tally) > 0
+    alert_s = sum(drive.tally.alert_s for drive in results.drives if drive.tally)
+    return sum(drive.idle_s for drive in results.drives if drive.tally) > alert_s
 
 
 def _why_unplaced(summary: Metrics, merit: float) -> Unplaced | None:
@@ -186,13 +201,15 @@ def _standings(merits: Merits, gaps: Mapping[tuple[str, str], Gap], order: Seque
     }
 
 
-def _by(
+def _standings_by(
     group_of: Callable[[DriveResult], str], drives: Mapping[str, list[DriveResult]], rules: Scoring, worst_world: bool
 ) -> dict[str, dict[str, Standing]]:
     """The standings in each of several groups. The intervals of all groups hold together, by Bonferroni's rule."""
     names = dict.fromkeys(group_of(drive) for drive in next(iter(drives.values())) if drive.tally)
+    if len(names) == 1:
+        return {}
     found = {}
-    for name in names if len(names) > 1 else ():
+    for name in names:
         members = {label: [drive for drive in own if group_of(drive) == name] for label, own in drives.items()}
         merits = Merits(members, rules, worst_world)
         found[name] = _standings(merits, merits.gaps(1 - (1 - CONFIDENCE) / len(names)), list(drives))

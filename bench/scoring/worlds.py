@@ -3,12 +3,11 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Literal
 
 from ...scenarios.metrics import METRICS
 from .assessment import Driven, assess
 from .attribution import find_causes
-from .checks import Check, Comparison
+from .checks import Check, Comparison, ComparisonOutcome
 from .drive_results import DriveResult
 from .metrics import EPISODE_SHARES, Metrics
 from .outcome import Outcome
@@ -94,7 +93,7 @@ def check_in(world: str | None, check: Check) -> Check:
 def joined_comparison(parts: Mapping[str, Comparison]) -> Comparison:
     """One comparison from that of each world. No gain in one world makes up for a loss in another."""
     outcomes = {each.outcome for each in parts.values()}
-    outcome: Literal["better", "same", "mixed", "worse"] = "better" if "better" in outcomes else "same"
+    outcome: ComparisonOutcome = "better" if "better" in outcomes else "same"
     if outcomes & {"mixed", "worse"}:
         outcome = "mixed" if outcomes & {"better", "mixed"} else "worse"
     failed_first = sorted(parts.values(), key=lambda each: each.outcome in ("better", "same"))

@@ -167,6 +167,27 @@ def test_compare_takes_any_number_of_runs(cli):
     assert cli("compare", "x/run", "late", "whole", "--out", "page").returncode == 2
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("in_this_process")
+def test_the_page_of_a_comparison_has_its_verdicts_and_no_earlier_ones(cli):
+    one = {"targets": "a.toml", "detector": "timer.py:Timer", "drivers": 1}
+    bench.run(**one, out="early")
+    assert bench.run(**one, params={"at_s": 1150}, baseline="early", out="judged").verdict == "fail"
+    assert bench.run(**one, params={"at_s": 1150}, out="late").verdict == "pass"
+
+    done = cli("compare", "early", "early", "late", "--out", "page")
+    assert done.returncode == 1 and "FAIL: late: " in done.stdout
+    assert "check fails for late" in Path("page/summary.md").read_text()
+    done = cli("compare", "late", "judged", "early", "--out", "page")
+    assert done.returncode == 0 and "FAIL" not in done.stdout
+    assert "fails" not in Path("page/summary.md").read_text()
+
+    assert cli("compare", "early", "late", "--tolerance", "bad", "--out", "refused").returncode == 2
+    assert not Path("refused").exists()
+    cli("run", "a.toml", *SWEEP, "--out", "sweep")
+    assert "holds a run" in cli("compare", "early", "late", "--out", "sweep").stderr
+
+
 def test_labels_are_harmless_and_distinct_on_any_disk():
     assert labels(["fusion", "models/mine.json", "lab/det.py:Eyes"]) == ["fusion", "mine", "Eyes"]
     assert labels(["fusion"], threshold=[-0.1, 0]) == ["fusion_threshold=-0.1", "fusion_threshold=0"]

@@ -47,11 +47,13 @@ const ruler = document.createElement("canvas").getContext("2d");
 ruler.font = "12px system-ui, sans-serif";
 const textWidth = text => ruler.measureText(text).width;
 
+// The middle gives way, since the names of a sweep differ only at their ends.
 function shortened(text, width) {
-  if (textWidth(text) <= width) return text;
-  let kept = text.slice(0, 200);
-  while (kept && textWidth(`${kept}…`) > width) kept = kept.slice(0, -1);
-  return `${kept}…`;
+  let short = text;
+  for (let kept = Math.min(Math.floor(text.length / 2), 100); kept && textWidth(short) > width; kept--) {
+    short = `${text.slice(0, kept)}…${text.slice(-kept)}`;
+  }
+  return short;
 }
 
 // A drawing's place, which the keyboard can reach, and under it a line that reads out what is pointed at.

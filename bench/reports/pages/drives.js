@@ -8,13 +8,33 @@ async function unpacked(text) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-// Returns the element that holds the command's text.
 function addCommand(parent, title, text) {
   const command = addHtml(parent, "div", { class: "command" });
   addHtml(command, "span", {}, title);
-  const code = addHtml(command, "code", {}, text);
+  addHtml(command, "code", {}, text);
   addHtml(command, "button", { type: "button" }, "Copy");
-  return code;
+}
+
+// The commands of one subject, with a choice if there are several. Returns the function that sets the moment to view.
+function addCommands(parent, commands, time) {
+  let chosen = commands[0];
+  if (commands.length > 1) {
+    const choice = addHtml(addHtml(parent, "label", { class: "controls" }, "Commands for"), "select");
+    for (const { subject } of commands) addHtml(choice, "option", {}, subject);
+    choice.addEventListener("change", () => {
+      chosen = commands[choice.selectedIndex];
+      show(time);
+    });
+  }
+  const holder = addHtml(parent, "div");
+  function show(moment) {
+    time = moment;
+    holder.replaceChildren();
+    if (chosen?.view) addCommand(holder, "View this moment", `${chosen.view} --at ${Math.floor(time)}s`);
+    if (chosen) addCommand(holder, "Replay this drive", chosen.replay);
+  }
+  show(time);
+  return show;
 }
 
 function addDrive(parent, drive) {
@@ -27,10 +47,8 @@ function addDrive(parent, drive) {
     const note = `To keep the page small, the score is the highest of each ${drive.step_s} s, and shorter gaps are closed.`;
     addHtml(article, "p", { class: "note" }, note);
   }
-  const viewAt = time => `${drive.view_command} --at ${Math.floor(time)}s`;
-  const view = drive.view_command && addCommand(article, "View this moment", viewAt(drive.bookmarks[0]?.time_s ?? 0));
-  if (drive.replay_command) addCommand(article, "Replay this drive", drive.replay_command);
-  if (drive.duration_s) new TimelineView(drawing, drive, time => view && (view.textContent = viewAt(time)));
+  const showMoment = addCommands(article, drive.commands, drive.bookmarks[0]?.time_s ?? 0);
+  if (drive.duration_s) new TimelineView(drawing, drive, showMoment);
   if (!drive.facts.length) return;
   const details = addHtml(article, "details");
   addHtml(details, "summary", {}, "About this drive");

@@ -79,7 +79,8 @@ class TimelineView {
     const width = this.plot.clientWidth;
     const namesAbove = width < 620;
     this.lanes = lanesOf(this.drive, this.from, this.to);
-    [this.left, this.right] = [namesAbove ? 0 : 180, width - 46];
+    const longestName = Math.max(...this.drive.tracks.map(track => textWidth(`Alarm: ${track.name}`)));
+    [this.left, this.right] = [namesAbove ? 0 : clamp(longestName + 12, 180, width / 3), width - 46];
     this.x = linearScale(this.from, this.to, this.left, this.right);
     this.plot.replaceChildren();
     const svg = (this.svg = addSvg(this.plot, "svg", { "aria-hidden": true }));
@@ -111,7 +112,7 @@ class TimelineView {
     const slack = (2 * this.length) / (this.right - this.left);
     const words = this.lanes.map(lane => lane.describe(time, slack));
     const hasSignals = spanAt(this.drive.signals.map(pieceSpan), time, 0);
-    if (!hasSignals && this.drive.view_command) words.push("No signals were kept here: the command below shows them");
+    if (!hasSignals && this.drive.commands[0]?.view) words.push("No signals were kept here: the command below shows them");
     this.say([clockText(time), ...words].filter(Boolean).join(" · "));
   }
 

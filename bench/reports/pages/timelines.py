@@ -50,6 +50,13 @@ class Bookmark:
     tone: Literal["good", "warning", "bad", "grey"]
 
 
+@dataclass(frozen=True, kw_only=True)
+class DriveCommands:
+    subject: str
+    replay: str
+    view: str  # the page adds --at; empty where the results' folder is unknown
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class DriveTimeline:
     title: str
@@ -63,5 +70,4 @@ class DriveTimeline:
     bookmarks: Sequence[Bookmark] = ()
     facts: Sequence[tuple[str, str]] = ()  # names and values, such as the driver's traits
     traceback: str = ""
-    replay_command: str = ""
-    view_command: str = ""  # the page adds --at
+    commands: Sequence[DriveCommands] = ()  # of each subject; the page shows the first until another is chosen

@@ -182,3 +182,11 @@ def test_a_run_names_what_its_detector_is_blind_to_and_what_sets_it_off(cli, wri
     page.one("a[data-about*='microsiemens']").click()
     shown = {text.rpartition(" ")[2] for text in page.texts("#drives tbody tr:not([hidden]) a")}
     assert shown == set(map(str, blind["drives"]))
+    assert all("missed" in row for row in page.texts("#drives tbody tr"))
+
+    page.one("a[data-about*='around a lane change']").click()
+    triggered = table[table.event_lane_change].groupby("driver").size()
+    shown = [int(text.rpartition(" ")[2]) for text in page.texts("#drives tbody a")]
+    assert triggered[shown].tolist() == sorted(triggered, reverse=True)
+    page.one("article .moment", "False alarm").click()
+    assert "lane-change, " in page.texts("article .readout")[0]

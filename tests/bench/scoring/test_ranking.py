@@ -12,6 +12,7 @@ from drowsebench.bench.reports.ranking import conclusions, ranking_table, revers
 from drowsebench.bench.reports.side_by_side import write_side_by_side
 from drowsebench.bench.reports.sweeps import limit_conclusions
 from drowsebench.bench.scoring.assessment import Driven
+from drowsebench.bench.scoring.checks import Check
 from drowsebench.bench.scoring.gates import GateOptions, Gates
 from drowsebench.bench.scoring.outcome import Outcome
 from drowsebench.bench.scoring.ranking import rank
@@ -94,6 +95,11 @@ def test_gaps_within_chance_are_ties():
     assert conclusions(ranking)[0].startswith("a, copy and b tie for first")
 
 
+def test_a_variant_without_a_place_takes_none_from_the_others():
+    ranking = rank({"a": good(drivers=5), "b": good(1, drivers=5), "silent": good(0, drivers=5)})
+    assert [each.places for each in ranking.variants] == [(1, 2), (1, 2), None]
+
+
 def test_few_drivers_tell_nothing_apart():
     ranking = rank({"a": good(drivers=5), "b": good(1, drivers=5)})
     assert [each.places for each in ranking.variants] == [(1, 2), (1, 2)]
@@ -114,9 +120,10 @@ def test_a_variant_gains_nothing_by_breaking_or_by_not_deciding():
     assert not any("100%" in cell for row in ranking_table(ranking).rows for cell in row)
 
 
-def test_the_timer_is_said_to_be_as_good():
-    clocked = scored(lambda drive: pulses([1450]), drivers=3)
-    assert "A timer that reads no signal" in conclusions(rank({"clock": clocked, "silent": good(0, drivers=3)}))[1]
+def test_a_variant_that_only_reads_the_clock_is_not_called_first():
+    variants = {"clock": scored(lambda drive: pulses([1450]), drivers=3), "silent": good(0, drivers=3)}
+    said = conclusions(rank(variants))
+    assert said[0].startswith("The top place shows nothing: a timer") and not any("is first" in line for line in said)
     assert len(conclusions(rank({"a": good(), "b": good(1)}))) == 1
 
 
@@ -178,6 +185,28 @@ def test_a_sweep_says_which_value_meets_the_limit_and_what_that_is_worth():
     assert "other drivers may fail" in meeting and "--seed 1" in caution
 
 
+def test_a_value_that_fails_another_check_is_not_recommended():
+    variants = {name: good(up_to, require=("false_alarms_per_hour<=5",)) for name, up_to in (("a", 8), ("b", 6))}
+    lost = Check(name="no driver lost", passed=False, detail="A driver was lost.", kind="baseline")
+    variants["a"] = variants["a"].model_copy(update={"verdict": "fail", "checks": [*variants["a"].checks, lost]})
+    (said,) = limit_conclusions(rank(variants), variants)
+    assert "another check fails for a. Of the rest, b has the highest merit" in said
+
+
+@pytest.mark.parametrize(
+    ("limit", "is_narrow"),
+    [
+        ("false_alarms_per_hour<=0", True),
+        ("in_time_rate>=1", True),
+        ("in_time_rate<=1", False),
+        ("latency_p90_s>=-2min", False),
+    ],
+)
+def test_a_limit_that_is_only_just_met_is_said_to_be(limit, is_narrow):
+    variants = dict.fromkeys("ab", good(require=(limit,)))
+    assert ("other drivers may fail" in limit_conclusions(rank(variants), variants)[0]) == is_narrow
+
+
 @pytest.mark.parametrize("name", ["direct", "broken", "faults", "hardware", "recording", "folders", "score"])
 def test_released_results_can_be_set_side_by_side(root, tmp_path, name):
     variants = dict.fromkeys("ab", load_results(root / f"tests/released/results/{name}.json"))
@@ -215,3 +244,30 @@ def test_the_page_leads_from_a_scenario_to_all_variants_on_one_timeline(open_pag
     (shown,) = [text for text in page.texts("#timelines > *") if "<i>night, driver 7" in text]
     assert "threshold=0.1: The episode at 0:31:19 was warned in time" in shown
     assert "threshold=0.2: The episode at 0:31:19 was missed" in shown
+
+
+@pytest.mark.slow
+def test_each_variant_has_its_own_lane_and_commands_and_the_worst_leads(open_page, tmp_path):
+    answers = {
+        "0.1": warns,
+        "0.2": partial(warns, false_s=[500]),
+        "0.3": lambda drive: Broken("it raised") if drive.driver == 2 else warns(drive),
+    }
+    variants = {
+        f"a_detector_with_a_name_that_is_too_long_for_any_lane_of_a_timeline_threshold={value}": scored(
+            answer, replay=["day", "--param", value]
+        )
+        for value, answer in answers.items()
+    }
+    reports = {label: tmp_path / label[-3:] / "report.html" for label in variants}
+    write_side_by_side(rank(variants), variants, tmp_path, reports)
+    page = open_page(tmp_path / "report.html")
+    page.one("#drives tbody a", "driver 2").click()
+    assert [name[-3:] for name in page.texts("article .name") if name.startswith("Alarm")] == ["0.1", "0.2"]
+    assert "False alarm at 0:08:20" in page.texts("article .moment")
+    assert "--param 0.3 --only day --driver 2" in page.texts("article code")[1]
+
+    page.one("article option", "0.2").click()
+    page.one("article .moment", "Warning in time").click()
+    view, replay = page.texts("article code")
+    assert view.endswith(f"0.2/results.json --only day --driver 2 --at {onset_s(2)}s") and "--param 0.2" in replay
