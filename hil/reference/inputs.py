@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Collection
+from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..devices import g29
 from ..devices.device import Stream
 from ..devices.profile import DeviceProfile
 from ..devices.recorders import Batch, Recorders
-from ..devices.sdl import AXES, VirtualWheel, import_pygame
+from ..devices.sdl import AT_REST, AXES, VirtualWheel, import_pygame
 from ..devices.tables import TableCodec
 from .plug import Plug
 from .timeline import MAX_LEAD_S
@@ -53,7 +54,7 @@ class SensorInput:
 
 
 class ReportInput:
-    """Raw reports on a port. Each goes into a virtual joystick, which pygame reads as it would the real wheel."""
+    """Raw reports on a port. Their counts go into a virtual joystick, which pygame reads as it would a real one."""
 
     def __init__(self, port: str, baud: int, range_deg: int, report_hz: float) -> None:
         self._pygame = _start_pygame()
@@ -62,19 +63,21 @@ class ReportInput:
         self._codec = TableCodec(g29.REPORT)
         self._wheel = VirtualWheel()
         self._joystick = self._pygame.joystick.Joystick(self._wheel.index)
+        self._axis_at = cache(self._read_axis)  # SDL gives the same for the same count, and is slow to ask
         self.streams = g29.G29(range_deg, report_hz).streams
 
     def restart(self) -> None:
         self._plug.restart()
 
     def read(self, size: int | None, now_s: float | None) -> dict[int, Batch]:
-        axis = []
         reports = self._codec.feed(self._plug.read() if size is None else self._plug.read_exactly(size))
-        for report in reports.astype(np.int64).tolist():
-            self._wheel.set(report)
-            self._pygame.event.clear()  # pumps, too
-            axis.append(self._joystick.get_axis(AXES[0]))
-        return _angles(axis, self._range_deg)
+        counts = reports[:, 0].astype(np.int64).tolist()
+        return _angles(list(map(self._axis_at, counts)), self._range_deg)
+
+    def _read_axis(self, count: int) -> float:
+        self._wheel.set((count, *AT_REST[1:]))
+        self._pygame.event.clear()  # pumps, too
+        return float(self._joystick.get_axis(AXES[0]))
 
 
 class JoystickInput:

@@ -3,7 +3,6 @@
 from typing import ClassVar
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from ..signals import VEHICLE_HZ, Floats, kernel
@@ -57,13 +56,12 @@ class SteeringStream(FeatureStream):
         angle = np.concatenate([self._past, steps["steering"].ravel()])
         self._past = angle[-len(self._past) :]
         full = time_s >= WINDOW / VEHICLE_HZ
-        angles, velocities = (
-            sliding_window_view(signal[len(VELOCITY_TAPS) :], WINDOW)[::STEP][full]
-            for signal in (angle, velocity(angle))
-        )
+        windows = len(VELOCITY_TAPS) + STEP * np.flatnonzero(full)[:, None] + np.arange(WINDOW)
+        angles, velocities = angle[windows], velocity(angle)[windows]
         whole = ~np.isnan(angles).any(axis=1)
         values = np.full((len(angles), len(self.names)), np.nan)
-        values[whole] = np.hstack([measure(angles[whole]), measure(velocities[whole])])
+        in_turns = np.hstack([angles, velocities])[whole].reshape(-1, WINDOW)  # one call costs a step half of two
+        values[whole] = measure(in_turns).reshape(-1, len(self.names))
         return FeatureTable(
             time_s=time_s[full], names=self.names, values=values, no_signal={"steering": no_signal(angles)}
         )
@@ -82,7 +80,8 @@ class SteeringAtSpeedStream(SteeringStream):
         table = super()._rows(time_s, steps)
         speeds_mps = np.concatenate([self._past_speeds_mps, known_means(np.array(steps["speed"]))])
         self._past_speeds_mps = speeds_mps[-STEADY_STEPS:]
-        recent = sliding_window_view(speeds_mps, STEADY_STEPS + 1)[len(time_s) - len(table.time_s) :]
+        rows = np.arange(len(time_s) - len(table.time_s), len(time_s))
+        recent = speeds_mps[rows[:, None] + np.arange(STEADY_STEPS + 1)]
         slowest, fastest = np.fmin.reduce(recent, axis=1), np.fmax.reduce(recent, axis=1)
         changing = fastest - slowest > STEADY_MPS2 * STEADY_STEPS * self.step_s
         table.values[(slowest < LOWEST_SPEED_MPS) | changing] = np.nan
@@ -108,10 +107,10 @@ def measure(windows: Floats) -> Floats:
     moves = np.ptp(windows, axis=1) > STILL_RANGE
     x = windows[moves]
     x -= x.mean(axis=1, keepdims=True)
-    half = x.shape[1] // 2
+    halves = np.fft.rfft(x.reshape(len(x), 2, x.shape[1] // 2))
     orders = np.argsort(x, axis=1)
     shape = _shape_measures(x, orders)
-    spectral = _spectral_measures(np.fft.rfft(x), np.fft.rfft(x[:, :half]), np.fft.rfft(x[:, half:]))
+    spectral = _spectral_measures(np.fft.rfft(x), halves[:, 0].copy(), halves[:, 1].copy())
     values[moves] = np.column_stack([shape[:, :-1], sample_entropies(x, orders), shape[:, -1], spectral])
     return values
 
