@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...scenarios import InputError
-from ...scenarios.limits import parse_limit
+from ...scenarios.limits import Limit, parse_limit
+from ...scenarios.metrics import METRICS
 from ..drives.plays import without_faults
 from ..drives.targets import Generated, Source
 from ..scoring.drive_results import DriveName
@@ -28,7 +29,8 @@ def apply_budget(executions: Sequence[Execution], resumed: Sequence[Journal]) ->
             "--budget: is for runs in real time. A direct run or one in lockstep goes as fast as its subject, so its "
             "wall time is not known before; choose its size with --drivers or --only"
         )
-    with_limits = {limit.scenario for limit in (*plan.limits, *map(parse_limit, spec.require)) if limit.scenario}
+    limits = [*plan.limits, *map(parse_limit, spec.require)]
+    with_limits = {each.name for each in plan.sources if any(_covers(limit, each.name) for limit in limits)}
     earlier = next((journal.budget() for journal in resumed if not journal.is_empty()), None)
     if earlier and earlier.allowed_s == spec.budget_s:
         left_out = {(each.scenario, each.driver) for each in earlier.left_out}
@@ -37,8 +39,25 @@ def apply_budget(executions: Sequence[Execution], resumed: Sequence[Journal]) ->
         budget = earlier
     else:
         chosen, budget = fit(plan.sources, spec.budget_s, paces, with_limits)
+    _refuse_capped_totals(limits, budget)
     for each in executions:
         each.narrow(chosen, budget)
+
+
+def _covers(limit: Limit, scenario: str) -> bool:
+    """A limit on the whole run is about every scenario in it."""
+    return limit.scenario in (None, scenario)
+
+
+def _refuse_capped_totals(limits: Sequence[Limit], budget: Budget) -> None:
+    """Fewer drives have fewer false alarms, so leaving some out would help such a limit to hold."""
+    for limit in limits:
+        is_capped = METRICS[limit.metric].is_total and limit.sign in ("<", "<=", "==")
+        if is_capped and any(_covers(limit, each.scenario) for each in budget.left_out):
+            raise InputError(
+                f"--budget: leaves out drives that count towards the limit {limit}, which is on a total; "
+                "limit a rate instead, or choose the drives with --drivers or --only"
+            )
 
 
 def fit(

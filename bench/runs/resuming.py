@@ -7,7 +7,7 @@ from .execution import Execution
 from .isolation import Examined
 from .journal import Journal
 from .repeating import driven_again
-from .unit_versions import commonest, version_in, versions_of
+from .unit_versions import commonest, restless_numbers, version_in, versions_of
 
 
 def resumed(
@@ -34,10 +34,13 @@ def resumed(
 def _of_the_present_version(outcomes: dict[int, Outcome], journal: Journal, execution: Execution) -> dict[int, Outcome]:
     """The unit must now say what it said in finished drives. Those in which it said otherwise are driven again."""
     before = versions_of(outcomes)
-    if not (usual := commonest(before.values())):
+    if not before:
         return outcomes
     now = [version_in(said) for said in execution.greetings()]
-    present = next((version for version in now if version in before.values()), usual)
-    if other := next((version for version in now if version != present), None):
+    restless = restless_numbers([*before.values(), *now], execution.greetings)
+    before = {place: version.without(restless) for place, version in before.items()}
+    now = [version.without(restless) for version in now]
+    present = next((version for version in now if version in before.values()), commonest(before.values()))
+    if present and (other := next((version for version in now if version != present), None)):
         raise journal.refusal(f"unit, which now says {other.difference(present)}")
     return {place: outcome for place, outcome in outcomes.items() if before[place] == present}

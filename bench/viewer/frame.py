@@ -79,7 +79,7 @@ def _draw_state(canvas: Canvas, showing: Showing, time_s: float) -> None:
             word, colour = "neutral", INK
         canvas.text(f"KSS {kss:.1f}", colour, 40, topleft=(left, STATE.top + 12))
         canvas.text(word, colour, topright=(STATE.right - 12, STATE.top + 22))
-    if showing.detector is None:
+    if showing.detector is None or (showing.broke_at_s is not None and time_s >= showing.broke_at_s):
         canvas.text(showing.without_detector, topleft=(left, STATE.top + 56))
         return
     score = _value_at(Signal(showing.scores, 1), time_s)

@@ -32,6 +32,7 @@ class Showing:
     false_alarms: Floats  # rows of start and end, joined as they are for scoring
     wheel_gain: int
     without_detector: str = "no --detector"  # is shown in its place
+    broke_at_s: float | None = None  # nothing is known of the alarm after this
 
 
 def prepare(source: Source, rules: Scoring, detector: str | None, outcome: Outcome | None) -> Showing:

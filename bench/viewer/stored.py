@@ -48,8 +48,10 @@ def stored_showing(path: Path, asked: RunSpec, announce: Callable[[str], None]) 
     except InputError as error:
         raise InputError(f"{stored.label} cannot be made again as it was in {path}: {error}") from None
     scores = np.full(int(drive.duration_s), np.nan)
+    broke_at_s = stored.diagnostics.get("broke_at_s")
     if stored.status == "error":
-        announce(f"This drive broke, so it has no alarms or scores: {stored.error}")
+        kept = "no alarms or scores" if broke_at_s is None else f"only its alarms up to {broke_at_s:g} s"
+        announce(f"This drive has {kept}. Its error: {stored.error}")
     else:
         try:
             scores = read_scores(path, place, len(scores))
@@ -61,11 +63,11 @@ def stored_showing(path: Path, asked: RunSpec, announce: Callable[[str], None]) 
         replace(drive, notices=tuple(stored.notices)),
         title=stored.label,
         rules=results.run.scoring,
-        detector=results.run.detector if stored.status == "ok" else None,
-        alarms=np.array(stored.alarms, np.float64).reshape(-1, 2),
+        detector=results.run.detector if stored.status == "ok" or broke_at_s is not None else None,
+        alarms=np.array(stored.diagnostics.get("alarms_until_then", stored.alarms), np.float64).reshape(-1, 2),
         scores=scores,
     )
-    return replace(showing, without_detector="this drive broke")
+    return replace(showing, without_detector="this drive broke", broke_at_s=broke_at_s)
 
 
 def _refuse_changes(asked: RunSpec) -> None:

@@ -10,7 +10,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -43,11 +43,13 @@ class Broken:
     board: str | None = None  # of a pool
     unit: DriveStatus | None = None  # how the drive stood, if it was a unit that failed, in an ordinary way
     bench_was_late: bool = False  # and then through no fault of its own
+    details: dict[str, Any] = field(default_factory=dict)  # more entries of its diagnostics
 
     @property
     def diagnostics(self) -> dict[str, Any]:
         """What ran the drive and what is kept of it, as far as that is known."""
-        return (self.unit.diagnostics if self.unit else {}) | ({"board": self.board} if self.board else {})
+        board = {"board": self.board} if self.board else {}
+        return (self.unit.diagnostics if self.unit else {}) | board | self.details
 
     def as_error(self) -> "BenchError":
         """For work that was not expected to break."""

@@ -102,7 +102,9 @@ def read_capture(path: str | Path) -> Capture:
     """From a drive's folder, or the file in it. One that breaks off is read as far as it goes."""
     path = Path(path)
     if (path / CONSOLE_FILE).is_file() and not (path / BYTES_FILE).exists():
-        raise InputError(f"{path}: this drive went well, so only its console was kept; run it again with --capture")
+        raise InputError(
+            f"{path}: only its console was kept, as it went well or the run had no room; drive it with --capture"
+        )
     path = path / BYTES_FILE if path.is_dir() else path
     if not path.is_file():
         raise InputError(f"{path}: no such file; allowed: a drive's folder in a run's captures, or its {BYTES_FILE}")

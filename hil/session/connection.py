@@ -89,7 +89,10 @@ class Connection:
         """How the drive stands where it goes no further."""
         self._status = replace(self._status, exit_status=self.program.exit_status() if self.program else None)
         self.enter(self._status.stage)
-        return self.status()
+        status = self.status()
+        if status.stage not in ("playing", "ending"):
+            return status
+        return replace(status, alarms=self.transcript.response().alarms(status.time_s).tolist())
 
     def status(self) -> DriveStatus:
         transcript = self.transcript

@@ -36,15 +36,17 @@ class DriveStatus:
     alarm_link: str | None = None  # the name of the link on which it answers
     heard: dict[str, Any] = field(default_factory=dict)  # what was understood of its answers, and what was not
     exit_status: int | None = None  # of the unit's program, if that ended before the drive did
+    alarms: list[list[float]] | None = None  # the start and end of each so far, once the drive has been stopped
     banner: str = ""
     version: str | None = None
     capture: dict[str, Any] = field(default_factory=dict)  # whether its bytes are kept, and where a file was cut
 
     @property
     def diagnostics(self) -> dict[str, Any]:
-        """The entries of a drive's diagnostics that say what ran it, and what is kept of it."""
+        """The entries of a drive's diagnostics that say what ran it, what is kept of it, and how far it came."""
         entries = {"board": self.board, "banner": self.banner, "version": self.version, "capture": self.capture}
-        return {name: value for name, value in entries.items() if value}
+        until_break = {} if self.alarms is None else {"broke_at_s": self.time_s, "alarms_until_then": self.alarms}
+        return {name: value for name, value in entries.items() if value} | until_break
 
 
 Watcher = Callable[[DriveStatus], None]

@@ -167,3 +167,14 @@ def test_scores_never_take_the_place_of_a_file_of_the_users(write):
     with pytest.raises(InputError, match=r"scores\.npz: is there already"):
         run("story.toml", "steering", drivers=1, out="out")
     assert mine.read_text() == "mine"
+
+
+def test_a_drive_that_broke_is_shown_with_the_alarms_that_came_until_then(level, write):
+    acknowledges = 'print("ACK", step, flush=True)'
+    warns = 'print("ALARM", "ON" if 5 <= int(step) < 8 or int(step) > 11 else "OFF")'
+    dies = f'{warns}; assert step != "15"; {acknowledges}'
+    level.write_text(level.read_text().replace(acknowledges, dies))
+    run(write("short.toml", STORY.format("short", 40)), unit="debug/level.toml", drivers=1, jobs=1, out="out")
+    showing = shown("out")
+    assert (showing.alarms.tolist(), showing.broke_at_s) == ([[5, 8], [12, 15]], 15)
+    assert showing.detector == "debug/level.toml"

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from drowsebench import bench
+from drowsebench.bench.drives.captures import RUN_BYTES
 from drowsebench.bench.runs import execution
 from drowsebench.bench.runs.unit_versions import version_in
 from drowsebench.bench.workers.local import Workers, guarded
@@ -88,6 +89,7 @@ def test_a_fault_free_play_that_broke_breaks_its_drives_and_is_all_that_resume_p
     options = {"targets": ["brief.toml", "long.toml"], "drivers": 1}
     broken = run(["die", "firmware 1"], **options)
     assert [drive.error.partition(":")[0] for drive in broken.drives] == ["in the play without faults"] * 2
+    assert [len(drive.diagnostics["alarms_until_then"]) for drive in broken.drives] == [1, 1]  # their own
     assert run(resume=True, **options).verdict == "pass"
     assert starts() == 1 + 2 + 1  # after the greeting, and the two drives that lockstep repeats
 
@@ -109,6 +111,7 @@ def test_drives_of_another_version_are_errors_and_resume_drives_them_again(run):
     mixed = run(["firmware 2 at 9:01", "firmware 1 at 9:02", "firmware 1 at 9:03"], keys=PATTERN)
     assert [drive.status for drive in mixed.drives] == ["error", "ok", "ok"]
     assert "'2' in place of '1'" in mixed.drives[0].error
+    assert mixed.drives[0].diagnostics["version"] == "2"
     again = run(keys=PATTERN, resume=True)
     assert (again.verdict, [drive.diagnostics["version"] for drive in again.drives]) == ("pass", ["1"] * 3)
 
@@ -118,7 +121,7 @@ def test_without_a_pattern_a_changed_banner_fails_the_run_and_says_so_at_once(ru
     mixed = run(["build 7, boot 1", "build 7, boot 2", "build 8, boot 3"], announce=said.append)
     assert (mixed.verdict, [drive.status for drive in mixed.drives]) == ("fail", ["ok"] * 3)
     assert "at 1 of 3 starts it said 'build 8, *' in place of 'build 7, *'" in mixed.reasons[0]
-    assert said[0].startswith("This run cannot pass")
+    assert said[0].startswith("This run may not pass")
 
 
 @pytest.mark.parametrize(
@@ -135,6 +138,7 @@ def test_without_a_pattern_a_changed_banner_fails_the_run_and_says_so_at_once(ru
         ("bootloader 2", "bootloader 3", False),
         ("serial v1.2", "serial v2.2", False),
         ("serial v1", "serial v2", False),
+        ("serial-bridge-fw3", "serial-bridge-fw4", False),
         ("build id 3fa9c1", "build id 3fa9c2", False),
         ("built 2025-01-02 03:04:05", "built 2025-01-02 03:09:05", False),
         ("[1.2.3] ready", "[1.2.4] ready", False),
@@ -191,3 +195,66 @@ def test_units_side_by_side_may_differ_in_version_and_share_a_budget(run, cli):
     for label, banner in (("unit", "firmware 1"), ("new", "firmware 2")):
         assert banner in Path(f"out/{label}/captures/a/driver-1/console.txt").read_text()
     assert not Path("out/captures").exists()
+
+
+def with_readings(*builds):
+    return [f"build {build} offset {11 * start - 20} mV" for start, build in enumerate(builds)]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("banners", "verdict"),
+    [
+        (with_readings(*[7] * 6), "pass"),
+        (with_readings(7, *[8] * 5), "fail"),
+        (["build 7", "build 8"] * 3, "fail"),  # two images that boot in turn
+    ],
+)
+def test_a_number_that_changes_at_every_start_is_no_version_and_hides_none(run, banners, verdict):
+    assert run(banners, drivers=2).verdict == verdict
+
+
+@pytest.mark.slow
+def test_resume_passes_over_a_reading_in_the_banner_but_not_over_the_build_beside_it(run):
+    with pytest.raises(KeyboardInterrupt):
+        run(["build 7 offset 500 mV"], drivers=2, progress=stop_after(1))
+    with pytest.raises(InputError, match=r"'build 8 offset \* mV' in place of 'build 7 offset \* mV'"):
+        run(with_readings(*[8] * 20), drivers=2, resume=True)
+    assert run(with_readings(*[7] * 20), drivers=2, resume=True).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("limit", "budget_s", "refusal"),
+    [
+        ("signal_lost_share<=0.1", 15, "holds no drive of b, which has a limit"),
+        ("false_alarms<=1", 35, "count towards the limit false_alarms<=1"),
+        ("b:false_alarms==0", 35, "count towards the limit b:false_alarms==0"),
+    ],
+)
+def test_a_budget_does_not_help_a_limit_by_leaving_drives_out(run, limit, budget_s, refusal):
+    with pytest.raises(InputError, match=refusal):
+        run(targets=["a.toml", "b.toml"], drivers=2, budget_s=budget_s, require=[limit], **REAL_TIME)
+
+
+def test_what_a_user_has_put_among_the_captures_outlasts_the_next_run(run, write):
+    run(drivers=1, capture=True)
+    Path("out/captures/a/driver-0").rename("out/captures/a/the-odd-one")
+    notes = write("out/captures/a/driver-0/notes.txt", "kept")
+    run(drivers=1)
+    assert notes.read_text() == "kept"
+    assert sorted(path.name for path in notes.parent.iterdir()) == ["console.txt", "notes.txt"]
+    assert Path("out/captures/a/the-odd-one/bytes.cap").exists()
+
+
+@pytest.mark.slow
+def test_the_captures_of_a_run_are_bounded_also_over_a_resume(run, monkeypatch):
+    run(drivers=1, capture=True)
+    one = Path("out/captures/a/driver-0/bytes.cap").stat().st_size
+    monkeypatch.setitem(RUN_BYTES, "bytes", 2.5 * one)
+    with pytest.raises(KeyboardInterrupt):
+        run(drivers=4, capture=True, progress=stop_after(1))
+    results = run(drivers=4, capture=True, resume=True)
+    assert sorted(path.parent.name for path in Path("out").rglob("bytes.cap")) == ["driver-0", "driver-1"]
+    assert len(list(Path("out").rglob("console.txt"))) == 4
+    assert [drive.diagnostics["capture"]["has_bytes"] for drive in results.drives] == [True, True, False, False]
+    assert "no room for its bytes" in Path("out/summary.md").read_text()

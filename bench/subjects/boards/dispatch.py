@@ -90,7 +90,7 @@ class Dispatch:
                 f"The run ends here, as {dead} set aside. --resume drives the {len(keys)} left and the broken."
             )
             cause = f"not driven, as {dead} set aside; --resume drives it"
-            yield from ((key, (Broken(cause), Footprint())) for key in keys)
+            yield from ((key, (Broken(cause, details={"driven": False}), Footprint())) for key in keys)
 
     def _serve(self, workers: Workers, station: Station, key: int) -> None:
         """Drive on this board until it dies, and then on a spare one."""

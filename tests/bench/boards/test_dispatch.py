@@ -71,6 +71,9 @@ def test_when_all_are_dead_the_run_ends_and_resume_drives_the_rest(pool, run):
     assert "every board was set aside" in done.stderr
     assert [each["board"] for each in done.errors] == ["a", "b", None, None, None, None]
     assert all(each["error"].startswith("not driven") for each in done.errors[2:])
+    assert done.results["reasons"] == [
+        "2 of 6 drives broke, no board was left for 4 more, and the metrics leave them out."
+    ]
     pool(a="", b="")
     again = run("short.toml", "--resume")
     assert (again.returncode, again.boards.total(), set(again.boards)) == (0, 6, {"a", "b"})
