@@ -76,7 +76,7 @@ def _figure(name: str, drive: DriveResult) -> TableCell:
 def _result(drive: DriveResult) -> str:
     """In the words that a reader would filter by."""
     if drive.tally is None:
-        words = ["broke" if drive.status == "error" else "no KSS"]
+        words = ["broke" if drive.broke else "not driven" if drive.status == "error" else "no KSS"]
     else:
         answers = {
             "in time" if x.in_time else "missed" if x.latency_s is None else "late" for x in drive.tally.episodes

@@ -123,7 +123,7 @@ def reasons(results: Results) -> list[str]:
 def what_happened(drive: DriveResult) -> str:
     """In a sentence or two."""
     if drive.status == "error":
-        return f"It broke: {drive.error}"
+        return f"It broke: {drive.error}" if drive.broke else f"It was {drive.error}."
     if drive.tally is None:
         return f"It has no KSS, and {counted(len(drive.alarms), 'alarm')}."
     episodes = drive.tally.episodes

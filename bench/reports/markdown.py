@@ -18,7 +18,7 @@ def summary(results: Results) -> str:
     ]
     blocks.append(_bullets([*reasons(results), *remarks(results)]))
     blocks += map(table, tables(results))
-    if broken := [drive for drive in results.drives if drive.status == "error"]:
+    if broken := [drive for drive in results.drives if drive.broke]:
         blocks.append("### Drives that broke")
         for drive in broken[:MOST_DRIVES]:
             blocks += _drive(f"{drive.label}: {drive.error}", results.run.replay_command(drive))

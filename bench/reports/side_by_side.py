@@ -117,7 +117,7 @@ def _page(
     reasons = [Reason(line) for line in [*conclusions(ranking), *limit_conclusions(ranking, variants)]]
     reasons += [Reason(words, (in_world | in_scenario)[name]) for name, words in reversals(ranking)]
     for place, label in enumerate(variants):
-        if broken := [row for row, own in enumerate(played) if own[place].drive.status == "error"]:
+        if broken := [row for row, own in enumerate(played) if own[place].drive.broke]:
             reasons.append(Reason(f"{label} broke on {counted(len(broken), 'drive')}.", broken))
     overall = {each.label: each.standing for each in ranking.variants if each.standing}
     compared = {label: variants[label] for label in overall}

@@ -52,7 +52,7 @@ def print_summary(results: Results, console: Console) -> None:
 
 def print_errors(results: Results, console: Console) -> None:
     """Each broken drive in a line with its replay command, after the traceback of the first."""
-    broken = [drive for drive in results.drives if drive.status == "error"]
+    broken = [drive for drive in results.drives if drive.broke]
     if broken and broken[0].traceback:
         console.print(plain(broken[0].traceback.rstrip(), "dim"), soft_wrap=True)
     for drive in broken[:MOST_DRIVES]:

@@ -23,6 +23,7 @@ from ..subjects.footprint import Footprint, Ledger
 from ..subjects.real_time import Pace
 from ..subjects.subject import Dispatching, OnWires
 from ..workers import Broken, Workers
+from .captures import CaptureRoom
 from .isolation import Examined, examine
 from .spec import RunSpec
 from .trial import Trial, trial
@@ -56,6 +57,7 @@ class Execution:
         self.budget: Budget | None = None
         self._at_once = self.subject.prepare(self.plan.sources, jobs, announce)
         self._scheduler, self._keep_in = scheduler, keep_in
+        self._room = CaptureRoom(keep_in) if keep_in and isinstance(self.subject, OnWires) else None
         is_model = isinstance(self.subject, Direct) and not self.subject.runs_users_code
         self._shared_workers = shared_workers if is_model else None
         self._examined: Examined | Broken | None = None
@@ -112,7 +114,7 @@ class Execution:
             outcome, footprint = (done, Footprint()) if isinstance(done, Broken) else done
             if isinstance(outcome, Outcome) and (misfit := self.ledger.enter(footprint)):
                 outcome = Broken(misfit)
-            yield key, outcome, footprint
+            yield key, self._room.admit(sources[key], outcome) if self._room else outcome, footprint
 
     def outcome(self, source: Source) -> Outcome:
         """Of one drive, which is not expected to break."""

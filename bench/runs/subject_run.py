@@ -19,6 +19,7 @@ from .journal import Journal
 from .repeating import driven_again
 from .replay import replay_words, world_words
 from .resuming import resumed
+from .spoilt import without_its_fault_free_play
 from .unit_versions import UnitVersion, banner_checks, of_other_versions, version_in
 
 
@@ -68,7 +69,7 @@ class SubjectRun:
         execution = self.execution
         outcomes = self._outcomes | _spoilt_by_shared_files(execution, self._outcomes)
         outcomes |= of_other_versions(outcomes)
-        checks = banner_checks(outcomes)
+        checks = banner_checks(outcomes, execution.greetings)
         for place, shared in execution.plays.fault_free.items():
             outcomes[place] = _beside_fault_free(outcomes[place], outcomes[shared])
         worlds = [each.world_name for each in execution.plan.sources]
@@ -81,7 +82,8 @@ class SubjectRun:
         if (version := version_in(outcome.diagnostics)) not in self._versions:
             self._versions.append(version)
             if len(self._versions) == 2:
-                self._announce(f"This run cannot pass: the unit now says {version.difference(self._versions[0])}")
+                outlook = "cannot" if version.is_matched else "may not"
+                self._announce(f"This run {outlook} pass: the unit now says {version.difference(self._versions[0])}")
 
 
 def _record(execution: Execution) -> Run:
@@ -119,7 +121,7 @@ def _beside_fault_free(outcome: Outcome | Broken, fault_free: Outcome | Broken) 
     if isinstance(outcome, Broken):
         return outcome
     if isinstance(fault_free, Broken):
-        return replace(fault_free, cause=f"in the play without faults: {fault_free.cause}")
+        return without_its_fault_free_play(outcome, fault_free)
     return replace(outcome, alarms_without_faults=fault_free.alarms)
 
 

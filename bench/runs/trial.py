@@ -21,6 +21,7 @@ from ..subjects.subject import OnWires
 from ..workers import Broken
 from .isolation import Examined, isolated
 from .observing import main_channels, observe
+from .spoilt import without_its_fault_free_play
 
 Trial = tuple[Outcome | Broken, Footprint]
 
@@ -43,7 +44,10 @@ def trial(
         return outcome, footprint
     subject = _keeping(examined.subject, keep_in, source.name + WITHOUT_FAULTS, source)
     alarms, more = isolated(examined, partial(_alarms, subject, replace(drive, faults=())), label)
-    return alarms if isinstance(alarms, Broken) else replace(outcome, alarms_without_faults=alarms), footprint | more
+    if isinstance(alarms, Broken):
+        own = without_its_fault_free_play(outcome, alarms)
+        return replace(own, unit=alarms.unit, bench_was_late=alarms.bench_was_late), footprint | more
+    return replace(outcome, alarms_without_faults=alarms), footprint | more
 
 
 def _keeping(subject: Subject, keep_in: Path | None, name: str, source: Source) -> Subject:

@@ -72,7 +72,7 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
     misunderstood = misunderstandings(results)
     return Results(
         verdict="error" if errors or misunderstood else "pass",
-        reasons=[f"{errors} of {len(drives)} drives broke, and the metrics leave them out."] if errors else [],
+        reasons=[_left_out(results)] if errors else [],
         summary=overall.summary,
         intervals=overall.intervals,
         baselines=overall.baselines,
@@ -84,6 +84,13 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
         cpu_ms_per_step=float(np.median(costs_ms)) if costs_ms else None,  # a first drive may also compile
         drives=results,
     )
+
+
+def _left_out(drives: Sequence[DriveResult]) -> str:
+    broke = sum(drive.broke for drive in drives)
+    undriven = sum(drive.status == "error" for drive in drives) - broke
+    rest = f", no board was left for {undriven} more" if undriven else ""
+    return f"{broke} of {len(drives)} drives broke{rest}, and the metrics leave them out."
 
 
 def _judge(drive: Driven, outcome: Outcome, rules: Scoring, gives_scores: bool, silence_is_a_decision: bool) -> _Judged:

@@ -70,6 +70,11 @@ class DriveResult(DriveName):
         return f"<{self.label}: {found if self.status == 'ok' else 'broke'}>"
 
     @property
+    def broke(self) -> bool:
+        """A drive for which no board was left is an error too, but did not break."""
+        return self.status == "error" and self.diagnostics.get("driven", True)
+
+    @property
     def key(self) -> tuple[str, int | None, str]:
         return self.scenario, self.driver, self.hash
 

@@ -11,6 +11,7 @@ import pytest
 from drowsebench.bench import run
 from drowsebench.bench.runs.spec import RunSpec
 from drowsebench.bench.viewer.stored import stored_showing
+from drowsebench.bench.workers.local import Workers, guarded
 from drowsebench.hil.captures import read_capture
 from drowsebench.scenarios import InputError, Scenario
 
@@ -42,7 +43,8 @@ def shown(folder, notes=None, **options):
 
 
 @pytest.fixture
-def level(root, write):
+def level(root, write, monkeypatch):
+    monkeypatch.setattr(Workers, "map", lambda self, task, items: enumerate(guarded(task, each) for each in items))
     shutil.copytree(root / "examples/debug", "debug")
     return Path("debug/level.py")
 
@@ -69,11 +71,7 @@ def test_a_planted_decoding_bug_is_found_from_the_capture_alone(cli, level):
     assert [path.name for path in folder.iterdir()] == ["console.txt"]
 
 
-def test_a_unit_that_breaks_keeps_its_bytes_and_no_report_has_a_traceback(cli, write, level, monkeypatch):
-    from drowsebench.bench.workers import Workers
-    from drowsebench.bench.workers.local import guarded
-
-    monkeypatch.setattr(Workers, "map", lambda self, task, items: enumerate(guarded(task, each) for each in items))
+def test_a_unit_that_breaks_keeps_its_bytes_and_no_report_has_a_traceback(cli, write, level):
     level.write_text(level.read_text().replace("    data =", "    assert step != '70', 'no room'\n    data ="))
     write("short.toml", STORY.format("short", 60))
     write("long.toml", STORY.format("long", 80))
@@ -86,7 +84,7 @@ def test_a_unit_that_breaks_keeps_its_bytes_and_no_report_has_a_traceback(cli, w
     reports = [Path("out", name).read_text() for name in ("results.json", "junit.xml", "summary.md", "report.html")]
     assert not any("most recent call" in text for text in (done.stdout, done.stderr, *reports))
     notes = []
-    assert shown("out", notes, only="long").detector is None and "This drive broke" in notes[0]
+    assert shown("out", notes, only="long").broke_at_s == 70 and "only its alarms up to 70 s" in notes[0]
 
 
 @pytest.mark.slow

@@ -228,7 +228,7 @@ def test_resume_passes_over_a_reading_in_the_banner_but_not_over_the_build_besid
     [
         ("signal_lost_share<=0.1", 15, "holds no drive of b, which has a limit"),
         ("false_alarms<=1", 35, "count towards the limit false_alarms<=1"),
-        ("b:false_alarms==0", 35, "count towards the limit b:false_alarms==0"),
+        ("b:false_alarms==0", 25, "count towards the limit b:false_alarms==0"),
     ],
 )
 def test_a_budget_does_not_help_a_limit_by_leaving_drives_out(run, limit, budget_s, refusal):
