@@ -1,6 +1,5 @@
 """Where a run keeps what went over the wires in each drive."""
 
-import re
 from pathlib import Path
 
 from ...scenarios.world_files import CENTRAL
@@ -8,7 +7,6 @@ from ..outputs import file_name
 
 CAPTURES = "captures"
 RUN_BYTES = {"bytes": 2 * 10**9, "console": 10**9}  # the most that all drives of a run keep of each
-DRIVE_FOLDER = re.compile(r"(recording|driver-\d+)(-in-.+)?")  # the last part of what capture_folder gives
 
 
 def capture_folder(scenario: str, driver: int | None, world: str | None) -> Path:

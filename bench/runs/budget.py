@@ -126,8 +126,9 @@ def _rounds(drives: Sequence[Source], first: Collection[str]) -> Iterator[list[G
     for place, drive in enumerate(drives):
         scenarios[drive.name][drive.driver].append(place)
     rows = [list(scenarios[name].values()) for name in sorted(scenarios, key=lambda name: name not in first)]
+    starts = [place * len(row) // len(rows) for place, row in enumerate(rows)]
     for number in range(max(map(len, rows))):
-        yield [row[(start + number) % len(row)] for start, row in enumerate(rows) if number < len(row)]
+        yield [row[(start + number) % len(row)] for start, row in zip(starts, rows, strict=True) if number < len(row)]
 
 
 def _refuse_untested(

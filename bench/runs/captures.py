@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...hil.captures.file import BYTES_FILE, CAN_FILE, CONSOLE_FILE
-from ..drives.captures import CAPTURES, DRIVE_FOLDER, RUN_BYTES, capture_folder
+from ..drives.captures import CAPTURES, RUN_BYTES, capture_folder
 from ..drives.plays import WITHOUT_FAULTS
 from ..drives.targets import Source
 from ..outputs import MADE_BY, claim
@@ -63,20 +63,22 @@ def publish_captures(journal_folder: Path, out: Path, *, keep_copy: bool) -> Non
         return
     claim_captures(out)
     final.mkdir(parents=True, exist_ok=True)
-    (final / _MARK).write_text(f"Made by {MADE_BY}. The next run with this --out replaces these captures.\n")
+    heading = f"Made by {MADE_BY}. The next run with this --out removes these files:"
+    (final / _MARK).write_text("\n".join([heading, *files, ""]), encoding="utf-8")
     for file in files:
-        path = final / file.relative_to(drafts)
+        path = final / file
         path.parent.mkdir(parents=True, exist_ok=True)
-        (shutil.copyfile if keep_copy else shutil.move)(file, path)
+        (shutil.copyfile if keep_copy else shutil.move)(drafts / file, path)
 
 
 def remove_captures(out: Path) -> None:
-    """Those of an earlier run. What a user has put among them stays, and so does a drive's folder under a new name."""
+    """Those of an earlier run. What a user has put among them stays, and so does a folder under a new name."""
     folder = out / CAPTURES
     if not _is_ours(folder):
         return
-    for file in _captured(folder):
-        file.unlink()
+    listed = (folder / _MARK).read_text(encoding="utf-8", errors="replace").splitlines()
+    for file in set(_captured(folder)) & set(listed):
+        (folder / file).unlink()
     for inner in (*folder.glob("*/*/"), *folder.glob("*/")):
         if not (inner.is_symlink() or any(inner.iterdir())):
             inner.rmdir()
@@ -90,10 +92,10 @@ def claim_captures(out: Path) -> None:
         claim(out / CAPTURES)
 
 
-def _captured(folder: Path) -> list[Path]:
-    drives = [each for each in folder.glob("*/*/") if DRIVE_FOLDER.fullmatch(each.name)]
-    own = [each for each in drives if not (each.is_symlink() or each.parent.is_symlink())]
-    return [each / name for each in own for names in _FILES.values() for name in names if (each / name).is_file()]
+def _captured(folder: Path) -> list[str]:
+    """The paths within it that are named as captures are."""
+    paths = (path for names in _FILES.values() for name in names for path in folder.glob(f"*/*/{name}"))
+    return sorted(path.relative_to(folder).as_posix() for path in paths)
 
 
 def _is_ours(folder: Path) -> bool:

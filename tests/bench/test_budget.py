@@ -81,7 +81,7 @@ def test_a_night_of_standard_on_three_boards_is_nearly_full_and_spread():
     assert sum(map(sum, plays_s(taken))) > 0.85 * 30 * HOUR
     assert set(Counter(each.name for each in taken).values()) == {1, 2}
     assert {each.name for each in taken} == {each.name for each in sources}
-    assert len({each.driver for each in taken}) >= 15
+    assert len({each.driver for each in taken}) >= 0.9 * len(taken)
     assert plays_s(taken[:1]) == [[taken[0].load(["speed"]).duration_s]]
 
 

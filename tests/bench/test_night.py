@@ -1,7 +1,12 @@
 """Long runs of a unit: the shared play without faults, a budget, and one version from start to end."""
 
+import shutil
+import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from drowsebench import bench
@@ -238,12 +243,12 @@ def test_a_budget_does_not_help_a_limit_by_leaving_drives_out(run, limit, budget
 
 def test_what_a_user_has_put_among_the_captures_outlasts_the_next_run(run, write):
     run(drivers=1, capture=True)
-    Path("out/captures/a/driver-0").rename("out/captures/a/the-odd-one")
+    shutil.copytree("out/captures/a", "out/captures/monday")
     notes = write("out/captures/a/driver-0/notes.txt", "kept")
     run(drivers=1)
     assert notes.read_text() == "kept"
     assert sorted(path.name for path in notes.parent.iterdir()) == ["console.txt", "notes.txt"]
-    assert Path("out/captures/a/the-odd-one/bytes.cap").exists()
+    assert Path("out/captures/monday/driver-0/bytes.cap").exists()
 
 
 @pytest.mark.slow
@@ -258,3 +263,22 @@ def test_the_captures_of_a_run_are_bounded_also_over_a_resume(run, monkeypatch):
     assert len(list(Path("out").rglob("console.txt"))) == 4
     assert [drive.diagnostics["capture"]["has_bytes"] for drive in results.drives] == [True, True, False, False]
     assert "no room for its bytes" in Path("out/summary.md").read_text()
+
+
+@pytest.mark.slow
+def test_a_run_that_is_killed_lets_go_of_its_unit(run):
+    run(drivers=1, **REAL_TIME)
+    words = ["run", "a.toml", "--set", "duration=600", "--unit", "unit.toml", "--drivers", "1", "--out", "killed"]
+    command = psutil.Popen([sys.executable, "-m", "drowsebench.bench", *words])
+    console = Path("killed/unfinished/captures/a/driver-0/console.txt")
+    while command.poll() is None and not (console.exists() and "ALARM" in console.read_text()):
+        time.sleep(0.1)
+    offspring = command.children(recursive=True)
+    units = [each for each in offspring if "unit.py" in each.cmdline()]
+    command.kill()
+    command.wait()
+    _, still_driven = psutil.wait_procs(units, timeout=30)
+    for each in offspring:
+        with suppress(psutil.Error):
+            each.kill()
+    assert units and not still_driven

@@ -1,9 +1,11 @@
 """How a worker tells the run's own process what its drive is doing. A datagram never makes the clock wait."""
 
+import os
 import socket
 from contextlib import suppress
 from dataclasses import dataclass
 
+import psutil
 from pydantic import TypeAdapter, ValidationError
 
 from ....hil.units.status import DriveStatus, Stage
@@ -30,9 +32,14 @@ _AS_JSON = TypeAdapter(Glance)
 
 @dataclass(frozen=True)
 class GlanceSender:
+    """It also ends the drive if the run's process was killed, as the next run needs the board."""
+
     port: int
+    run_pid: int
 
     def __call__(self, status: DriveStatus) -> None:
+        if not psutil.pid_exists(self.run_pid):
+            raise SystemExit("the run has ended")
         glance = Glance(
             stage=status.stage,
             time_s=float(status.time_s),
@@ -53,7 +60,7 @@ class GlanceInbox:
         self._socket = socket.socket(type=socket.SOCK_DGRAM)
         self._socket.bind((_LOOPBACK, 0))
         self._socket.setblocking(False)
-        self.sender = GlanceSender(self._socket.getsockname()[1])
+        self.sender = GlanceSender(self._socket.getsockname()[1], os.getpid())
 
     def latest(self) -> Glance | None:
         """Of those that have come since the last call."""
