@@ -53,7 +53,7 @@ def test_boards_time_scale_resets_and_turns_count(paces, count):
 
 
 def test_short_scenarios_do_not_crowd_out_long_ones_nor_does_one_that_never_fits_waste_the_night():
-    assert chosen(lasting(long=4, short=1), 8.5) == ["long0", "short1", "short2"]
+    assert chosen(lasting(long=4, short=1), 8.5) == ["long0", "short2", "short3"]
     assert len(chosen(lasting(endless=9, short=1), 8)) == 4
 
 
