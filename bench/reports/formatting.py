@@ -12,6 +12,7 @@ from ..scoring.checks import Comparison
 from ..scoring.drive_results import DriveResult
 from ..scoring.metrics import EPISODE_SHARES, Interval, Metrics
 from ..scoring.results import Blind, Results
+from ..scoring.run_record import Run
 from ..scoring.tally import EpisodeResult
 from .budget import budget_remarks
 
@@ -202,6 +203,12 @@ def remarks(results: Results) -> list[str]:
     if (lost := results.summary["signal_lost_share"]) and lost >= 0.001:
         lines.append(f"{lost:.1%} of the signal was lost or flat")
     return lines
+
+
+def provenance(run: Run) -> str:
+    """For a page's footer. Alarms that were scored from a file have no seed."""
+    generator = f"generator {run.versions.get('generator')}"
+    return generator if run.seed is None else f"{generator}; seed {run.seed}"
 
 
 def printable(text: str) -> str:

@@ -12,7 +12,7 @@ from .causes import cause_sentence, causes_note
 from .charts import latency_chart, thresholds_table, trade_off_chart
 from .drive_list import drive_list
 from .faults import faults_table
-from .formatting import BLIND_NAMES, ReportTable, figure, headline, reasons, remarks, standing
+from .formatting import BLIND_NAMES, ReportTable, figure, headline, provenance, reasons, remarks, standing
 from .hardware import costs_table, hardware_tables
 from .leads import Leads
 from .pages import Folded, Page, PagePart, PageSection, Paragraph, Reason, render
@@ -47,7 +47,7 @@ def page(results: Results, drives: Sequence[Driven], folder: Path) -> str:
             remarks=remarks(results),
             sections=[PageSection(title, parts) for title, parts in sections.items()],
             terms=terms(run.scoring),
-            footer=f"generator {run.versions['generator']}; seed {run.seed}; detector hash {detector_hash}",
+            footer=f"{provenance(run)}; detector hash {detector_hash}",
         )
     )
 

@@ -14,7 +14,7 @@ from ..scoring.ranking import Ranking, Standing
 from ..scoring.results import Results
 from . import markdown
 from .charts import trade_off_chart
-from .formatting import counted, remarks
+from .formatting import counted, provenance, remarks
 from .pages import (
     Axis,
     Chart,
@@ -140,7 +140,7 @@ def _page(
             remarks=_remarks(variants),
             sections=[PageSection(title, parts) for title, parts in sections.items()],
             terms={"Merit": merit_meaning(ranking.rules), "Tie": _TIE} | terms(ranking.rules),
-            footer=f"generator {top.run.versions.get('generator')}; seed {top.run.seed}",
+            footer=provenance(top.run),
         )
     )
 

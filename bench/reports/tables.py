@@ -100,6 +100,7 @@ def comparison_table(results: Results, leads: Leads) -> ReportTable:
     if comparison.worlds:
         shown = [each for each in shown if each.passed is not None]
     shown.sort(key=lambda each: (each.passed is None, each.scenario is not None))
+    excused = {(check.metric, check.scenario, check.world) for check in results.checks if check.excused}
     source = f", from {comparison.baseline_path}" if comparison.baseline_path else ""
     note = (
         f"The baseline run is {baseline_name(comparison)}{source}. "
@@ -110,7 +111,7 @@ def comparison_table(results: Results, leads: Leads) -> ReportTable:
     return ReportTable(
         title=f"Against the baseline: {outcome_in_words(comparison)}",
         headings=["Metric", "Baseline", "Now", "Change", "Interval", ""],
-        rows=[_difference_row(each) for each in shown],
+        rows=[_difference_row(each, (each.metric, each.scenario, each.world) in excused) for each in shown],
         note=note,
         emphasis={row: "bad" for row, each in enumerate(shown) if each.passed is False},
         drives={
@@ -120,7 +121,8 @@ def comparison_table(results: Results, leads: Leads) -> ReportTable:
     )
 
 
-def _difference_row(difference: Difference) -> list[str]:
+def _difference_row(difference: Difference, is_excused: bool) -> list[str]:
+    """An excused one is past its tolerance, but only by one episode or false alarm."""
     metric = COMPARED[difference.metric]
 
     def change(value: float) -> str:
@@ -136,7 +138,7 @@ def _difference_row(difference: Difference) -> list[str]:
         level(difference.after),
         change(difference.change),
         " to ".join(dict.fromkeys(map(change, difference.interval))),
-        {True: "ok", False: "WORSE", None: ""}[difference.passed],
+        "unsettled" if is_excused else {True: "ok", False: "WORSE", None: ""}[difference.passed],
     ]
 
 

@@ -1,11 +1,16 @@
-"""Why it misses: the traits, roads and events that go with misses and false alarms, beyond chance."""
+"""Why it misses: the traits, roads and events that go with misses and false alarms, beyond chance.
+
+`cases.py` turns a run into rows in which the detector could fail. Here the rows are put into strata, which are groups
+of rows that are alike but for the candidate. `contrasts.py` tests whether the candidate matters within them.
+"""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
 
-from ...pipeline.signals import Flags
+from ...pipeline.signals import Flags, Floats
 from ...scenarios import Scoring
 from . import idle
 from .assessment import Driven
@@ -20,7 +25,15 @@ FEWEST_TO_NAME = 10  # drivers
 RISK = 0.05  # that a run names anything by chance
 _RISK_OF_A_SEARCH = RISK / 4  # traits and other conditions, for misses and for false alarms
 _MOST_NAMED = 4  # by one search
-_LEAST_WEIGHT_KEPT = 0.25  # by a matching
+_LEAST_WEIGHT_KEPT = 0.25  # of the exposure that there is to compare, for a matching to be used
+
+
+@dataclass(frozen=True)
+class _Matched:
+    """A candidate's contrast, and what the rows had to share to be compared in it."""
+
+    contrast: Contrast
+    by: Matching
 
 
 def find_causes(drives: Sequence[Driven], rules: Scoring) -> Causes:
@@ -55,6 +68,7 @@ def _rated(drives: Sequence[Driven], rules: Scoring) -> list[RatedDrive]:
 
 
 def _labels(values: Iterable[Hashable]) -> Labels:
+    """A number from 0 for each value, the same for equal values."""
     seen: dict[Hashable, int] = {}
     return np.array([seen.setdefault(value, len(seen)) for value in values])
 
@@ -64,54 +78,76 @@ class _Search:
 
     def __init__(self, cases: Cases, drives: Sequence[Driven], people: Labels) -> None:
         self.cases = cases
+        # These labels have a value for each row of the cases.
         self._people = crossed(people[cases.places])
         self._worlds = _labels(each.world for each in drives)[cases.places]
         self._scenarios = _labels((each.world, each.scenario) for each in drives)[cases.places]
-        driven, first_rows, self._drives = np.unique(cases.places, return_index=True, return_inverse=True)
-        traits = [outcome.traits for place in driven if isinstance(outcome := drives[place].outcome, Outcome)]
+        # The traits have one for each drive that has rows.
+        places, first_rows, self._drive_of_row = np.unique(cases.places, return_index=True, return_inverse=True)
+        traits = [outcome.traits for place in places if isinstance(outcome := drives[place].outcome, Outcome)]
         names = dict.fromkeys(name for each in traits for name in each)
         self._traits = {name: np.array([each.get(name, np.nan) for each in traits]) for name in names}
         self.splits = trait_splits(self._traits, self._people[first_rows])
 
     def conditions(self) -> Iterator[Cause]:
-        footings, left = self.cases.footings, dict(self.cases.conditions)
-        found, kept = self._contrasts(left, footings), list[Condition]()
+        """Roads, vehicles, events and the like.
+
+        One that stood out beside the strongest stays in the running if it keeps over half its excess once that is
+        allowed for. If it does not, it only came along with the strongest, and is named as alike.
+        """
+        footings, unnamed = self.cases.footings, dict(self.cases.conditions)
+        now = self._matched(unnamed, footings)
+        carried_over: list[Condition] = []
         for _ in range(_MOST_NAMED):
-            excesses = {each: contrast for each, (contrast, _) in found.items()}
-            standing = [each for each in (*kept, *_beyond_chance(excesses)) if _is_an_excess(excesses[each])]
-            if not standing:
+            candidates = dict.fromkeys([*carried_over, *_beyond_chance(now)])
+            standing_out = {each: now[each].contrast for each in candidates if _is_an_excess(now[each].contrast)}
+            if not standing_out:
                 return
-            best = max(standing, key=lambda each: round(excesses[each].standard_errors, 6))
-            holds, (contrast, matched_by) = left.pop(best), found[best]
+            strongest = max(standing_out, key=lambda each: round(standing_out[each].standard_errors, 6))
+            del standing_out[strongest]
+            holds = unnamed.pop(strongest)
             footings = crossed(footings, holds)
-            found = self._contrasts(left, footings)
-            others = [each for each in dict.fromkeys(standing) if each != best]
-            kept = [each for each in others if each in found and found[each][0].excess > excesses[each].excess / 2]
-            yield self._cause(best, holds, contrast, matched_by, [each for each in others if each not in kept])
+            after = self._matched(unnamed, footings)
+            carried_over = [
+                each
+                for each, before in standing_out.items()
+                if each in after and after[each].contrast.excess > before.excess / 2
+            ]
+            alike = [each for each in standing_out if each not in carried_over]
+            yield self._cause(strongest, holds, now[strongest], alike)
+            now = after
 
     def traits(self) -> Iterator[Cause]:
-        labels, left = crossed(self._scenarios), list(self.splits)
+        """Each is named at most once, with the cut that parts the drivers best."""
+        labels, unnamed = crossed(self._scenarios), list(self.splits)
         for _ in range(_MOST_NAMED):
-            if not left:
+            if not unnamed:
                 return
             strata = Strata(self.cases, self._people, labels)
-            observed, expected = (np.bincount(self._people, each) for each in (self.cases.counts, strata.expected))
-            ratios = np.divide(observed, expected, out=np.ones_like(observed), where=expected > 0)
-            if self.cases.failure == "false_alarms":
-                ratios = np.sqrt(ratios)  # or one flooded driver would hide all else
-            scores = group_scores(np.array([self.splits[each] for each in left]), ratios, _RISK_OF_A_SEARCH)
-            best = left[scores.argmax()]
-            holds = best.holds(self._traits[best.name])[self._drives]
-            if not scores.any() or not _is_an_excess(contrast := strata.contrast(holds)):
+            groups = np.array([self.splits[each] for each in unnamed])
+            scores = group_scores(groups, self._failures_over_expected(strata), _RISK_OF_A_SEARCH)
+            if not scores.any():
                 return
-            yield self._cause(Condition(kind="trait", **best._asdict()), holds, contrast, "scenario", [])
-            labels, left = crossed(labels, holds), [each for each in left if each.name != best.name]
+            strongest = unnamed[scores.argmax()]
+            holds = strongest.holds(self._traits[strongest.name])[self._drive_of_row]
+            contrast = strata.contrast(holds)
+            if not _is_an_excess(contrast):
+                return
+            yield self._cause(Condition(kind="trait", **strongest._asdict()), holds, _Matched(contrast, "scenario"), [])
+            labels = crossed(labels, holds)
+            unnamed = [each for each in unnamed if each.name != strongest.name]
 
-    def _contrasts(
-        self, candidates: dict[Condition, Flags], footings: Labels
-    ) -> dict[Condition, tuple[Contrast, Matching]]:
-        """Each is compared as closely as it can be. A road is the same throughout a scenario, and a scripted event
-        may come at the same time in every drive."""
+    def _failures_over_expected(self, strata: Strata) -> Floats:
+        """For each driver. Of false alarms it is the root of that ratio, or one flooded driver would hide all else."""
+        observed, expected = np.bincount(self._people, self.cases.counts), np.bincount(self._people, strata.expected)
+        ratios: Floats = np.divide(observed, expected, out=np.ones_like(observed), where=expected > 0)
+        return np.sqrt(ratios) if self.cases.failure == "false_alarms" else ratios
+
+    def _matched(self, candidates: Mapping[Condition, Flags], footings: Labels) -> dict[Condition, _Matched]:
+        """Each by the closest matching that leaves enough to compare. One for which none does is left out.
+
+        A road is the same throughout a scenario, and a scripted event may come at the same time in every drive.
+        """
 
         def strata(*labels: Labels) -> Strata:
             return Strata(self.cases, self._people, crossed(footings, *labels))
@@ -127,15 +163,13 @@ class _Search:
             least = _LEAST_WEIGHT_KEPT * unmatched.weight(holds) + 1e-9
             name = next((name for name, each in matchings.items() if each.weight(holds) > least), None)
             if name and (contrast := matchings[name].contrast(holds)).variance > 1e-9:
-                found[condition] = contrast, name
+                found[condition] = _Matched(contrast, name)
         return found
 
-    def _cause(
-        self, condition: Condition, holds: Flags, contrast: Contrast, matched_by: Matching, alike: list[Condition]
-    ) -> Cause:
+    def _cause(self, condition: Condition, holds: Flags, matched: _Matched, alike: list[Condition]) -> Cause:
         counts, exposures = self.cases.counts, self.cases.exposures
         by_drive = np.bincount(self.cases.places, counts * holds)
-        low, high = contrast.interval()
+        low, high = matched.contrast.interval()
         return Cause(
             failure=self.cases.failure,
             condition=condition,
@@ -143,18 +177,19 @@ class _Search:
             total=round(counts.sum()),
             rate=by_drive.sum() / exposures[holds].sum(),
             rate_otherwise=counts[~holds].sum() / exposures[~holds].sum(),
-            excess=contrast.excess,
+            excess=matched.contrast.excess,
             interval=(low, min(high, 1) if self.cases.failure == "misses" else high),
-            matched_by=matched_by,
+            matched_by=matched.by,
             alike=alike,
             drives=np.argsort(-by_drive, kind="stable")[: np.count_nonzero(by_drive)].tolist(),
         )
 
 
-def _beyond_chance(contrasts: Mapping[Condition, Contrast]) -> list[Condition]:
-    if not contrasts:
+def _beyond_chance(candidates: Mapping[Condition, _Matched]) -> list[Condition]:
+    if not candidates:
         return []
-    return list(compress(contrasts, beyond_chance(list(contrasts.values()), _RISK_OF_A_SEARCH)))
+    contrasts = [each.contrast for each in candidates.values()]
+    return list(compress(candidates, beyond_chance(contrasts, _RISK_OF_A_SEARCH)))
 
 
 def _is_an_excess(contrast: Contrast) -> bool:

@@ -44,10 +44,12 @@ class Contrast:
         from scipy.special import stdtrit
 
         weight = self.weights.sum()
-        shifts = (self.surpluses - self.excess * self.weights) / np.maximum(weight - self.weights, 1e-9 * weight)
-        error = max(np.linalg.norm(shifts), np.sqrt(self.variance) / weight)
-        drivers = weight**2 / np.sum(self.weights**2)  # fewer, if some weigh much more than others
-        half = float(error * stdtrit(max(drivers - 1, 1), (1 + CONFIDENCE) / 2))
+        weights_of_others = np.maximum(weight - self.weights, 1e-9 * weight)
+        shifts = (self.surpluses - self.excess * self.weights) / weights_of_others  # of the excess, without each driver
+        error_if_independent = np.sqrt(self.variance) / weight
+        error = max(np.linalg.norm(shifts), error_if_independent)
+        effective_drivers = weight**2 / np.sum(self.weights**2)  # fewer, if some weigh much more than others
+        half = float(error * stdtrit(max(effective_drivers - 1, 1), (1 + CONFIDENCE) / 2))
         return self.excess - half, self.excess + half
 
 
@@ -55,14 +57,16 @@ class Strata:
     """Rows in groups, within which the rate of failures is the same unless a condition matters."""
 
     def __init__(self, cases: Cases, people: Labels, labels: Labels) -> None:
+        """`people` gives each row's driver, and `labels` its stratum."""
         self._cases, self._people, self._labels = cases, people, labels
         exposures = np.bincount(labels, cases.exposures)
-        self._exposures = np.where(exposures > 0, exposures, np.inf)
+        self._exposures = np.where(exposures > 0, exposures, np.inf)  # so that dividing by none gives 0
         counts = np.bincount(labels, cases.counts)
         rates = counts / self._exposures
-        self.expected = cases.exposures * rates[labels]
-        self._residuals = np.where(exposures[labels] > 0, cases.counts - self.expected, 0)  # or nothing to compare
-        self._variances = counts * (1 - rates) if cases.failure == "misses" else counts
+        self.expected = cases.exposures * rates[labels]  # failures in each row, at its stratum's rate
+        is_comparable = exposures[labels] > 0  # a false alarm may have no alert time in its stratum
+        self._residuals = np.where(is_comparable, cases.counts - self.expected, 0)
+        self._variances = counts * (1 - rates) if cases.failure == "misses" else counts  # binomial, or Poisson
 
     def weight(self, holds: Flags) -> float:
         """How much exposure there is to compare: none if the condition holds in all of a stratum or in nothing."""
@@ -70,7 +74,7 @@ class Strata:
         return float(np.sum(under * (1 - under / self._exposures)))
 
     def contrast(self, holds: Flags) -> Contrast:
-        shares = self._exposure_under(holds) / self._exposures
+        shares = self._exposure_under(holds) / self._exposures  # of each stratum that lie under the condition
         centred = holds - shares[self._labels]
         return Contrast(
             surpluses=np.bincount(self._people, centred * self._residuals),
@@ -89,13 +93,16 @@ def beyond_chance(contrasts: Sequence[Contrast], risk: float) -> Flags:
     surpluses too much, as when eight episodes in a jam are missed by a detector that misses most. The second does
     not: it counts failures, with their variance widened by how much they cluster under the median condition.
     """
-    surpluses = np.array([each.surpluses for each in contrasts])
+    surpluses = np.array([each.surpluses for each in contrasts])  # a row for each contrast, a column for each driver
     spreads = np.linalg.norm(surpluses, axis=1) + 1e-12
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (SHUFFLES, surpluses.shape[1]))
-    by_drivers = _beyond_the_largest(surpluses.sum(axis=1) / spreads, signs @ surpluses.T / spreads, risk)
+    observed, flipped = surpluses.sum(axis=1) / spreads, signs @ surpluses.T / spreads
+    passes_by_drivers = _beyond_the_largest(observed, flipped, risk)
+
     clustering = max(float(np.median(spreads**2 / [each.variance for each in contrasts])), 1)
-    needed = NormalDist().inv_cdf(1 - risk / len(contrasts)) * np.sqrt(clustering)
-    return by_drivers & (np.array([each.standard_errors for each in contrasts]) > needed)
+    needed = NormalDist().inv_cdf(1 - risk / len(contrasts)) * np.sqrt(clustering)  # by Bonferroni's rule
+    passes_by_counts = np.array([each.standard_errors for each in contrasts]) > needed
+    return passes_by_drivers & passes_by_counts
 
 
 def group_scores(groups: Flags, values: Floats, risk: float) -> Floats:

@@ -68,7 +68,7 @@ def change_sentence(difference: Difference, tolerance: float, latencies_s: tuple
         where = f"In {difference.scenario}, warnings" if difference.scenario else "Warnings"
         how = f"{amount(DELAY, abs(difference.change))} {'earlier' if difference.change < 0 else 'later'}"
         before, after = (amount(DELAY, each) for each in latencies_s)
-        what = f"{where} come {how} than in the baseline run{interval}: "
+        what = f"{where} typically come {how} than in the baseline run{interval}: "
         what += f"where both runs warn, the median latency went from {before} to {after}"
     else:
         before, after = ("a miss" if x is None else amount(metric, x) for x in (difference.before, difference.after))

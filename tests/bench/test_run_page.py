@@ -71,7 +71,7 @@ def test_reasons_are_sentences_with_units_before_and_after_in_every_report(out):
     expected = [
         "In awake, the rate of false alarms is 6 an hour. It must be at most 0.5 an hour.",
         "The share of episodes warned in time went from 100% in the baseline run to 0%, a change of -100 points.",
-        "Warnings come 400 s later than in the baseline run: where both runs warn, "
+        "Warnings typically come 400 s later than in the baseline run: where both runs warn, "
         "the median latency went from 100 s to 500 s. The tolerance is 30 s.",
     ]
     for name in ("report.html", "summary.md", "junit.xml"):

@@ -10,7 +10,8 @@ import pytest
 
 from drowsebench import bench
 from drowsebench.bench.reports.formatting import remarks, standing
-from drowsebench.bench.reports.tables import ddaw_line
+from drowsebench.bench.reports.leads import Leads
+from drowsebench.bench.reports.tables import comparison_table, ddaw_line
 from drowsebench.bench.scoring.assessment import Driven, assess
 from drowsebench.bench.scoring.gates import GateOptions, Gates
 from drowsebench.bench.scoring.outcome import Outcome
@@ -89,6 +90,12 @@ def test_one_episode_or_false_alarm_alone_is_not_enough_unless_no_timely_warning
     results = compare(old, new)
     assert failed(results) == fails
     assert fails or any("not enough to fail" in remark for remark in remarks(results))
+
+
+def test_a_loss_that_is_too_small_to_fail_is_not_called_ok(compare):
+    results = compare([TIMELY] * 4, [TIMELY] * 3 + [[]])
+    verdicts = {row[0]: row[-1] for row in comparison_table(results, Leads(results)).rows}
+    assert (verdicts["Warned in time"], verdicts["False alarms an hour"]) == ("unsettled", "ok")
 
 
 @pytest.mark.parametrize("drivers", [1, 30])
