@@ -1,6 +1,6 @@
 """A unit that, like a production ECU, uses only frames whose counter and checksum are right. opendbc checks them.
 
-It warns when the wheel moves in larger steps than it did at first.
+It warns when the wheel stands still more often than it did at first.
 Arguments: the port, opendbc's name of the DBC, the steering message, its angle, and the angle's sign if it has one.
 """
 
@@ -12,6 +12,7 @@ import numpy as np
 from opendbc.can.parser import CANParser
 
 FRAMES_PER_SECOND, WINDOW_S, BASELINE_S = 100, 120, 300
+STILL_DEG = 0.15  # within a second
 
 port, dbc, message, angle, *signs = sys.argv[1:]
 parser = CANParser(dbc, [(message, FRAMES_PER_SECOND)], 0)
@@ -27,11 +28,11 @@ with can.Bus(port, "slcan", sleep_after_open=0) as bus:
         angles_deg.append(-signals[angle] if any(signals[sign] for sign in signs) else signals[angle])
         if len(angles_deg) < FRAMES_PER_SECOND:
             continue
-        latest.append(np.ptp(angles_deg))
+        latest.append(np.ptp(angles_deg) < STILL_DEG)
         angles_deg.clear()
         if len(first) < BASELINE_S:
             first.append(latest[-1])
             print("ALARM OFF", flush=True)
         else:
-            growth = np.percentile(latest, 90) / max(np.percentile(first, 90), 0.1)
-            print(f"SCORE {growth:.3f} ALARM {'ON' if growth > 1.3 else 'OFF'}", flush=True)
+            growth = np.mean(latest) - np.mean(first)  # in the share of still seconds
+            print(f"SCORE {growth:.3f} ALARM {'ON' if growth > 0.08 else 'OFF'}", flush=True)
