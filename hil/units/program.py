@@ -69,7 +69,7 @@ class Program(Link):
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE if answers else subprocess.STDOUT,
                 cwd=folder,
-                env=os.environ | {"PYTHONUNBUFFERED": "1"},
+                env=os.environ | {"PYTHONUNBUFFERED": "1", "PWD": str(folder.absolute())},
                 start_new_session=True,
                 preexec_fn=partial(run_in_place, command) if forked else None,
             )
