@@ -1,5 +1,6 @@
 """The two ways to play a drive's lines: in real time, on a SimPy timeline, and in lockstep."""
 
+import gc
 import time
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -42,11 +43,14 @@ class RealTime:
             self._env.process(self._transmit(line, send))
             self._env.process(self._unplug(line, duration_s, plug))
         self._env.process(self._listen(poll))
+        gc.freeze()  # or a full collection would walk all that is loaded, and stall the drive for tenths of a second
         self._env.sync()
         try:
             self._env.run(duration_s)
         except Exception as error:
             raise error.__cause__ or error from None  # SimPy raises a copy, which lacks the traceback
+        finally:
+            gc.unfreeze()
 
     def _transmit(self, line: Line, send: Callable[[Line, bytes], None]) -> ProcessGenerator:
         env, tick_s = self._env, TICK_S * self.time_scale
