@@ -46,8 +46,9 @@ def find_causes(drives: Sequence[Driven], rules: Scoring) -> Causes:
     drivers = {failure: len({people[each.place] for each in own}) for failure, own in at_risk.items()}
     findings: list[Cause] = []
     tried: set[Hashable] = set()
-    for failure, cases_of in (("misses", episode_cases), ("false_alarms", alert_cases)):
-        if drivers[failure] >= FEWEST_TO_NAME:
+    for failure, count in drivers.items():
+        if count >= FEWEST_TO_NAME:
+            cases_of = episode_cases if failure == "misses" else alert_cases
             search = _Search(cases_of(rated, rules), drives, people)
             findings += [*search.conditions(), *search.traits()]
             tried |= {*search.cases.conditions, *(each.name for each in search.splits)}

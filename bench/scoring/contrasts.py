@@ -77,8 +77,8 @@ class Strata:
         shares = self._exposure_under(holds) / self._exposures  # of each stratum that lie under the condition
         centred = holds - shares[self._labels]
         return Contrast(
-            surpluses=np.bincount(self._people, centred * self._residuals),
-            weights=np.bincount(self._people, centred**2 * self._cases.exposures),
+            surpluses=np.bincount(self._people, centred * self._residuals).astype(np.float64),
+            weights=np.bincount(self._people, centred**2 * self._cases.exposures).astype(np.float64),
             variance=float(np.sum(self._variances * shares * (1 - shares))),
         )
 
@@ -101,7 +101,7 @@ def beyond_chance(contrasts: Sequence[Contrast], risk: float) -> Flags:
 
     clustering = max(float(np.median(spreads**2 / [each.variance for each in contrasts])), 1)
     needed = NormalDist().inv_cdf(1 - risk / len(contrasts)) * np.sqrt(clustering)  # by Bonferroni's rule
-    passes_by_counts = np.array([each.standard_errors for each in contrasts]) > needed
+    passes_by_counts: Flags = np.array([each.standard_errors for each in contrasts]) > needed
     return passes_by_drivers & passes_by_counts
 
 

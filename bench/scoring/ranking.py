@@ -72,7 +72,7 @@ class Ranking(Tabular):
             [
                 each.label,
                 " to ".join(map(str, dict.fromkeys(each.places))) if each.places else f"none: {each.unplaced}",
-                short_number(each.standing and each.standing.merit),
+                short_number(each.standing.merit if each.standing else None),
                 *(short_number(each.summary[name]) for name in _SHOWN),
                 short_number(each.timer["in_time_rate"] if each.timer else None),
             ]

@@ -39,10 +39,10 @@ def _with_traits(results: Results, drives: Sequence[Driven]) -> Results:
             seen[drive.driver][tuple(traits.items())] += 1
     usual = {driver: dict(counts.most_common(1)[0][0]) for driver, counts in seen.items()}
     stored: ShortList[DriveResult] = ShortList()
-    for drive, traits in zip(results.drives, own, strict=True):
-        known = {} if drive.driver is None else usual.get(drive.driver, {})
+    for result, traits in zip(results.drives, own, strict=True):
+        known = {} if result.driver is None else usual.get(result.driver, {})
         other = {name: value for name, value in traits.items() if known.get(name) != value}
-        stored.append(drive.model_copy(update={"other_traits": other}))
+        stored.append(result.model_copy(update={"other_traits": other}))
     return results.model_copy(update={"traits": usual, "drives": stored})
 
 
