@@ -45,7 +45,7 @@ def drives_table(played: Sequence[Sequence[Played]]) -> ReportTable:
 
 def _answer(drive: DriveResult) -> str:
     if drive.status == "error":
-        return "broke"
+        return "broke" if drive.broke else "not driven"
     if drive.tally is None:
         return counted(len(drive.alarms), "alarm")
     episodes = drive.tally.episodes
