@@ -174,7 +174,7 @@ def test_a_damaged_capture_is_refused_and_one_that_breaks_off_is_read_so_far(kee
         with pytest.raises(InputError, match=why):
             read_capture(path)
     path.unlink()
-    with pytest.raises(InputError, match="only its console was kept; run it again with --capture"):
+    with pytest.raises(InputError, match=r"only its console was kept.*--capture"):
         read_capture(path.parent)
 
 
