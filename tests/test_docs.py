@@ -19,7 +19,9 @@ from drowsebench.scenarios.world.manual import with_current_tables
 
 ROOT = Path(__file__).parents[1]
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted((ROOT / "docs").glob("*.md")))]
-LONG_GUIDES = [pytest.param(page, marks=pytest.mark.slow) for page in ("test-your-detector", "ci", "side-by-side")]
+LONG_GUIDES = [
+    pytest.param(page, marks=pytest.mark.slow) for page in ("test-your-detector", "ci", "worlds", "side-by-side")
+]
 
 
 def text(page):
@@ -37,7 +39,7 @@ def commands(content):
     return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("drowsebench ")]
 
 
-@pytest.mark.parametrize("page", ["script-a-scenario", "worlds", *LONG_GUIDES])
+@pytest.mark.parametrize("page", ["script-a-scenario", *LONG_GUIDES])
 @pytest.mark.usefixtures("in_this_process")
 def test_a_guide_can_be_followed_from_top_to_bottom(page, cli, write):
     """A block that starts with a file's name is saved; the others are run. `smoke` stands in for `standard`."""

@@ -37,6 +37,7 @@ def project(root, write, tmp_path):
     return tmp_path
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_this_process")
 def test_the_workflow_of_the_example_project_passes_with_the_same_alarms(project, cli):
     workflow = (project / ".github/workflows/drowsebench.yml").read_text()
@@ -69,6 +70,7 @@ def test_no_fixed_schedule_meets_the_limits(root, write, source):
     assert 0.2 < np.interp(limits["alarm_share_of_alert_time"], share, recall) < limits["recall"]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("in_this_process")
 def test_the_pytest_fixture_passes_and_on_failure_names_the_drive_and_its_replay(project, write, cli):
     write(

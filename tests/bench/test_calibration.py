@@ -38,6 +38,7 @@ RATINGS = [[0, 3], [900, 3], [1200, 9], [2400, 9], [2700, 3], [3600, 3]]
 pytestmark = pytest.mark.usefixtures("in_this_process")
 
 
+@pytest.mark.slow
 def test_a_participant_is_recovered_as_a_scenario(cli, write):
     traits = {name: value for name, (value, _) in KNOWN.items()} | {"body_signs": 1}
     truth = Scenario.model_validate({"name": "x", "duration": 3600, "sleepiness": {"kss": RATINGS}, "driver": traits})
@@ -57,6 +58,7 @@ def test_a_participant_is_recovered_as_a_scenario(cli, write):
     assert "10 twins: mean and range" in Path("p07.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_steering_style_is_recovered_but_no_effect_without_ratings(write):
     style = ["duration=30min", "driver.creep=2.4", "driver.lane_bias_m=-0.3", "driver.pace=0.9"]
     style.append("driver.steering_ratio=1.5")

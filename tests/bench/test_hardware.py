@@ -220,6 +220,7 @@ def null_modem():
             thread.join()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs pseudo-terminals")
 def test_the_unit_command_serves_drive_after_drive_as_a_board(write):
     write(

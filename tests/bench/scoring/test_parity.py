@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from drowsebench.bench import load_results
+from drowsebench.bench.reports.timelines import Played, timeline
 from drowsebench.bench.scoring.drive_results import DriveResult
 from drowsebench.bench.scoring.parity import compare_responses, parity_checks, percent
 from drowsebench.pipeline.stepping import Response
@@ -113,7 +115,10 @@ def test_every_report_says_where_they_part(run):
     for text in (done.stdout, Path("out/summary.md").read_text(), Path("out/report.html").read_text()):
         for part in ("91.66%", "+5.00 / +5.00 s", "alarm only in the detector", "15.00 s", "only alarms were", "1,999"):
             assert part in text
-    assert '["alarm only in the detector", 15.0, 20.0]' in Path("out/report.html").read_text()  # on the timeline
+    results = load_results("out")
+    lanes = timeline([Played("unit", results.run, results.drives[0], outcome=None, folder=None)]).lanes
+    partings = {lane.name: lane.spans.tolist() for lane in lanes if lane.kind == "parting"}
+    assert partings == {"Alarm only in the detector": [[15, 20]]}
 
 
 @pytest.mark.usefixtures("in_this_process")

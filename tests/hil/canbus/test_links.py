@@ -139,6 +139,7 @@ def test_a_board_with_sensors_on_a_uart_is_reset_and_answers_on_can(example, wri
     assert 0.9 < start_s < end_s == 3
 
 
+@pytest.mark.slow
 def test_the_example_runs_from_the_command_line(example, cli):
     path = example(("time_scale = 10", "time_scale = 10\nmax_lateness = 600\ntimeout = 60"))
     hasty = Path("monitor.py").read_text().replace("1200, 3000", "20, 50")

@@ -131,6 +131,7 @@ BUGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bug", BUGS)
 def test_a_planted_bug_is_caught(firmware, make, drive, validate, tmp_path, bug):
     file, right, wrong, duration_s, faults = BUGS[bug]
