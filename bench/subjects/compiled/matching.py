@@ -15,6 +15,8 @@ from .feeds import Binding
 from .settings import checked_values, spellings
 
 _ELEMENT = re.compile(r"(.+)\[(\d+(?:, ?\d+)*)\]")
+# An input with one of these very names needs no unit. Speeds and angles do: vehicle code has them in two usual ones.
+_IN_ONE_USUAL_UNIT = ("eda", "lane_offset")
 _CODE = re.compile(r" *(\w+) *= *(-?\d{1,9}) *")
 
 
@@ -137,6 +139,8 @@ def _stated_unit(name: str, variable: Variable, channel: str) -> Conversion:
         stated[variable.unit] = find_unit(channel, variable.unit) or defined
     if ending := unit_in(spellings(name)[0], ".+?", units):
         stated[ending] = find_unit(channel, ending)
+    if not stated and name in _IN_ONE_USUAL_UNIT and name == channel:
+        return Conversion()
     if not stated:
         raise _unit_error(name, channel, "names no unit")
     unit, *others = set(stated.values())

@@ -89,6 +89,13 @@ def test_an_input_gets_its_channel_in_its_own_unit(build, signals, changes, para
     assert answers(build(3, changes), signals, **params).score == pytest.approx(factor * usual, rel=1e-5)
 
 
+def test_an_input_called_lane_offset_gets_metres_but_one_called_speed_needs_its_unit(build, signals):
+    in_metres = answers(build(3, {'unit="cm"': 'unit="m"'}), signals).score
+    assert np.array_equal(answers(build(3, {'unit="cm"': ""}), signals).score, in_metres)
+    with pytest.raises(DetectorInputError, match="speed: names no unit"):
+        answers(build(3, {'unit="km/h"': "", "In.VehicleSpeed": "speed"}), signals)
+
+
 def test_an_integer_input_is_rounded_and_stops_at_its_limit_with_a_notice(build, signals):
     line = 'name="In.VehicleSpeed" valueReference="1" causality="input" variability="discrete" unit="km/h" start="0"'
     spec = build(3, {f"<Float64 {line}></Float64>": f"<UInt8 {line}/>", "In.VehicleSpeed": "speed_kph"})

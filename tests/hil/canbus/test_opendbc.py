@@ -185,7 +185,7 @@ def test_every_file_gives_its_sound_messages_as_cantools_reads_them_from_the_who
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [*CARS, "j1939.toml"])
 def test_the_examples_run_from_the_command_line(example, cli, name):
-    path = example(("time_scale = 4", "time_scale = 1\nmax_lateness = 600\ntimeout = 60"), name=name)
+    path = example(("time_scale = 2", "time_scale = 1\nmax_lateness = 600\ntimeout = 60"), name=name)
     for monitor in Path().glob("*_monitor.py"):
         monitor.write_text(monitor.read_text().replace("120, 300", "1, 1").replace("1200, 3000", "5, 5"))
     done = cli("run", "hil-smoke", "--set", "duration=4", "--unit", path, "--jobs", 1)
