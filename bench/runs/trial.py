@@ -16,6 +16,7 @@ from ..drives.unseen import check_unseen
 from ..scoring.outcome import Outcome
 from ..scoring.truth import slow_spans
 from ..subjects import Profile, Subject
+from ..subjects.behind_wires import DetectorBehindWires
 from ..subjects.footprint import Footprint
 from ..subjects.subject import OnWires
 from ..workers import Broken
@@ -38,11 +39,11 @@ def trial(
     _require_channels(drive, profile)
     drive = replace(drive, notices=(*drive.notices, *check_unseen(source, drive, profile.trained_on)))
     slow = None if drive.kss is None else slow_spans(drive, rules)
-    subject = _keeping(examined.subject, keep_in, source.name, source)
+    subject = _for_one_play(examined, keep_in, source.name, source)
     outcome, footprint = isolated(examined, partial(_play, subject, profile, rules, drive, slow), label)
     if isinstance(outcome, Broken) or not drive.faults or isinstance(source, SharingDrive):
         return outcome, footprint
-    subject = _keeping(examined.subject, keep_in, source.name + WITHOUT_FAULTS, source)
+    subject = _for_one_play(examined, keep_in, source.name + WITHOUT_FAULTS, source)
     alarms, more = isolated(examined, partial(_alarms, subject, replace(drive, faults=())), label)
     if isinstance(alarms, Broken):
         own = without_its_fault_free_play(outcome, alarms)
@@ -50,7 +51,10 @@ def trial(
     return replace(outcome, alarms_without_faults=alarms), footprint | more
 
 
-def _keeping(subject: Subject, keep_in: Path | None, name: str, source: Source) -> Subject:
+def _for_one_play(examined: Examined, keep_in: Path | None, name: str, source: Source) -> Subject:
+    subject = examined.subject
+    if examined.preloads and isinstance(subject, DetectorBehindWires):
+        subject = replace(subject, preloaded_needs=examined.profile.needs)
     if keep_in is None or not isinstance(subject, OnWires):
         return subject
     folder = keep_in / capture_folder(name, source.driver, source.world_name)

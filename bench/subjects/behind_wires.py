@@ -44,6 +44,7 @@ class DetectorBehindWires:
     direct: Direct
     settings: dict[str, Any]  # keys of its unit file
     keeping: Keeping = field(default_factory=Keeping)
+    preloaded_needs: Needs | None = None  # of a user's detector whose loaded code survives a fork
 
     @classmethod
     def of(cls, options: SubjectOptions) -> Self:
@@ -80,14 +81,14 @@ class DetectorBehindWires:
         return replace(self.direct.profile(), repeats=self.settings["clock"] == "lockstep")
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
-        needs = self.direct.needs()
+        needs = self.preloaded_needs or self.direct.needs()
         signals = {name: signal for name, signal in drive.signals.items() if name in needs.channels}
         if self._forks:
             self._warm_up(needs)
-        with tempfile.TemporaryDirectory(prefix="drowsebench-") as folder:
+        with tempfile.TemporaryDirectory(prefix="drowsebench-") as folder, recorder.handed_over() as log:
             unit = self._unit(needs, signals, setup := Path(folder, "setup"))
             devices = [sensor.device for sensor in unit.sensor]
-            loader = partial(recorded_maker, self.direct, recorder.current_log())
+            loader = partial(recorded_maker, self.direct, log)
             parts = (sys.path, (loader, devices, unit.clock == "lockstep", unit.time_scale))
             setup.write_bytes(b"".join(map(cloudpickle.dumps, parts)))
             keep_in = self.keeping.folder
@@ -99,11 +100,12 @@ class DetectorBehindWires:
 
     @property
     def _forks(self) -> bool:
-        return CAN_FORK and not self.runs_users_code
+        """Only a process that has called none of the user's code may be forked: that may have started threads."""
+        return CAN_FORK and (not self.runs_users_code or self.preloaded_needs is not None)
 
     def _warm_up(self, needs: Needs) -> None:
         """What this process has loaded, no fork of it needs to."""
-        if isinstance(spare := self.direct.make(), TrainedDetector):
+        if not self.runs_users_code and isinstance(spare := self.direct.make(), TrainedDetector):
             load_kernels(spare)
         if "steering" in needs.channels:
             import_pygame()

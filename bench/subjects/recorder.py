@@ -115,6 +115,17 @@ def current_log() -> Path | None:
     return _recorder.log if _recorder else None
 
 
+@contextmanager
+def handed_over() -> Iterator[Path | None]:
+    """The log, for another process to write. This one records nothing meanwhile, and nor does a fork of it at first."""
+    recorder, log = _recorder, current_log()
+    _set_recorder(None)
+    try:
+        yield log
+    finally:
+        _set_recorder(recorder)
+
+
 def _set_recorder(recorder: _Recorder | None) -> None:
     global _recorder
     _recorder = recorder

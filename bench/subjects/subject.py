@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Protocol, runtime_checkable
 
 from ...pipeline import Signal
+from ...pipeline.detector import Needs
 from ...pipeline.models.model import Training
 from ...pipeline.stepping import Response
 from ...synth import Drive
@@ -30,6 +31,7 @@ class Profile:
     files: tuple[Path, ...] = ()  # those that the digest covers
     package: Path | None = None  # the folder of an installed detector, whose files are then its own and no library's
     trained_on: Training | None = None
+    needs: Needs | None = None  # of a detector; a unit has none
     first_block_s: float = 0.0
     ready_when: Literal["it answers", "it scores", "started"] = "it answers"  # from when its silence means no alarm
     opaque: bool = False  # it can change in ways that no hash sees

@@ -2,30 +2,45 @@
 
 import faulthandler
 import gc
+import io
 import os
+import random
 import runpy
 import sys
 import traceback
-from collections.abc import Sequence
-from typing import NoReturn
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NoReturn
 
 from .file import Unit
 
 
 class ForkedUnit(Unit):
-    """Its command is `{python} -m MODULE ...`. No code of a user's may have run in the process that starts it."""
+    """Its command is `{python} -m MODULE ...`. The process that starts it may have called no code of a user's."""
 
 
-def run_in_place(command: Sequence[str]) -> NoReturn:
-    """For Popen's `preexec_fn`: in the new process, with its pipes set up, this takes the place of exec."""
+def in_place_of_exec(command: Sequence[str]) -> Callable[[], NoReturn]:
+    """For Popen's `preexec_fn`, which is called in the new process once its pipes are set up."""
+    return partial(_run, command, random.getstate())
+
+
+def _run(command: Sequence[str], random_state: tuple[Any, ...]) -> NoReturn:
     try:
         gc.freeze()  # what the parent left is never collected, so none of it closes a file of this process
         gc.enable()
+        random.setstate(random_state)  # a fork seeds it anew
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(line_buffering=True)  # so that the console has each line at its drive time
         faulthandler.enable(2)
         os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # as exec would; or the bench could not unplug a port
         _, _, module, *sys.argv[1:] = command
         runpy.run_module(module, run_name="__main__")
         os._exit(0)
+    except SystemExit as ending:
+        if isinstance(ending.code, int | None):
+            os._exit(ending.code or 0)
+        os.write(2, f"{ending.code}\n".encode(errors="replace"))
     except BaseException:
         os.write(2, traceback.format_exc().encode(errors="replace"))
     finally:

@@ -8,7 +8,6 @@ import sys
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import IO
 from urllib.parse import urlsplit
@@ -16,7 +15,7 @@ from urllib.parse import urlsplit
 from ...scenarios import InputError
 from ..wires.links import CHUNK_BYTES, Link
 from .file import PLACEHOLDER
-from .forking import run_in_place
+from .forking import in_place_of_exec
 
 TAIL_BYTES = 600
 _GRACE_S = 1.0
@@ -71,7 +70,7 @@ class Program(Link):
                 cwd=folder,
                 env=os.environ | {"PYTHONUNBUFFERED": "1", "PWD": str(folder.absolute())},
                 start_new_session=True,
-                preexec_fn=partial(run_in_place, command) if forked else None,
+                preexec_fn=in_place_of_exec(command) if forked else None,
             )
         except OSError as error:
             raise InputError(f"command: cannot start {command[0]!r} in {folder.absolute()}: {error.strerror}") from None

@@ -96,6 +96,24 @@ threading.Thread(target=serve, daemon=True).start()"""
     assert alarms(run("asked.put(1); return answers.get()", top, drivers=2, timeout_s=5)) == [[(660, 1200)]] * 2
 
 
+def test_on_wires_too_it_is_loaded_once_and_each_drive_starts_afresh(run):
+    top = "calls = []; print('loaded', file=open('log', 'a'))"
+    body = "calls.append(1); print('call', len(calls)); return Decision(len(calls) > 10, random.random())"
+    wired = run(body, top, drivers=2, via="hil", out="out")
+    assert alarms(wired) == [[(660, 1200)]] * 2
+    assert Path("log").read_text().split() == ["loaded"]
+    assert [each.metrics["auc"] for each in wired.drives] == [each.metrics["auc"] for each in run(drivers=2).drives]
+    consoles = [path.read_text() for path in Path("out").rglob("console*")]
+    assert [("call 20" in text, "Traceback" in text) for text in consoles] == [(True, False)] * 2
+
+
+def test_on_wires_what_cannot_be_forked_is_loaded_in_the_unit(run):
+    top = """
+asked, answers = queue.Queue(), queue.Queue()
+threading.Thread(target=lambda: [answers.put(asked.get() > 600) for _ in range(99)], daemon=True).start()"""
+    assert alarms(run("asked.put(block.time_s); return answers.get()", top, via="hil", timeout_s=5)) == [[(660, 1200)]]
+
+
 def test_slow_loading_is_paid_once_and_so_is_a_library_that_is_imported_late(run):
     top = "import sys; print('loaded', file=open('log', 'a'))"
     body = "block.time_s == 60 and print('wave' in sys.modules, file=open('log', 'a')); import wave; return False"
