@@ -51,7 +51,8 @@ def options_of(subject, other, folder):
 def cost_of_an_hour(version, folder, options):
     """Seconds of CPU and of wall time, and what the unit found."""
     run = ("run", "drives", "--jobs", 1, "--out", "out")
-    bench(version, folder, *run, *options[1], "--span", ":4min")  # so that nothing is compiled on the clock
+    for each in options:
+        bench(version, folder, *run, *each, "--span", ":4min")  # so that nothing is compiled on the clock
     direct, wired = (bench(version, folder, *run, *each) for each in options)
     drives = json.loads((folder / "out" / "results.json").read_text(encoding="utf-8"))["drives"]
     print(f"  {version}: {direct[0]:.1f} s of CPU without wires, and {wired[0]:.1f} s with them", flush=True)

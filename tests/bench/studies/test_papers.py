@@ -30,5 +30,5 @@ def test_a_quick_run_has_every_model_and_shows_what_random_splits_hide(cli, open
     random_splits, unseen = accuracies.T
     assert len(accuracies) == 8 and (random_splits > 0.85).all() and (unseen < random_splits - 0.2).all()
     page = open_page(Path("out/papers/papers.html"), width=390)
-    assert len(page.all("figure.chart svg[tabindex]")) == 8 and page.width <= 390
+    assert len(page.all("figure.chart .plot[tabindex] svg")) == 8 and page.width <= 390
     assert "AUC 0." in page.one("figure.chart", "Unseen drivers").text

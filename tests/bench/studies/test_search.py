@@ -38,7 +38,7 @@ def test_failures_are_written_as_a_suite_that_fails_again_and_the_right_paramete
     shares = dict(line.split()[-2:] for line in lines if "driver." in line)
     assert list(shares)[-1] == "driver.report_bias" and int(shares["driver.report_bias"][:-1]) < 3
     page = open_page(Path("out/search/search.html"), width=390)
-    assert len(page.all("figure.chart svg[tabindex]")) == 3 and page.width <= 390
+    assert len(page.all("figure.chart .plot[tabindex] svg")) == 3 and page.width <= 390
     _, *again = shlex.split(page.texts(".command code")[0])
     assert cli(*again, "--jobs", 1).returncode == 0
     summary = bench.load_results("out/replay").summary

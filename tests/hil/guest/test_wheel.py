@@ -111,7 +111,7 @@ def test_up_and_down_can_be_repeated_and_leave_nothing(seen):
         ("gadget taken", "InputError: .*another run"),
         ("down during a run", r"\[2, .*another run"),
         ("gadget gone", "InputError: .*gadget up"),
-        ("gadget unread", "the unit stopped reading wheel.*holds the wheel open"),
+        ("gadget unread", "DriveError: the unit stopped reading wheel.*holds the wheel open"),
     ],
 )
 def test_what_cannot_work_is_explained(seen, story, complaint):
