@@ -11,6 +11,7 @@ from .cases import Cases, Labels
 from .metrics import CONFIDENCE
 
 SHUFFLES = 2000
+_SHUFFLES_AT_ONCE = 100  # all of them would double the memory of a large run
 
 
 def crossed(*labels: Labels | Flags) -> Labels:
@@ -97,7 +98,7 @@ def beyond_chance(contrasts: Sequence[Contrast], risk: float) -> Flags:
     spreads = np.linalg.norm(surpluses, axis=1) + 1e-12
     signs = np.random.default_rng(0).choice([-1.0, 1.0], (SHUFFLES, surpluses.shape[1]))
     observed, flipped = surpluses.sum(axis=1) / spreads, signs @ surpluses.T / spreads
-    passes_by_drivers = _beyond_the_largest(observed, flipped, risk)
+    passes_by_drivers = _beyond_the_largest(observed, flipped.max(axis=1), risk)
 
     clustering = max(float(np.median(spreads**2 / [each.variance for each in contrasts])), 1)
     needed = NormalDist().inv_cdf(1 - risk / len(contrasts)) * np.sqrt(clustering)  # by Bonferroni's rule
@@ -110,15 +111,17 @@ def group_scores(groups: Flags, values: Floats, risk: float) -> Floats:
 
     Traits are drawn at random, so dealing the values out anew gives exactly what chance does.
     """
-    centred = groups - groups.mean(axis=1, keepdims=True)
-    scaled = centred / np.linalg.norm(centred, axis=1, keepdims=True)
-    dealt = np.random.default_rng(0).permuted(np.tile(values, (SHUFFLES, 1)), axis=1)
+    shares = groups.mean(axis=1, keepdims=True)
+    scaled = groups - shares
+    scaled /= np.sqrt(len(values) * shares * (1 - shares))  # to a length of 1
+    random, batch = np.random.default_rng(0), np.tile(values, (_SHUFFLES_AT_ONCE, 1))
+    largest = [(random.permuted(batch, axis=1) @ scaled.T).max(axis=1) for _ in range(SHUFFLES // _SHUFFLES_AT_ONCE)]
     scores = scaled @ values
-    return np.where(_beyond_the_largest(scores, dealt @ scaled.T, risk), scores, 0)
+    return np.where(_beyond_the_largest(scores, np.concatenate(largest), risk), scores, 0)
 
 
-def _beyond_the_largest(observed: Floats, shuffled: Floats, risk: float) -> Flags:
+def _beyond_the_largest(observed: Floats, largest: Floats, risk: float) -> Flags:
     """Westfall and Young's test: each is held against the largest of all in each shuffle."""
-    as_large = (shuffled.max(axis=1)[:, None] >= observed - 1e-9).sum(axis=0)
-    beyond: Flags = (as_large + 1) / (len(shuffled) + 1) <= risk
+    as_large = (largest[:, None] >= observed - 1e-9).sum(axis=0)
+    beyond: Flags = (as_large + 1) / (len(largest) + 1) <= risk
     return beyond
