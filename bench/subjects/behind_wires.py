@@ -83,9 +83,9 @@ class DetectorBehindWires:
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         needs = self.preloaded_needs or self.direct.needs()
         signals = {name: signal for name, signal in drive.signals.items() if name in needs.channels}
-        if self._forks:
-            self._warm_up(needs)
         with tempfile.TemporaryDirectory(prefix="drowsebench-") as folder, recorder.handed_over() as log:
+            if self._forks:
+                self._warm_up(needs)
             unit = self._unit(needs, signals, setup := Path(folder, "setup"))
             devices = [sensor.device for sensor in unit.sensor]
             loader = partial(recorded_maker, self.direct, log)

@@ -34,14 +34,20 @@ def _run(command: Sequence[str], random_state: tuple[Any, ...]) -> NoReturn:
                 stream.reconfigure(line_buffering=True)  # so that the console has each line at its drive time
         faulthandler.enable(2)
         os.closerange(3, os.sysconf("SC_OPEN_MAX"))  # as exec would; or the bench could not unplug a port
-        _, _, module, *sys.argv[1:] = command
-        runpy.run_module(module, run_name="__main__")
-        os._exit(0)
-    except SystemExit as ending:
-        if isinstance(ending.code, int | None):
-            os._exit(ending.code or 0)
-        os.write(2, f"{ending.code}\n".encode(errors="replace"))
+        os._exit(_exit_status_of(command))
     except BaseException:
         os.write(2, traceback.format_exc().encode(errors="replace"))
     finally:
         os._exit(1)
+
+
+def _exit_status_of(command: Sequence[str]) -> int:
+    """Once this has returned, the module's objects are freed, which flushes the files that they held."""
+    _, _, module, *sys.argv[1:] = command
+    try:
+        runpy.run_module(module, run_name="__main__")
+    except SystemExit as ending:
+        if not isinstance(ending.code, int | None):
+            raise
+        return ending.code or 0
+    return 0

@@ -107,6 +107,13 @@ def test_on_wires_too_it_is_loaded_once_and_each_drive_starts_afresh(run):
     assert [("call 20" in text, "Traceback" in text) for text in consoles] == [(True, False)] * 2
 
 
+@pytest.mark.parametrize("via", ["direct", "hil"])
+def test_a_log_that_the_detector_never_closes_is_whole(run, via):
+    body = "self.log = getattr(self, 'log', None) or open('log', 'w'); print(block.time_s, file=self.log); return False"
+    run(body, via=via)
+    assert len(Path("log").read_text().split()) == 20
+
+
 def test_on_wires_what_cannot_be_forked_is_loaded_in_the_unit(run):
     top = """
 asked, answers = queue.Queue(), queue.Queue()
