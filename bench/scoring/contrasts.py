@@ -11,7 +11,7 @@ from .cases import Cases, Labels
 from .metrics import CONFIDENCE
 
 SHUFFLES = 2000
-_SHUFFLES_AT_ONCE = 100  # all of them would double the memory of a large run
+_SHUFFLES_AT_ONCE = 100  # all at once would take tens of megabytes for 600 drivers
 
 
 def crossed(*labels: Labels | Flags) -> Labels:

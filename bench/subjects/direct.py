@@ -95,7 +95,6 @@ class Direct:
             package=_package_of(detector),
             trained_on=model.trained_on if model else None,
             needs=needs,
-            first_block_s=needs.end_s(needs.first_step),
             ready_when="it scores" if model else "it answers",
             opaque=not (plain and isinstance(given, str)),  # a class made in Python may have closed over anything
         )

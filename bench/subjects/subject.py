@@ -32,10 +32,14 @@ class Profile:
     package: Path | None = None  # the folder of an installed detector, whose files are then its own and no library's
     trained_on: Training | None = None
     needs: Needs | None = None  # of a detector; a unit has none
-    first_block_s: float = 0.0
     ready_when: Literal["it answers", "it scores", "started"] = "it answers"  # from when its silence means no alarm
     opaque: bool = False  # it can change in ways that no hash sees
     repeats: bool = True  # a drive gives the same answers every time, as it cannot in real time
+
+    @property
+    def first_block_s(self) -> float:
+        """When a detector's window is first full."""
+        return self.needs.end_s(self.needs.first_step) if self.needs else 0.0
 
 
 class Subject(Protocol):
