@@ -7,13 +7,21 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from numbers import Real
-from typing import Protocol
+from typing import Literal, Protocol, get_args
 
 import numpy as np
 
 from .signals import CHANNELS, Floats
 
 SHORTEST_STEP_S = 0.001
+
+State = Literal["microsleep", "sleep", "unresponsive"]
+STATES: tuple[State, ...] = get_args(State)  # from the lightest to the deepest
+
+
+def depth_of(state: State | None) -> int:
+    """0 for no state, then 1 to 3 in the order of `STATES`."""
+    return 0 if state is None else STATES.index(state) + 1
 
 
 class DetectorInputError(ValueError):
@@ -22,10 +30,11 @@ class DetectorInputError(ValueError):
 
 @dataclass(frozen=True)
 class Decision:
-    """Whether to warn now. A higher score means drowsier."""
+    """Whether to warn now. A higher score means drowsier, and `state` names an eye closure that is going on."""
 
     alarm: bool | np.bool_
     score: float | None = None
+    state: State | None = None
 
 
 class Block(Mapping[str, Floats]):
@@ -154,4 +163,6 @@ def as_decision(answer: object) -> Decision | None:
         raise TypeError(f"update returned {answer!r}; allowed: a bool, a Decision whose alarm is a bool, or None")
     if decision.score is not None and not isinstance(decision.score, float | Real):
         raise TypeError(f"update returned the score {decision.score!r}; allowed: a number or None")
+    if decision.state is not None and not (isinstance(decision.state, str) and decision.state in STATES):
+        raise TypeError(f"update returned the state {decision.state!r}; allowed: {', '.join(STATES)} or None")
     return decision

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
-from .detector import Block, Detector, Needs, as_decision
+from .detector import Block, Detector, Needs, as_decision, depth_of
 from .models import TrainedDetector
 from .signals import CHANNELS, Flags, Floats, Signal
 
@@ -21,6 +22,7 @@ class Response:
     alarm: Flags
     score: Floats  # NaN where none was given
     diagnostics: dict[str, Any] = field(default_factory=dict)  # plain JSON values, kept in the results
+    depth: NDArray[np.int8] | None = None  # the `depth_of` each state; None if the subject never named one
 
     def alarms(self, end_s: float) -> Floats:
         """Rows of start and end, for a drive that ends at `end_s`."""
@@ -87,6 +89,7 @@ def respond(detector: Detector, signals: Mapping[str, Signal], tick: Callable[[]
             error.add_note(f"at {end_s:g} s of the drive")
             raise
         if decision is not None:
-            said.extend((end_s, bool(decision.alarm), np.nan if decision.score is None else decision.score))
-    time_s, alarm, score = np.frombuffer(said).reshape(-1, 3).T
-    return Response(time_s, alarm > 0, score)
+            given_score = np.nan if decision.score is None else decision.score
+            said.extend((end_s, bool(decision.alarm), given_score, depth_of(decision.state)))
+    time_s, alarm, score, depth = np.frombuffer(said).reshape(-1, 4).T
+    return Response(time_s, alarm > 0, score, depth=depth.astype(np.int8) if depth.any() else None)

@@ -41,8 +41,9 @@ class Truth:
     breaths_s: Floats = field(default_factory=lambda: np.empty(0))  # ends of inhalation
     events: tuple[TrueEvent, ...] = ()
     traits: dict[str, float] = field(default_factory=dict)
-    route: Route | None = None  # None where it is not known, as is the next
+    route: Route | None = None  # None where it is not known, as are the next two
     departures_s: Floats | None = None  # when a tyre reached a line that the driver did not mean to cross
+    closures_s: Floats | None = None  # rows of start and end: each time the eyes were truly shut for 0.5 s or more
 
 
 @dataclass(frozen=True)
