@@ -9,17 +9,19 @@ from .....scenarios.tables.sheets import check_size
 from ..columns import ColumnOption
 from ..reading import Reading
 from . import devices
+from .biopac import read_biopac
 from .edf import read_edf
 from .mdf import read_mdf
 from .part import Part
 from .table import read_table_part
+from .wfdb import read_wfdb, wfdb_files
 
 _BY_SUFFIX = {
     ".edf": read_edf,
     ".mf4": read_mdf,
     ".mdf": read_mdf,
-    ".hea": devices.read_wfdb,
-    ".acq": devices.read_biopac,
+    ".hea": read_wfdb,
+    ".acq": read_biopac,
 }
 SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".xlsx", *_BY_SUFFIX)
 
@@ -62,7 +64,7 @@ def files_of(path: Path) -> list[Path]:
                     raise InputError(f"{file}: the file is empty")
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from None
-    return devices.wfdb_files(header) if header.suffix == ".hea" else files
+    return wfdb_files(header) if header.suffix == ".hea" else files
 
 
 def is_recording(path: Path) -> bool:

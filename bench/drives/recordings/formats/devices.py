@@ -1,7 +1,6 @@
-"""The files of laboratory recorders and wearables: WFDB, Biopac, Empatica E4 and OpenSignals."""
+"""The files of wearables: Empatica E4 and OpenSignals."""
 
 import json
-import logging
 import re
 from functools import partial
 from pathlib import Path
@@ -11,64 +10,13 @@ import numpy as np
 
 from .....pipeline.signals import Floats
 from .....scenarios import InputError
-from .....scenarios.tables.sheets import check_size, check_values, read_sheet
+from .....scenarios.tables.sheets import read_sheet
 from ..reading import Reading
-from .part import Part, StoredSignal, import_library, library_errors, part_from_signals, with_times
+from .part import Part, StoredSignal, library_errors, part_from_signals, with_times
 
 E4_FILES = {"bvp.csv": ("BVP", ""), "eda.csv": ("EDA", "uS")}
 # The microsiemens of a full-scale count, by PLUX's transfer functions: the supply voltage over the sensor's gain.
 PLUX_EDA_US = {"biosignalsplux": 3 / 0.12, "channeller": 3 / 0.12, "bitalino_rev": 3.3 / 0.132}
-
-
-def wfdb_files(header: Path) -> list[Path]:
-    """The header, and the signal files that it names."""
-    wfdb = import_library("wfdb")
-    with library_errors(header, "a WFDB header"):
-        record = wfdb.rdheader(str(header.absolute().with_suffix("")))
-        if hasattr(record, "seg_name"):
-            raise InputError(f"{header}: is a record in several segments; name the header of one")
-        check_values(header, (record.sig_len or 0) * sum(record.samps_per_frame))
-        files = [header.with_name(name) for name in dict.fromkeys(record.file_name)]
-    for file in files:
-        if not file.is_file():
-            raise InputError(f"{header}: its signal file {file.name} is missing")
-        check_size(file, file.stat().st_size)
-    return [header, *files]
-
-
-def read_wfdb(path: Path, reading: Reading) -> Part:
-    wfdb_files(path)
-    with library_errors(path, "a WFDB record"):
-        record = import_library("wfdb").rdrecord(str(path.absolute().with_suffix("")), smooth_frames=False)
-    signals = zip(record.sig_name, record.units, record.e_p_signal, record.samps_per_frame, strict=True)
-    stored = [
-        StoredSignal(name or "", unit, partial(with_times, values, record.fs * each))
-        for name, unit, values, each in signals
-    ]
-    return part_from_signals(path, stored, reading.mappings)
-
-
-def read_biopac(path: Path, reading: Reading) -> Part:
-    bioread = import_library("bioread")
-
-    def load(index: int) -> tuple[Floats, Floats]:
-        channel = bioread.read(str(path), channel_indexes=[index]).channels[index]
-        if len(channel.data) != channel.point_count:
-            raise ValueError(f"{channel.name} has {len(channel.data)} of its {channel.point_count} samples")
-        return with_times(channel.data, channel.samples_per_second)
-
-    logging.getLogger("bioread").disabled = True  # it logs a traceback for what is then raised here
-    with library_errors(path, "an AcqKnowledge file"):
-        channels = bioread.read_headers(str(path)).channels
-        check_values(path, sum(each.point_count for each in channels))
-        # AcqKnowledge follows a name with its amplifier or its band: "EDA - GSR100C", "EDA (0 - 35 Hz)".
-        names = [re.sub(r"\s*(\(.*Hz\)| - \w+\d\w*)$", "", each.name) for each in channels]
-        mapped = {index for each in reading.mappings for index in each.indexes_in([each.name for each in channels])}
-        stored = [
-            StoredSignal(each.name if index in mapped else names[index], each.units, partial(load, index))
-            for index, each in enumerate(channels)
-        ]
-        return part_from_signals(path, stored, reading.mappings)
 
 
 def e4_files(path: Path) -> list[Path]:
