@@ -40,6 +40,7 @@ class Part:
     traces: dict[str, Trace]  # channels, and perhaps "kss"
     clock: Clock
     zero_s: float  # on that clock, where the times of the traces count from
+    swapped_zero_s: float | None = None  # the same, if day and month may also be read the other way round
     options: frozenset[ColumnOption]  # the --column options that it took
     notices: tuple[str, ...]
     timed: bool = True  # by the file, and not by --rate
