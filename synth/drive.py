@@ -70,6 +70,7 @@ class Drive:
     origin: Origin | None = None  # None for a recording
     faults: tuple[Fault, ...] = ()  # not yet applied to the signals; each draw in them is already a number
     notices: tuple[str, ...] = ()
+    person: str | None = None  # who drove a recording, if that is known
 
     @property
     def duration_s(self) -> float:

@@ -48,7 +48,12 @@ def assemble(name: str, parts: Sequence[Part], check_units: bool = True) -> Driv
     if rated := [part for part in [*sensors, *logs] if "kss" in part.traces]:
         notices += [f"took the ratings of {rated[-1].path.name}, not those of {part.path.name}" for part in rated[:-1]]
         drive = _with_ratings(drive, rated[-1], start_s)
-    return replace(drive, notices=tuple(notices))
+    return replace(drive, notices=tuple(notices), person=_person(parts))
+
+
+def _person(parts: Sequence[Part]) -> str | None:
+    """Who drove, by the first file that says so."""
+    return next((part.person for part in parts if part.person), None)
 
 
 def _refuse_unclocked_logs(sensors: Sequence[Part], logs: Sequence[Part]) -> None:

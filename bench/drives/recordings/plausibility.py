@@ -54,7 +54,7 @@ def check_channel(part: Part, channel: str, signal: Signal, check_units: bool) -
         )
     if (largest := max(values.max(), -values.min())) > 1e12:
         raise InputError(f"{where}: holds {largest:.3g}, which is no measurement; leave such cells empty")
-    if check_units and (wrong := _wrong_unit(channel, signal, trace.unit_is_assumed)):
+    if check_units and (wrong := _wrong_unit(channel, signal, trace.unit.assumed)):
         raise InputError(
             f'{where}: {wrong.symptom}; give its unit with --column "{channel}={trace.label}:UNIT", '
             f"likely {wrong.likely}"

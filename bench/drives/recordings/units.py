@@ -84,6 +84,8 @@ class Conversion:
     inverse: bool = False  # as from resistance to conductance
     normalise: bool = False  # centre on the median, and scale to SCALED_PEAK
     assumed: bool = False  # neither the file nor the user named a unit
+    spelling: str = field(default="", compare=False)  # as --column takes it, without a sign
+    typed_sign: str = ""  # "+" or "-" if the user said which way up the signal is
 
     def convert(self, values: Floats) -> Floats:
         scaled = values if self.factor == 1 else values * self.factor
@@ -98,17 +100,23 @@ def find_unit(quantity: str, spelling: str) -> Conversion | None:
     units = quantities()[quantity].units
     name = plain(spelling)
     if units.factors and (name or not units.may_be_bare):
-        return Conversion(factor=units.factors[name], inverse=name in _OHMS) if name in units.factors else None
+        if name not in units.factors:
+            return None
+        return Conversion(factor=units.factors[name], inverse=name in _OHMS, spelling=spelling)
     if name in _RATES:
         return None
     if name == "scaled" and quantity != "kss":
-        return None if CHANNELS[quantity].is_state else Conversion(normalise=True)
+        return None if CHANNELS[quantity].is_state else Conversion(normalise=True, spelling=name)
     return Conversion()
 
 
 def typed_unit(quantity: str, text: str) -> Conversion | None:
     """As `find_unit`, but a sign or a factor may come first: `-deg`, or `450deg` for an axis from -1 to 1."""
-    sign, number, spelling = re.split(r"^\s*(-?)(\d*\.?\d+(?:e-?\d+)?)?", text, maxsplit=1)[1:]
+    sign, number, spelling = re.split(r"^\s*([-+]?)(\d*\.?\d+(?:e-?\d+)?)?", text, maxsplit=1)[1:]
     unit = find_unit(quantity, spelling)
     factor = float(sign + (number or "1"))
-    return replace(unit, factor=unit.factor * factor) if unit and factor and math.isfinite(factor) else None
+    if not (unit and factor and math.isfinite(factor)):
+        return None
+    unsigned = text.strip().removeprefix(sign)
+    typed_sign = sign or ("+" if unsigned == "1" else "")
+    return replace(unit, factor=unit.factor * factor, spelling=unsigned, typed_sign=typed_sign)

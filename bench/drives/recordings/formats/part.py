@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
@@ -29,7 +29,7 @@ class Trace:
     label: str
     time_s: Floats
     values: Floats
-    unit_is_assumed: bool = False
+    unit: Conversion = field(default_factory=Conversion)  # that the file had them in
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -44,6 +44,8 @@ class Part:
     options: frozenset[ColumnOption]  # the --column options that it took
     notices: tuple[str, ...]
     timed: bool = True  # by the file, and not by --rate
+    from_known_device: bool = False  # its format settles which way up its signals are
+    person: str | None = None  # whose it is, if the file says so
 
     @property
     def has_only_ratings(self) -> bool:
@@ -96,7 +98,7 @@ def part_from_signals(
         if values.dtype.kind == "U":
             values = _levels_of_names(f"{path}: {labels[choice.index]}", name, values)
         unit = choice.unit or Conversion()
-        traces[name] = Trace(labels[choice.index], time_s, unit.convert(values), unit.assumed)
+        traces[name] = Trace(labels[choice.index], time_s, unit.convert(values), unit)
     return Part(path=path, traces=traces, clock=clock, zero_s=zero_s, options=options_used(chosen), notices=notices)
 
 

@@ -49,7 +49,7 @@ def read_table_part(path: Path, reading: Reading) -> Part:
         zero_s = 0.0
         time_s = _sample_numbers(sheet, lines) / _rate_hz(sheet, reading, mappings, set(values))
     traces = {
-        name: Trace(columns[name].heading, time_s, each, (chosen[name].unit or Conversion()).assumed)
+        name: Trace(columns[name].heading, time_s, each, chosen[name].unit or Conversion())
         for name, each in values.items()
     }
     return Part(
