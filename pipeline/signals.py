@@ -16,6 +16,7 @@ Flags = NDArray[np.bool_]
 
 BODY_HZ = 64
 VEHICLE_HZ = 60
+CAMERA_HZ = 60
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,6 +106,17 @@ CHANNELS = {
             aliases=("lane_?cente?ring(_?active)?",),
             is_state=True,
             levels={"on": 1, "off": 0},
+            may_be_constant=True,
+        ),
+        Channel(name="eyelid", rate_hz=CAMERA_HZ, unit="", column="eyelid", group="camera", may_be_constant=True),
+        Channel(
+            name="eye_quality",
+            rate_hz=CAMERA_HZ,
+            unit="",
+            column="eye_quality",
+            group="camera",
+            is_state=True,
+            is_share=True,
             may_be_constant=True,
         ),
     )

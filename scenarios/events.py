@@ -37,6 +37,11 @@ KINDS = {
     "loose-electrode": EventKind(),
     "belt-slip": EventKind(),
     "clipping": EventKind(),
+    "eyes-shut": EventKind(longest_s=60),
+    "long-blink": EventKind(longest_s=3),
+    "glance-down": EventKind(longest_s=15),
+    "squinting": EventKind(),
+    "face-lost": EventKind(),
 }
 
 

@@ -20,6 +20,8 @@ CHANNEL_NAMES = (
     "yaw_rate",
     "indicator",
     "assist",
+    "eyelid",
+    "eye_quality",
 )
 
 

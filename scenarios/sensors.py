@@ -46,6 +46,12 @@ class YawSensor(VehicleSensor):
     sway: _Amount = Field(None, description="Scales the rocking of the body on the road, which the gyro reads; 0: none")
 
 
+class EyeSensor(VehicleSensor):
+    losses: _Amount = Field(None, description="Scales how often the camera loses the face by chance; 0: never")
+    glare: _Amount = Field(None, description="Scales how often glasses reflect; 0: never")
+    foreshortening: _Amount = Field(None, description="Scales how far a glance down is misread; 0: not at all")
+
+
 class Sensors(Section):
     placement: Literal["finger", "wrist"] = Field("finger", description="Of the PPG and EDA sensors")
     movement: Annotated[Value, Within(0, 10)] = Field(1.0, description="Scales movement artefacts; 0: none")
@@ -60,6 +66,8 @@ class Sensors(Section):
     yaw_rate: YawSensor = YawSensor()
     indicator: StateSensor = StateSensor()
     assist: StateSensor = StateSensor()
+    eyelid: EyeSensor = EyeSensor()
+    eye_quality: GradedSensor = GradedSensor()  # it comes with each reading of the eyelid
 
     def is_ideal(self, channel: str) -> bool:
         sensor: AnySensor = getattr(self, channel)

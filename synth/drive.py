@@ -8,6 +8,8 @@ from ..pipeline.signals import Floats, Signal
 from ..scenarios.faults import Fault
 from .random_streams import Split
 
+SHORTEST_CLOSURE_S = 0.5
+
 
 @dataclass(frozen=True)
 class TrueEvent:

@@ -10,6 +10,7 @@ import numpy as np
 from ..pipeline.signals import Floats
 from ..scenarios import KINDS, Scenario
 from ..scenarios.world.events import EventConstants
+from ..scenarios.world.steering import SteeringEventConstants
 from .constants import at_kss
 from .drive import TrueEvent
 from .grid import GRID_HZ, samples_between
@@ -73,6 +74,14 @@ def chance_events(
             end_s = min(start_s + min(length_s, KINDS[kind].longest_s), len(kss))
             events.append(TrueEvent(kind=kind, start_s=start_s, end_s=end_s))
     return events
+
+
+def glances_s(distraction: TrueEvent, constants: SteeringEventConstants) -> list[tuple[float, float]]:
+    """The start and end of each look away from the road during a distraction."""
+    if not (glance_s := constants.glance_s * distraction.size):
+        return []
+    starts_s = np.arange(distraction.start_s, distraction.end_s, glance_s + constants.glance_back_s).tolist()
+    return [(at_s, min(at_s + glance_s, distraction.end_s)) for at_s in starts_s]
 
 
 def event_level(events: Sequence[TrueEvent], kind: str, size: int, rate_hz: int = GRID_HZ) -> Floats:

@@ -9,6 +9,7 @@ import numpy as np
 from ..pipeline.signals import BODY_HZ, CHANNELS, Floats, Signal
 from ..scenarios import Sensors, World
 from .body import Body
+from .eyes import DriverCamera, Eyes
 from .grid import GRID_HZ, VEHICLE_SAMPLES_PER_TICK
 from .lane_camera import LaneCamera
 from .noise import drift, smooth_drift, upsample
@@ -23,6 +24,7 @@ class Models:
 
     driving: Driving
     body: Body
+    eyes: Eyes
     sensors: Sensors
     world: World
     person: RandomStreams
@@ -40,6 +42,15 @@ class Models:
             constants=self.world.instruments,
             offset_readout=self.readout("lane_offset"),
             quality_readout=self.readout("lane_quality"),
+        )
+
+    @cached_property
+    def driver_camera(self) -> DriverCamera:
+        return DriverCamera(
+            eyes=self.eyes,
+            world=self.world,
+            eyelid_readout=self.readout("eyelid"),
+            quality_readout=self.readout("eye_quality"),
         )
 
 
@@ -99,6 +110,8 @@ PRODUCERS: dict[str, Callable[[Models], Floats]] = {
     "yaw_rate": _yaw_rate_deg_s,
     "indicator": lambda models: _state(models, "indicator", models.driving.journey.indicator),
     "assist": lambda models: _state(models, "assist", models.driving.journey.assist),
+    "eyelid": lambda models: models.driver_camera.eyelid(),
+    "eye_quality": lambda models: models.driver_camera.quality(),
 }
 
 

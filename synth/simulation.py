@@ -12,6 +12,7 @@ from ..scenarios.world_files import CENTRAL, WorldChoice
 from .body import Body
 from .drive import Drive, Origin, TrueEvent, Truth
 from .events import chance_events, scripted_events
+from .eyes import Eyes, EyeState
 from .grid import GRID_HZ
 from .noise import upsample
 from .producers import Models, check_channels, produce
@@ -64,9 +65,15 @@ def simulate(
         person=person,
         streams=streams.within("body"),
     )
+    eyes = Eyes(
+        state=EyeState(kss, driving.mood[::GRID_HZ], traits, world, streams.within("eyes")),
+        events=driving.events,
+        steering=world.steering.events,
+    )
     models = Models(
         driving=driving,
         body=body,
+        eyes=eyes,
         sensors=scenario.sensors,
         world=world,
         person=person,
@@ -84,6 +91,7 @@ def simulate(
             traits=traits,
             route=driving.route,
             departures_s=driving.departures_s,
+            closures_s=eyes.closures_s,
         ),
         origin=Origin(
             scenario_hash=scenario.digest,
@@ -128,6 +136,8 @@ def draw_traits(scenario: Scenario, world: World, person: RandomStreams) -> dict
     if given["body_signs"] is None:
         unresponsive = person.uniform("unresponsive") < world.body.unresponsive_share
         given["body_signs"] = world.body.unresponsive_signs if unresponsive else 1.0
+    if given["glasses"] is None:
+        given["glasses"] = float(person.uniform("wears glasses") < world.eyes.camera.glasses_share)
     return {name: person.draw(value, name) for name, value in given.items()}
 
 

@@ -5,6 +5,7 @@ from .body import BodyConstants
 from .breathing import BreathingConstants
 from .constants import Constants
 from .events import EventConstants
+from .eyes import EyeConstants
 from .heart import HeartConstants, PulseConstants
 from .instruments import InstrumentConstants
 from .journey import JourneyConstants
@@ -28,6 +29,7 @@ class World(Constants):
     heart: HeartConstants = HeartConstants()
     pulse: PulseConstants = PulseConstants()
     skin: SkinConstants = SkinConstants()
+    eyes: EyeConstants = EyeConstants()
     sensors: SensorConstants = SensorConstants()
     instruments: InstrumentConstants = InstrumentConstants()
     road: RoadConstants = RoadConstants()

@@ -52,6 +52,11 @@ class Occurrences(ByEventKind):
     loose_electrode: Occurrence = assumed(Occurrence(usual_s=60))
     belt_slip: Occurrence = assumed(Occurrence(usual_s=300))
     clipping: Occurrence = assumed(Occurrence(usual_s=60))
+    eyes_shut: Occurrence = assumed(Occurrence(usual_s=4))
+    long_blink: Occurrence = assumed(Occurrence(usual_s=0.7))
+    glance_down: Occurrence = assumed(Occurrence(usual_s=1.5))
+    squinting: Occurrence = assumed(Occurrence(usual_s=60))
+    face_lost: Occurrence = assumed(Occurrence(usual_s=10))
 
     @model_validator(mode="after")
     def _not_too_long(self) -> Self:

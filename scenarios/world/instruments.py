@@ -86,6 +86,10 @@ class InstrumentConstants(Constants):
         VehicleInstrument(resolution=0.05, rate_hz=50, noise=0.1, bias=0.2, bias_s=1800),
         source="Steps on CAN run from 0.01 to 0.244 °/s",
     )
+    eyelid: VehicleInstrument = assumed(
+        VehicleInstrument(resolution=0.005, rate_hz=60, noise=0.02, bias=0.015, bias_s=20),
+        source="The rate is that of the tracker in the Monash study",
+    )
     indicator_hz: _RateHz = assumed(10, "Hz", "Readings of `indicator` a second")
     assist_hz: _RateHz = assumed(10, "Hz", "Readings of `assist` a second")
     camera: CameraConstants = CameraConstants()

@@ -13,7 +13,7 @@ from ..drive import Route, TrueEvent
 from ..grid import GRID_HZ, VEHICLE_SAMPLES_PER_TICK, samples_between
 from ..noise import upsample
 from ..random_streams import RandomStreams
-from .impairment import impairment_in_spells
+from .impairment import drowsy_mood, impairment_in_spells
 from .journey import Journey, plan_journey
 from .layout import Road
 from .loop import LANE_CENTRING, ControlArguments, StyleArguments, VehicleArguments, close_loop
@@ -28,6 +28,7 @@ class Driving:
     steering_deg: Floats
     deviation_m: Floats  # left of the middle of the lane that the driver wants
     yaw_rate_deg_s: Floats
+    mood: Floats  # on the slow grid: how near the driver was to a drowsy spell, in SDs
     journey: Journey
     route: Route
     departures_s: Floats
@@ -56,7 +57,8 @@ def simulate_driving(
 ) -> Driving:
     """Drive a road, with the KSS given on the slow grid."""
     vehicle, style = world.vehicles.of(vehicle_name)
-    impaired = impairment_in_spells(kss, events, traits, world.steering.impairment, streams)
+    mood = drowsy_mood(len(kss), events, world.steering.impairment, streams)
+    impaired = impairment_in_spells(kss, mood, traits, world.steering.impairment)
     journey = plan_journey(road, vehicle, impaired, events, traits, world, streams.within("journey"))
     events = [each for each in journey.events if not _nods_off_while_standing(each, journey)]
     path = plan_path(journey, vehicle, style, world.steering)
@@ -76,6 +78,7 @@ def simulate_driving(
         steering_deg=np.degrees(loop.wheel_rad) * traits["steering_ratio"],
         deviation_m=loop.deviation_m,
         yaw_rate_deg_s=np.degrees(upsample(path.yaw_rate_rad_s, VEHICLE_SAMPLES_PER_TICK) + loop.swing_rad_s),
+        mood=mood,
         journey=journey,
         route=Route(
             vehicle=vehicle_name,

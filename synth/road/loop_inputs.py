@@ -8,7 +8,7 @@ from ...pipeline.signals import Flags, Floats
 from ...scenarios.world.steering import SteeringConstants, SteeringEventConstants
 from ...scenarios.world.vehicles import SteeringStyle
 from ..drive import TrueEvent
-from ..events import event_level
+from ..events import event_level, glances_s
 from ..grid import GRID_HZ, samples_between
 from ..noise import drift, low_pass, smooth_drift
 from ..random_streams import RandomStreams
@@ -101,16 +101,19 @@ def _without_last_digits(values: Floats) -> Floats:
 def _lapses(holding: Flags, events: Sequence[TrueEvent], constants: SteeringEventConstants) -> Floats:
     """At each tick, 0 or the reason why the driver is not steering. Sleep overrides a look away."""
     lapse = holding.astype(np.float64) * HOLDING
-    for event in sorted(events, key=lambda each: (each.kind == "microsleep", each.scripted)):
-        if event.kind == "distraction" and event.size:
-            glance_s = constants.glance_s * event.size
-            for at_s in np.arange(event.start_s, event.end_s, glance_s + constants.glance_back_s).tolist():
-                lapse[samples_between(at_s, min(at_s + glance_s, event.end_s))] = LOOKING_AWAY
+    for event in sorted(events, key=lambda each: (each.kind == "eyes-shut", each.kind == "microsleep", each.scripted)):
+        if event.kind == "distraction":
+            for span_s in glances_s(event, constants):
+                lapse[samples_between(*span_s)] = LOOKING_AWAY
+        elif event.kind == "glance-down" and event.size:
+            lapse[samples_between(event.start_s, event.end_s)] = LOOKING_AWAY
         elif event.kind == "yawn":
             from_s, to_s = constants.yawn_lapse_s
             lapse[samples_between(event.start_s + from_s, min(event.start_s + to_s, event.end_s))] = LOOKING_AWAY
         elif event.kind == "microsleep":
             lapse[samples_between(event.start_s, event.end_s)] = SCRIPTED_SLEEP if event.scripted else DOZING
+        elif event.kind == "eyes-shut":  # far from the lane a safety driver takes the wheel, and the eyes stay shut
+            lapse[samples_between(event.start_s, event.end_s)] = SCRIPTED_SLEEP
     return lapse
 
 
