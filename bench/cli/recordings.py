@@ -12,7 +12,7 @@ from .shell import app, progress_bar, time_option
 
 @app.command()
 def calibrate(
-    recordings: Annotated[list[str], typer.Argument(metavar="RECORDING...", help="Each is one person.")],
+    recordings: Annotated[list[str], typer.Argument(metavar="RECORDING...", help="Of the people to fit.")],
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The population to write; unless given, population.toml.")
     ] = None,
@@ -31,6 +31,7 @@ def calibrate(
     kss: shell.Ratings = None,
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
+    index: shell.Index = None,
     jobs: shell.Jobs = None,
 ) -> None:
     """Fit a population of drivers, or one participant, to recordings."""
@@ -50,6 +51,7 @@ def calibrate(
             placement=placement,
             world=world,
             reading=shell.reading(columns, rate, kss, encoding, span),
+            index=index,
             jobs=jobs,
             progress=progress,
         )

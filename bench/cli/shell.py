@@ -87,6 +87,9 @@ Ratings = Annotated[
     str | None,
     typer.Option("--kss", metavar="FILE|KSS", help="A recording's ratings (time_s,kss), or one rating for all: 3."),
 ]
+Index = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Whose each recording is: a table of record, person and setting.")
+]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="Of a recording's text, such as gbk.")]
 Span = Annotated[str | None, typer.Option(metavar="FROM:TO", help="Use only this part of a recording: 20min:1h.")]
 Requirements = Annotated[

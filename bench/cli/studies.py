@@ -37,6 +37,7 @@ def train(
     kss: shell.Ratings = None,
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
+    index: shell.Index = None,
     jobs: shell.Jobs = None,
 ) -> None:
     """Train a detector on scenarios or rated recordings, and write it as a model file."""
@@ -56,6 +57,7 @@ def train(
             worlds=worlds or (),
             scoring=scoring or (),
             reading=shell.reading(columns, rate, kss, encoding, span),
+            index=index,
             jobs=jobs,
             progress=progress,
         )
@@ -86,7 +88,7 @@ def realism(
     recordings: Annotated[list[str], typer.Argument(metavar="RECORDINGS...", help="Of healthy, alert people.")],
     scenario: Annotated[str, typer.Option(metavar="S", help="What to set beside them.")] = "ring-alert",
     out: shell.Folder = Path("out/realism"),
-    index: Annotated[Path | None, typer.Option(metavar="FILE", help="CSV of record, set, person.")] = None,
+    index: shell.Index = None,
     wrist: Annotated[list[str] | None, typer.Option(metavar="PATTERN", help='From a wristband: "e4_*".')] = None,
     drivers: shell.Drivers = 40,
     seed: shell.Seed = 0,

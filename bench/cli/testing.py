@@ -114,6 +114,7 @@ def run(
     kss: shell.Ratings = None,
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
+    index: shell.Index = None,
     timeout: shell.Timeout = None,
     budget: Annotated[
         str | None, typer.Option(metavar="TIME", help="In real time, drive only what fits into this: 10h.")

@@ -20,6 +20,7 @@ from ..options import Options
 from .duplicates import refuse_duplicates
 from .generated import Generated
 from .recordings import Reading, Recording, find_recordings, names_recordings
+from .recordings.index import with_listings
 
 __all__ = ["DriveOptions", "DrivePlan", "Generated", "Source", "Target", "drive_hash", "listed", "plan"]
 
@@ -39,6 +40,7 @@ class DriveOptions(Options):
     world: WorldChoice | Sequence[WorldChoice] | None = ()  # every drive is driven in each; or "all"
     faults: str | Path | None = None
     reading: Reading | None = None
+    index: str | Path | None = None  # a table of whose each recording is
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -164,6 +166,10 @@ def _with_faults(scenarios: Sequence[Scenario], faults: tuple[Fault, ...]) -> li
 
 def _recordings(found: Sequence[object], options: DriveOptions, faults: tuple[Fault, ...]) -> list[Recording]:
     recordings = _with_distinct_names([replace(each, faults=faults) for each in found if isinstance(each, Recording)])
+    if options.index and not recordings:
+        raise InputError("--index says whose each recording is, and none is named")
+    if recordings and not (recordings := with_listings(recordings, Path(options.index) if options.index else None)):
+        raise InputError("got only the index of a study; name its recordings, or their folder")
     reading = options.reading or Reading()
     if reading != Reading() and not recordings:
         raise InputError("--column, --rate, --kss, --encoding and --span are for recordings, and none is named")

@@ -41,6 +41,8 @@ def check_unseen(source: Source, drive: Drive, training: Training | None) -> lis
     if training.recordings or (training.generated and origin is None):
         for stretch in source.stretches(drive) if isinstance(source, Recording) else [whole_stretch(drive)]:
             same_driver |= _check_samples(stretch, training)
+    if drive.person and any(drive.person.casefold() == (each.person or "").casefold() for each in training.recordings):
+        same_driver = True
     if same_driver:
         return ["the model has learnt from this same driver, so the figures say nothing about others"]
     return ["the model is personal, and may have been made for another driver"] if training.personal else []

@@ -179,6 +179,8 @@ def remarks(results: Results) -> list[str]:
             concerned[remark].append(drive.label)
     lines = budget_remarks(results)
     lines += [f"{who[0] if len(who) == 1 else f'{len(who)} drives'}: {what}" for what, who in concerned.items()]
+    if (unknown := sum(each.driver is None and not each.participant for each in results.drives if each.tally)) > 1:
+        lines.append(f"{unknown} recordings count as {unknown} people; if anyone drove twice, say so with --index")
     if rules := [f"{name} = {value:g}" for name, value in results.run.scoring if value != getattr(Scoring(), name)]:
         lines.append(f"scored by other rules than the usual: {', '.join(rules)}")
     if results.run.overrides:

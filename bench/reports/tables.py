@@ -154,7 +154,7 @@ def _ddaw_line(ddaw: Ddaw, false_alarms_per_hour: float | None) -> str:
     if ddaw.passed and ddaw.blind_passes:
         found = f"this shows nothing, as a blind detector with no more false alarms passes too. By its rule: {found}"
     return (
-        f"In the style of EU 2021/1341: {found}. False alarms an hour: "
+        f"In the style of EU 2021/1341{', on the road' if ddaw.on_road else ''}: {found}. False alarms an hour: "
         f"{figure(METRICS['false_alarms_per_hour'], false_alarms_per_hour)}; that rule lets an always-on alarm pass. "
         "This is no type-approval evidence."
     )

@@ -70,6 +70,7 @@ def observe(
         traits=drive.truth.traits,
         road=drive.origin.track if drive.origin else None,
         vehicle=route.vehicle if route else None,
+        participant=drive.person if drive.origin is None else None,
         speeds_kmh=_speeds_kmh(drive),
         curvatures_per_m=route.curvature_per_m[::GRID_HZ].astype(np.float32) if route else None,
         excerpts_s=excerpts_s,

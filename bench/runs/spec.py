@@ -44,7 +44,7 @@ class RunSpec(DriveOptions, SubjectOptions, GateOptions):
         Drives, worlds, rules and the detector are compared by content. A longer timeout changes no finished drive.
         """
         left_out = {"targets", "seed", "overrides", "world", "faults", "scoring", "detector", "params"}
-        left_out |= {"timeout_s", "capture"}
+        left_out |= {"timeout_s", "capture", "index"}
         return {name: _plain(value) for name, value in self.drive_options().items() if name not in left_out}
 
 

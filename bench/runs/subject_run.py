@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from ...scenarios import InputError
+from ..drives.recordings.sources import Listing, Recording
 from ..drives.store import DriveStore
 from ..drives.targets import Source, drive_hash, listed
 from ..scoring.assessment import Driven
@@ -72,8 +73,12 @@ class SubjectRun:
         checks = banner_checks(outcomes, execution.greetings)
         for place, shared in execution.plays.fault_free.items():
             outcomes[place] = _beside_fault_free(outcomes[place], outcomes[shared])
-        worlds = [each.world_name for each in execution.plan.sources]
-        driven = [Driven(*key, outcomes[place], worlds[place]) for place, key in enumerate(self._keys)]
+        driven = []
+        for place, source in enumerate(execution.plan.sources):
+            listing = source.listing if isinstance(source, Recording) else Listing()
+            driven.append(
+                Driven(*self._keys[place], outcomes[place], source.world_name, listing.person, listing.on_road)
+            )
         results = assess_worlds(driven, self._record.model_copy(update={"detector_hash": execution.subject_hash()}))
         return self._gates.judge(results.model_copy(update={"checks": results.checks + checks})), driven
 

@@ -11,7 +11,7 @@ from ...scenarios import Scoring
 from ..workers import Broken
 from . import ddaw, idle
 from .baselines import PULSE_S, best_pulses, blind_baselines, metrics_for_alarms, on_from, pulses
-from .drive_results import DriveResult
+from .drive_results import DriveResult, person_of
 from .metrics import Pool, Scored
 from .moments import episode_moments, false_alarm_moments
 from .outcome import Outcome
@@ -36,6 +36,12 @@ class Driven:
     digest: str
     outcome: Outcome | Broken
     world: str | None = None
+    listed_as: str | None = None  # the person, by the index of a study
+    on_road: bool = False  # a recording from the open road
+
+    @property
+    def participant(self) -> str | None:
+        return self.listed_as or (self.outcome.participant if isinstance(self.outcome, Outcome) else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +84,7 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
         baselines=overall.baselines,
         scenarios=scenarios,
         checks=misunderstood + parity_checks(results),
-        ddaw=_ddaw(members, overall, run.scoring),
+        ddaw=_ddaw(members, overall, run.scoring, on_road=all(each.on_road for each in drives)),
         trade_off=_trade_off(members, run.scoring) if gives_scores else [],
         run=run,
         cpu_ms_per_step=float(np.median(costs_ms)) if costs_ms else None,  # a first drive may also compile
@@ -94,7 +100,7 @@ def _left_out(drives: Sequence[DriveResult]) -> str:
 
 
 def _judge(drive: Driven, outcome: Outcome, rules: Scoring, gives_scores: bool, silence_is_a_decision: bool) -> _Judged:
-    person = drive.scenario if drive.driver is None else drive.driver
+    person = person_of(drive.scenario, drive.driver, drive.participant)
     if outcome.levels is None:
         return _Judged(outcome, Scored(person, None, outcome.duration_s, outcome.lost_share))
     whole = outcome.truth(rules)
@@ -124,6 +130,7 @@ def _broken_result(drive: Driven, broken: Broken) -> DriveResult:
         driver=drive.driver,
         world=drive.world,
         hash=drive.digest,
+        participant=drive.participant,
         status="error",
         error=broken.cause,
         traceback=broken.trace or None,
@@ -140,6 +147,7 @@ def _drive_result(drive: Driven, judged: _Judged, rules: Scoring) -> DriveResult
         driver=drive.driver,
         world=drive.world,
         hash=drive.digest,
+        participant=drive.participant,
         status="ok",
         duration_s=outcome.duration_s,
         alarms=outcome.alarms.tolist(),
@@ -182,7 +190,8 @@ def _group(members: Sequence[_Judged], rules: Scoring) -> GroupResult:
     )
 
 
-def _ddaw(members: Sequence[_Judged], overall: GroupResult, rules: Scoring) -> Ddaw | None:
+def _ddaw(members: Sequence[_Judged], overall: GroupResult, rules: Scoring, on_road: bool) -> Ddaw | None:
+    """The road's limits are the laxer ones, so a run with any drive in a simulator does not get them."""
     rated = [each for each in members if each.finding]
     if not rated:
         return None
@@ -190,7 +199,7 @@ def _ddaw(members: Sequence[_Judged], overall: GroupResult, rules: Scoring) -> D
 
     def verdict(findings: Sequence[ddaw.Finding | None]) -> Ddaw:
         by_person = [(each.scored.person, found) for each, found in zip(rated, findings, strict=True) if found]
-        return ddaw.verdict(by_person, float(max(gaps_s, default=0)))
+        return ddaw.verdict(by_person, float(max(gaps_s, default=0)), road=on_road)
 
     def passes(alarms: Sequence[Floats]) -> bool:
         pairs = zip(rated, alarms, strict=True)

@@ -99,7 +99,10 @@ def compare_results(
 
 
 def _paired(baseline: Results, results: Results) -> list[Pair]:
-    before, rules = {drive.key: drive for drive in baseline.drives}, results.run.scoring
+    """Who drove is as the later run has it, so that both are resampled alike."""
+    whose = {drive.key: {"participant": drive.participant} for drive in results.drives}
+    before = {drive.key: drive.model_copy(update=whose.get(drive.key)) for drive in baseline.drives}
+    rules = results.run.scoring
     return [
         Pair(old=counted_alike(before[new.key], new, rules), new=counted_alike(new, before[new.key], rules))
         for new in results.drives

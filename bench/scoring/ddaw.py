@@ -66,6 +66,7 @@ def verdict(findings: Sequence[tuple[Hashable, Finding]], interval_s: float, roa
     result = Ddaw(
         findings=dict(Counter(found for _, found in findings)),
         people=len(events),
+        on_road=road,
         mean_limit=MEAN_LIMIT + shift,
         bound_limit=BOUND_LIMIT + shift / 2,
     )

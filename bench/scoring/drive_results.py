@@ -28,6 +28,13 @@ def _complete(values: metrics.Metrics) -> metrics.Metrics:
 Metrics = Annotated[metrics.Metrics, AfterValidator(_complete)]
 
 
+def person_of(scenario: str, driver: int | None, participant: str | None) -> str | int:
+    """A value that is equal for the drives of one person. A recording of nobody known is a person of its own."""
+    if driver is not None:
+        return driver
+    return scenario if participant is None else f"participant {participant.casefold()}"
+
+
 class DriveName(Record):
     scenario: str
     driver: int | None  # None for a recording
@@ -41,6 +48,7 @@ class DriveName(Record):
 
 class DriveResult(DriveName):
     hash: str  # of the scenario or the recording
+    participant: str | None = None  # who drove a recording, if that is known
     status: Literal["ok", "error"]
     error: str | None = None
     traceback: str | None = None
@@ -80,4 +88,4 @@ class DriveResult(DriveName):
 
     @property
     def person(self) -> str | int:
-        return self.scenario if self.driver is None else self.driver
+        return person_of(self.scenario, self.driver, self.participant)

@@ -35,6 +35,7 @@ class Outcome:
     traits: dict[str, float] = field(default_factory=dict)  # of a generated driver
     road: str | None = None  # the name of a generated drive's track
     vehicle: str | None = None
+    participant: str | None = None  # who drove a recording, if that is known
     speeds_kmh: NDArray[np.float32] | None = None  # each second
     curvatures_per_m: NDArray[np.float32] | None = None  # each second
     faults: list[tuple[str, float, float, str]] = field(default_factory=list)  # kind, start, end, and what it did

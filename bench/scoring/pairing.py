@@ -51,6 +51,8 @@ def _drive_mismatches(first: DriveResult, other: DriveResult) -> Iterator[str]:
     if first.hash != other.hash:
         yield f"its {first.scenario} is another scenario or recording, or in another world"
     if first.status == other.status == "ok":
+        if first.person != other.person:
+            yield f"{first.label} is another person's in it, as with another --index"
         if first.duration_s != other.duration_s:
             yield f"{first.label} has another duration in it"
         if (first.kss_from_s is None) != (other.kss_from_s is None):

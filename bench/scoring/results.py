@@ -57,6 +57,7 @@ class Ddaw(Record):
     bound_of_mean: float | None = None
     mean_limit: float
     bound_limit: float
+    on_road: bool = False  # the limits are those for the open road, not for a simulator
 
 
 class OperatingPoint(Record):

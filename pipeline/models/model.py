@@ -47,6 +47,7 @@ class Stretch(Stored):
     probes: Probes = Field(default_factory=dict)
     start_s: float
     end_s: float
+    person: str | None = None  # who drove, if that is known
 
 
 class Training(Stored):

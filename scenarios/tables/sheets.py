@@ -72,15 +72,20 @@ def check_values(path: Path, count: int) -> None:
         raise InputError(f"{path}: holds more than the limit of {MAX_VALUES:,} values; split it, or export fewer")
 
 
-def read_sheet(path: Path, known: Known, wants: str, encoding: str = "utf-8-sig", numbered: bool = False) -> Sheet:
-    """The header is the line with most `known` headings. If there is none, `numbered` calls the columns 1, 2, ..."""
+def read_sheet(
+    path: Path, known: Known, wants: str, encoding: str = "utf-8-sig", numbered: bool = False, text: bool = False
+) -> Sheet:
+    """The header is the line with most `known` headings. If there is none, `numbered` calls the columns 1, 2, ...
+
+    A sheet of `text` has no row of units, and its cells stay as they are written.
+    """
     with _as_input_errors(path, encoding):
         check_size(path, path.stat().st_size)
         with _open(path, known, encoding) as file:
             head = _head(file)
             header = _header(head, known)
             if header.hits:
-                return _sheet_below(path, file, head, header)
+                return _sheet_below(path, file, head, header, text)
             if numbered and (header := _numbered_header(head)).headings:
                 if len(head) == 1:  # one long row is one column
                     column = io.StringIO(_all_text(path, file).replace(header.separator, "\n"))
@@ -220,12 +225,12 @@ def _units_row(head: list[str], header: _Header) -> tuple[int, list[str]]:
     return header.line, blank
 
 
-def _sheet_below(path: Path, file: IO[str], head: list[str], header: _Header) -> Sheet:
+def _sheet_below(path: Path, file: IO[str], head: list[str], header: _Header, as_text: bool = False) -> Sheet:
     import pandas as pd
 
     _check_whole(path, file, header)
     separator, headings = header.separator, header.headings
-    line, units = _units_row(head, header)
+    line, units = (header.line, [""] * len(headings)) if as_text else _units_row(head, header)
     commas = any(re.fullmatch(_DECIMAL_COMMA, cell) for text in head[line:] for cell in _cells(text, separator))
     file.seek(0)
     for _ in range(line):
@@ -242,11 +247,11 @@ def _sheet_below(path: Path, file: IO[str], head: list[str], header: _Header) ->
             file,
             sep=r"\s+" if separator == " " else separator,
             names=range(spare + 1),
-            dtype=str if separator == ";" or commas else None,
+            dtype=str if as_text or separator == ";" or commas else None,
             skip_blank_lines=False,
             skipinitialspace=True,
             keep_default_na=False,
-            na_values=EMPTY,
+            na_values=[""] if as_text else EMPTY,
             low_memory=False,
             **exactly,
         )

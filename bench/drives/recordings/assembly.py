@@ -10,6 +10,7 @@ from ....scenarios import MAX_DURATION_S, InputError
 from ....scenarios.tables.cells import DAY_S
 from ....synth import Drive
 from .formats.part import Part
+from .orientation import check_orientation
 from .plausibility import check_channel
 from .ratings import self_reports, true_kss
 from .resampling import resample
@@ -42,6 +43,8 @@ def assemble(name: str, parts: Sequence[Part], check_units: bool = True) -> Driv
             values = exact_values(f"{part.path}: {trace.label}", trace.label, channel, trace.values)
             signals[channel] = resample(time_s, values, CHANNELS[channel], duration_s)
             notices += check_channel(part, channel, signals[channel], check_units)
+    if check_units:
+        check_orientation(sensors, signals)
     drive = Drive(name, {channel: signals[channel] for channel in CHANNELS if channel in signals})
     _refuse_unclocked_logs(sensors, logs)
     logs = [_log_on_clock_of(lead, log, notices) for log in logs]

@@ -12,6 +12,7 @@ from .resampling import usual_step_s
 
 COARSE_STEERING_HZ = 10
 LEAST_CHANGES = 20  # from second to second, to judge a unit by them
+LIKELIER_IN_KOHM = 1000**0.5  # most skins are under this in µS, and so over it in kΩ
 ANY_RATE_HZ = (0.4, 20_000)
 RATES_HZ = {  # the slowest and fastest that are read, for the channels of which more is known
     "eda": (0.9, 20_000),
@@ -76,6 +77,9 @@ def _wrong_unit(channel: str, signal: Signal, is_assumed: bool) -> WrongUnit | N
         case "eda" if size > 150:
             likely = "kohm or nS; raw counts need a factor, such as 0.01uS"
             return WrongUnit(f"reaches {size:.4g} µS, which no skin does", likely)
+        case "eda" if is_assumed and (level := float(np.median(values))) > LIKELIER_IN_KOHM:
+            symptom = f"names no unit, and its level of {level:.3g} is likelier in kΩ than in µS"
+            return WrongUnit(symptom, "kohm, or else uS")
         case "eda" if size < 0.001:
             return WrongUnit(f"stays under {size:.2g} µS, which no skin does", "S")
         case "speed" if size > 70:

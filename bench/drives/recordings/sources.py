@@ -27,6 +27,15 @@ from .reading import Reading
 
 
 @dataclass(frozen=True)
+class Listing:
+    """What the index of a study says of a recording."""
+
+    person: str | None = None
+    data_set: str = ""
+    on_road: bool = False  # and not in a simulator
+
+
+@dataclass(frozen=True)
 class Recording:
     """A drive that has yet to be read."""
 
@@ -37,6 +46,12 @@ class Recording:
     reading: Reading = field(default_factory=Reading)
     others: tuple[Path, ...] = ()  # further files of the same drive
     notices: tuple[str, ...] = ()
+    listing: Listing = Listing()
+
+    @property
+    def stem(self) -> str:
+        """The name of its first file, without the suffix."""
+        return _stem(self.path)
 
     @cached_property
     def digest(self) -> str:
@@ -67,7 +82,8 @@ class Recording:
             drive = crop(drive, start_s, end_s)
         drive = _without_truth_in(paused[start_s : int(end_s)], drive)
         laid_over = RandomStreams(f"{self.digest}/{self.driver}").settle(self.faults) if self.faults else ()
-        return replace(drive, name=self.name, faults=drive.faults + laid_over, notices=drive.notices + self.notices)
+        faults, notices = drive.faults + laid_over, drive.notices + self.notices
+        return replace(drive, name=self.name, faults=faults, notices=notices, person=self._person(drive))
 
     def stretches(self, loaded: Drive | None = None) -> tuple[Stretch, ...]:
         """The part in use, as a stretch of this recording and then of each that this one was cut from.
@@ -77,12 +93,21 @@ class Recording:
         whole = loaded if loaded and self.reading.span is None else self.read_whole()
         start_s, end_s = self.reading.span_s(self.name, whole.duration_s)
         cut_from = export.cut_from if (export := self.export) else ()
+        whose = {"name": self.name, "person": self._person(whole)}
         return tuple(
-            each.model_copy(
-                update={"name": self.name, "start_s": each.start_s + start_s, "end_s": each.start_s + end_s}
-            )
+            each.model_copy(update=whose | {"start_s": each.start_s + start_s, "end_s": each.start_s + end_s})
             for each in (whole_stretch(whole), *cut_from)
         )
+
+    def _person(self, drive: Drive) -> str | None:
+        """Who drove, by the index, or else by the files. The parts that were cut from one recording are one person."""
+        if self.listing.person or not (export := self.export):
+            return self.listing.person or drive.person
+        if origin := export.origin:
+            return f"driver {origin.driver} of seed {origin.seed}, {origin.split}"
+        if export.cut_from and (source := export.cut_from[-1]).hashes:
+            return source.person or f"the driver of recording {source.hashes[0][:8]}"
+        return None
 
     @property
     def world_name(self) -> str | None:

@@ -1,7 +1,8 @@
 """From estimates to what is written for each trait, and how well it is known."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -52,7 +53,11 @@ def of_population(people: Sequence[ObservedDriver], estimates: Sequence[Mapping[
     """
     findings = []
     for name, trait in TRAITS.items():
-        if not (known := [each[name] for each in estimates if name in each]):
+        by_person = defaultdict(list)
+        for recorded, own in zip(people, estimates, strict=True):
+            if name in own:
+                by_person[recorded.person].append(own[name])
+        if not (known := [_pooled(each) for each in by_person.values()]):
             findings.append(Finding(name, doubt=_why_undetermined(trait, people)))
             continue
         scores = np.array([each.score for each in known])
@@ -69,6 +74,13 @@ def of_population(people: Sequence[ObservedDriver], estimates: Sequence[Mapping[
         doubt = f"too few people: {len(known)}" if usual.error > MAX_ERROR * max(variance**0.5, 1) else ""
         findings.append(_finding(trait, usual, trait.draw(mean, float(variance**0.5)), doubt))
     return findings
+
+
+def _pooled(estimates: Sequence[Estimate]) -> Estimate:
+    """One for all recordings of a person. Their errors may be alike, so it is no surer than the surest of them."""
+    weights = [each.error**-2 for each in estimates]
+    surest = min(estimates, key=lambda each: each.error)
+    return replace(surest, score=float(np.average([each.score for each in estimates], weights=weights)))
 
 
 def _finding(trait: Trait, estimate: Estimate, written: Written, doubt: str) -> Finding:

@@ -39,6 +39,7 @@ class ObservedDriver:
     """What one recording shows of its driver."""
 
     name: str
+    person: str  # equal for the recordings of one person
     scenario: Scenario  # with its track, vehicle, world, sensors, length and KSS
     channels: tuple[str, ...]
     windows: Measurements

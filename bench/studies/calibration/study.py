@@ -57,16 +57,17 @@ def calibrate(
     placement: str = "finger",
     world: WorldChoice | None = None,
     reading: Reading | None = None,
+    index: str | Path | None = None,
     jobs: int | None = None,
     progress: Progress = lambda done, total: None,
 ) -> Calibration:
-    """Write a population file, each recording being one person. For a `participant`, a scenario and a PNG.
+    """Write a population file, in which each person counts once. For a `participant`, a scenario and a PNG.
 
     A page of the same name lies beside it.
     Unless given, `track`, `vehicle` and `world` are those of a generated drive, or else a scenario's defaults.
     """
     out = Path(out)
-    sources = plan(DriveOptions(targets=recordings, reading=reading)).sources
+    sources = plan(DriveOptions(targets=recordings, reading=reading, index=index)).sources
     real = [each for each in sources if isinstance(each, Recording)]
     if len(real) < len(sources):
         raise InputError("calibrate takes recordings; to try it on a scenario, `generate` its drives first")
@@ -149,6 +150,7 @@ def observe(
         notices.append(f"no trait is fitted to its {', '.join(unused)}")
     return ObservedDriver(
         name=name,
+        person=(drive.person or name).casefold(),
         scenario=check(Scenario, scenario, ""),
         channels=tuple(drive.signals),
         windows=windows,

@@ -1,6 +1,5 @@
 """Measure real recordings and synthetic drivers in the same way, and set the figures side by side."""
 
-import csv
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +12,6 @@ import numpy as np
 
 from ....pipeline.signals import Floats
 from ....scenarios import InputError, Scenario, load_scenario
-from ....scenarios.tables import plain
 from ...drives.recordings import Reading, Recording
 from ...drives.targets import DriveOptions, Generated, Source, Target, plan
 from ...workers import Progress, Workers
@@ -40,6 +38,7 @@ class Sample:
 class MeasuredDrive:
     samples: dict[str, Sample]  # by channel
     unmeasured: list[str]  # its channels that go into no statistic
+    person: str | None  # who drove, if that is known
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,10 +99,10 @@ def realism(
 ) -> Realism:
     """Compare the recordings with `drivers` synthetic drivers of the scenario.
 
-    `index` is a CSV of record, set and person; without it, each recording is a person and its folder a source.
+    `index` is a table of record, person and set; without it, a recording's folder is its source.
     `wrist` has patterns for the names of recordings from a wristband. The others count as the scenario's placement.
     """
-    sources = plan(DriveOptions(targets=recordings, drivers=drivers, seed=seed, reading=reading)).sources
+    sources = plan(DriveOptions(targets=recordings, drivers=drivers, seed=seed, reading=reading, index=index)).sources
     real = [each for each in sources if isinstance(each, Recording)]
     if len(real) < len(sources):
         raise InputError("realism takes recordings; name the scenario to set beside them with --scenario")
@@ -111,8 +110,6 @@ def realism(
         if not any(fnmatchcase(each.name, pattern) for each in real):
             raise InputError(f"--wrist: {pattern!r} matches no recording; their names are such as {real[0].name!r}")
     base = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
-    listed = _read_index(Path(index), real) if index else [_by_its_path(each) for each in real]
-    people = [_whose(recording, person) for recording, person in zip(real, listed, strict=True)]
     placements: list[str] = [
         "wrist" if any(fnmatchcase(each.name, pattern) for pattern in wrist) else base.sensors.placement
         for each in real
@@ -124,6 +121,7 @@ def realism(
         measured = workers.all(_measure, everyone, progress)
 
     recorded, simulated = measured[: len(real)], measured[len(real) :]
+    people = [_whose(recording, drive) for recording, drive in zip(real, recorded, strict=True)]
     if not any(each.samples for each in recorded):
         raise InputError(f"no recording has {WINDOW_S} s on end of {', '.join(TOP_HZ)} (steering: over 70 km/h)")
     synthetic = {place: simulated[n * drivers : (n + 1) * drivers] for n, place in enumerate(places)}
@@ -135,15 +133,9 @@ def realism(
     )
 
 
-def _by_its_path(recording: Recording) -> Person:
-    return Person(source=recording.path.absolute().parent.name, name=recording.name)
-
-
-def _whose(recording: Recording, listed: Person) -> Person:
-    """The exports of one scenario share its name, and one driver may be in many scenarios. Each says who drove."""
-    if (export := recording.export) and (origin := export.origin):
-        return listed._replace(name=f"driver {origin.driver} of seed {origin.seed}, {origin.split}")
-    return listed
+def _whose(recording: Recording, drive: MeasuredDrive) -> Person:
+    source = recording.listing.data_set or ("" if recording.listing.person else recording.path.absolute().parent.name)
+    return Person(source=source, name=(drive.person or recording.name).casefold())
 
 
 def _worn_at(scenario: Scenario, placement: str) -> Scenario:
@@ -200,7 +192,8 @@ def _between_sources(recorded: Sequence[MeasuredDrive], people: Sequence[Person]
 
 
 def _measure(source: Source) -> MeasuredDrive:
-    signals = source.load().signals
+    drive = source.load()
+    signals = drive.signals
     values = {name: signal.values for name, signal in signals.items()}
     samples = {}
     for channel, found in statistics(signals).items():
@@ -211,7 +204,7 @@ def _measure(source: Source) -> MeasuredDrive:
         windows = _thinned(windows[np.ptp(windows, axis=1) > 0])  # neither flat, nor with a gap
         if len(windows):
             samples[channel] = Sample(found, windows)
-    return MeasuredDrive(samples, unmeasured(signals))
+    return MeasuredDrive(samples, unmeasured(signals), drive.person)
 
 
 def _cohort(samples: Sequence[tuple[Person, Sample]]) -> Cohort:
@@ -230,23 +223,3 @@ def _pooled(samples: list[Sample]) -> Sample:
 def _thinned(windows: Floats) -> Floats:
     """At most MAX_WINDOWS of them, evenly spaced."""
     return windows[np.linspace(0, len(windows) - 1, min(len(windows), MAX_WINDOWS)).astype(np.int64)]
-
-
-def _read_index(path: Path, recordings: Sequence[Recording]) -> list[Person]:
-    """Whose each recording is, by the index file."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-        dialect = csv.Sniffer().sniff(lines[0] if lines else "", ",;\t")
-        rows = [
-            {plain(key or ""): str(value).strip() for key, value in row.items()}
-            for row in csv.DictReader(lines, delimiter=dialect.delimiter)
-        ]
-        known = {row["record"]: Person(source=row["set"], name=row["person"]) for row in rows}
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except (UnicodeDecodeError, csv.Error, KeyError):
-        raise InputError(f"{path}: needs to be UTF-8 CSV whose first line names record, set and person") from None
-    for recording in recordings:
-        if recording.name not in known:
-            raise InputError(f"{path}: has no record {recording.name!r}")
-    return [known[recording.name] for recording in recordings]

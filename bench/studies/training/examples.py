@@ -41,7 +41,9 @@ class Example:
     @property
     def person(self) -> object:
         """A value that is equal for the drives of one person."""
-        return (self.origin.split, self.origin.seed, self.origin.driver) if self.origin else self.stretches[0].name
+        if self.origin:
+            return self.origin.split, self.origin.seed, self.origin.driver
+        return (self.stretches[0].person or self.stretches[0].name).casefold()
 
     def rows(self, names: Sequence[str], which: slice | NDArray[np.intp] = slice(None)) -> Floats:
         places = {name: place for place, name in enumerate(self.names)}

@@ -1,7 +1,7 @@
 """From targets to a model file that says what it was trained on."""
 
 import importlib.util
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -41,6 +41,7 @@ def train(
     overrides: Sequence[str] = (),
     scoring: Sequence[str] = (),
     reading: Reading | None = None,
+    index: str | Path | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Model:
@@ -61,16 +62,17 @@ def train(
 
     split: Split = "test" if personal else "train"
     options = DriveOptions(
-        targets=targets, drivers=1 if personal else drivers, seed=seed, overrides=overrides, reading=reading
+        targets=targets,
+        drivers=1 if personal else drivers,
+        seed=seed,
+        overrides=overrides,
+        reading=reading,
+        index=index,
     )
     planned = plan(options, split, default_drivers=30)
     sources = other_days(planned.sources, driver or 0) if personal else planned.sources
-    count = len({each.name if each.driver is None else each.driver for each in sources})
-    if not personal and count < MIN_DRIVERS:
-        raise InputError(
-            f"got {count} driver(s); a model for others needs {MIN_DRIVERS} or more. For one, use --personal"
-        )
     if not personal:
+        _require_enough_drivers({each.name if each.driver is None else each.driver for each in sources})
         sources = with_a_driver_each(sources)
     if worlds or not personal:
         sources = in_worlds(sources, worlds)
@@ -87,6 +89,8 @@ def train(
             vary_wheel=recipe.vary_wheel and not personal,
         )
         examples = workers.all(load, sources, progress)
+        if not personal:  # only now is it known whose each recording is
+            _require_enough_drivers({each.person for each in examples})
         # In a worker too: with one thread, the sums and so the model do not depend on the number of cores.
         fit = partial(
             fit_detector,
@@ -125,3 +129,10 @@ def train(
     if out is not None:
         write_texts({Path(out): model.model_dump_json() + "\n"})
     return model
+
+
+def _require_enough_drivers(people: Collection[object]) -> None:
+    if len(people) < MIN_DRIVERS:
+        raise InputError(
+            f"got {len(people)} driver(s); a model for others needs {MIN_DRIVERS} or more. For one, use --personal"
+        )
