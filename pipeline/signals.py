@@ -33,6 +33,7 @@ class Channel:
     levels: Mapping[str, int] = field(default_factory=dict, hash=False)  # by name, of a state that has only these
     is_share: bool = False  # it runs from 0 to 1
     may_be_constant: bool = False  # otherwise, a flat stretch means that the signal was lost
+    on_request: bool = False  # the generator makes it only for who asks for it by name
 
 
 CHANNELS = {
@@ -119,8 +120,10 @@ CHANNELS = {
             is_share=True,
             may_be_constant=True,
         ),
+        Channel(name="since_beat", rate_hz=BODY_HZ, unit="s", column="since_beat_s", group="heart", on_request=True),
     )
 }
+USUAL_CHANNELS = tuple(name for name, channel in CHANNELS.items() if not channel.on_request)
 
 
 # Readers of exports may count on these groups' channels and places. So a new channel joins another group.

@@ -22,6 +22,7 @@ CHANNEL_NAMES = (
     "assist",
     "eyelid",
     "eye_quality",
+    "since_beat",
 )
 
 

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..pipeline.signals import BODY_HZ, CHANNELS, Floats, Signal
+from ..pipeline.beats import since_beat_s
+from ..pipeline.signals import BODY_HZ, CHANNELS, VEHICLE_HZ, Floats, Signal
 from ..scenarios import Sensors, World
 from .body import Body
 from .eyes import DriverCamera, Eyes
@@ -70,6 +71,14 @@ def _ppg(models: Models) -> Floats:
     return models.readout("ppg").measure_worn(models.body.ppg(), usual, gain=models.body.traits["pulse_height"])
 
 
+def _since_beat_s(models: Models) -> Floats:
+    """Of a chest strap that misses no beat. It saw one before the drive, as no sample may be lost."""
+    usual_interval_s = 60 / models.body.traits["heart_rate_bpm"]
+    before_s = min(models.body.beats_s.min(initial=usual_interval_s) - usual_interval_s, 0)
+    beats_s = np.append(before_s, models.body.beats_s)
+    return since_beat_s(beats_s, np.ones(len(beats_s), bool), len(models.driving.speed_mps) / VEHICLE_HZ)
+
+
 def _measured(models: Models, channel: str, true: Floats) -> Floats:
     return models.readout(channel).measure(true, getattr(models.world.instruments, channel))
 
@@ -112,6 +121,7 @@ PRODUCERS: dict[str, Callable[[Models], Floats]] = {
     "assist": lambda models: _state(models, "assist", models.driving.journey.assist),
     "eyelid": lambda models: models.driver_camera.eyelid(),
     "eye_quality": lambda models: models.driver_camera.quality(),
+    "since_beat": _since_beat_s,
 }
 
 

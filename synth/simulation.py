@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from ..pipeline.signals import BODY, CHANNELS, Floats, Signal
+from ..pipeline.signals import BODY, CHANNELS, USUAL_CHANNELS, Floats, Signal
 from ..scenarios import KINDS, Scenario, World
 from ..scenarios.track import track_name
 from ..scenarios.world_files import CENTRAL, WorldChoice
@@ -29,7 +29,7 @@ def simulate(
     driver: int = 0,
     seed: int = 0,
     split: Split = "test",
-    channels: Collection[str] = CHANNELS,
+    channels: Collection[str] = USUAL_CHANNELS,
     take: int = 0,
     *,
     world: WorldChoice | None = None,
@@ -85,7 +85,7 @@ def simulate(
         kss=Signal(kss, 1),
         reports=self_reports(kss, scenario.reports, traits["report_bias"], world.sleepiness, streams),
         truth=Truth(
-            beats_s=body.beats_s if "ppg" in channels else np.empty(0),
+            beats_s=body.beats_s if "ppg" in channels or "since_beat" in channels else np.empty(0),
             breaths_s=body.breaths_s if any(name in channels for name in BODY) else np.empty(0),
             events=tuple(sorted(driving.events, key=lambda event: event.start_s)),
             traits=traits,

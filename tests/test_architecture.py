@@ -11,7 +11,7 @@ import pytest
 MAY_IMPORT = {
     "scenarios": ["scenarios"],
     "pipeline": ["pipeline"],
-    "synth": ["synth", "scenarios", "pipeline.signals"],
+    "synth": ["synth", "scenarios", "pipeline.signals", "pipeline.beats"],
     "hil": ["hil", "pipeline", "scenarios"],
     "bench": ["bench", "hil", "synth", "pipeline", "scenarios"],
 }

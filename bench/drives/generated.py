@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ...pipeline import CHANNELS
+from ...pipeline.signals import USUAL_CHANNELS
 from ...scenarios import Scenario, World
 from ...scenarios.faults import Fault
 from ...scenarios.world_files import CENTRAL, load_world
@@ -38,5 +38,5 @@ class Generated:
     def faults(self) -> tuple[Fault, ...]:
         return self.scenario.faults
 
-    def load(self, channels: Collection[str] = CHANNELS) -> Drive:
+    def load(self, channels: Collection[str] = USUAL_CHANNELS) -> Drive:
         return simulate(self.scenario, self.driver, self.seed, self.split, channels, self.take, world=self.world)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from ...pipeline.beats import BEATS, beats_stand_in
 from ...pipeline.signals import Floats
 from ...scenarios import InputError, Scoring
 from ...synth import Drive
@@ -36,7 +37,10 @@ def trial(
     """
     profile, label = examined.profile, f"{source.name} {source.driver}"
     drive = store.load(source, profile.channels) if store else source.load(profile.channels)
+    if profile.on_beats and beats_stand_in(drive.signals):
+        profile = profile.on_beats
     _require_channels(drive, profile)
+    drive = replace(drive, notices=(*drive.notices, *_unread_beats(drive, profile)))
     drive = replace(drive, notices=(*drive.notices, *check_unseen(source, drive, profile.trained_on)))
     slow = None if drive.kss is None else slow_spans(drive, rules)
     subject = _for_one_play(examined, keep_in, source.name, source)
@@ -69,8 +73,19 @@ def _require_channels(drive: Drive, profile: Profile) -> None:
         wants = "one of" if set(channels) <= set(profile.optional_channels) else "the channels"
         raise InputError(
             f"{drive.name}: the detector needs {wants} {', '.join(channels)}; "
-            f"the recording has {', '.join(drive.signals)}"
+            f"the recording has {', '.join(drive.signals)}" + "".join(f"; {n}" for n in _unread_beats(drive, profile))
         )
+
+
+def _unread_beats(drive: Drive, profile: Profile) -> list[str]:
+    """A notice if the subject wants a PPG, and would have the heart if it took the drive's beats."""
+    if not beats_stand_in(drive.signals) or "ppg" not in profile.channels or BEATS in profile.channels:
+        return []
+    if profile.trained_on:
+        how = "no device carries beats, so run it without wires or --quantise; train a model of an older release again"
+    else:
+        how = f"a detector that runs without wires can ask for {BEATS}"
+    return [f"its heartbeats are no PPG, and go unread: {how}"]
 
 
 def _alarms(subject: Subject, drive: Drive) -> Floats:

@@ -78,7 +78,7 @@ class DetectorBehindWires:
         return replace(self, keeping=replace(self.keeping, folder=folder))
 
     def profile(self) -> Profile:
-        return replace(self.direct.profile(), repeats=self.settings["clock"] == "lockstep")
+        return replace(self.direct.profile(), on_beats=None, repeats=self.settings["clock"] == "lockstep")
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         needs = self.preloaded_needs or self.direct.needs()

@@ -3,7 +3,7 @@
 import pickle
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,6 +16,7 @@ from ...hil import samples
 from ...hil.devices.shipped import USUAL_LINES
 from ...hil.notices import Notice, as_diagnostics
 from ...pipeline import Detector, Signal
+from ...pipeline.beats import BEATS
 from ...pipeline.detector import Needs, closed_after
 from ...pipeline.loading import detector_files, model_file, with_params
 from ...pipeline.models import TrainedDetector
@@ -76,7 +77,17 @@ class Direct:
 
     def profile(self) -> Profile:
         with self._made() as detector:
-            return self._profile_of(detector)
+            profile = self._profile_of(detector)
+            if self._suit(detector, [BEATS]) and BEATS in detector.channels:
+                return replace(profile, on_beats=self._profile_of(detector))
+            return profile
+
+    def _suit(self, detector: Detector, offered: Collection[str]) -> bool:
+        """Lets a model choose its members for these channels, unless they pass a device. Returns whether it did."""
+        if not isinstance(detector, TrainedDetector) or self.quantise:
+            return False
+        detector.suit(offered)
+        return True
 
     def _profile_of(self, detector: Detector) -> Profile:
         given, params = self.given
@@ -101,6 +112,7 @@ class Direct:
 
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         with self._made() as detector:
+            self._suit(detector, drive.signals)
             needs = Needs.of(detector)
             signals, notices = self._received(drive, [name for name in needs.channels if name in drive.signals])
             notices += _notices_of(detector, signals)

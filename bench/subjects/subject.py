@@ -27,6 +27,7 @@ class Profile:
     channels: tuple[str, ...]
     optional_channels: tuple[str, ...]
     context_channels: tuple[str, ...] = ()  # optional ones that only say when the others count
+    on_beats: "Profile | None" = None  # itself on a drive with beats and no PPG, if it can take the heart from those
     digest: str  # of its files and settings
     files: tuple[Path, ...] = ()  # those that the digest covers
     package: Path | None = None  # the folder of an installed detector, whose files are then its own and no library's

@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from numpy.typing import ArrayLike
 
 from ...pipeline import signals
+from ...pipeline.beats import BEATS
 from ...pipeline.features import control, entropy, evidence, feature_stream, fusion, fusion_2, peaks, rhythms, steering
 from ...pipeline.models import Model
 from ...pipeline.models.baseline import SIZE_FLOOR, Baseline
@@ -28,6 +29,10 @@ def header(model: Model, name: str, made_by: str) -> str:
     """The text of model.h. A model that the firmware cannot run is refused, under its `name`."""
     if model.feature_set not in FIRMWARE_SETS:
         raise InputError(f"{name}: feature_set: got {model.feature_set!r}; the firmware has: {', '.join(DEVICES)}")
+    if model.reads(BEATS) and not model.reads("ppg"):
+        raise InputError(f"{name}: takes the heart from beats, and the firmware only from a PPG; train it on one")
+    whole_hash = model_hash(model)
+    model = model.model_copy(update={"members": model.members_for(has_only_beats=False)})
     if (widest := _widest(model)) > WIDEST_LAYER:
         raise InputError(f"{name}: has a layer {widest} wide; the firmware's RAM holds up to {WIDEST_LAYER}")
     stream = feature_stream(model.feature_set)
@@ -49,7 +54,7 @@ def header(model: Model, name: str, made_by: str) -> str:
             name=Path(name).name,
             model=model,
             version=VERSION,
-            hash=model_hash(model),
+            hash=whole_hash,
             feature_set=FIRMWARE_SETS[model.feature_set],
             devices=DEVICES[FIRMWARE_SETS[model.feature_set]],
             stream=stream,

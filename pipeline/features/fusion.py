@@ -9,10 +9,11 @@ from typing import ClassVar
 import numpy as np
 
 from ..signals import BODY_HZ, VEHICLE_HZ, Floats, kernel
-from .peaks import BREATH, PULSE
+from .heart import HeartStream
+from .peaks import BREATH, PULSE, PeakFinder
 from .rhythms import Cycles, rates_and_heights
 from .steering import VELOCITY_TAPS, velocity
-from .table import FeatureStream, FeatureTable, no_signal
+from .table import FeatureTable, no_signal
 
 MEMORIES_S = {"short": 60.0, "long": 240.0}
 SETTLE_S = 18.0  # a mean needs this much signal
@@ -31,7 +32,7 @@ LEVELS = ("breath_variation", "wheel_burstiness", "wheel_pause", "lane_stray", "
 _SUFFIXES = {name: ("mean", "level") if name in LEVELS else ("mean",) for names in MEASURES.values() for name in names}
 
 
-class FusionStream(FeatureStream):
+class FusionStream(HeartStream):
     step_s = 6.0
     names_by_channel: ClassVar = {
         channel: tuple(
@@ -42,8 +43,7 @@ class FusionStream(FeatureStream):
 
     def __init__(self) -> None:
         super().__init__()
-        self._breaths = Cycles(BREATH)
-        self._pulses = Cycles(PULSE)
+        self._breaths = Cycles(PeakFinder(BREATH))
         self._past_angle = np.full(len(VELOCITY_TAPS), np.nan)
         self._lane_state = np.array([0.0, 0.0, 0.0, np.nan])
         # For each feature, the number of its measure, and its memory.

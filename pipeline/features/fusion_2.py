@@ -14,9 +14,10 @@ from . import control
 from .control import LANE_MEASURES, MIDDLE, STEP, THIN_HZ, WHEEL_MEASURES
 from .evidence import MEMORIES_S, Evidence
 from .fusion import eda_measures, rhythm_measures
-from .peaks import BREATH, PULSE
+from .heart import HeartStream
+from .peaks import BREATH, PULSE, PeakFinder
 from .rhythms import Cycles, band_ratios, rates_and_heights
-from .table import FeatureStream, FeatureTable, known_means, no_signal
+from .table import FeatureTable, known_means, no_signal
 
 # Each pair is where a step counts in full, and where it no longer counts.
 SPEED_MPS = (65 / 3.6, 55 / 3.6)
@@ -41,7 +42,7 @@ _SUFFIXES = {
 _ROAD_SPEEDS = [name.endswith("_road_speed") for name in _SUFFIXES]
 
 
-class Fusion2Stream(FeatureStream):
+class Fusion2Stream(HeartStream):
     step_s = STEP / THIN_HZ
     has_baseline = True
     context = ("speed", "yaw_rate", "indicator", "assist", "lane_quality")
@@ -54,8 +55,7 @@ class Fusion2Stream(FeatureStream):
 
     def __init__(self) -> None:
         super().__init__()
-        self._breaths = Cycles(BREATH)
-        self._pulses = Cycles(PULSE)
+        self._breaths = Cycles(PeakFinder(BREATH))
         self._past = {name: np.full(2 * STEP, np.nan) for name in ("steering", "lane_offset", *self.context)}
         self._usual_place = np.zeros(2)
         self._evidence = Evidence(len(_SUFFIXES), self.step_s)

@@ -6,12 +6,13 @@ import numpy as np
 
 from ..signals import Floats
 from .entropy import fuzzy_entropies, wavelet_entropies
-from .peaks import BREATH, PULSE
+from .heart import HeartStream
+from .peaks import BREATH, PULSE, PeakFinder
 from .rhythms import Cycles, band_ratios, rates_and_heights
-from .table import FeatureStream, FeatureTable, no_signal
+from .table import FeatureTable, no_signal
 
 
-class PhysioStream(FeatureStream):
+class PhysioStream(HeartStream):
     step_s = 2.0
     names_by_channel: ClassVar = {
         "eda": ("eda_mean", "eda_sd", "eda_fuzzy_entropy", "eda_wavelet_entropy"),
@@ -29,8 +30,7 @@ class PhysioStream(FeatureStream):
 
     def __init__(self) -> None:
         super().__init__()
-        self._breaths = Cycles(BREATH)
-        self._pulses = Cycles(PULSE)
+        self._breaths = Cycles(PeakFinder(BREATH))
 
     def _rows(self, time_s: Floats, steps: dict[str, Floats]) -> FeatureTable:
         breaths = self._breaths.push(steps["resp"], time_s)

@@ -1,11 +1,12 @@
 """Rates, heights and heart-rate variability, from the cycles in a trailing window."""
 
 from functools import cache
+from typing import Protocol
 
 import numpy as np
 
 from ..signals import Floats, kernel
-from .peaks import HEIGHT, INTERVAL, KNOWN, TIME, PeakFinder, Rhythm
+from .peaks import HEIGHT, INTERVAL, KNOWN, TIME
 
 RATE_WINDOW_S = 60.0
 SPECTRUM_WINDOW_S = 120.0
@@ -15,11 +16,16 @@ SPECTRUM_HZ = 4
 BANDS_HZ = ((0.0, 0.04), (0.04, 0.15), (0.15, 0.4))  # very low, low and high frequency
 
 
+class CycleFinder(Protocol):
+    def push(self, samples: Floats) -> Floats:
+        """A row for each cycle that these samples complete."""
+
+
 class Cycles:
     """The cycles of one signal that are recent enough to fall in a window."""
 
-    def __init__(self, rhythm: Rhythm) -> None:
-        self._finder = PeakFinder(rhythm)
+    def __init__(self, finder: CycleFinder) -> None:
+        self._finder = finder
         self._recent = np.empty((0, 4))
 
     def push(self, samples: Floats, ends_s: Floats) -> Floats:

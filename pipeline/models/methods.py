@@ -7,12 +7,13 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ..beats import with_beats_for_ppg
 from ..features import FEATURE_SETS, FeatureSetName
 from ..features.evidence import MEMORIES_S
 from ..signals import Flags, Floats
 from . import fitting
 from .classifiers import Classifier
-from .model import Member
+from .model import Member, features_by_channel
 
 # The features that Arefnezhad et al. selected.
 PAPER_FIVE = (
@@ -53,7 +54,8 @@ class Method:
         """The features that the classifier for these channels is offered."""
         if channels == ("lane_offset",):
             return LANE_ALONE
-        return tuple(name for each in channels for name in FEATURE_SETS[self.feature_set].names_by_channel[each])
+        names = features_by_channel(self.feature_set)
+        return tuple(name for each in channels for name in names[each])
 
     def share_of_false_alarms(self, channels: tuple[str, ...]) -> float:
         """Of the rate that training allows, how much the classifier for these channels may use."""
@@ -61,10 +63,11 @@ class Method:
 
     @property
     def channel_sets(self) -> list[tuple[str, ...]]:
-        """The combinations of channels that get a classifier, largest first."""
+        """The combinations of channels that get a classifier, largest first. One with `ppg` has a twin with beats."""
         channels = tuple(FEATURE_SETS[self.feature_set].names_by_channel)
         sizes = range(len(channels), 0, -1) if self.any_channels else [len(channels)]
-        return [each for size in sizes for each in combinations(channels, size)]
+        sets = [each for size in sizes for each in combinations(channels, size)]
+        return list(dict.fromkeys(twin for each in sets for twin in (each, with_beats_for_ppg(each))))
 
 
 HUANG = {

@@ -6,8 +6,10 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import Field, ValidationError, model_validator
 
+from ..beats import BEATS
 from ..detector import DetectorInputError
 from ..features import FeatureSetName, feature_stream
+from ..features.heart import HEIGHT_FEATURES
 from ..problems import main_problem
 from ..signals import Floats
 from .classifiers import Classifier, Layer, Stored
@@ -79,7 +81,7 @@ class Model(Stored):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        known = feature_stream(self.feature_set).names_by_channel
+        known = features_by_channel(self.feature_set)
         for member in self.members:
             allowed = {name for channel in member.channels for name in known.get(channel, ())}
             unknown = (set(member.features) - allowed) or (set(member.channels) - set(known))
@@ -87,6 +89,22 @@ class Model(Stored):
                 raise ValueError(f"{min(unknown)!r} is not of the {self.feature_set} set, for {member.channels}")
             member.vote(np.zeros((1, len(member.features))))  # raises if the sizes of its parts do not match
         return self
+
+    def reads(self, channel: str) -> bool:
+        return any(channel in member.channels for member in self.members)
+
+    def members_for(self, has_only_beats: bool) -> tuple[Member, ...]:
+        """Those that vote. They take the heart from the PPG, unless the drive or the model has only beats."""
+        takes_beats = self.reads(BEATS) and (has_only_beats or not self.reads("ppg"))
+        return tuple(member for member in self.members if ("ppg" if takes_beats else BEATS) not in member.channels)
+
+
+def features_by_channel(feature_set: str) -> dict[str, tuple[str, ...]]:
+    """The features that a member may read of each channel. Beats give those of the PPG, but for the pulse's height."""
+    names = dict(feature_stream(feature_set).names_by_channel)
+    if "ppg" in names:
+        names[BEATS] = tuple(name for name in names["ppg"] if not name.startswith(HEIGHT_FEATURES))
+    return names
 
 
 def shipped_models() -> dict[str, Path]:

@@ -1,10 +1,11 @@
 """A stored model as a detector: features, baseline, votes, alarm."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from numbers import Real
 
 import numpy as np
 
+from ..beats import beats_stand_in
 from ..detector import Block, Decision, DetectorInputError
 from ..features import feature_stream
 from ..signals import Flags, Floats
@@ -23,10 +24,15 @@ class TrainedDetector:
         self._alarm = Alarm(model.alarm, self._stream.step_s, float(threshold))
         self.step_s = self._stream.step_s
         self.context_channels = self._stream.context
-        voting = dict.fromkeys(name for member in model.members for name in member.channels)
+        self.suit(())
+
+    def suit(self, offered: Collection[str]) -> None:
+        """Before a drive with these channels, choose the members. If it has beats and no PPG, those may read beats."""
+        self._members = self.model.members_for(beats_stand_in(offered))
+        voting = dict.fromkeys(name for member in self._members for name in member.channels)
         self.channels = (*voting, *self.context_channels)
         self.optional_channels = tuple(
-            name for name in self.channels if any(name not in member.channels for member in model.members)
+            name for name in self.channels if any(name not in member.channels for member in self._members)
         )
 
     def update(self, block: Block) -> Decision | None:
@@ -41,7 +47,7 @@ class TrainedDetector:
         changes = self._baseline.push(table)
         votes = np.full(len(changes), np.nan)
         thresholds = np.zeros(len(changes))
-        for member in self.model.members:  # on each row, the first that has all of its features votes
+        for member in self._members:  # on each row, the first that has all of its features votes
             if not np.isnan(votes).any():
                 break
             rows = changes[:, [table.names.index(name) for name in member.features]]

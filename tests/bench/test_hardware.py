@@ -23,6 +23,7 @@ from drowsebench.hil.devices.profile import load_profile
 from drowsebench.hil.devices.recorders import Recorders
 from drowsebench.hil.wires.links import Pty
 from drowsebench.pipeline import CHANNELS, Decision
+from drowsebench.pipeline.signals import USUAL_CHANNELS
 from drowsebench.scenarios import InputError, load_scenario, load_suite
 from drowsebench.synth import simulate
 
@@ -77,7 +78,7 @@ def test_each_shipped_detector_warns_in_the_wiring_check():
 
 def test_a_users_detector_gets_the_same_blocks_over_sockets_with_gaps_and_a_missing_channel(monkeypatch):
     class Fingerprint:
-        channels, optional_channels, step_s, window_s = tuple(CHANNELS), ("speed",), 2.25, 5.0
+        channels, optional_channels, step_s, window_s = USUAL_CHANNELS, ("speed",), 2.25, 5.0
 
         def update(self, block):
             values = np.nan_to_num(np.concatenate([[block.time_s], *block.values()]), nan=99)

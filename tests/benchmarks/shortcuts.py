@@ -13,6 +13,7 @@ from targets import judge
 from threadpoolctl import threadpool_limits
 
 from drowsebench.pipeline import CHANNELS
+from drowsebench.pipeline.signals import USUAL_CHANNELS
 from drowsebench.scenarios import load_scenario
 from drowsebench.synth import simulate
 
@@ -113,7 +114,7 @@ def timer(people):
 
 def main():
     pieces = {
-        "trees": lambda: trees(people, given.channel or list(CHANNELS)),
+        "trees": lambda: trees(people, given.channel or list(USUAL_CHANNELS)),
         "steering": lambda: steering(people),
         "lane": lambda: lane(people, given.vehicle or ["car", "bus"]),
         "timer": lambda: timer(people),

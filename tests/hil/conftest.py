@@ -8,6 +8,7 @@ import pytest
 from drowsebench.hil.session import play
 from drowsebench.hil.units.file import Unit
 from drowsebench.pipeline import CHANNELS, Signal
+from drowsebench.pipeline.signals import USUAL_CHANNELS
 from drowsebench.scenarios.files import check
 
 
@@ -22,7 +23,7 @@ def waves():
             return luck.uniform(0, 1, count)
         return {"eda": 10, "speed": 25}.get(channel.name, 0) + luck.uniform(-3, 3, count)
 
-    def waves(duration_s, channels=CHANNELS):
+    def waves(duration_s, channels=USUAL_CHANNELS):
         return {
             name: Signal(samples(each, round(duration_s * each.rate_hz), np.random.default_rng(index)), each.rate_hz)
             for index, (name, each) in enumerate(CHANNELS.items())

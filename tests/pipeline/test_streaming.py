@@ -9,12 +9,13 @@ from hypothesis import strategies as st
 
 from drowsebench.pipeline import CHANNELS, FeatureTable, Signal, extract, feature_stream, load_detector
 from drowsebench.pipeline.features import FEATURE_SETS
+from drowsebench.pipeline.signals import USUAL_CHANNELS
 from drowsebench.pipeline.stepping import respond
 
 SETS = {"physio": "physio", "steering": "steering-at-speed", "fusion": "fusion-2"}  # by shipped detector
 NAMES = list(SETS)
 LENGTHS_S = st.lists(st.floats(0, 700), min_size=1, max_size=6).filter(lambda each: np.mean(each) > 3)
-GAPS = st.lists(st.tuples(st.sampled_from(list(CHANNELS)), st.integers(0, 70_000), st.integers(1, 3000)), max_size=4)
+GAPS = st.lists(st.tuples(st.sampled_from(USUAL_CHANNELS), st.integers(0, 70_000), st.integers(1, 3000)), max_size=4)
 
 
 def pieces(signals, lengths_s):

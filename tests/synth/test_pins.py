@@ -44,7 +44,7 @@ def summaries():
     """By channel and scenario: the mean, the SD, the mean step, and eight samples."""
     found = {}
     for driver, scenario in enumerate(SCENARIOS):
-        drive = simulate(scenario, driver, seed=7)
+        drive = simulate(scenario, driver, seed=7, channels=CHANNELS)
         for name, signal in (drive.signals | {"kss": drive.kss}).items():
             values = signal.values
             samples = values[np.linspace(0, len(values) - 1, 8).astype(int)]

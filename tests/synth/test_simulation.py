@@ -4,11 +4,12 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import roc_auc_score
 
 from drowsebench.pipeline import CHANNELS, extract
+from drowsebench.pipeline.signals import USUAL_CHANNELS
 from drowsebench.scenarios import load_scenario, shipped_scenarios
 from drowsebench.synth import simulate
 
 
-def same(one, other, channels=CHANNELS):
+def same(one, other, channels=USUAL_CHANNELS):
     return all(np.array_equal(one.signals[name].values, other.signals[name].values) for name in channels)
 
 
@@ -16,7 +17,7 @@ def same(one, other, channels=CHANNELS):
 def test_every_shipped_scenario_gives_whole_finite_signals(name):
     drive = simulate(load_scenario(name), 1, 2)
     assert {name: signal.rate_hz for name, signal in drive.signals.items()} == {
-        name: channel.rate_hz for name, channel in CHANNELS.items()
+        name: CHANNELS[name].rate_hz for name in USUAL_CHANNELS
     }
     for signal in drive.signals.values():
         assert signal.duration_s == len(drive.kss.values)
@@ -36,19 +37,19 @@ def test_a_seed_repeats_and_anything_else_differs(steady):
     assert same(drive, simulate(steady(), 0, 1234))
     for other in ({"driver": 1}, {"seed": 1}, {"split": "train"}, {"take": 1}):
         changed = simulate(steady(), **{"driver": 0, "seed": 1234} | other)
-        assert not any(same(drive, changed, [name]) for name in CHANNELS if not CHANNELS[name].is_state)
+        assert not any(same(drive, changed, [name]) for name in USUAL_CHANNELS if not CHANNELS[name].is_state)
 
 
 @pytest.mark.parametrize("channel", CHANNELS)
 def test_a_channel_does_not_depend_on_which_others_are_made(steady, channel):
     alone = simulate(steady(8), channels=[channel])
     assert list(alone.signals) == [channel]
-    assert same(alone, simulate(steady(8)), [channel])
+    assert same(alone, simulate(steady(8), channels=CHANNELS), [channel])
 
 
 def test_an_eda_artefact_leaves_all_else_as_it_was(steady):
     clean, loose = simulate(steady()), simulate(steady(events=[{"at": 100, "kind": "loose-electrode"}]))
-    assert same(clean, loose, set(CHANNELS) - {"eda"})
+    assert same(clean, loose, set(USUAL_CHANNELS) - {"eda"})
     changed_s = np.flatnonzero(clean.signals["eda"].values != loose.signals["eda"].values) / 64
     assert 99.5 < changed_s[0] < changed_s[-1] < 160.5
 

@@ -1,16 +1,17 @@
 """Drives as training data: their features, and whether the driver was drowsy or alert at each moment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ....hil import apply_faults
 from ....pipeline import feature_stream
+from ....pipeline.beats import BEATS
 from ....pipeline.models.baseline import Baseline
 from ....pipeline.models.methods import MAX_ROWS, LabelledRows
-from ....pipeline.models.model import Probes, Stretch
+from ....pipeline.models.model import Probes, Stretch, features_by_channel
 from ....pipeline.signals import Flags, Floats
 from ....scenarios import InputError, Scoring
 from ....synth import Origin
@@ -37,6 +38,16 @@ class Example:
     names: tuple[str, ...]  # of the features
     changes: NDArray[np.float32]  # rows by names: each feature less the driver's baseline
     truth: GroundTruth
+    beat_changes: dict[str, NDArray[np.float32]] | None = None  # by feature, from the true beats of a generated drive
+
+    def by_beats(self) -> "Example":
+        """The drive as a chest strap would give it. Of a recording with a PPG, the pulses serve as beats."""
+        if self.beat_changes is None:
+            return self
+        changes = self.changes.copy()
+        for name, column in self.beat_changes.items():
+            changes[:, self.names.index(name)] = column
+        return replace(self, changes=changes, beat_changes=None)
 
     @property
     def person(self) -> object:
@@ -65,14 +76,17 @@ def load_example(
 ) -> Example:
     """The last two make a generated drive harder: see `hardships`."""
     stream = feature_stream(feature_set)
+    beat_changes = None
     if isinstance(source, Generated) and (drop_context or vary_wheel):
         rng = np.random.default_rng([source.seed, source.driver, source.take])
         context = context_kept(stream.context, rng) if drop_context else stream.context
-        drive = source.load((*stream.names_by_channel, *context))
+        drive = source.load((*features_by_channel(feature_set), *context))
         signals = {name: signal.values for name, signal in apply_faults(drive.signals, drive.faults).items()}
         if vary_wheel:
             signals["steering"] = in_uneven_stretches(signals["steering"], rng)
         table = stream.push(signals)
+        if BEATS in signals:
+            beat_changes = _beat_changes(feature_set, baseline_s, signals[BEATS])
     else:
         table, drive = feature_table(feature_set, source)
     if drive.kss is None:
@@ -87,7 +101,17 @@ def load_example(
         names=table.names,
         changes=changes,
         truth=truth,
+        beat_changes=beat_changes,
     )
+
+
+def _beat_changes(feature_set: str, baseline_s: float | None, since_beat_s: Floats) -> dict[str, NDArray[np.float32]]:
+    stream = feature_stream(feature_set)
+    changes = Baseline(stream, baseline_s).push(stream.push({BEATS: since_beat_s}))
+    return {
+        name: changes[:, stream.names.index(name)].astype(np.float32)
+        for name in features_by_channel(feature_set)[BEATS]
+    }
 
 
 def row_groups(examples: Sequence[Example]) -> list[NDArray[np.int64]]:

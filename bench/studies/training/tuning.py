@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ....pipeline.beats import BEATS
 from ....pipeline.features import FEATURE_SETS
 from ....pipeline.models.methods import LabelledRows, Method, fit_member, refit_member
 from ....pipeline.models.model import AlarmRule, Member
@@ -40,9 +41,14 @@ def fit_detector(
         for smoothing_s in method.smoothings_s
         for hysteresis in HYSTERESES
     ]
-    learnt, kept = _halves(examples) if unseen_thresholds else (examples, [])
-    members, insufficient = [], []
+    by_beats = [each.by_beats() for each in examples]
+    members: list[Member] = []
+    insufficient = []
     for channels in method.channel_sets:
+        if members and not method.any_channels:  # a paper's model takes beats only from drives without a PPG
+            break
+        drives = by_beats if BEATS in channels else examples
+        learnt, kept = _halves(drives) if unseen_thresholds else (drives, [])
         data = draw_rows(learnt, method.features_of(channels), seed)
         if not _is_enough(data):
             insufficient.append(data)
