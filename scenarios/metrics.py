@@ -1,6 +1,6 @@
 """The table of metrics. Limits, comparisons and reports all ask it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,6 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 Values = NDArray[np.float64]
+MetricUnit = Literal["count", "hours", "share", "seconds", "per hour", "area"]
+Worse = Literal["higher", "lower"]
+
+STATE_NAMES = ("microsleep", "sleep", "unresponsive")  # those that a detector may name, from the lightest
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class StateTotals:
+    """As `Totals`, for one state."""
+
+    closures: Values  # that qualify for it
+    detected: Values
+    false_events: Values
+    latency_s: Callable[[float], Values]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -29,6 +43,10 @@ class Totals:
     drowsy_s: Values
     lost_s: Values
     signal_s: Values  # the length of the drives whose signals the bench saw
+    closure_s: Values  # the time in which states are scored
+    alarmed: Values  # microsleeps
+    alarmed_by_chance: Values
+    states: Mapping[str, StateTotals]
     auc: Values
     latency_s: Callable[[float], Values]  # the latency that this share of the episodes reaches; a miss is infinite
 
@@ -37,10 +55,20 @@ class Totals:
 class Metric:
     name: str
     label: str
-    unit: Literal["count", "hours", "share", "seconds", "per hour", "area"]
+    unit: MetricUnit
     compute: Callable[[Totals], Values]
-    worse: Literal["higher", "lower"] | None = None  # None if it only says how much was driven
-    needs: Literal["signals", "truth", "alert time", "scores"] = "truth"
+    worse: Worse | None = None  # None if it only says how much was driven
+    needs: Literal["signals", "truth", "alert time", "scores", "closures", "closure time"] = "truth"
+    state: str | None = None  # if it is about the naming of one
+
+    @property
+    def is_of_closures(self) -> bool:
+        return self.needs in ("closures", "closure time")
+
+    @property
+    def cases(self) -> str:
+        """The metric that counts what there was to detect."""
+        return f"{self.state or 'microsleep'}_closures" if self.is_of_closures else "episodes"
 
     @property
     def is_total(self) -> bool:
@@ -50,6 +78,39 @@ class Metric:
     @property
     def is_fraction(self) -> bool:
         return self.unit in ("share", "area")
+
+
+def _state_metrics(state: str) -> list[Metric]:
+    def metric(
+        name: str, label: str, unit: MetricUnit, worse: Worse | None, compute: Callable[[StateTotals], Values]
+    ) -> Metric:
+        return Metric(
+            name=f"{state}_{name}",
+            label=f"{state.capitalize()}: {label}",
+            unit=unit,
+            worse=worse,
+            needs="closure time" if name == "false_events" else "closures",
+            state=state,
+            compute=lambda t: compute(t.states[state]),
+        )
+
+    return [
+        metric("closures", "closures", "count", None, lambda s: s.closures),
+        metric("detected", "closures detected", "count", "lower", lambda s: s.detected),
+        metric("detected_rate", "detected", "share", "lower", lambda s: s.detected / s.closures),
+        metric("latency_median_s", "median latency", "seconds", "higher", lambda s: s.latency_s(0.5)),
+        metric("latency_p90_s", "90th percentile of latency", "seconds", "higher", lambda s: s.latency_s(0.9)),
+        metric("false_events", "false events", "count", "higher", lambda s: s.false_events),
+        Metric(
+            name=f"{state}_false_per_hour",
+            label=f"{state.capitalize()}: false events an hour",
+            unit="per hour",
+            worse="higher",
+            needs="closure time",
+            state=state,
+            compute=lambda t: t.states[state].false_events * 3600 / t.closure_s,
+        ),
+    ]
 
 
 METRICS = {
@@ -162,5 +223,36 @@ METRICS = {
             compute=lambda t: t.true_positive_s / (t.true_positive_s + t.false_positive_s),
         ),
         Metric(name="auc", label="AUC", unit="area", worse="lower", needs="scores", compute=lambda t: t.auc),
+        *(metric for state in STATE_NAMES for metric in _state_metrics(state)),
+        Metric(
+            name="closure_hours",
+            label="Hours scored for states",
+            unit="hours",
+            needs="closures",
+            compute=lambda t: t.closure_s / 3600,
+        ),
+        Metric(
+            name="microsleep_alarmed",
+            label="Microsleeps with an alarm",
+            unit="count",
+            worse="lower",
+            needs="closures",
+            compute=lambda t: t.alarmed,
+        ),
+        Metric(
+            name="microsleep_alarmed_rate",
+            label="Alarm on at a microsleep",
+            unit="share",
+            worse="lower",
+            needs="closures",
+            compute=lambda t: t.alarmed / t.states["microsleep"].closures,
+        ),
+        Metric(
+            name="microsleep_alarmed_by_chance",
+            label="Alarm on at a microsleep by chance",
+            unit="share",
+            needs="closures",
+            compute=lambda t: t.alarmed_by_chance / t.states["microsleep"].closures,
+        ),
     )
 }

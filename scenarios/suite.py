@@ -1,6 +1,7 @@
 """The suite: scenarios, who drives them and how they are scored."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -9,6 +10,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from .files import InputError, Section, assignments, check, locate, read_toml
 from .limits import Limit, limits_from_table
 from .loading import load_scenario, shipped_scenarios
+from .metrics import STATE_NAMES
 from .quantities import MAX_DURATION_S, FixedTime, Within, seconds
 from .scenario import Scenario, WorldKey
 from .world_files import load_world
@@ -16,6 +18,7 @@ from .world_files import load_world
 MAX_DRIVERS = 100_000
 
 Level = Annotated[int, Field(ge=1, le=9, strict=True)]
+_ClosureTime = Annotated[float, Within(0.5, 600, seconds, draws=False)]  # the truth holds no shorter closure
 
 
 class Scoring(Section):
@@ -31,6 +34,27 @@ class Scoring(Section):
     alarm_gap: FixedTime = 60.0
     false_alarm_span: Annotated[float, Within(1, MAX_DURATION_S, seconds, draws=False)] = 300.0
     activation_speed_kmh: Annotated[float, Within(0, 200, draws=False)] = 0.0
+    microsleep: _ClosureTime = 1.0
+    sleep: _ClosureTime = 3.0
+    unresponsive: _ClosureTime = 6.0
+    closure_tolerance: FixedTime = 0.2
+    state_hold: FixedTime = 2.0
+    closure_speed_kmh: Annotated[float, Within(0, 200, draws=False)] = 20.0
+
+    def closure_s(self, state: str) -> float:
+        """How long the eyes must be shut to qualify for this state."""
+        return {"microsleep": self.microsleep, "sleep": self.sleep, "unresponsive": self.unresponsive}[state]
+
+    @model_validator(mode="after")
+    def _closure_times_are_in_order(self) -> Self:
+        for shorter, longer in pairwise(("closure_tolerance", *STATE_NAMES)):
+            shorter_s, longer_s = getattr(self, shorter), getattr(self, longer)
+            if shorter_s >= longer_s:
+                raise ValueError(f"{shorter} is {shorter_s:g} s; it must be under {longer}, which is {longer_s:g} s")
+        if self.state_hold < self.closure_tolerance:
+            least = f"closure_tolerance, which is {self.closure_tolerance:g} s"
+            raise ValueError(f"state_hold is {self.state_hold:g} s; it must be at least {least}")
+        return self
 
     @model_validator(mode="after")
     def _alert_is_below_drowsy(self) -> Self:

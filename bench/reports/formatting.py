@@ -10,7 +10,7 @@ from ...scenarios.metrics import METRICS, Metric
 from ...scenarios.world_files import CENTRAL
 from ..scoring.checks import Comparison
 from ..scoring.drive_results import DriveResult
-from ..scoring.metrics import EPISODE_SHARES, Interval, Metrics
+from ..scoring.metrics import SHARES, Interval, Metrics
 from ..scoring.results import Blind, Results
 from ..scoring.run_record import Run
 from ..scoring.tally import EpisodeResult
@@ -69,8 +69,8 @@ def cells(metrics: Metrics, names: Iterable[str] = HEADLINE_METRICS) -> list[str
 
 def _cell(metric: Metric, metrics: Metrics) -> str:
     value = metrics[metric.name]
-    if value is not None and metric.name in EPISODE_SHARES:
-        part, whole = EPISODE_SHARES[metric.name]
+    if value is not None and metric.name in SHARES:
+        part, whole = SHARES[metric.name]
         return f"{figure(metric, value)} ({metrics[part]}/{metrics[whole]})"
     if metrics["episodes"] and metric.unit == "seconds" and value is None:
         return "missed"

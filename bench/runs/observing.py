@@ -15,6 +15,7 @@ from ...synth.grid import GRID_HZ
 from ..reports.faults import fault_in_words
 from ..scoring.outcome import Outcome
 from ..scoring.spans import spans_of
+from ..scoring.states import namings_of
 from ..scoring.truth import ground_truth, levels
 from ..subjects import Profile
 from .excerpts import excerpt_starts_s, excerpts
@@ -43,6 +44,7 @@ def observe(
     truth = None if kss is None else ground_truth(kss, end_s, rules, slow)
     faults = [(fault.kind, *_span_s(fault, end_s), fault_in_words(fault, received)) for fault in drive.faults]
     excerpts_s = excerpt_starts_s(truth, alarms, [start_s for _, start_s, _, _ in faults], rules, end_s)
+    namings = None if response.depth is None else namings_of(response.time_s, response.depth, end_s)
     decided_s, warned = _decisions(response, profile)
     was_warning = np.append(False, warned)[:-1]
     # A state, such as the indicator, says nothing of the driver by itself. It is a signal only to who reads no other.
@@ -55,6 +57,8 @@ def observe(
         scores=None if np.isnan(scores).all() else scores,
         slow=slow,
         departures_s=drive.truth.departures_s,
+        closures_s=drive.truth.closures_s,
+        namings=namings if namings is not None and len(namings) else None,
         first_block_s=profile.first_block_s,
         first_decision_s=float(decided_s[0]) if len(decided_s) else None,
         said_all_is_well=bool((~warned & ~was_warning).any()),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ...pipeline.signals import Floats
 from ..scoring.outcome import Outcome
 from ..workers import Broken
 from .execution import Execution
@@ -27,8 +28,10 @@ def driven_again(execution: Execution, outcomes: Mapping[int, Outcome | Broken])
 
 
 def _same_answers(one: Outcome, other: Outcome) -> bool:
-    if one.scores is None or other.scores is None:
-        same_scores = one.scores is other.scores
-    else:
-        same_scores = np.array_equal(one.scores, other.scores, equal_nan=True)
-    return same_scores and np.array_equal(one.alarms, other.alarms)
+    return _same(one.scores, other.scores) and _same(one.alarms, other.alarms) and _same(one.namings, other.namings)
+
+
+def _same(one: Floats | None, other: Floats | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    return np.array_equal(one, other, equal_nan=True)

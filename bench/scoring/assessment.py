@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...pipeline.detector import STATES
 from ...pipeline.signals import Floats
 from ...scenarios import Scoring
 from ..workers import Broken
@@ -20,6 +21,7 @@ from .rescoring import kss_changes
 from .results import Ddaw, GroupResult, OperatingPoint, Results
 from .run_record import Run
 from .spans import spans_of
+from .states import closure_tally
 from .tally import false_alarm_spans, tally
 from .timer import best_timer
 from .truth import GroundTruth
@@ -58,6 +60,7 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
     """A broken drive is left out of the metrics, and makes the verdict an error."""
     outcomes = [each.outcome for each in drives if isinstance(each.outcome, Outcome)]
     gives_scores = any(each.scores is not None for each in outcomes)
+    names_states = any(each.namings is not None for each in outcomes)
     silence_is_a_decision = idle.speaks_only_to_warn(outcomes)
     groups: dict[str, list[_Judged]] = defaultdict(list)
     results = []
@@ -66,6 +69,7 @@ def assess(drives: Sequence[Driven], run: Run) -> Results:
             results.append(_broken_result(drive, drive.outcome))
         else:
             judged = _judge(drive, drive.outcome, run.scoring, gives_scores, silence_is_a_decision)
+            judged = _with_closures(judged, run.scoring, names_states, silence_is_a_decision)
             groups[drive.scenario].append(judged)
             results.append(_drive_result(drive, judged, run.scoring))
 
@@ -124,6 +128,14 @@ def _judge(drive: Driven, outcome: Outcome, rules: Scoring, gives_scores: bool, 
     )
 
 
+def _with_closures(judged: _Judged, rules: Scoring, names_states: bool, silence_is_a_decision: bool) -> _Judged:
+    outcome = judged.outcome
+    closures = closure_tally(outcome, rules, idle.idle_for_states(outcome, rules, silence_is_a_decision))
+    if closures and not names_states:
+        closures = closures.only_counts()
+    return replace(judged, scored=replace(judged.scored, closures=closures))
+
+
 def _broken_result(drive: Driven, broken: Broken) -> DriveResult:
     return DriveResult(
         scenario=drive.scenario,
@@ -142,6 +154,7 @@ def _broken_result(drive: Driven, broken: Broken) -> DriveResult:
 
 def _drive_result(drive: Driven, judged: _Judged, rules: Scoring) -> DriveResult:
     outcome, truth = judged.outcome, judged.truth
+    namings = [] if outcome.namings is None else outcome.namings.tolist()
     return DriveResult(
         scenario=drive.scenario,
         driver=drive.driver,
@@ -153,6 +166,8 @@ def _drive_result(drive: Driven, judged: _Judged, rules: Scoring) -> DriveResult
         alarms=outcome.alarms.tolist(),
         metrics=Pool([judged.scored]).metrics(),
         tally=judged.scored.tally,
+        namings=tuple((start_s, end_s, STATES[int(depth) - 1]) for start_s, end_s, depth in namings),
+        closures=judged.scored.closures,
         idle_s=judged.idle_s,
         slow_s=0 if outcome.slow is None else int(np.diff(outcome.slow).sum()),
         kss_from_s=None if outcome.levels is None else kss_changes(outcome.levels),

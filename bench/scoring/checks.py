@@ -4,8 +4,9 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationInfo, model_validator
 
-from .drive_results import DriveName
+from .drive_results import DriveName, Naming
 from .record import Record
+from .states import ClosureTally
 from .tally import Tally
 
 ComparisonOutcome = Literal["better", "same", "mixed", "worse"]
@@ -57,10 +58,12 @@ class Setback(DriveName):
 
 
 class ChangedDrive(DriveName):
-    """A drive whose alarms differ from the baseline's, as it went in the baseline."""
+    """A drive whose alarms or states differ from the baseline's, as it went in the baseline."""
 
     alarms: list[tuple[float, float]]
     tally: Tally | None = None
+    namings: tuple[Naming, ...] = ()
+    closures: ClosureTally | None = None
 
 
 class Comparison(Record):

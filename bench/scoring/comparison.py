@@ -1,16 +1,17 @@
 """Two runs on the same drives: better, the same, mixed or worse, and on which drives."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from ...pipeline.detector import STATES
 from ...scenarios import InputError
 from . import regressions
 from .checks import ChangedDrive, Check, Comparison, ComparisonOutcome, Difference, Setback
 from .differences import COMPARED, DELAY, Pair, differences, pool_of, worsening
 from .drive_results import DriveName
-from .metrics import CONFIDENCE
-from .regressions import USUAL_TOLERANCES
+from .metrics import CONFIDENCE, HOURLY_RATES
+from .regressions import STATE_TOLERANCES, USUAL_TOLERANCES
 from .rescoring import counted_alike
 from .results import Results
 from .run_record import Run
@@ -68,7 +69,8 @@ def compare_results(
     baseline: Results, results: Results, given: Mapping[str, float], exact: bool
 ) -> tuple[Comparison, list[Check]]:
     """`given` are the user's own tolerances."""
-    rules, tolerances = results.run.scoring, {**USUAL_TOLERANCES, **given}
+    usual = USUAL_TOLERANCES | (STATE_TOLERANCES if baseline.names_states or results.names_states else {})
+    rules, tolerances = results.run.scoring, {**usual, **given}
     pairs = _paired(baseline, results)
     found, checks = [], []
     for difference, members in _all_differences(pairs, tolerances):
@@ -77,12 +79,12 @@ def compare_results(
             difference = difference.model_copy(update={"passed": checks[-1].passed})
         found.append(difference)
     overall = {each.metric: each for each in found if each.scenario is None}
-    checks += _not_compared(pairs, overall, given, exact)
+    checks += _not_compared(pairs, overall, usual, given, exact)
     alert_time = regressions.alert_time_kept(pairs)
     checks += [alert_time, *regressions.each_driver(pairs, tolerances)]
     if strict := [pair for pair in pairs if exact or pair.new.tally is None]:  # without a KSS there are only alarms
         checks.append(regressions.same_alarms(strict))
-    changed = [pair for pair in pairs if pair.old.alarms != pair.new.alarms]
+    changed = [pair for pair in pairs if pair.has_changed]
     comparison = Comparison(
         baseline=baseline.run.detector,
         baseline_params=baseline.run.params,
@@ -90,12 +92,22 @@ def compare_results(
         differences=found,
         changed_drives=len(changed),
         worse_drives=_setbacks(pairs, results.run, tolerances, exact),
-        before=[
-            ChangedDrive(scenario=new.scenario, driver=new.driver, world=new.world, alarms=old.alarms, tally=old.tally)
-            for old, new in changed
-        ],
+        before=[_as_it_was(pair) for pair in changed],
     )
     return comparison, checks
+
+
+def _as_it_was(pair: Pair) -> ChangedDrive:
+    old, new = pair
+    return ChangedDrive(
+        scenario=new.scenario,
+        driver=new.driver,
+        world=new.world,
+        alarms=old.alarms,
+        tally=old.tally,
+        namings=old.namings,
+        closures=old.closures,
+    )
 
 
 def _paired(baseline: Results, results: Results) -> list[Pair]:
@@ -110,11 +122,12 @@ def _paired(baseline: Results, results: Results) -> list[Pair]:
 
 
 def _all_differences(pairs: list[Pair], tolerances: Mapping[str, float]) -> list[tuple[Difference, list[Pair]]]:
-    """Every metric overall and the gated ones in each scenario, each with the drives that it is about."""
+    """Every metric of alarms overall, and each gated one also in each scenario, with the drives that it is about."""
     by_scenario = defaultdict(list)
     for pair in pairs:
         by_scenario[pair.new.scenario].append(pair)
-    found = [(each, pairs) for each in differences(pairs, None, COMPARED, CONFIDENCE)]
+    names = [name for name, metric in COMPARED.items() if name in tolerances or not metric.is_of_closures]
+    found = [(each, pairs) for each in differences(pairs, None, names, CONFIDENCE)]
     if len(by_scenario) > 1:
         # Bonferroni: all the scenarios together raise a false alarm no more often than one test would.
         confidence = 1 - (1 - CONFIDENCE) / (len(by_scenario) * len(tolerances))
@@ -124,13 +137,13 @@ def _all_differences(pairs: list[Pair], tolerances: Mapping[str, float]) -> list
 
 
 def _not_compared(
-    pairs: Sequence[Pair], overall: Mapping[str, Difference], given: Mapping[str, float], exact: bool
+    pairs: Sequence[Pair], overall: Mapping[str, Difference], usual: Collection[str], given: Iterable[str], exact: bool
 ) -> list[Check]:
     """A gate must not vanish with its metric: not one that the user asked for, nor one that the baseline met."""
     before = pool_of(pair.old for pair in pairs).metrics()
-    expected = dict.fromkeys([*given, *(name for name in USUAL_TOLERANCES if before.get(name) is not None)])
+    expected = dict.fromkeys([*given, *(name for name in usual if before.get(name) is not None)])
     checks = [regressions.undefined(name) for name in expected if name not in overall]
-    if not (checks or exact or overall.keys() & USUAL_TOLERANCES) and all(pair.new.tally for pair in pairs):
+    if not (checks or exact or overall.keys() & usual) and all(pair.new.tally for pair in pairs):
         detail = "Nothing was compared with the baseline run, as there is no episode and no alert time."
         checks.append(Check(name="something was compared", passed=False, detail=detail, kind="baseline"))
     return checks
@@ -150,7 +163,10 @@ def _outcome(
     traded = any(
         name in overall and not overall[name].passed for name in ("in_time_rate", "false_alarms_per_hour")
     ) and not improved("balanced_accuracy", 0)
-    return "mixed" if is_better and not traded else "worse"
+    # Nor is it a gain to name fewer states falsely by naming none, or to detect more by naming them all the time.
+    states_failed = any(each.passed is False for name, each in overall.items() if COMPARED[name].state)
+    alarms_improved = any(improved(name, by) for name, by in tolerances.items() if not COMPARED[name].state)
+    return "mixed" if (alarms_improved if states_failed else is_better) and not traded else "worse"
 
 
 def _setbacks(pairs: Sequence[Pair], run: Run, tolerances: Mapping[str, float], exact: bool) -> list[Setback]:
@@ -175,7 +191,21 @@ def _lost_warnings(pair: Pair) -> int:
 
 def _severity(pair: Pair) -> float:
     longer = max(pair.change("alarm_share_of_alert_time"), 0)
-    return 10 * (_lost_warnings(pair) + longer) + max(pair.change("false_alarms"), 0) + max([0, *pair.delays_s]) / 300
+    false = sum(max(pair.change(name), 0) for name, _ in HOURLY_RATES.values())
+    lost_closures = sum(max(-pair.change(f"{state}_detected"), 0) for state in STATES)
+    return 10 * (_lost_warnings(pair) + longer) + false + lost_closures + max([0, *pair.delays_s]) / 300
+
+
+def _states_that_got_worse(pair: Pair, tolerances: Mapping[str, float]) -> Iterator[str]:
+    before, after = pair.old.metrics, pair.new.metrics
+    for state in STATES if pair.old.closures and pair.old.namings != pair.new.namings else ():
+        detected, false = f"{state}_detected", f"{state}_false_events"
+        if pair.change(detected) < 0:
+            yield f'closures detected as "{state}" went from {before[detected]} to {after[detected]}'
+        if (delay_s := max(pair.state_delays_s(state), default=0.0)) > tolerances[f"{state}_latency_median_s"]:
+            yield f'"{state}" is named up to {delay_s:.2f} s later'
+        if pair.change(false) > 0:
+            yield f'false "{state}" events went from {before[false]} to {after[false]}'
 
 
 def _what_got_worse(pair: Pair, tolerances: Mapping[str, float], exact: bool) -> str:
@@ -195,6 +225,11 @@ def _what_got_worse(pair: Pair, tolerances: Mapping[str, float], exact: bool) ->
         words.append(f"false alarms went from {before['false_alarms']} to {after['false_alarms']}")
     if pair.change(share) > tolerances[share]:
         words.append(f"alert time in alarm went from {before[share] or 0:.1%} to {after[share]:.1%}")
-    if not words and (exact or pair.new.tally is None) and pair.old.alarms != pair.new.alarms:
-        words.append(f"its alarms changed; there were {len(pair.old.alarms)}, and are {len(pair.new.alarms)}")
+    words += _states_that_got_worse(pair, tolerances)
+    if not words and (exact or pair.new.tally is None) and pair.has_changed:
+        old, new = pair
+        what, was, now = (
+            ("alarms", old.alarms, new.alarms) if old.alarms != new.alarms else ("states", old.namings, new.namings)
+        )
+        words.append(f"its {what} changed; there were {len(was)}, and are {len(now)}")
     return "; ".join(words)

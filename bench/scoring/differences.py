@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...pipeline.detector import State
 from ...pipeline.signals import Floats
 from ...scenarios.metrics import METRICS, Metric
 from .checks import Difference
@@ -52,14 +53,29 @@ class Pair(NamedTuple):
         """How much later each of those is detected now."""
         return [new_s - old_s for old_s, new_s in self.latencies_s]
 
+    @property
+    def has_changed(self) -> bool:
+        return self.old.alarms != self.new.alarms or self.old.namings != self.new.namings
+
+    def state_delays_s(self, state: State) -> list[float]:
+        """How much later each closure that both runs detect as this state is detected now."""
+        if not (self.old.closures and self.new.closures):
+            return []
+        both = zip(self.old.closures.states[state].results, self.new.closures.states[state].results, strict=False)
+        latencies_s = ((old.latency_s, new.latency_s) for old, new in both)
+        return [round(new_s - old_s, 9) for old_s, new_s in latencies_s if old_s is not None and new_s is not None]
+
     def change(self, metric: str) -> float:
         return (self.new.metrics[metric] or 0) - (self.old.metrics[metric] or 0)
 
 
 def pool_of(drives: Iterable[DriveResult]) -> Pool:
-    return Pool(
-        [Scored(each.person, each.tally, each.duration_s or 0, each.metrics["signal_lost_share"]) for each in drives]
-    )
+    return Pool([_scored(each) for each in drives])
+
+
+def _scored(drive: DriveResult) -> Scored:
+    lost_share = drive.metrics["signal_lost_share"]
+    return Scored(drive.person, drive.tally, drive.duration_s or 0, lost_share, closures=drive.closures)
 
 
 def miss_in_words(change: float) -> str | None:

@@ -4,11 +4,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
+from ...pipeline.detector import State
 from ...scenarios.metrics import METRICS
 from ...scenarios.world_files import CENTRAL
 from . import metrics
 from .moments import Moment
 from .record import Record, short_number
+from .states import ClosureTally
 from .tally import Tally
 
 _ALWAYS_STORED = (
@@ -26,6 +28,7 @@ def _complete(values: metrics.Metrics) -> metrics.Metrics:
 
 
 Metrics = Annotated[metrics.Metrics, AfterValidator(_complete)]
+Naming = tuple[float, float, State]  # the start and end of one run of a state
 
 
 def person_of(scenario: str, driver: int | None, participant: str | None) -> str | int:
@@ -56,6 +59,8 @@ class DriveResult(DriveName):
     alarms: list[tuple[float, float]] = Field(default_factory=list)
     metrics: Metrics
     tally: Tally | None = None
+    namings: tuple[Naming, ...] = ()
+    closures: ClosureTally | None = None  # None where they are not known
     idle_s: int = 0  # alert time that was left out, because the detector could not decide in it
     slow_s: int = 0  # time that was left out, because it was under the activation speed
     kss_from_s: dict[int, int] | None = None  # the rounded true KSS, from each second at which it changes

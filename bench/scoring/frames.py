@@ -1,4 +1,4 @@
-"""A run's drives, episodes and false alarms as DataFrames."""
+"""A run's drives, episodes, closures and false events as DataFrames."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, fields
@@ -23,8 +23,10 @@ _OWN_COLUMNS = {
     "drives": ["status", "error", "board", "duration_s", "alarms", *METRICS, "events"],
     "episodes": [*(each.name for each in fields(EpisodeResult)), "detected", *_MOMENT],
     "false_alarms": ["start_s", "end_s", "kss", *_MOMENT],
+    "closures": ["state", "start_s", "end_s", "latency_s", "detected"],
+    "false_states": ["state", "start_s", "end_s"],
 }
-_TEXT = {"scenario", "world", "road", "vehicle", "status", "error", "board", "events"}
+_TEXT = {"scenario", "world", "road", "vehicle", "status", "error", "board", "events", "state"}
 _TYPES = {"drive": "int64", "driver": "Int64"} | dict.fromkeys(("in_time", "detected", "before_departure"), "bool")
 
 
@@ -33,13 +35,19 @@ def frame(results: Results, name: str) -> pd.DataFrame:
     if name not in _OWN_COLUMNS:
         raise InputError(f"table: got {name!r}; {choices(str(name), _OWN_COLUMNS)}")
     kinds = list(dict.fromkeys([*KINDS, *sorted({kind for drive in results.drives for kind in drive.events or ()})]))
-    rows_of = {"drives": _drive_rows, "episodes": _episode_rows, "false_alarms": _false_alarm_rows}[name]
+    rows_of = {
+        "drives": _drive_rows,
+        "episodes": _episode_rows,
+        "false_alarms": _false_alarm_rows,
+        "closures": _closure_rows,
+        "false_states": _false_state_rows,
+    }[name]
     rows = [
         {"drive": place} | {key: getattr(drive, key) for key in _DRIVE[1:]} | results.traits_of(drive) | row
         for place, drive in enumerate(results.drives)
         for row in rows_of(drive, kinds)
     ]
-    events = [_event_column(kind) for kind in kinds]
+    events = [_event_column(kind) for kind in kinds if "events" in _OWN_COLUMNS[name]]
     columns = [*_DRIVE, *_OWN_COLUMNS[name], *events, *Driver.model_fields]
     types = {column: "float64" for column in columns if column not in _TEXT} | _TYPES
     if name == "drives":
@@ -75,6 +83,18 @@ def _false_alarm_rows(drive: DriveResult, kinds: list[str]) -> Iterator[Row]:
         yield {"start_s": moment.start_s, "end_s": moment.end_s, "kss": kss} | _surroundings(moment, kinds)
     if drive.tally:
         yield from ({} for _ in range(drive.tally.false_alarms - len(drive.false_alarms)))
+
+
+def _closure_rows(drive: DriveResult, kinds: list[str]) -> Iterator[Row]:
+    """One for each state that a closure qualifies for. Their times are kept only if the detector names states."""
+    for state, own in drive.closures.states.items() if drive.closures else ():
+        yield from ({"state": state, "detected": each.latency_s is not None} | asdict(each) for each in own.results)
+        yield from ({"state": state, "detected": False} for _ in range(own.closures - len(own.results)))
+
+
+def _false_state_rows(drive: DriveResult, kinds: list[str]) -> Iterator[Row]:
+    for state, own in drive.closures.states.items() if drive.closures else ():
+        yield from ({"state": state, "start_s": start_s, "end_s": end_s} for start_s, end_s in own.false_events)
 
 
 def _surroundings(moment: Moment, kinds: list[str]) -> Row:

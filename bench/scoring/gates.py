@@ -114,6 +114,12 @@ def _has_alert_time(results: Results, scenario: str | None) -> bool:
     return alert_s > 0 and alert_s >= LEAST_DECIDING_SHARE * (alert_s + idle_s)
 
 
+def _has_closure_time(results: Results, scenario: str | None) -> bool:
+    tallies = [drive.closures for drive in results.drives if drive.closures and scenario in (None, drive.scenario)]
+    scored_s, idle_s = sum(each.scored_s for each in tallies), sum(each.idle_s for each in tallies)
+    return scored_s > 0 and scored_s >= LEAST_DECIDING_SHARE * (scored_s + idle_s)
+
+
 def _check(limit: Limit, results: Results) -> Check:
     group = results if limit.scenario is None else results.scenarios.get(limit.scenario)
     metric, value, why_undefined = METRICS[limit.metric], group.summary[limit.metric] if group else None, ""
@@ -123,8 +129,16 @@ def _check(limit: Limit, results: Results) -> Check:
         value, why_undefined = None, "there was too little alert time in which the detector could decide"
     elif metric.needs == "truth" and not group.summary["episodes"]:
         why_undefined = "there was no episode"
+    elif metric.is_of_closures and group.summary["closure_hours"] is None:
+        why_undefined = "the true eye closures are not known"
+    elif metric.needs == "closure time" and not _has_closure_time(results, limit.scenario):
+        value, why_undefined = None, "there was too little time at speed in which the detector could decide"
+    elif metric.needs == "closures" and not group.summary[metric.cases]:
+        why_undefined = "the eyes were never shut for that long"
+    elif metric.state and not results.names_states:
+        why_undefined = "the detector named no state"
     elif metric.unit == "seconds":
-        why_undefined = "too many episodes were missed"
+        why_undefined = f"too many {'closures' if metric.state else 'episodes'} were missed"
     return Check(
         name=str(limit),
         passed=limit.holds(value),

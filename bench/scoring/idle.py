@@ -39,6 +39,15 @@ def idle_seconds(outcome: Outcome, count: int, rules: Scoring, silence_is_a_deci
     return idle
 
 
+def idle_for_states(outcome: Outcome, rules: Scoring, silence_is_a_decision: bool) -> Flags:
+    """As `idle_seconds`. A detector that names a state is ready for that, even if it has yet to learn the driver."""
+    if outcome.namings is not None:
+        named_s = float(outcome.namings[0, 0])
+        decided_s = named_s if outcome.first_decision_s is None else outcome.first_decision_s
+        outcome = replace(outcome, first_decision_s=min(decided_s, named_s))
+    return idle_seconds(outcome, int(outcome.duration_s), rules, silence_is_a_decision)
+
+
 def without(truth: GroundTruth, idle: Flags) -> GroundTruth:
     """The truth with less alert time. Episodes stay: a detector that cannot decide still misses them."""
     alert = truth.alert & ~idle

@@ -1,13 +1,15 @@
 """Metrics pooled over drives, and their intervals from resampling drivers."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...pipeline.detector import STATES, State
 from ...pipeline.signals import Floats
-from ...scenarios.metrics import METRICS, Totals
+from ...scenarios.metrics import METRICS, StateTotals, Totals
+from .states import ClosureTally
 from .tally import Tally
 
 Metrics = dict[str, int | float | None]
@@ -15,12 +17,19 @@ Interval = tuple[float | None, float | None]  # a latency's upper end is None wh
 
 RESAMPLES = 2000
 CONFIDENCE = 0.95
-EPISODE_SHARES = {  # each is one count over another
+SHARES = {  # each is one count over another
     "in_time_rate": ("in_time", "episodes"),
     "warned_before_departure_rate": ("warned_before_departure", "episodes_with_departure"),
+    **{f"{state}_detected_rate": (f"{state}_detected", f"{state}_closures") for state in STATES},
+    "microsleep_alarmed_rate": ("microsleep_alarmed", "microsleep_closures"),
+}
+HOURLY_RATES = {  # each is a count over hours
+    "false_alarms_per_hour": ("false_alarms", "alert_hours"),
+    **{f"{state}_false_per_hour": (f"{state}_false_events", "closure_hours") for state in STATES},
 }
 _SCORE_BINS = 256  # for the AUC's interval only; the AUC itself is exact
-_SUMS = [each.name for each in fields(Totals) if each.name not in ("auc", "latency_s")]
+_SUMS = [each.name for each in fields(Totals) if each.name not in ("auc", "latency_s", "states")]
+_STATE_SUMS = [f"{state}_{name}" for state in STATES for name in ("closures", "detected", "false_events")]
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +42,7 @@ class Scored:
     lost_share: float | None = None
     drowsy_scores: Floats | None = None
     alert_scores: Floats | None = None
+    closures: ClosureTally | None = None  # None where they are not known
 
     def sums(self) -> dict[str, float]:
         """What this drive adds to the totals. The tally's counts go by their own names."""
@@ -48,7 +58,38 @@ class Scored:
                 "departed": sum(each.departure_s is not None for each in episodes),
                 "before_departure": sum(each.before_departure for each in episodes),
             }
+        if self.closures:
+            sums["closure_s"] = self.closures.scored_s
+            sums["alarmed"], sums["alarmed_by_chance"] = self.closures.alarmed, self.closures.alarmed_by_chance
+            for state, own in self.closures.states.items():
+                sums[f"{state}_closures"] = own.closures
+                sums[f"{state}_detected"] = len(own.latencies_s)
+                sums[f"{state}_false_events"] = len(own.false_events)
         return sums
+
+    def latencies_s(self, state: State | None) -> list[float]:
+        """Of the closures that were detected as this state, or with None of the episodes that were."""
+        if state:
+            return self.closures.states[state].latencies_s if self.closures else []
+        return [each.latency_s for each in self.tally.episodes if each.latency_s is not None] if self.tally else []
+
+
+class _Latencies:
+    """Those of all that was detected, in order, each with the place of its person."""
+
+    def __init__(self, owned: Iterable[tuple[float, int]]) -> None:
+        latencies_s, owners = np.reshape(sorted(owned), (-1, 2)).T
+        self._latencies_s, self.owners = np.append(latencies_s, np.inf), owners.astype(np.int64)
+
+    def quantiles(self, weights: Floats, cases: Floats) -> Callable[[float], Floats]:
+        """`cases` is how many there were to detect, for each row of weights. Those that were missed come last."""
+        reached = np.cumsum(weights[:, self.owners], axis=1)
+
+        def latency_s(share: float) -> Floats:
+            rank = (reached < share * cases[:, None] - 1e-9).sum(axis=1)
+            return np.where(cases > 0, self._latencies_s[rank], np.nan)
+
+        return latency_s
 
 
 class Pool:
@@ -57,15 +98,14 @@ class Pool:
     def __init__(self, drives: Sequence[Scored]) -> None:
         self._drives = drives
         self.people = {person: index for index, person in enumerate(dict.fromkeys(each.person for each in drives))}
-        self._sums = np.zeros((len(self.people), len(_SUMS)))
-        latencies = []
+        self._sums = np.zeros((len(self.people), len(_SUMS) + len(_STATE_SUMS)))
         for drive in drives:
-            person, sums = self.people[drive.person], drive.sums()
-            self._sums[person] += [sums.get(name, 0) for name in _SUMS]
-            for episode in drive.tally.episodes if drive.tally else ():
-                latencies.append((np.inf if episode.latency_s is None else episode.latency_s, person))
-        self._latencies_s, owners = np.reshape(sorted(latencies), (-1, 2)).T
-        self._owners = owners.astype(np.int64)
+            sums = drive.sums()
+            self._sums[self.people[drive.person]] += [sums.get(name, 0) for name in (*_SUMS, *_STATE_SUMS)]
+        self._latencies = {
+            state: _Latencies((x, self.people[drive.person]) for drive in drives for x in drive.latencies_s(state))
+            for state in (None, *STATES)
+        }
 
     def metrics(self) -> Metrics:
         """Every metric, with None for one that is undefined."""
@@ -73,28 +113,40 @@ class Pool:
         has_truth = any(drive.tally for drive in self._drives)
         metrics: Metrics = {}
         for name, metric in METRICS.items():
-            value = finite(values[name][0]) if has_truth or metric.needs == "signals" else None
+            value = finite(values[name][0]) if has_truth or metric.needs == "signals" or metric.is_of_closures else None
             metrics[name] = round(value) if value is not None and metric.unit == "count" else value
         return metrics
 
     def weighed(self, weights: Floats, aucs: Floats | None = None) -> dict[str, Floats]:
         """Every metric for each row of weights. NaN where undefined; a latency that is a miss is infinite."""
-        sums = dict(zip(_SUMS, (weights @ self._sums).T, strict=True))
-        reached = np.cumsum(weights[:, self._owners], axis=1)
-        latencies_s = np.append(self._latencies_s, np.nan)
-
-        def latency_s(share: float) -> Floats:
-            rank = (reached < share * sums["episodes"][:, None] - 1e-9).sum(axis=1)
-            return np.where(sums["episodes"] > 0, latencies_s[rank], np.nan)
-
-        totals = Totals(**sums, latency_s=latency_s, auc=np.full(len(weights), np.nan) if aucs is None else aucs)
+        sums = dict(zip((*_SUMS, *_STATE_SUMS), (weights @ self._sums).T, strict=True))
+        undefined = np.full(len(weights), np.nan)
+        totals = Totals(
+            **{name: sums[name] for name in _SUMS},
+            states={state: self._state_totals(state, sums, weights) for state in STATES},
+            latency_s=self._latencies[None].quantiles(weights, sums["episodes"]),
+            auc=undefined if aucs is None else aucs,
+        )
+        knows_closures = any(drive.closures for drive in self._drives)
         with np.errstate(divide="ignore", invalid="ignore"):
-            return {name: metric.compute(totals) for name, metric in METRICS.items()}
+            return {
+                name: metric.compute(totals) if knows_closures or not metric.is_of_closures else undefined
+                for name, metric in METRICS.items()
+            }
+
+    def _state_totals(self, state: State, sums: Mapping[str, Floats], weights: Floats) -> StateTotals:
+        return StateTotals(
+            closures=sums[f"{state}_closures"],
+            detected=sums[f"{state}_detected"],
+            false_events=sums[f"{state}_false_events"],
+            latency_s=self._latencies[state].quantiles(weights, sums[f"{state}_closures"]),
+        )
 
     def resamples(self) -> Iterator[Floats]:
         """Batches of weights: how often each person is drawn. Always the same, so that results repeat."""
         count, rng = len(self.people), np.random.default_rng(0)
-        batches = min(1 + RESAMPLES * max(count, len(self._owners)) // 500_000, RESAMPLES)
+        latencies = sum(len(each.owners) for each in self._latencies.values())
+        batches = min(1 + RESAMPLES * max(count, latencies) // 500_000, RESAMPLES)
         for batch in np.array_split(np.arange(RESAMPLES), batches):
             yield rng.multinomial(count, np.full(count, 1 / count), len(batch)).astype(np.float64)
 
@@ -167,13 +219,14 @@ def _independent_intervals(point: Metrics) -> dict[str, tuple[float, float]]:
     from scipy.special import betaincinv, gammaincinv
 
     tail, ends = (1 - CONFIDENCE) / 2, {}
-    for name, (part, whole) in EPISODE_SHARES.items():
+    for name, (part, whole) in SHARES.items():
         if total := point[whole]:
             hits = point[part] or 0
             low = betaincinv(hits, total - hits + 1, tail) if hits else 0.0
             ends[name] = low, betaincinv(hits + 1, total - hits, 1 - tail) if hits < total else 1.0
-    if hours := point["alert_hours"]:
-        count = point["false_alarms"] or 0
-        low = gammaincinv(count, tail) if count else 0.0
-        ends["false_alarms_per_hour"] = low / hours, gammaincinv(count + 1, 1 - tail) / hours
+    for name, (events, time) in HOURLY_RATES.items():
+        if hours := point[time]:
+            count = point[events] or 0
+            low = gammaincinv(count, tail) if count else 0.0
+            ends[name] = low / hours, gammaincinv(count + 1, 1 - tail) / hours
     return ends

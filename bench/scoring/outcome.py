@@ -1,5 +1,6 @@
 """What a drive leaves behind for scoring."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +24,8 @@ class Outcome:
     scores: Floats | None = None  # each second, NaN where there was none
     slow: Floats | None = None  # spans under the activation speed, if the rules have one
     departures_s: Floats | None = None  # None where they are not known
+    closures_s: Floats | None = None  # rows of start and end; None where they are not known
+    namings: Floats | None = None  # rows of start, end and depth; None if no state was named
     first_block_s: float = 0.0  # when the detector's window is first full
     first_decision_s: float | None = 0.0  # None if it never decided
     said_all_is_well: bool = True  # it decided on no alarm while there was none
@@ -42,6 +45,9 @@ class Outcome:
     excerpts_s: Floats = field(default_factory=lambda: np.empty(0))  # where each excerpt starts
     excerpts: NDArray[np.float32] | None = None  # by excerpt, then by `excerpt_channels`, then by sample
     excerpt_channels: list[str] = field(default_factory=list)
+    eye_excerpts_s: Floats | None = None  # as the three above, for the camera's channels, which keep their own rate
+    eye_excerpts: NDArray[np.float16] | None = None
+    eye_channels: Sequence[str] = ()
     missing_channels: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     diagnostics: dict[str, Any] = field(default_factory=dict)

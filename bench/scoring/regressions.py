@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import median
 
+from ...pipeline.detector import STATES
 from ...scenarios import InputError, Scoring
 from ...scenarios.files import choices
 from ...scenarios.limits import metric_value
 from ...scenarios.metrics import METRICS
 from .checks import Check, Difference
 from .differences import COMPARED, DELAY, Pair, pool_of, worsening
-from .metrics import Metrics
+from .metrics import HOURLY_RATES, SHARES, Metrics
 from .sentences import amount, change_sentence, subject_words
 
 USUAL_TOLERANCES = {
@@ -18,6 +19,12 @@ USUAL_TOLERANCES = {
     "false_alarms_per_hour": 0.25,
     "alarm_share_of_alert_time": 0.01,
     DELAY.name: 30.0,
+}
+# These hold too where either run names states.
+STATE_TOLERANCES = {
+    f"{state}_{name}": tolerance
+    for state in STATES
+    for name, tolerance in {"detected_rate": 0.05, "latency_median_s": 0.1, "false_per_hour": 0.25}.items()
 }
 # A driver is flooded by this many more false alarms, if the metric also rises this far for that driver.
 _FLOODS = {"false_alarms_per_hour": (5, 3.0), "alarm_share_of_alert_time": (2, 0.5)}
@@ -48,7 +55,8 @@ def within_tolerance(difference: Difference, tolerance: float, pairs: Sequence[P
     excused = beyond and _one_event_alone(difference, tolerance, pairs, rules)
     detail = change_sentence(difference, tolerance, _median_latencies_s(pairs))
     if excused:
-        detail += " One episode or false alarm alone did that, which is not enough to fail: use more drivers."
+        one = "closure or false event" if COMPARED[metric].is_of_closures else "episode or false alarm"
+        detail += f" One {one} alone did that, which is not enough to fail: use more drivers."
     elif beyond and difference.drivers_to_settle and difference.scenario is None:
         detail += f" Chance could explain that: about {difference.drivers_to_settle} drivers would settle it."
     return Check(
@@ -69,8 +77,9 @@ def undefined(metric: str) -> Check:
 
 
 def same_alarms(pairs: Sequence[Pair]) -> Check:
-    count = sum(pair.old.alarms != pair.new.alarms for pair in pairs)
-    detail = f"The alarms changed in {count} of {len(pairs)} drives."
+    count = sum(pair.has_changed for pair in pairs)
+    or_states = " or states" if any(pair.old.namings != pair.new.namings for pair in pairs) else ""
+    detail = f"The alarms{or_states} changed in {count} of {len(pairs)} drives."
     return Check(name="same alarms", passed=not count, detail=detail, kind="baseline")
 
 
@@ -133,6 +142,8 @@ def _is_flooded(before: Metrics, after: Metrics, tolerances: Mapping[str, float]
 
 def _one_event_alone(difference: Difference, tolerance: float, pairs: Sequence[Pair], rules: Scoring) -> bool:
     """Whether one episode or one false alarm takes the change beyond its tolerance, and the rest does not."""
+    if COMPARED[difference.metric].is_of_closures:
+        return _one_closure_alone(difference, pairs)
     had_warnings, has_warnings = (any(drive.metrics["in_time"] for drive in side) for side in zip(*pairs, strict=True))
     if difference.scenario is None and had_warnings and not has_warnings:
         return False
@@ -153,6 +164,17 @@ def _one_event_alone(difference: Difference, tolerance: float, pairs: Sequence[P
         case "signal_lost_share":
             return False
     return sum(map(_changed_events, pairs)) == 1
+
+
+def _one_closure_alone(difference: Difference, pairs: Sequence[Pair]) -> bool:
+    """Whether the change is one closure lost or one false event gained. To lose the only one detected is no excuse."""
+    if difference.metric in SHARES:
+        count, _ = SHARES[difference.metric]
+        return sum(pair.change(count) for pair in pairs) == -1 and bool(difference.after)
+    if difference.metric in HOURLY_RATES:
+        count, _ = HOURLY_RATES[difference.metric]
+        return sum(pair.change(count) for pair in pairs) == 1
+    return False
 
 
 def _alert_hours(pairs: Sequence[Pair]) -> list[float]:

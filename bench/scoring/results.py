@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import AfterValidator, Field, ValidationError
 
+from ...pipeline.detector import STATES
 from ...pipeline.problems import main_problem
 from ...scenarios import InputError
 from ..outputs import MADE_BY, UNFINISHED
@@ -23,6 +24,7 @@ _SHOWN = (
     *("episodes", "in_time_rate", "latency_median_s", "alert_hours", "false_alarms_per_hour"),
     *("alarm_share_of_alert_time", "balanced_accuracy", "auc", "signal_lost_share"),
 )
+_SHOWN_OF_A_STATE = ("detected_rate", "latency_median_s", "false_per_hour")
 
 
 class Blind(Record):
@@ -100,8 +102,8 @@ class Results(Tabular, Record):
     traits: dict[int, dict[str, float]] = Field(default_factory=dict)
     drives: Annotated[list[DriveResult], AfterValidator(ShortList)]
 
-    def table(self, name: Literal["drives", "episodes", "false_alarms"]) -> "DataFrame":
-        """A row for each drive, counted episode or counted false alarm, with its road, events and driver's traits."""
+    def table(self, name: Literal["drives", "episodes", "false_alarms", "closures", "false_states"]) -> "DataFrame":
+        """A row for each drive, or for each thing of this kind that counts, with its road and its driver's traits."""
         from .frames import frame  # pandas is slow to import
 
         return frame(self, name)
@@ -126,6 +128,10 @@ class Results(Tabular, Record):
         return {"pass": 0, "fail": 1, "error": 3}[self.verdict]
 
     @property
+    def names_states(self) -> bool:
+        return any(drive.namings for drive in self.drives)
+
+    @property
     def has_several_worlds(self) -> bool:
         return len(self.worlds) > 1
 
@@ -144,7 +150,9 @@ class Results(Tabular, Record):
 
 def _figure_rows(group: GroupResult | Results) -> list[list[str]]:
     timer = group.baselines["timer"].metrics if "timer" in group.baselines else {}
-    return metric_rows({"detector": group.summary, "95% interval": group.intervals, "best timer": timer}, _SHOWN)
+    named = [state for state in STATES if group.summary[f"{state}_detected"] or group.summary[f"{state}_false_events"]]
+    names = [*_SHOWN, *(f"{state}_{name}" for state in named for name in _SHOWN_OF_A_STATE)]
+    return metric_rows({"detector": group.summary, "95% interval": group.intervals, "best timer": timer}, names)
 
 
 def load_results(path: str | Path) -> Results:

@@ -1,7 +1,7 @@
 """Limits and changes as sentences, with units."""
 
 from ...scenarios.limits import Limit
-from ...scenarios.metrics import METRICS, Metric
+from ...scenarios.metrics import METRICS, STATE_NAMES, Metric
 from .checks import Difference
 from .differences import COMPARED, DELAY, MISS_S, miss_in_words
 
@@ -22,7 +22,21 @@ _NOUNS = {
     "signal_lost_share": "the share of the signal that was lost",
     "auc": "the AUC",
     DELAY.name: "the delay of the warnings",
+    "closure_hours": "the time in which states are scored",
+    "microsleep_alarmed": "the number of microsleeps with the alarm on",
+    "microsleep_alarmed_rate": "the share of microsleeps with the alarm on",
+    "microsleep_alarmed_by_chance": "the share of microsleeps with the alarm on by chance",
 }
+_STATE_NOUNS = {
+    "closures": 'the number of closures that qualify as "{}"',
+    "detected": 'the number of closures detected as "{}"',
+    "detected_rate": 'the share detected of "{}"',
+    "latency_median_s": 'the median latency of "{}"',
+    "latency_p90_s": 'the 90th percentile of the latency of "{}"',
+    "false_events": 'the number of false "{}" events',
+    "false_per_hour": 'the rate of false "{}" events',
+}
+_NOUNS |= {f"{state}_{name}": noun.format(state) for state in STATE_NAMES for name, noun in _STATE_NOUNS.items()}
 _UNITS = {"count": "", "area": "", "hours": " h", "share": "%", "seconds": " s", "per hour": " an hour"}
 _DEMANDS = {"<=": "at most", ">=": "at least", "==": "exactly", "<": "under", ">": "over"}
 

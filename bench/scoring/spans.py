@@ -1,6 +1,7 @@
 """Sets of time as sorted rows of start and end that do not overlap. A span holds its start and not its end."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...pipeline.signals import Flags, Floats
 
@@ -35,3 +36,17 @@ def overlap(spans: Floats, others: Floats) -> Floats:
     theirs = others[np.arange(len(ours)) + np.repeat(first - (np.cumsum(counts) - counts), counts)]
     pieces: Floats = np.column_stack([np.maximum(ours[:, 0], theirs[:, 0]), np.minimum(ours[:, 1], theirs[:, 1])])
     return pieces[pieces[:, 0] < pieces[:, 1]]
+
+
+def piece_counts(spans: Floats, longest_s: float) -> NDArray[np.int64]:
+    """For each span, into how many pieces of at most this length it falls."""
+    lengths_s = (spans[:, 1] - spans[:, 0]).round(9)
+    return np.maximum(np.ceil(lengths_s / longest_s), 1).astype(np.int64)
+
+
+def in_pieces(spans: Floats, longest_s: float) -> Floats:
+    """The same time, with each longer span cut into pieces of this length and a rest."""
+    counts = piece_counts(spans, longest_s)
+    starts_s, ends_s = np.repeat(spans, counts, axis=0).T
+    starts_s = starts_s + longest_s * (np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts))
+    return np.column_stack([starts_s, np.minimum(starts_s + longest_s, ends_s)])

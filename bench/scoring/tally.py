@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...pipeline.signals import Floats
 from ...scenarios import Scoring
-from .spans import joined, overlap, seconds_in
+from .spans import in_pieces, joined, overlap, piece_counts, seconds_in
 from .truth import Episode, GroundTruth
 
 
@@ -47,7 +46,7 @@ def tally(truth: GroundTruth, alarms: Floats, rules: Scoring) -> Tally:
     return Tally(
         episodes=tuple(_episode_result(truth, episode, alarms[:, 0], ends_s, rules) for episode in counted),
         censored=len(truth.episodes) - len(counted),
-        false_alarms=int(_counts(joined(in_alert_time, rules.alarm_gap), rules).sum()),
+        false_alarms=int(piece_counts(joined(in_alert_time, rules.alarm_gap), rules.false_alarm_span).sum()),
         alert_s=int(np.count_nonzero(truth.alert)),
         alert_alarm_s=float(np.diff(in_alert_time).sum()),
         false_positive_s=int(np.count_nonzero(on & truth.alert)),
@@ -59,19 +58,7 @@ def tally(truth: GroundTruth, alarms: Floats, rules: Scoring) -> Tally:
 
 def false_alarm_spans(truth: GroundTruth, alarms: Floats, rules: Scoring) -> Floats:
     """A row of start and end for each false alarm that `tally` counts. A long stretch is cut into several."""
-    stretches = joined(overlap(alarms, truth.alert_spans), rules.alarm_gap)
-    counts = _counts(stretches, rules)
-    starts_s, ends_s = np.repeat(stretches, counts, axis=0).T
-    starts_s = starts_s + rules.false_alarm_span * (
-        np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
-    )
-    return np.column_stack([starts_s, np.minimum(starts_s + rules.false_alarm_span, ends_s)])
-
-
-def _counts(stretches: Floats, rules: Scoring) -> NDArray[np.int64]:
-    """How many false alarms each stretch is."""
-    lengths_s = (stretches[:, 1] - stretches[:, 0]).round(9)
-    return np.maximum(np.ceil(lengths_s / rules.false_alarm_span), 1).astype(np.int64)
+    return in_pieces(joined(overlap(alarms, truth.alert_spans), rules.alarm_gap), rules.false_alarm_span)
 
 
 def _episode_result(

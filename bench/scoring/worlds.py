@@ -9,16 +9,15 @@ from .assessment import Driven, assess
 from .attribution import find_causes
 from .checks import Check, Comparison, ComparisonOutcome
 from .drive_results import DriveResult
-from .metrics import EPISODE_SHARES, Metrics
+from .metrics import HOURLY_RATES, SHARES, Metrics
 from .outcome import Outcome
 from .record import ShortList
 from .results import Ddaw, GroupResult, Results, WorldResult
 from .run_record import Run
 
 # A count comes from the same world as the rate that is made of it.
-_RATE_OF = {count: rate for rate, counts in EPISODE_SHARES.items() for count in counts} | dict.fromkeys(
-    ("false_alarms", "alert_hours"), "false_alarms_per_hour"
-)
+_RATE_OF = {count: rate for rate, counts in reversed((SHARES | HOURLY_RATES).items()) for count in counts}
+_RATE_OF["microsleep_alarmed_by_chance"] = "microsleep_alarmed_rate"
 
 
 def assess_worlds(drives: Sequence[Driven], run: Run) -> Results:
@@ -145,7 +144,8 @@ def _worst_place(name: str, summaries: Sequence[Metrics]) -> int:
 def _badness(name: str, summary: Metrics) -> float:
     """More is worse. An undefined figure, such as a missed latency, is worst; a share of no episodes is not."""
     if (value := summary[name]) is None:
-        return -math.inf if name in EPISODE_SHARES else math.inf
+        had_no_closure = METRICS[name].needs == "closures" and not summary[METRICS[name].cases]
+        return -math.inf if name in SHARES or had_no_closure else math.inf
     return -value if METRICS[name].worse == "lower" else value
 
 
