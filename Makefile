@@ -30,7 +30,7 @@ benchmark: $(READY)-dev
 
 # The shipped detectors have a seed of their own, so that drives from `generate` are new to them too.
 models: $(READY)-dev
-	for name in physio steering fusion; do \
+	for name in physio steering fusion eyes; do \
 		$(BIN)/drowsebench train $$name --drivers 40 --seed 2022 --out pipeline/models/shipped/$$name.json || exit; done
 
 firmware: $(READY)

@@ -61,13 +61,16 @@ def cut(signals: Mapping[str, Signal], needs: Needs) -> tuple[Floats, dict[str, 
 def blocks(signals: Mapping[str, Signal], needs: Needs) -> Iterator[Block]:
     """As `cut`, but a step need not be whole samples: a block holds those that were taken before its end."""
     steps = _whole_steps(signals, needs)
-    values = {
-        name: signals[name].values if name in signals else np.full(needs.samples_by(steps, name), np.nan)
-        for name in needs.channels
-    }
+    values = _samples_of_steps(signals, needs, steps)
     for step in range(needs.first_step, steps + 1):
         samples = {name: each[slice(*needs.span(step, name))].copy() for name, each in values.items()}
         yield Block(needs.end_s(step), samples)
+
+
+def _samples_of_steps(signals: Mapping[str, Signal], needs: Needs, steps: int) -> dict[str, Floats]:
+    """Each channel's samples in the first so many steps; NaN for a channel that is absent."""
+    counts = {name: needs.samples_by(steps, name) for name in needs.channels}
+    return {name: signals[name].values[:n] if name in signals else np.full(n, np.nan) for name, n in counts.items()}
 
 
 def _whole_steps(signals: Mapping[str, Signal], needs: Needs) -> int:
@@ -78,7 +81,8 @@ def respond(detector: Detector, signals: Mapping[str, Signal], tick: Callable[[]
     """Each decision is stamped with the end of its block. `tick` is called before every step."""
     needs = Needs.of(detector)
     if type(detector) is TrainedDetector:
-        return Response(*detector.push({name: rows.ravel() for name, rows in cut(signals, needs)[1].items()}))
+        time_s, alarm, score, depth = detector.decide(_samples_of_steps(signals, needs, _whole_steps(signals, needs)))
+        return Response(time_s, alarm, score, depth=depth if depth.any() else None)
     said = array("d")  # a list of short steps would take five times the memory
     for block in blocks(signals, needs):
         tick()

@@ -61,7 +61,7 @@ def generate(
 def features(
     targets: Targets,
     sets: Annotated[
-        list[str], typer.Option("--set", metavar="SET", help="physio or steering; also KEY=VALUE, as in run.")
+        list[str], typer.Option("--set", metavar="SET", help="physio, steering, eyes; also KEY=VALUE, as in run.")
     ],
     out: File,
     drivers: Drivers = None,

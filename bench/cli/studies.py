@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @app.command()
 def train(
-    method: Annotated[str, typer.Argument(help="physio, steering, fusion, or another that `list` names.")],
+    method: Annotated[str, typer.Argument(help="physio, steering, fusion, eyes, or another that `list` names.")],
     out: shell.File,
     targets: Annotated[
         list[str] | None, typer.Argument(metavar="[TARGET...]", help="To learn from; `standard` unless given.")

@@ -113,4 +113,4 @@ def _open(ports: Ports, detector: Detector) -> list[Input]:
 
 def load_kernels(spare: TrainedDetector) -> None:
     """Have numba load its kernels now, and not in the middle of a drive."""
-    spare.push({name: np.sin(np.arange(180.0 * CHANNELS[name].rate_hz) / 10) for name in spare.channels})
+    spare.decide({name: np.sin(np.arange(180.0 * CHANNELS[name].rate_hz) / 10) for name in spare.channels})

@@ -5,19 +5,23 @@ from typing import Literal
 
 from numpy.typing import ArrayLike
 
+from .eyes import EyeStream
 from .fusion import FusionStream
 from .fusion_2 import Fusion2Stream
+from .fusion_eyes import FusionEyesStream
 from .physio import PhysioStream
 from .steering import SteeringAtSpeedStream, SteeringStream
 from .table import FeatureStream, FeatureTable
 
-FeatureSetName = Literal["physio", "steering", "steering-at-speed", "fusion", "fusion-2"]
+FeatureSetName = Literal["physio", "steering", "steering-at-speed", "fusion", "fusion-2", "eyes", "fusion-eyes"]
 FEATURE_SETS: dict[str, type[FeatureStream]] = {
     "physio": PhysioStream,
     "steering": SteeringStream,
     "steering-at-speed": SteeringAtSpeedStream,
     "fusion": FusionStream,
     "fusion-2": Fusion2Stream,
+    "eyes": EyeStream,
+    "fusion-eyes": FusionEyesStream,
 }
 
 __all__ = ["FEATURE_SETS", "FeatureSetName", "FeatureStream", "FeatureTable", "extract", "feature_stream"]

@@ -45,7 +45,7 @@ _ROAD_SPEEDS = [name.endswith("_road_speed") for name in _SUFFIXES]
 class Fusion2Stream(HeartStream):
     step_s = STEP / THIN_HZ
     has_baseline = True
-    context = ("speed", "yaw_rate", "indicator", "assist", "lane_quality")
+    context: ClassVar[tuple[str, ...]] = ("speed", "yaw_rate", "indicator", "assist", "lane_quality")
     names_by_channel: ClassVar = {
         channel: tuple(
             f"{name}_{memory}_{suffix}" for name in names for suffix in _SUFFIXES[name] for memory in MEMORIES_S

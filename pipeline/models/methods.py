@@ -1,4 +1,4 @@
-"""Every way to make a classifier that `train` knows: the shipped three, and each model of the two papers."""
+"""Every way to make a classifier that `train` knows: the shipped ones, and each model of the two papers."""
 
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..beats import with_beats_for_ppg
 from ..features import FEATURE_SETS, FeatureSetName
 from ..features.evidence import MEMORIES_S
+from ..features.eyes import PLAIN_EYE_FEATURES
 from ..signals import Flags, Floats
 from . import fitting
 from .classifiers import Classifier
@@ -55,7 +56,7 @@ class Method:
         if channels == ("lane_offset",):
             return LANE_ALONE
         names = features_by_channel(self.feature_set)
-        return tuple(name for each in channels for name in names[each])
+        return tuple(name for each in channels for name in names[each] if name not in PLAIN_EYE_FEATURES)
 
     def share_of_false_alarms(self, channels: tuple[str, ...]) -> float:
         """Of the rate that training allows, how much the classifier for these channels may use."""
@@ -83,6 +84,8 @@ METHODS = {
     "physio": Method("physio", "cfnn", pca=True, any_channels=True, decay=0.002),
     "steering": AREFNEZHAD["steering"],
     "fusion": Method("fusion-2", "cfnn", any_channels=True, decay=0.001, smoothings_s=(18, 48)),
+    "eyes": Method("eyes", "cfnn", any_channels=True, decay=0.001, smoothings_s=(18, 48)),
+    "fusion-eyes": Method("fusion-eyes", "cfnn", any_channels=True, decay=0.001, smoothings_s=(18, 48)),
     **HUANG,
     **AREFNEZHAD,
     "steering-five": Method("steering", "small-svm", selection="five"),

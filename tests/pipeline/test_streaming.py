@@ -29,9 +29,9 @@ def pieces(signals, lengths_s):
             return
 
 
-@pytest.mark.parametrize(("name", "feature_set"), [*SETS.items(), ("physio", "fusion")])
+@pytest.mark.parametrize(("name", "feature_set"), [*SETS.items(), ("physio", "fusion"), ("eyes", "eyes")])
 @settings(max_examples=6)
-@given(lengths_s=LENGTHS_S, gaps=GAPS, absent=st.sampled_from(["speed", "eda", "lane_offset"]))
+@given(lengths_s=LENGTHS_S, gaps=GAPS, absent=st.sampled_from(["speed", "eda", "lane_offset", "eye_quality"]))
 def test_any_block_size_gives_the_same_features_and_alarms(drive, name, feature_set, lengths_s, gaps, absent):
     signals = {channel: signal.values.copy() for channel, signal in drive.signals.items()}
     for channel, start, length in gaps:
@@ -43,8 +43,8 @@ def test_any_block_size_gives_the_same_features_and_alarms(drive, name, feature_
     assert np.array_equal(parts.values, whole.values, equal_nan=True)
 
     make = load_detector(name)
-    detector, at_once = make(), make().push(signals)
-    in_parts = zip(*(detector.push(piece) for piece in pieces(signals, lengths_s)), strict=True)
+    detector, at_once = make(), make().decide(signals)
+    in_parts = zip(*(detector.decide(piece) for piece in pieces(signals, lengths_s)), strict=True)
     for expected, found in zip(at_once, in_parts, strict=True):
         assert np.array_equal(np.concatenate(found), expected, equal_nan=True)
 
@@ -63,7 +63,7 @@ def test_a_row_does_not_change_when_later_samples_do(signals, name):
     assert np.array_equal(early.values, whole.values[: len(early.values)], equal_nan=True)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [*NAMES, "eyes"])
 def test_stepping_a_shipped_detector_equals_its_whole_drive_path(drive, name):
     inner = load_detector(name)()
 
@@ -74,6 +74,8 @@ def test_stepping_a_shipped_detector_equals_its_whole_drive_path(drive, name):
     assert len(whole.alarms(1320))
     assert np.array_equal(stepped.alarms(1320), whole.alarms(1320))
     assert np.array_equal(stepped.score, whole.score, equal_nan=True)
+    assert np.array_equal(stepped.depth, whole.depth)
+    assert (whole.depth is not None) == (name == "eyes")
 
 
 @pytest.mark.parametrize("name", NAMES)
