@@ -2,7 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
+
+from ..pipeline.detector import STATES, State
+
+NamedState = Literal["none", State]  # "none" ends a state
+NAMED_STATES: tuple[NamedState, ...] = ("none", *STATES)
 
 
 @dataclass(frozen=True)
@@ -18,11 +23,12 @@ class Answer:
     unready: bool = False  # it has a flag for being ready, and that flag is clear
     alive: bool = False  # a sign of life, which need say nothing else
     unavailable: str | None = None  # its words for having no alarm state to give, such as "fault"
+    state: NamedState | None = None
 
     @property
     def shows_work(self) -> bool:
         """Whether it tells of the drive. A unit that does nothing can still be ready, and acknowledge steps."""
-        return self.alive or any(each is not None for each in (self.alarm, self.score, self.time_s))
+        return self.alive or any(each is not None for each in (self.alarm, self.score, self.time_s, self.state))
 
     @property
     def meaning(self) -> str:
@@ -31,6 +37,7 @@ class Answer:
             "not ready" if self.unready else "ready" if self.ready else None,
             self.unavailable or (None if self.alarm is None else f"alarm {'on' if self.alarm else 'off'}"),
             None if self.score is None else f"score {self.score:.6g}",
+            self.state and f"state {self.state}",
         ]
         return ", ".join(filter(None, parts))
 
@@ -46,7 +53,15 @@ class NotUnderstood:
     resembles: bool | None = None  # the alarm state that it would give, but for its case and punctuation
 
 
-Message = Answer | NotUnderstood
+@dataclass(frozen=True)
+class UnknownState:
+    """A word or a code in the place of a state, that stands for none."""
+
+    text: str
+    may_be_chatter: bool = False  # its unit file says nothing of states
+
+
+Message = Answer | NotUnderstood | UnknownState
 
 
 class Decoder(Protocol):

@@ -5,12 +5,15 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from ..scenarios.faults import Fault
+from .clocks import POLL_S
 from .devices.g29 import G29
 from .notices import Notice
 from .samples import idle_faults
 from .units.file import Unit
 from .units.transcript import Transcript
 from .wires.line import Line
+
+COARSE_S = 0.1  # of drive time: a state that is stamped this much too late may miss a limit by that
 
 
 def spread_ms(times_s: Sequence[float]) -> dict[str, float] | None:
@@ -71,6 +74,22 @@ def answer_notices(unit: Unit, transcript: Transcript) -> list[Notice]:
     if transcript.lapses:
         texts.append("the unit said that it was not ready for part of the drive")
     return [Notice(text) for text in texts]
+
+
+def state_notices(unit: Unit, transcript: Transcript, lateness_s: Sequence[float]) -> list[Notice]:
+    """Where a state was not understood, or the bench's own clock made states late. `lateness_s` is of its writes."""
+    if unknown := transcript.unknown_state:
+        return [Notice(f"the unit said {unknown.text[:80]!r}, which is no state; if it means one, give [alarm] states")]
+    if not transcript.state_log.named:
+        return []
+    if unit.clock == "realtime":
+        late_s, advice = (max(lateness_s, default=0) + POLL_S) * unit.time_scale, "lower the time scale or the load"
+    else:
+        is_on_time = transcript.reported_time.last_s is not None and transcript.reported_time.lag_s() < COARSE_S
+        late_s, advice = 0 if is_on_time else unit.step, "give a shorter step"
+    if late_s <= COARSE_S:
+        return []
+    return [Notice(f"the bench's clock may have made a state up to {late_s:.1g} s late; {advice}")]
 
 
 def _wheel_notices(wheel: G29) -> list[Notice]:

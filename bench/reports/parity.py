@@ -24,8 +24,9 @@ def parity_tables(scenarios: Mapping[str, Sequence[DriveResult]]) -> list[Report
     rows = [[name, *_cells(pairs)] for name, pairs in compared.items() if len(compared) > 1]
     headings = ["", "Drives that agree", "Same alarm", "Starts within a step", "Added delay", "Same score"]
     note = (
-        f"A drive agrees if alarm and score are the same for {LEAST_AGREEMENT:.0%} of its time, and every alarm starts "
-        f"within one step ({everything[0][1].step_s:g} s). Added delay is median / worst, of alarms that both gave."
+        f"A drive agrees if alarm and score are the same for {LEAST_AGREEMENT:.0%} of its time, and every alarm and "
+        f"state comes within one step ({everything[0][1].step_s:g} s). "
+        "Added delay is median / worst, of alarms that both gave."
     )
     summary = ReportTable(
         f"Against {everything[0][1].against}",

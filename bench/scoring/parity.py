@@ -1,11 +1,14 @@
 """Where and when a unit parts from the detector that it should implement."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
-from ...pipeline.signals import Floats
+from ...pipeline.detector import STATES, State, depth_of
+from ...pipeline.signals import Flags, Floats
 from ...pipeline.stepping import Response
 from .checks import Check
 from .drive_results import DriveResult
@@ -20,7 +23,7 @@ MOST_PARTINGS = 100
 
 
 class Divergence(Record):
-    what: Literal["alarm only in the unit", "alarm only in the detector", "scores differ"]
+    what: Literal["alarm only in the unit", "alarm only in the detector", "scores differ", "states differ"]
     start_s: float
     end_s: float
 
@@ -50,6 +53,14 @@ class ScoreAgreement(Record):
     largest_difference: float | None  # None if the unit had a score in none of them
 
 
+class StateAgreement(Record):
+    """Of one state, such as a microsleep."""
+
+    in_detector: int  # how often it was named
+    in_unit: int
+    matched: int  # namings that start and end within a step of the other's
+
+
 class Parity(Record):
     """One drive. It is kept in the drive's diagnostics."""
 
@@ -59,6 +70,7 @@ class Parity(Record):
     starts: list[AlarmStart]
     scores: ScoreAgreement | None
     partings: list[Divergence]  # the earliest
+    states: dict[State, StateAgreement] = Field(default_factory=dict)  # those that either named
 
     @classmethod
     def of(cls, drive: DriveResult) -> "Parity | None":
@@ -80,15 +92,24 @@ class Parity(Record):
         if stray:
             detail += f"; first, {stray[0]}"
         same_starts = Check(name="alarms start within one step", passed=not stray, detail=detail)
+        same_states = [
+            Check(
+                name=f"the same {state} states",
+                passed=each.matched == each.in_detector == each.in_unit,
+                detail=f"{state} was named {each.in_unit} times by the unit and {each.in_detector} times by "
+                f"{self.against}; {each.matched} of these start and end within {self.step_s:g} s of each other",
+            )
+            for state, each in self.states.items()
+        ]
         if self.scores is None:
-            return [same_alarms, same_starts]
+            return [same_alarms, same_starts, *same_states]
         same_scores = Check(
             name="the same scores",
             passed=self.scores.agreement >= LEAST_AGREEMENT,
             detail=f"the score is within {self.scores.tolerance:.2g} of {self.against}'s in "
             f"{percent(self.scores.agreement)} of seconds; {required}",
         )
-        return [same_alarms, same_starts, same_scores]
+        return [same_alarms, same_starts, same_scores, *same_states]
 
     def as_diagnostics(self) -> dict[str, object]:
         """The entries that hold it in a drive's diagnostics. A check is stored as a list of its fields."""
@@ -148,7 +169,13 @@ def compare_responses(
     extra = _without(unit_alarms, detector_alarms)
     lacking = _without(detector_alarms, unit_alarms)
     scores, apart = _scores(unit, detector, duration_s, step_s, tolerance) if with_scores else (None, np.empty((0, 2)))
-    spans = {"alarm only in the unit": extra, "alarm only in the detector": lacking, "scores differ": apart}
+    states, unmatched = _states(unit, detector, duration_s, step_s)
+    spans = {
+        "alarm only in the unit": extra,
+        "alarm only in the detector": lacking,
+        "scores differ": apart,
+        "states differ": unmatched,
+    }
     partings = sorted((start_s, end_s, what) for what, rows in spans.items() for start_s, end_s in rows.tolist())
     return Parity(
         against=against,
@@ -156,6 +183,7 @@ def compare_responses(
         alarm_agreement=1 - float(np.diff(extra).sum() + np.diff(lacking).sum()) / duration_s,
         starts=_starts(unit_alarms, detector_alarms),
         scores=scores,
+        states=states,
         partings=[Divergence(what=what, start_s=start, end_s=end) for start, end, what in partings[:MOST_PARTINGS]],
     )
 
@@ -185,6 +213,37 @@ def _starts(unit: Floats, detector: Floats) -> list[AlarmStart]:
         AlarmStart(detector_s=None, unit_s=at_s) for i, at_s in enumerate(unit[:, 0].tolist()) if i not in paired
     ]
     return sorted(starts, key=lambda each: each.detector_s or each.unit_s or 0)
+
+
+def _states(
+    unit: Response, detector: Response, duration_s: float, step_s: float
+) -> tuple[dict[State, StateAgreement], Floats]:
+    """How well each state agrees, and the namings that have no match in the other."""
+    agreements, unmatched = {}, [np.empty((0, 2))]
+    for state in STATES:
+        given, expected = (_namings(each, state, duration_s) for each in (unit, detector))
+        if len(given) or len(expected):
+            is_right, is_given = _have_a_match(given, expected, step_s), _have_a_match(expected, given, step_s)
+            matched = int(min(is_right.sum(), is_given.sum()))
+            agreements[state] = StateAgreement(in_detector=len(expected), in_unit=len(given), matched=matched)
+            unmatched += [given[~is_right], expected[~is_given]]
+    return agreements, joined(np.concatenate(unmatched))
+
+
+def _namings(response: Response, state: State, duration_s: float) -> Floats:
+    """Rows of start and end."""
+    if response.depth is None:
+        return np.empty((0, 2))
+    return replace(response, alarm=response.depth == depth_of(state)).alarms(duration_s)
+
+
+def _have_a_match(spans: Floats, others: Floats, within_s: float) -> Flags:
+    """For each span, whether one of the others starts and ends this near it."""
+    within_s += 1e-9
+    firsts = others[:, 0].searchsorted(spans[:, 0] - within_s)
+    stops = others[:, 0].searchsorted(spans[:, 0] + within_s, side="right")
+    candidates = zip(spans[:, 1], firsts, stops, strict=True)
+    return np.array([np.any(abs(others[first:stop, 1] - end_s) <= within_s) for end_s, first, stop in candidates], bool)
 
 
 def _scores(

@@ -1,6 +1,7 @@
 """DBC files, read by cantools: finding a signal, and what it can hold."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,7 +19,16 @@ if TYPE_CHECKING:
     from cantools.database.can import Message, Signal
 
 Identifier = tuple[int, bool]  # with whether it is an extended one
+_NO_READING = re.compile(
+    r"\b(s?na|n a|not? ?avail\w*|unavail\w*|invalid|not ?valid|error|fault\w*|fail\w*|init\w*|unknown|undefined"
+    r"|fehler|ungueltig|nicht verfuegbar)\b"
+)
 _LISTED = 12  # a vehicle's file has thousands of signals
+
+
+def plain_words(name: str) -> str:
+    """Such as "signal not available" for `SignalNot_Available`."""
+    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
 
 
 @contextmanager
@@ -47,6 +57,11 @@ class DbcSignal:
     def names(self) -> dict[int, str]:
         """Its value table."""
         return {raw: str(name) for raw, name in (self.signal.choices or {}).items()}
+
+    @property
+    def unavailable(self) -> list[int]:
+        """The raw values that its value table calls "not available", "error" or the like."""
+        return [raw for raw, name in self.names.items() if _NO_READING.search(plain_words(name))]
 
     @property
     def bit_limits(self) -> tuple[float, float]:

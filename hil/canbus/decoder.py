@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...scenarios import InputError
-from ..answer import Answer
+from ..answer import NAMED_STATES, Answer, NamedState, UnknownState
 from ..wires.links import UnitError
 from . import j1939
 from .dbc import Dbc, DbcSignal, Identifier
 from .sender import Sender
-from .settings import AlarmSignal, AnswerSignals, FlagSignal, ScoreSignal
+from .settings import AlarmSignal, AnswerSignals, FlagSignal, ScoreSignal, StateSignal
 from .slcan import Frame, Reader
 from .traffic import describe, hex_identifier
 
@@ -27,7 +27,8 @@ class CanDecoder:
         self._alarm = _AlarmFlag(sender, signals.alarm, f"{_KEY}.alarm")
         self._ready = signals.ready and _Flag(dbc, signals.ready, f"{_KEY}.ready")
         self._score = signals.score and _Number(dbc, signals.score, f"{_KEY}.score")
-        slots = [part.slot for part in (self._alarm, self._ready, self._score) if part]
+        self._state = signals.state and _StateCodes(dbc, signals.state, f"{_KEY}.state")
+        slots = [part.slot for part in (self._alarm, self._ready, self._score, self._state) if part]
         self.messages = {
             identifier: slot.message for slot in slots for identifier in _identifiers(slot, sender, signals)
         }
@@ -38,7 +39,7 @@ class CanDecoder:
         self._reader = Reader()
         self._was_ready = ready
 
-    def feed(self, data: bytes) -> list[Answer]:
+    def feed(self, data: bytes) -> list[Answer | UnknownState]:
         return [answer for frame in self._reader.feed(data) for answer in self._read(frame)]
 
     def describe(self, text: bytes) -> list[str]:
@@ -62,7 +63,7 @@ class CanDecoder:
             return f"{missing}, but its J1939 group was; give source_address = {twins[0] & 0xFF:#04x} in [{_KEY}]"
         return f"{missing}, only {', '.join(hex_identifier(each) for each, _ in heard.most_common(8))}"
 
-    def _read(self, frame: Frame) -> Iterator[Answer]:
+    def _read(self, frame: Frame) -> Iterator[Answer | UnknownState]:
         raw = self._decode(frame)
         alarm = self._alarm.read(raw)
         score = self._score.read(raw) if self._score else None
@@ -72,8 +73,12 @@ class CanDecoder:
         elif ready is False and self._was_ready:
             yield Answer(unready=True)
         self._was_ready = self._was_ready if ready is None else ready
-        if alarm is not None or score is not None:
-            yield Answer(alarm=alarm, score=score, unavailable=self._alarm.unavailable(raw))
+        state = self._state.read(raw) if self._state else None
+        if isinstance(state, UnknownState):
+            yield state
+            state = None
+        if alarm is not None or score is not None or state:
+            yield Answer(alarm=alarm, score=score, unavailable=self._alarm.unavailable(raw), state=state)
 
     def _decode(self, frame: Frame) -> dict[str, Any]:
         """Raw values, by Message.Signal."""
@@ -153,6 +158,29 @@ class _Number:
         if value in self._lost or not self._low <= value <= self._high:
             return math.nan
         return float(self._sign * (value * self.slot.signal.scale + self.slot.signal.offset))
+
+
+class _StateCodes:
+    def __init__(self, dbc: Dbc, signal: StateSignal, key: str) -> None:
+        self.slot = slot = dbc.find(signal.signal, key)
+        called = {
+            state: tuple(raw for raw, name in slot.names.items() if name.lower() == state) for state in NAMED_STATES
+        }
+        self._states: dict[int, NamedState] = {}
+        for state, values in (signal.values or called).items():
+            for value in values:
+                if self._states.setdefault(slot.raw(value, f"{key}.values.{state}"), state) != state:
+                    raise InputError(f"{key}.values: got {value!r} for two states; each needs its own")
+        if len(set(self._states.values()) | {"none"}) < 2 or not (signal.values or called["none"]):
+            raise InputError(
+                f"{key}.values: must say which values of {slot} mean {', '.join(NAMED_STATES)}{_value_names(slot)}"
+            )
+        self._states = dict.fromkeys(slot.unavailable, "none") | self._states
+
+    def read(self, raw: dict[str, Any]) -> NamedState | UnknownState | None:
+        if (value := raw.get(str(self.slot))) is None:
+            return None
+        return self._states.get(value) or UnknownState(f"{self.slot} = {self.slot.names.get(value, value)}")
 
 
 def _value_names(slot: DbcSignal) -> str:

@@ -2,9 +2,8 @@
 
 import re
 
-from .dbc import DbcSignal
+from .dbc import DbcSignal, plain_words
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _CHECKSUM = re.compile(r"\b(crc|chk|chks|cks|\w*(ch?e?c?k ?su?m|checksumme|pruefsumme))\b|\b(cs|sum)$")
 _COUNTER = re.compile(
     r"\b(bz|sqc|(alive|alv|rolling|roll|msg|message|seq|sequence) ?(counter|count|cntr|cnt|ctr)|counter)\b"
@@ -30,4 +29,4 @@ def looks_like_a_counter(slot: DbcSignal) -> bool:
 
 
 def _words(slot: DbcSignal) -> str:
-    return " ".join(_WORD.findall(slot.signal.name)).lower()
+    return plain_words(slot.signal.name)

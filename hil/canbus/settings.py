@@ -1,5 +1,6 @@
 """What a unit file says of a CAN bus, its messages and their signals."""
 
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -13,6 +14,7 @@ from pydantic import (
 )
 
 from ...scenarios.files import Section
+from ..answer import NamedState
 
 Choice = Annotated[StrictInt | StrictStr, Field(description="A raw value, or its name in the DBC's value table")]
 Byte = Annotated[StrictInt, Field(ge=0, le=255)]
@@ -21,6 +23,16 @@ RateHz = Annotated[float | None, Field(ge=0.1, le=1000, description="By the mess
 
 def _one_or_several(given: object) -> object:
     return given if isinstance(given, list | tuple) else [given]
+
+
+OneOrSeveral = BeforeValidator(_one_or_several)
+
+
+def require_distinct(codes: Mapping[NamedState, Collection[object]], key: str) -> None:
+    """Refuse a word or a code that stands for two states."""
+    given = [code for each in codes.values() for code in set(each)]
+    if twice := [code for code in given if given.count(code) > 1]:
+        raise ValueError(f"{key}: got {twice[0]!r} for two states; each needs its own")
 
 
 class SignalName(Section):
@@ -63,9 +75,7 @@ def _as_given(signals: tuple[SentSignal, ...], dump: SerializerFunctionWrapHandl
     return dump(signals)[0] if len(signals) == 1 else dump(signals)
 
 
-SentSignals = Annotated[
-    tuple[SentSignal, ...], Field(min_length=1), BeforeValidator(_one_or_several), WrapSerializer(_as_given)
-]
+SentSignals = Annotated[tuple[SentSignal, ...], Field(min_length=1), OneOrSeveral, WrapSerializer(_as_given)]
 
 
 class ChecksumSettings(Section):
@@ -83,7 +93,7 @@ class ChecksumSettings(Section):
     reflected: bool = False
     initial: int = Field(0, ge=0)
     final_xor: int = Field(0, ge=0)
-    data_id: Annotated[tuple[Annotated[int, Field(ge=0)], ...], BeforeValidator(_one_or_several)] = ()
+    data_id: Annotated[tuple[Annotated[int, Field(ge=0)], ...], OneOrSeveral] = ()
     data_id_mode: Literal["both", "alt", "low", "nibble"] = "both"
     offset: Byte = Field(0, description="Bytes from the start of the span to an E2E header")
 
@@ -110,8 +120,8 @@ class ChecksumSettings(Section):
 class MessageSettings(Section):
     rate_hz: RateHz = None
     constants: dict[str, float | str] = Field({}, description="As physical values, or names from the value table")
-    counter: Annotated[tuple[str, ...], BeforeValidator(_one_or_several)] = ()
-    checksum: Annotated[tuple[ChecksumSettings, ...], BeforeValidator(_one_or_several)] = ()
+    counter: Annotated[tuple[str, ...], OneOrSeveral] = ()
+    checksum: Annotated[tuple[ChecksumSettings, ...], OneOrSeveral] = ()
     hook: str | None = Field(None, pattern=r"^.+:\w+$", description="file.py:function, which finishes each frame")
     pages: tuple[int, ...] = Field((), description="The values that its multiplexer takes in turn; all, unless given")
     fd: bool | None = Field(None, description="As the DBC says or its length needs, unless given")
@@ -154,10 +164,17 @@ class ScoreSignal(SignalName):
     lost: tuple[Choice, ...] | None = Field(None, description="Which mean that there is no score")
 
 
+class StateSignal(SignalName):
+    values: dict[NamedState, Annotated[tuple[Choice, ...], OneOrSeveral]] = Field(
+        {}, description="Which mean each state; those that the value table calls so, unless given"
+    )
+
+
 class AnswerSignals(Section):
     """The signals in which a unit answers."""
 
     alarm: AlarmSignal
     ready: FlagSignal | None = Field(None, description="The first frame with the alarm's signal says so, unless given")
     score: ScoreSignal | None = None
+    state: StateSignal | None = None
     source_address: Byte | None = Field(None, description="The unit's own on J1939, in place of that in the DBC")

@@ -3,6 +3,7 @@
 from ..canbus import slcan
 from ..session.timing import moment_s
 from ..units.cables import Can
+from ..units.decoders import StatusFrameDecoder
 from ..units.status import LinkStatus
 from .findings import LineFindings
 from .piece import LEAST_REPORTS, Piece
@@ -42,6 +43,10 @@ def unverified(piece: Piece) -> tuple[str, ...]:
         key for key in ("on", "off") if key not in heard["states"] and not (key == "off" and unit.alarm.hold)
     ]:
         open_points.append(f"that an alarm is understood when it goes {' or '.join(unheard)}: hil-smoke shows that")
+    if _can_name_states(piece) and not heard["named_states"]:
+        open_points.append("that a state is understood: the suite ncap shows that")
+    if heard["unknown_state"]:
+        open_points.append(f"that this names no state: {quoted(heard['unknown_state'])}")
     if heard["not_understood"]:
         open_points.append(f"that this means nothing: {', '.join(map(quoted, heard['not_understood']))}")
     if piece.worst_lateness_s > (unit.max_lateness or moment_s(unit.time_scale)):
@@ -52,6 +57,12 @@ def unverified(piece: Piece) -> tuple[str, ...]:
 def _can_score(piece: Piece) -> bool:
     alarm = piece.unit.alarm
     return bool(alarm.score or alarm.profile or alarm.decoder or (alarm.signals and alarm.signals.score))
+
+
+def _can_name_states(piece: Piece) -> bool:
+    alarm = piece.unit.alarm
+    in_frames = isinstance(piece.decoder, StatusFrameDecoder) and piece.decoder.profile.state
+    return bool(alarm.describes_states or in_frames or (alarm.signals and alarm.signals.state))
 
 
 def _traffic(size: int, first: bytes, is_can: bool) -> str:
@@ -85,6 +96,7 @@ def _answers(piece: Piece) -> str:
         parts.append("each step acknowledged")
     parts.append(f"answers: {heard['answers']}")
     parts += [f"alarm {state}" for state in heard["states"]]
+    parts += [f"state {state}" for state in heard["named_states"]]
     if heard["scores"] or heard["blank_scores"]:
         parts.append(f"scores: {heard['scores']}" if heard["scores"] else "no score yet")
     if heard["unavailable"]:

@@ -8,7 +8,7 @@ from .g29 import G29
 from .profile import load_profile
 from .recorders import Recorders
 
-_PROFILES = {name: load_profile(name) for name in ("kingfar", "vehicle", "adas")}
+_PROFILES = {name: load_profile(name) for name in ("kingfar", "vehicle", "adas", "camera")}
 USUAL_LINES = {name: tuple(profile.channels) for name, profile in _PROFILES.items()}  # the wheel is on its own
 
 

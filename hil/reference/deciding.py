@@ -23,6 +23,7 @@ class Decider:
         self._patience_s = patience_s
         self._windows = {name: np.empty(0) for name in self._needs.channels}
         self._steps = 0
+        self._names_states = False
         self._gives_scores = isinstance(detector, TrainedDetector)  # nan throughout tells the bench of a bad wire
 
     def add(self, batches: Sequence[Mapping[int, Batch]], now_s: float) -> None:
@@ -67,10 +68,11 @@ class Decider:
         if decision is None:
             yield f"TIME {end_s!r}\n"  # still alive
             return
-        state = "ALARM ON" if decision.alarm else "ALARM OFF"
+        words = ["ALARM ON" if decision.alarm else "ALARM OFF"]
+        self._names_states |= decision.state is not None
+        if self._names_states:
+            words.append(f"STATE {decision.state or 'none'}")
         self._gives_scores |= decision.score is not None
         if self._gives_scores:
-            score = math.nan if decision.score is None else float(decision.score)
-            yield f"{state} SCORE {score!r} TIME {end_s!r}\n"
-        else:
-            yield f"{state} TIME {end_s!r}\n"
+            words.append(f"SCORE {math.nan if decision.score is None else float(decision.score)!r}")
+        yield f"{' '.join(words)} TIME {end_s!r}\n"

@@ -55,6 +55,7 @@ def play(
     notices = [
         *health.fault_notices(faults, lines, delivered, duration_s),
         *health.answer_notices(unit, transcript),
+        *health.state_notices(unit, transcript, timing.lateness_s),
         *health.line_notices(lines),
         *misfits(delivered, received),
     ]

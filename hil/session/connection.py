@@ -103,6 +103,7 @@ class Connection:
             ready=transcript.ready,
             alarm=transcript.log.alarm_at(self.traffic.time_s),
             score=transcript.log.score,
+            state=transcript.state_log.state_at(self.traffic.time_s),
             reported_time_s=transcript.reported_time.last_s,
             lateness_s=self.lateness_s,
             understood_s=transcript.understood_s,

@@ -78,7 +78,8 @@ class RealTimeDrive:
             answers = connection.hear(data, now_s)
             if any(map(self._is_sign_of_life, answers)):
                 self._understood_at = time.perf_counter()
-            self._time_responses([each for each in answers if each.alarm is not None or each.score is not None], now_s)
+            decisions = [each for each in answers if (each.alarm, each.score, each.state) != (None, None, None)]
+            self._time_responses(decisions, now_s)
         unplugged = [line.link for line in connection.lines if not line.plugged]
         if connection.alarm_link in unplugged:
             self._understood_at = time.perf_counter()

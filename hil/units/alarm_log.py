@@ -6,7 +6,7 @@ import numpy as np
 
 from ...pipeline.stepping import Response
 
-_BLIP_S = 0.001  # an alarm that goes on and off in one breath lasts this long
+BLIP_S = 0.001  # an alarm that goes on and off in one breath lasts this long
 
 
 class AlarmLog:
@@ -30,7 +30,7 @@ class AlarmLog:
             self._held_until_s = time_s + self._hold_s if self._hold_s else math.inf
         elif alarm is not None and not self._hold_s:
             if was_on and self._rows[-1][0] == time_s and not self._was_on_before(time_s):
-                self._held_until_s = time_s + _BLIP_S
+                self._held_until_s = time_s + BLIP_S
             else:
                 self.alarm = False
         self._rows.append((time_s, self.alarm, self._score))

@@ -11,8 +11,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from ...scenarios import InputError
 from ...scenarios.files import Section, choices
 from ...scenarios.quantities import Within, seconds
+from ..answer import NamedState
 from ..canbus.sender import Sender
-from ..canbus.settings import AnswerSignals, BusSettings
+from ..canbus.settings import AnswerSignals, BusSettings, require_distinct
 from ..devices import g29, shimmer
 from ..devices.device import Device
 from ..devices.encoder import EncodedDevice
@@ -21,7 +22,7 @@ from ..devices.recorders import Recorders
 
 _SCHEMES = ("listen", "socket", "rfc2217", "loop", "hwgrep", "spy", "alt", "cp2110")
 _PORTS = '"pty", a device such as /dev/ttyUSB0 or COM7, a pyserial URL, or "listen://127.0.0.1:0"'
-_TEXT_KEYS = ("ready", "on", "off", "score", "time", "alive")  # of [alarm]
+_TEXT_KEYS = ("ready", "on", "off", "score", "time", "alive", "state")  # of [alarm]
 
 
 def _listed(texts: object) -> object:
@@ -203,6 +204,8 @@ class AlarmCable(Cable):
     hold: Wait | None = Field(None, description="Drive time for which an announcement counts as an alarm")
     score: str | None = None
     time: str | None = Field(None, description="The drive time that an answer is about, for its response time")
+    state: str | None = Field(None, description='Text such as "STATE {value}"; empty if the unit names no state')
+    states: dict[NamedState, Texts] = Field({}, description="The unit's words for each state, if they are not ours")
     alive: str | None = Field(None, min_length=1, description="Text of a line that is only a sign of life")
     ignore: Texts = Field((), description="Lines that hold any of these texts are passed over")
     profile: str | None = None
@@ -213,12 +216,41 @@ class AlarmCable(Cable):
         None, description="A unit that is not understood for this long, in wall time, has died"
     )
 
+    @property
+    def describes_states(self) -> bool:
+        return bool(self.state or self.states)
+
+    @property
+    def state_pattern(self) -> str:
+        """Empty if no state is read. The default gives way to other keys that use its word."""
+        if self.state is not None:
+            return self.state
+        if self.states:
+            return "{value}"
+        is_taken = any("state" in (getattr(self, name) or "").lower() for name in _TEXT_KEYS)
+        return "" if is_taken else "STATE {value}"
+
+    @model_validator(mode="after")
+    def _can_tell_its_states(self) -> Self:
+        if (self.state or self.states) and self.state_pattern.count("{value}") != 1:
+            raise ValueError(f'state: got {self.state!r}; allowed: text with one {{value}}, such as "STATE {{value}}"')
+        if self.states and not (self.states.get("none") or self.hold):
+            raise ValueError("states.none: is missing, so no state would end; give its text, or hold")
+        for name, words in self.states.items():
+            if not words or not all(word.strip() and word.isprintable() for word in words):
+                raise ValueError(f"states.{name}: got {list(words)}; allowed: plain text, without a line end")
+            texts = [self.state_pattern.replace("{value}", word) for word in words]
+            if hiding := [ignored for ignored in self.ignore if any(ignored in text for text in texts)]:
+                raise ValueError(f"ignore: got {hiding[0]!r}, which would hide {name}; allowed: text of other lines")
+        require_distinct(self.states, "states")
+        return self
+
     @model_validator(mode="after")
     def _says_it_one_way(self) -> Self:
         given = self.model_fields_set
         if self.signals and not self.signals.ready and not self.ready:  # it speaks only when it has to
             given = given - {"ready"}
-        text = sorted(given & {*_TEXT_KEYS, "ignore"})[:1]
+        text = sorted(given & {*_TEXT_KEYS, "states", "ignore"})[:1]
         if len(ways := text + sorted(given & {"profile", "decoder", "signals"})) > 1:
             raise ValueError(f"got {' and '.join(ways)}; allowed: one of text, a profile, a decoder and CAN signals")
         if (self.port == "can") != (self.signals is not None):

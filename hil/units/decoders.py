@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from ...pipeline.loading import load_class
 from ...scenarios import InputError
 from ...scenarios.files import Section, check, read_toml
-from ..answer import EMPTY_ANSWER, Answer, Decoder, Message, NotUnderstood
+from ..answer import EMPTY_ANSWER, Answer, Decoder, Message, NamedState, NotUnderstood, UnknownState
 from ..canbus.decoder import CanDecoder
+from ..canbus.settings import OneOrSeveral, require_distinct
 from ..devices.codec import MAX_LINE_BYTES, Row, codec_for
 from ..devices.layout import Layout
 from .cables import AlarmCable, Can
+from .state_text import StateText
 
 _NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?![\d.]|,\d)|[-+]?(?i:nan|inf))"
 _ACK = re.compile(r"\bACK (\d{1,18})\b")
@@ -31,6 +33,7 @@ class TextDecoder:
         self._states = sorted([(alarm.on, True), (alarm.off, False)], key=lambda state: -len(state[0]))
         self._score = _number_pattern(alarm.score)
         self._time = _number_pattern(alarm.time)
+        self._state_text = StateText(alarm, alarm.state_pattern) if alarm.state_pattern else None
         self._near_misses = [
             (pattern, state)
             for text, state in self._states
@@ -43,7 +46,9 @@ class TextDecoder:
         line = self.pending.decode(errors="replace")
         if len(self.pending) >= MAX_LINE_BYTES:
             return True
-        return not self._is_ignored(line) and (self._state(line) is not None or self._resembled(line) is not None)
+        if self._is_ignored(line):
+            return False
+        return self._state(line) is not None or self._resembled(line) is not None or isinstance(self._named(line), str)
 
     def feed(self, data: bytes) -> list[Message]:
         *lines, rest = re.split(rb"[\r\n]", self.pending + data)
@@ -55,6 +60,7 @@ class TextDecoder:
         """A line whose score is understood, but whose state is misspelt, gives a message for each."""
         ack = _ACK.search(line)
         used = _USED.search(line)
+        named = self._named(line)
         answer = Answer(
             ready=bool(self._alarm.ready) and self._alarm.ready in line,
             alarm=self._state(line),
@@ -63,7 +69,10 @@ class TextDecoder:
             ack=int(ack[1]) if ack else None,
             used=(used[1], int(used[2])) if used else None,
             alive=self._alarm.alive is not None and self._alarm.alive in line,
+            state=named if isinstance(named, str) else None,
         )
+        if isinstance(named, UnknownState):
+            yield named
         resembles = None if answer.ready else self._resembled(line)
         if answer != EMPTY_ANSWER:
             yield answer
@@ -75,6 +84,9 @@ class TextDecoder:
 
     def _state(self, line: str) -> bool | None:
         return next((state for text, state in self._states if text in line), None)
+
+    def _named(self, line: str) -> NamedState | UnknownState | None:
+        return self._state_text.read(line) if self._state_text else None
 
     def _resembled(self, line: str) -> bool | None:
         for pattern in (self._score, self._time):
@@ -117,6 +129,26 @@ class NumberField(Section):
     offset: float = 0.0
 
 
+class StateField(Section):
+    """`values` are what the field, under its mask, equals in each state."""
+
+    field: str
+    mask: int = -1
+    values: dict[NamedState, Annotated[tuple[int, ...], OneOrSeveral]] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _has_codes_that_it_can_hold(self) -> Self:
+        require_distinct(self.values, "values")
+        if outside := [code for codes in self.values.values() for code in codes if code & ~self.mask]:
+            raise ValueError(f"values: got {outside[0]}; allowed: the field's value under the mask {self.mask:#x}")
+        return self
+
+    def read(self, count: int) -> NamedState | UnknownState:
+        code = count & self.mask
+        states = (state for state, codes in self.values.items() if code in codes)
+        return next(states, UnknownState(f"{self.field} = {code}"))
+
+
 class StatusProfile(Section):
     format: Literal[1] = 1
     description: str = ""
@@ -126,10 +158,11 @@ class StatusProfile(Section):
     score: NumberField | None = None
     time: NumberField | None = None
     ack: NumberField | None = None
+    state: StateField | None = None
 
     @model_validator(mode="after")
     def _names_its_fields(self) -> Self:
-        for name in ("ready", "alarm", "score", "time", "ack"):
+        for name in ("ready", "alarm", "score", "time", "ack", "state"):
             part = getattr(self, name)
             if part and self.frame.slot(part.field).type == "f32" and name not in ("score", "time"):
                 raise ValueError(f"{name}.field: got {part.field!r}, an f32; allowed: a field of whole numbers")
@@ -143,10 +176,10 @@ class StatusFrameDecoder:
         self.profile = profile
         self._codec = codec_for(profile.frame)
 
-    def feed(self, data: bytes) -> list[Answer]:
-        return [self._read(row) for row in self._codec.feed(data)]
+    def feed(self, data: bytes) -> list[Answer | UnknownState]:
+        return [message for row in self._codec.feed(data) for message in self._read(row)]
 
-    def _read(self, row: Row) -> Answer:
+    def _read(self, row: Row) -> Iterator[Answer | UnknownState]:
         profile = self.profile
         counts = dict(zip(self.profile.frame.names, row, strict=True))
 
@@ -159,13 +192,17 @@ class StatusFrameDecoder:
 
         ready = profile.ready is None or flag(profile.ready)
         ack = number(profile.ack)
-        return Answer(
+        named = profile.state.read(int(counts[profile.state.field])) if profile.state else None
+        if isinstance(named, UnknownState):
+            yield named
+        yield Answer(
             ready=ready,
             alarm=flag(profile.alarm),
             score=number(profile.score),
             time_s=number(profile.time),
             ack=None if ack is None else round(ack),
             unready=not ready,
+            state=named if isinstance(named, str) else None,
         )
 
 

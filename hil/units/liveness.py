@@ -21,8 +21,9 @@ class Liveness:
         self._heard_s = 0.0  # the same, or when it was last `heard`
         self._longest_pause_s = 0.0
         self._alarm = False
+        self._in_state = False
         self._score: float | None = None
-        self._routine = _Streak()  # answers that raise or end no alarm
+        self._routine = _Streak()  # answers that raise or end no alarm, and no state
         self._repeats = _Streak()  # those of them that are no news at all, unlike a score that has changed
         self._wordings: set[str] = set()  # of what was not understood, without numbers
         self._rubbish: str | None = None  # the first of those that is new since its last answer
@@ -35,11 +36,15 @@ class Liveness:
         if answer.alarm or (answer.alarm is not None and self._alarm):
             self._alarm = bool(answer.alarm)
             self._routine.length = self._repeats.length = 0
+        elif answer.state and (answer.state != "none" or self._in_state):
+            self._routine.length = self._repeats.length = 0
         else:
             self._routine.extend()
             if answer != Answer(score=answer.score) or answer.score == self._score:
                 self._repeats.extend()
         self._score = answer.score
+        if answer.state:
+            self._in_state = answer.state != "none"
 
     def heard(self, time_s: float) -> None:
         """It said something that is no answer, but that a dead unit would not say."""

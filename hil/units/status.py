@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from ...pipeline.detector import State
 from ..wires.links import UnitError
 
 Stage = Literal["opening", "resetting", "starting", "playing", "ending", "done"]
@@ -29,6 +30,7 @@ class DriveStatus:
     ready: bool = False
     alarm: bool = False
     score: float | None = None
+    state: State | None = None
     reported_time_s: float | None = None  # the last time that the unit gave
     lateness_s: float = 0.0  # of the bench's last write, in wall time
     understood_s: float | None = None  # the drive time of its last message that was understood

@@ -6,7 +6,7 @@ from numbers import Real
 import numpy as np
 
 from ...pipeline.stepping import Response
-from ..answer import EMPTY_ANSWER, JUST_READY, Answer, Decoder, Message, NotUnderstood
+from ..answer import EMPTY_ANSWER, JUST_READY, NAMED_STATES, Answer, Decoder, Message, NotUnderstood, UnknownState
 from ..canbus.decoder import CanDecoder
 from ..wires.links import UnitError
 from .alarm_log import AlarmLog
@@ -14,6 +14,7 @@ from .decoders import TextDecoder
 from .liveness import Liveness
 from .program import TAIL_BYTES
 from .reported_time import ReportedTime
+from .state_log import StateLog
 
 # More than this is a flood. A message counts as one, and so does every 100 bytes.
 MESSAGES_PER_S, MESSAGES_AT_ONCE = 500, 5000
@@ -43,6 +44,8 @@ class Transcript:
         self._port = port
         self._banner_s = banner_s
         self.log = AlarmLog(hold_s)
+        self.state_log = StateLog(hold_s)
+        self.unknown_state: UnknownState | None = None  # the first
         self._understood = 0  # messages
         self._answers = 0  # those of them that told of the drive
         self._scores = 0  # those of them with a score,
@@ -74,6 +77,9 @@ class Transcript:
             self.ready |= isinstance(message, Answer) and message.ready
             if not self.ready:
                 continue
+            if isinstance(message, UnknownState):
+                self.unknown_state = self.unknown_state or message
+                continue
             if isinstance(message, NotUnderstood):
                 self._note_not_understood(message, time_s)
             else:
@@ -103,9 +109,14 @@ class Transcript:
                 "the unit gives its state with each score, but some scores came with none: "
                 f"[alarm] {_key(True not in self.states)} never matched; mend that text, or give hold"
             )
+        if (unknown := self.unknown_state) and (self.state_log.named or not unknown.may_be_chatter):
+            raise UnitError(
+                f"the unit gave the unknown state {unknown.text[:_QUOTE_LENGTH]!r}; allowed: {', '.join(NAMED_STATES)}. "
+                "Say which it means in [alarm] states, or in the values of its state's field or signal"
+            )
 
     def response(self) -> Response:
-        return self.log.response()
+        return self.state_log.merged_into(self.log.response())
 
     def summary(self) -> dict[str, object]:
         """What was understood and what was not, as plain values for the results."""
@@ -118,6 +129,8 @@ class Transcript:
             "not_understood": self.not_understood + ([repr(self._undecoded)] if self._undecoded else []),
             "misspelt": {_key(state): text for state, text in self._misspelt.items()},
             "unavailable": self._unavailable,
+            "named_states": list(self.state_log.named),
+            "unknown_state": self.unknown_state and self.unknown_state.text[:_QUOTE_LENGTH],
         }
 
     def _refuse_flood(self, messages: float, time_s: float) -> None:
@@ -147,6 +160,7 @@ class Transcript:
             if not self._last_was_understood:
                 self._crashes += 1
             self.log.add(time_s, alarm=False, score=math.nan)
+            self.state_log.add(time_s, "none")
         if answer.ack is not None:
             self.ack = answer.ack
         if answer.used:
@@ -169,6 +183,8 @@ class Transcript:
             self.reported_time.add(answer.time_s, time_s, changes_alarm)
         if answer.alarm is not None or answer.score is not None:
             self.log.add(time_s, answer.alarm, answer.score)
+        if answer.state:
+            self.state_log.add(time_s, answer.state)
 
     def _watch_readiness(self, answer: Answer, time_s: float) -> None:
         if answer.unready:
@@ -196,7 +212,7 @@ def _key(state: bool) -> str:
 
 def _checked(message: object) -> Message:
     """A message of a decoder, which may be a user's."""
-    if isinstance(message, NotUnderstood):
+    if isinstance(message, NotUnderstood | UnknownState):
         return message
     if not (
         isinstance(message, Answer)
@@ -207,4 +223,6 @@ def _checked(message: object) -> Message:
         raise TypeError(
             f"the decoder gave {message!r}; allowed: an Answer whose alarm is a bool, and score and time_s numbers"
         )
+    if message.state not in (None, *NAMED_STATES):
+        raise TypeError(f"the decoder gave the state {message.state!r}; allowed: {', '.join(NAMED_STATES)} or None")
     return NotUnderstood("a message that the decoder gave no meaning") if message == EMPTY_ANSWER else message

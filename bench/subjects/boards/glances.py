@@ -9,6 +9,7 @@ import psutil
 from pydantic import TypeAdapter, ValidationError
 
 from ....hil.units.status import DriveStatus, Stage
+from ....pipeline.detector import State
 
 _LOOPBACK = "127.0.0.1"
 
@@ -21,6 +22,7 @@ class Glance:
     time_s: float
     duration_s: float
     alarm: bool
+    state: State | None = None
     sent_bytes: int
     dropped_bytes: int
     lateness_s: float
@@ -45,6 +47,7 @@ class GlanceSender:
             time_s=float(status.time_s),
             duration_s=float(status.duration_s),
             alarm=bool(status.alarm),
+            state=status.state,
             sent_bytes=sum(link.sent_bytes for link in status.links.values()),
             dropped_bytes=int(sum(link.dropped_bytes for link in status.links.values())),
             lateness_s=float(status.lateness_s),

@@ -37,7 +37,7 @@ class LiveView:
             table.add_column(heading, no_wrap=heading not in ("Drive", "Link"))
         for station in self._dispatch.stations:
             cells = [Text(escaped(cell)) for cell in self._cells(station)]
-            cells[3].stylize("bold yellow" if cells[3].plain == "ON" else "")
+            cells[3].stylize("bold yellow" if cells[3].plain != "off" else "")
             table.add_row(*cells, style="red" if station.set_aside else None)
         return Group(table, Text(self._outlook()))
 
@@ -98,7 +98,8 @@ class LiveView:
         if glance is None or glance.stage != "playing":
             return [station.label, drive, "", "", _STAGES[glance.stage] if glance else "making the drive", done]
         clock = f"{_clock(glance.time_s)}/{_clock(glance.duration_s)}"
-        return [station.label, drive, clock, "ON" if glance.alarm else "off", self._link(glance), done]
+        alarm = ", ".join(filter(None, ["ON" if glance.alarm else "off", glance.state]))
+        return [station.label, drive, clock, alarm, self._link(glance), done]
 
     def _link(self, glance: Glance) -> str:
         parts = [f"{glance.sent_bytes / 1000:,.0f} kB sent"]

@@ -12,7 +12,8 @@ from ....scenarios.files import choices
 from .code import CompiledCode
 from .feeds import Feed
 from .matching import bind_inputs, input_arrays
-from .settings import checked_values, choose_outputs, choose_step_s
+from .outputs import choose_outputs, named_state
+from .settings import checked_values, choose_step_s
 
 
 class CompiledDetector:
@@ -63,10 +64,12 @@ class CompiledDetector:
         outputs, roles = self._code.step(block.time_s, inputs), self._outputs
         alarm = roles["alarm"].flag(outputs)
         is_ready = "ready" not in roles or roles["ready"].flag(outputs)
-        self._has_decided |= alarm or is_ready
+        state = named_state(roles, outputs)
+        self._has_decided |= alarm or is_ready or state is not None
         if not self._has_decided:
             return None
-        return Decision(alarm, float(outputs[roles["score"].place]) if is_ready and "score" in roles else None)
+        score = float(outputs[roles["score"].place]) if is_ready and "score" in roles else None
+        return Decision(alarm, score, state)
 
     def close(self) -> None:
         self._code.close()

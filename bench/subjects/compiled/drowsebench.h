@@ -54,6 +54,11 @@ DROWSEBENCH_API int drowsebench_start(const double *parameters);
  * `time_s`, the end of this step. Return 0, or the drive is an error. */
 DROWSEBENCH_API int drowsebench_step(double time_s, const double *inputs, drowsebench_decision *decision);
 
+enum { DROWSEBENCH_NO_CLOSURE, DROWSEBENCH_MICROSLEEP, DROWSEBENCH_SLEEP, DROWSEBENCH_UNRESPONSIVE };
+
+/* Optional. It is asked after each step, and returns one of the above: the eye closure that is going on. */
+DROWSEBENCH_API int drowsebench_closure_state(void);
+
 /* Optional. It follows every start, also after an error. */
 DROWSEBENCH_API void drowsebench_close(void);
 

@@ -13,6 +13,7 @@ from .code import Interface, Variable, element_names
 _VERSION = 1
 _MOST_VARIABLES, _MOST_SAMPLES = 1000, 100_000
 _OUTPUTS = (Variable(name="alarm", kind="Boolean"), Variable(name="ready", kind="Boolean"), Variable(name="score"))
+_STATE = Variable(name="closure_state", kind="integer")
 
 
 class _CInput(ctypes.Structure):
@@ -55,9 +56,10 @@ class Library:
         description = described.contents
         parameters = _entries(description.parameters, description.parameter_count, "parameter_count")
         self._defaults = [(_text(each.name), each.value) for each in parameters]
+        self._get_state = getattr(self._library, "drowsebench_closure_state", None)
         self.interface = Interface(
             inputs=_inputs(description),
-            outputs=_OUTPUTS,
+            outputs=(*_OUTPUTS, _STATE) if self._get_state else _OUTPUTS,
             parameters=tuple(Variable(name=name) for name, _ in self._defaults),
             step_s=description.step_s,
             steps_allowed="its own",
@@ -79,7 +81,8 @@ class Library:
         self._inputs[:] = list(inputs)
         if status := self._library.drowsebench_step(time_s, self._inputs, decision):
             raise RuntimeError(f"drowsebench_step returned {status}")
-        return decision.alarm != 0, decision.ready != 0, decision.score
+        outputs = decision.alarm != 0, decision.ready != 0, decision.score
+        return (*outputs, self._get_state()) if self._get_state else outputs
 
     def close(self) -> None:
         if self._started and hasattr(self._library, "drowsebench_close"):

@@ -1,9 +1,7 @@
-"""The parameters, the outputs and the step of compiled code: as it declares them, or as --param says."""
+"""The parameters and the step of compiled code: as it declares them, or as --param says."""
 
 import math
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,13 +10,6 @@ from ....pipeline import DetectorInputError
 from ....pipeline.detector import SHORTEST_STEP_S
 from ....scenarios.tables.cells import plain
 from .code import Interface, Variable
-
-_ROLE = re.compile(r"(alarm|score|ready)|(alarm|ready) *(>=|==) *(-?\d+\.?\d*)")
-_OUTPUT_NAMES = {
-    "alarm": r"((drowsy|drowsiness|fatigue)_)?(alarm|warning|warn)",
-    "score": r"((drowsy|drowsiness|fatigue)_)?score",
-    "ready": r"ready",
-}
 
 
 def spellings(name: str) -> list[str]:
@@ -47,48 +38,6 @@ def _holds(variable: Variable, value: Any) -> bool:
         return False
     low, high = (0, 1) if variable.kind == "Boolean" else variable.limits
     return variable.kind == "real" or (float(value).is_integer() and low <= float(value) <= high)
-
-
-@dataclass(frozen=True)
-class Output:
-    """The output that gives the alarm, the score or the readiness."""
-
-    name: str
-    place: int
-    comparison: str | None = None  # with the level, for a flag
-    level: float = 0.0
-
-    def flag(self, outputs: Sequence[float]) -> bool:
-        """Without a comparison only 0 and 1 are allowed, as 2 or 0.1 may mean anything."""
-        value = outputs[self.place]
-        if self.comparison and not math.isnan(value):
-            return value >= self.level if self.comparison == ">=" else value == self.level
-        if value not in (0, 1):
-            raise ValueError(
-                f'the output {self.name} is {value}; allowed: 0 or 1, or a level as with --param "{self.name}=alarm>=2"'
-            )
-        return bool(value)
-
-
-def choose_outputs(outputs: Sequence[Variable], params: Mapping[str, Any]) -> dict[str, Output]:
-    """By role. There is one for the alarm, and may be one for the score and for the readiness."""
-    found: dict[str, list[Output]] = {role: [] for role in _OUTPUT_NAMES}
-    for place, name in enumerate(each.name for each in outputs):
-        if name in params:
-            if not (given := _ROLE.fullmatch(str(params[name]))):
-                allowed = "alarm, score, ready, or a level such as alarm>=2 or alarm==2"
-                raise DetectorInputError(f"--param {name}: got {params[name]!r}; allowed for an output: {allowed}")
-            found[given[1] or given[2]].append(Output(name, place, given[3], float(given[4] or 0)))
-    for role, pattern in _OUTPUT_NAMES.items():
-        found[role] = found[role] or [
-            Output(each.name, place)
-            for place, each in enumerate(outputs)
-            if each.name not in params and re.fullmatch(pattern, spellings(each.name)[-1])
-        ]
-        if len(found[role]) > 1 or (role == "alarm" and not found[role]):
-            names = ", ".join(each.name for each in found[role] or outputs) or "it has none"
-            raise DetectorInputError(f'which output is the {role}? Give --param "NAME={role}" for one of: {names}')
-    return {role: each[0] for role, each in found.items() if each}
 
 
 def choose_step_s(interface: Interface, given: Any, sample_period_s: float) -> float:
