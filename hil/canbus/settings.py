@@ -49,7 +49,7 @@ class SentSignal(SignalName):
     left: str = Field("", description="With right, in place of signal: the indicator as a flag for each side")
     right: str = ""
     values: dict[str, Choice] = Field({}, description="For a state: the code of each of its levels")
-    best: float | None = Field(None, gt=0, description="For lane_quality in grades: the signal's value for 1")
+    best: float | None = Field(None, gt=0, description="For a quality or the eyelid: the signal's value for 1")
     unit: str | None = Field(None, description="The DBC's, unless given")
     invert: bool = Field(False, description="For a signal that is positive to the right")
     sign: str = Field("", description="The signal that is 1 for a negative value; `signal` then holds the magnitude")

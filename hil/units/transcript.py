@@ -111,8 +111,9 @@ class Transcript:
             )
         if (unknown := self.unknown_state) and (self.state_log.named or not unknown.may_be_chatter):
             raise UnitError(
-                f"the unit gave the unknown state {unknown.text[:_QUOTE_LENGTH]!r}; allowed: {', '.join(NAMED_STATES)}. "
-                "Say which it means in [alarm] states, or in the values of its state's field or signal"
+                f"the unit gave the unknown state {unknown.text[:_QUOTE_LENGTH]!r}; "
+                f"allowed: {', '.join(NAMED_STATES)}. Say which it means in [alarm] states, or in the values of the "
+                "state's field or signal. If the line is about something else, name it in [alarm] ignore"
             )
 
     def response(self) -> Response:
