@@ -122,7 +122,7 @@ def test_a_can_signal_names_a_state_by_its_value_table(root, write):
     with pytest.raises(UnitError, match="DriverState = 5"):
         sent(folder / "camera.toml", 0, 5)
     write("camera.dbc", (folder / "camera.dbc").read_text())
-    with pytest.raises(InputError, match="must say which values .* Awake, Microsleep"):
+    with pytest.raises(InputError, match=r"must say which values .* Awake, Microsleep"):
         sent(write("bare.toml", (folder / "camera.toml").read_text().partition("values =")[0]), 0)
 
 

@@ -19,7 +19,10 @@ const drowsebench_description *drowsebench_describe(void) {
     return &description;
 }
 int drowsebench_start(const double *parameters) { return 0; }
-int drowsebench_step(double time_s, const double *inputs, drowsebench_decision *decision) { seconds = time_s; return 0; }
+int drowsebench_step(double time_s, const double *inputs, drowsebench_decision *decision) {
+    seconds = time_s;
+    return 0;
+}
 int drowsebench_closure_state(void) { return seconds == 1 ? DROWSEBENCH_NO_CLOSURE : seconds - 1; }
 """
 
@@ -44,7 +47,7 @@ def test_a_library_names_a_state_through_its_optional_function(root, write, need
     [("state", 1, 2), ("alarm>=2, unresponsive==2", 0, 3), ("microsleep>=1,sleep==2", 1, 2)],
 )
 def test_an_output_of_an_fmu_names_a_state_only_if_told_to(build, roles, quiet, warning):
-    given = response(build(2), 3, Enable=True, limit=5, **{"Out.Level": roles})
+    given = response(build(2), 3, Enable=True, limit=300, **{"Out.Level": roles})
     assert 0 < given.alarm.mean() < 1
     assert given.depth.tolist() == np.where(given.alarm, warning, quiet).tolist()
-    assert response(build(2), 3, Enable=True, limit=5).depth is None
+    assert response(build(2), 3, Enable=True, limit=300).depth is None
