@@ -115,12 +115,17 @@ def carrier_for(channel: Channel, sent: SentSignal, slots: list[DbcSignal], key:
         is_derivative=sent.derivative,
     )
     _require_fitting_parts(measure, key)
-    if not channel.unit and not sent.best and measure.step >= 1:
+    if _is_fraction(channel) and not sent.best and measure.step >= 1:
         raise InputError(
-            f"{key}.best: is needed, as {slots[0]} holds only whole numbers; give its value for a {channel.name} of 1, "
-            'such as 3, or unit = "%"'
+            f"{key}.best: is needed, as {slots[0]} holds only whole numbers; give its value where {channel.name} "
+            'is 1, such as 3, or unit = "%"'
         )
     return measure
+
+
+def _is_fraction(channel: Channel) -> bool:
+    """The eyelid is no share, as it may pass 1."""
+    return channel.is_share or channel.name == "eyelid"
 
 
 def _physical(slot: DbcSignal, raw: Floats) -> Floats:
@@ -154,7 +159,7 @@ def _refuse_foreign_keys(channel: Channel, sent: SentSignal, key: str) -> None:
         allowed = ["left", "right"] if "left" in channel.levels else []
     elif channel.levels:
         allowed = ["values"] if sent.values or "left" not in channel.levels else ["invert"]
-    elif not channel.unit:
+    elif _is_fraction(channel):
         allowed = ["best"] if sent.best else ["unit"]
     else:
         allowed = ["unit", "invert", "sign", "fine", "magnitude", "derivative"]
@@ -168,7 +173,7 @@ def _unit_factor(channel: Channel, sent: SentSignal, slot: DbcSignal, key: str) 
     own_unit = channel.unit.lower()
     if sent.derivative:
         own_unit += "2" if own_unit.endswith("/s") else "/s"
-    units = {own_unit: 1.0} | (_CONVERSIONS.get(own_unit, {}) if own_unit else _SHARE_CONVERSIONS)
+    units = {own_unit: 1.0} | (_SHARE_CONVERSIONS if _is_fraction(channel) else _CONVERSIONS.get(own_unit, {}))
     unit = (sent.unit or slot.signal.unit or "").strip().lower()
     if (unit := _SPELLINGS.get(unit, unit)) not in units:
         given = f"got {sent.unit!r}" if sent.unit else f"is needed, as the DBC gives {unit!r} for {slot}"

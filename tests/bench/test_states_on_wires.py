@@ -8,10 +8,12 @@ import pytest
 
 from drowsebench.bench.scoring.parity import compare_responses
 from drowsebench.bench.subjects import SubjectOptions, choose_subject
-from drowsebench.pipeline import Decision, Signal
+from drowsebench.pipeline import Signal
 from drowsebench.pipeline.stepping import Response
 from drowsebench.synth import Drive
 
+STOPWATCH = """
+from drowsebench.pipeline import Decision
 
 class Stopwatch:
     channels, step_s, window_s = ("eyelid", "eye_quality"), 0.1, 0.1
@@ -21,6 +23,7 @@ class Stopwatch:
         self.shut_steps = self.shut_steps + 1 if (block["eyelid"] < 0.2).all() else 0
         state = "sleep" if self.shut_steps >= 30 else "microsleep" if self.shut_steps >= 10 else None
         return Decision(state is not None, state=state)
+"""
 
 
 def shut_from_1_to_5_s():
@@ -35,13 +38,15 @@ def changes(**options):
     return response.time_s[at]
 
 
-def test_in_lockstep_states_come_when_they_do_directly():
-    assert changes(detector=Stopwatch, via="hil").tolist() == changes(detector=Stopwatch).tolist() == [2, 4, 5.1]
+def test_in_lockstep_states_come_when_they_do_directly(write):
+    stopwatch = f"{write('it.py', STOPWATCH)}:Stopwatch"
+    assert changes(detector=stopwatch, via="hil").tolist() == changes(detector=stopwatch).tolist() == [2, 4, 5.1]
 
 
 @pytest.mark.slow
-def test_in_real_time_a_state_comes_no_sooner_than_its_last_sample():
-    assert (changes(detector=Stopwatch, via="hil", clock="realtime") >= np.array([2, 4, 5.1]) - 1 / 60).all()
+def test_in_real_time_a_state_comes_no_sooner_than_its_last_sample(write):
+    stopwatch = f"{write('it.py', STOPWATCH)}:Stopwatch"
+    assert (changes(detector=stopwatch, via="hil", clock="realtime") >= np.array([2, 4, 5.1]) - 1 / 60).all()
 
 
 @pytest.mark.slow

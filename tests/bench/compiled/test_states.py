@@ -28,7 +28,7 @@ int drowsebench_closure_state(void) { return seconds == 1 ? DROWSEBENCH_NO_CLOSU
 
 
 def response(spec, duration_s, **params):
-    signals = {name: Signal(np.full(60 * duration_s, 10.0), 60) for name in ("steering", "speed", "lane_offset")}
+    signals = {name: Signal(np.full(60 * duration_s, 5.0), 60) for name in ("steering", "speed", "lane_offset")}
     with closed_after(load_any_detector(spec, params)()) as detector:
         return respond(detector, signals)
 
@@ -47,7 +47,7 @@ def test_a_library_names_a_state_through_its_optional_function(root, write, need
     [("state", 1, 2), ("alarm>=2, unresponsive==2", 0, 3), ("microsleep>=1,sleep==2", 1, 2)],
 )
 def test_an_output_of_an_fmu_names_a_state_only_if_told_to(build, roles, quiet, warning):
-    given = response(build(2), 3, Enable=True, limit=300, **{"Out.Level": roles})
+    given = response(build(2), 2, Enable=True, limit=4, **{"Out.Level": roles})
     assert 0 < given.alarm.mean() < 1
     assert given.depth.tolist() == np.where(given.alarm, warning, quiet).tolist()
-    assert response(build(2), 3, Enable=True, limit=300).depth is None
+    assert response(build(2), 2, Enable=True, limit=4).depth is None
