@@ -81,8 +81,7 @@ def respond(detector: Detector, signals: Mapping[str, Signal], tick: Callable[[]
     """Each decision is stamped with the end of its block. `tick` is called before every step."""
     needs = Needs.of(detector)
     if type(detector) is TrainedDetector:
-        time_s, alarm, score, depth = detector.decide(_samples_of_steps(signals, needs, _whole_steps(signals, needs)))
-        return Response(time_s, alarm, score, depth=depth if depth.any() else None)
+        return _respond_at_once(detector, _samples_of_steps(signals, needs, _whole_steps(signals, needs)))
     said = array("d")  # a list of short steps would take five times the memory
     for block in blocks(signals, needs):
         tick()
@@ -97,3 +96,8 @@ def respond(detector: Detector, signals: Mapping[str, Signal], tick: Callable[[]
             said.extend((end_s, bool(decision.alarm), given_score, depth_of(decision.state)))
     time_s, alarm, score, depth = np.frombuffer(said).reshape(-1, 4).T
     return Response(time_s, alarm > 0, score, depth=depth.astype(np.int8) if depth.any() else None)
+
+
+def _respond_at_once(detector: TrainedDetector, samples: Mapping[str, Floats]) -> Response:
+    time_s, alarm, score, depth = detector.decide(samples)
+    return Response(time_s, alarm, score, depth=depth if depth.any() else None)

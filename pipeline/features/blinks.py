@@ -27,19 +27,20 @@ def find_blinks(lid: Floats, rate_hz: int) -> Floats:
     around = round(AROUND_S * rate_hz)
     blinks = np.empty((len(lid) // 2 + 1, 5))
     count = after = 0
-    for deep in np.flatnonzero(lid < DEEP):
-        if deep < after:
+    for deep in range(len(lid)):
+        if deep < after or not lid[deep] < DEEP:
             continue
         first, after = _last_below(lid, deep, -1, HALF), _last_below(lid, deep, 1, HALF) + 1
         end = _crossing(lid, deep, 1, HALF)
         duration_s = (end - _crossing(lid, deep, -1, HALF)) / rate_hz
         if np.isnan(duration_s) or (duration_s > LONG_S and np.mean(lid[first:after] < SHUT) < 1 / 3):
             continue
-        bottom = first + np.argmin(lid[first:after])
+        bottom = first + int(np.argmin(lid[first:after]))
         closing = np.nanmax(lid[max(first - around, 0) : first]) - lid[bottom]
         opening = np.nanmax(lid[after : after + around]) - lid[bottom]
         speeds = _speed(lid, bottom, -1, closing) * rate_hz, _speed(lid, bottom, 1, opening) * rate_hz
-        blinks[count] = end, duration_s, closing, speeds[0], speeds[1]
+        for column, value in enumerate((end, duration_s, closing, *speeds)):
+            blinks[count, column] = value
         count += 1
     return blinks[:count]
 
@@ -77,6 +78,7 @@ def _bridged(lid: Floats, longest: int) -> Floats:
     for place in range(len(lid)):
         if not np.isnan(lid[place]):
             if last >= 0 and 1 < place - last <= longest + 1:
-                bridged[last : place + 1] = np.linspace(lid[last], lid[place], place - last + 1)
+                for lost in range(last + 1, place):
+                    bridged[lost] = lid[last] + (lid[place] - lid[last]) * (lost - last) / (place - last)
             last = place
     return bridged

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..signals import CAMERA_HZ, Flags, Floats, kernel
+from ..signals import CAMERA_HZ, Flags, Floats
 from . import blinks
 from .blinks import AMPLITUDE, CLOSING_SPEED, DURATION_S, END, HALF, OPENING_SPEED
 from .lids import USUAL_S, Lid, seen
@@ -77,7 +77,7 @@ class EyeStream(FeatureStream):
         self._past_sums = sums[-_HISTORY:]
 
         windows = [_window_sums(sums, len(new), round(each_s / STEP_S)) for each_s in WINDOWS_S.values()]
-        start = _start_sums(new, self._start, USUAL_S / 60)
+        start = self._start_sums(new)
         usual = _mean(start)
         changes = [np.log((_mean(each, usual) + _FLOORS) / (usual + _FLOORS)) for each in windows]
         levels = [(_mean(each, _TYPICAL) + _FLOORS)[:, ~np.isnan(_TYPICAL)] for each in windows]
@@ -87,12 +87,19 @@ class EyeStream(FeatureStream):
         values[windows[0][:, 0, _COUNT] < SEEN_SHARE] = np.nan
         return FeatureTable(time_s=time_s, names=self.names, values=values, no_signal={"eyelid": lost})
 
+    def _start_sums(self, new: Floats) -> Floats:
+        """The sums of the drive's start, as they stand at each new row."""
+        running = np.cumsum(np.concatenate([self._start[None], new]), axis=0)
+        complete = np.searchsorted(running[:, 0, _COUNT] * 60, USUAL_S - 1e-6)
+        start: Floats = running[np.minimum(np.arange(1, len(running)), complete)]
+        self._start = start[-1]
+        return start
+
     def _is_lost(self, eyelid: Floats) -> Flags:
         """For each step, whether the eye is not seen at all, or the camera is stuck."""
         flat = np.append(self._past_flat, no_signal(eyelid))
         self._past_flat = flat[len(eyelid) :]
-        lost: Flags = np.isnan(eyelid).all(axis=1) | sliding_window_view(flat, STUCK_STEPS).all(axis=1)
-        return lost
+        return np.asarray(np.isnan(eyelid).all(axis=1) | sliding_window_view(flat, STUCK_STEPS).all(axis=1))
 
 
 def _mean(sums: Floats, expected: Floats | None = None) -> Floats:
@@ -137,22 +144,6 @@ def _step_sums(eyelid: Floats, shares: Floats) -> Floats:
     return np.ascontiguousarray(np.array([sums[name] for name in MEASURES]).transpose(2, 0, 1))
 
 
-@kernel
 def _window_sums(sums: Floats, rows: int, steps: int) -> Floats:
-    """For each of the last `rows`, the sum of the `steps` that end with it."""
-    windows = np.zeros((rows, sums.shape[1], 2))
-    for row in range(rows):
-        for back in range(steps):
-            windows[row] += sums[len(sums) - rows + row - back]
-    return windows
-
-
-@kernel
-def _start_sums(sums: Floats, start: Floats, start_min: float) -> Floats:
-    """The sums of the drive's start, as they stand at each row. `start` carries them from call to call."""
-    out = np.empty(sums.shape)
-    for row in range(len(sums)):
-        if start[0, _COUNT] < start_min - 1e-9:
-            start += sums[row]
-        out[row] = start
-    return out
+    """For each of the last `rows`, the sum of the `steps` that end with it. They are always added in one order."""
+    return sum((sums[len(sums) - rows - back : len(sums) - back] for back in range(steps)), np.zeros(sums[:rows].shape))

@@ -16,7 +16,7 @@ class Lid:
     """Takes the upper quartile of the openings and the lower one of the blinks, so glances and squints move neither."""
 
     def __init__(self) -> None:
-        self._openings = np.ones(ASSUMED)  # the median of each second with open eyes, in order of size
+        self._openings = np.ones(ASSUMED)  # the mean of each second's open samples, in order of size
         self._bottoms = np.zeros(ASSUMED)  # the least of each second with a blink, in order of size
         self._second = np.empty(0)  # the samples of the second that is under way
 
@@ -40,9 +40,10 @@ def _scaled(samples: Floats, openings: Floats, bottoms: Floats, rate_hz: int) ->
         usual, shut = openings[3 * len(openings) // 4], bottoms[len(bottoms) // 4]
         second = samples[start : start + rate_hz]
         lid = (second - shut) / (usual - shut)
-        scaled[start : start + rate_hz] = lid
+        for place, share in enumerate(lid):
+            scaled[start + place] = share
         if len(second) == rate_hz and len(openings) < USUAL_S and np.sum(lid > OPEN_ABOVE) > rate_hz / 2:
-            openings = _inserted(openings, np.median(second[lid > OPEN_ABOVE]))
+            openings = _inserted(openings, np.mean(second[lid > OPEN_ABOVE]))
             if lid[0] > BLINK_FROM and lid[-1] > BLINK_FROM and np.nanmin(lid) < BLINK_TO:
                 bottoms = _inserted(bottoms, np.nanmin(second))
     return scaled, openings, bottoms
@@ -50,5 +51,7 @@ def _scaled(samples: Floats, openings: Floats, bottoms: Floats, rate_hz: int) ->
 
 @kernel
 def _inserted(ordered: Floats, value: float) -> Floats:
-    place = np.searchsorted(ordered, value)
-    return np.concatenate((ordered[:place], np.full(1, value), ordered[place:]))
+    longer = np.full(len(ordered) + 1, value)
+    for place, each in enumerate(ordered):
+        longer[place + (each > value)] = each
+    return longer

@@ -51,11 +51,12 @@ def _depths(lid: Floats, counts: NDArray[np.int64]) -> NDArray[np.int8]:
     for place, share in enumerate(lid):
         if share < (OPENS_ABOVE if length else SHUTS_BELOW):
             length, doubtful = length + 1, 0
-            depth = np.sum(length >= _LIMITS)
+            while depth < len(_LIMITS) and length >= _LIMITS[depth]:
+                depth += 1
         elif length:
             length, doubtful = length + 1, doubtful + 1
             if doubtful > (_LOST_AFTER if np.isnan(share) else _OPENS_AFTER):
                 length = depth = 0
         depths[place] = depth
-    counts[:] = length, doubtful, depth
+    counts[0], counts[1], counts[2] = length, doubtful, depth
     return depths
