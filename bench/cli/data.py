@@ -35,6 +35,7 @@ def generate(
     kss: shell.Ratings = None,
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
+    clocks: shell.Clocks = None,
 ) -> None:
     """Write drives, a folder each, which `run` reads back."""
     from ..drives import exports
@@ -50,7 +51,7 @@ def generate(
             jobs=jobs,
             overrides=overrides or (),
             world=world,
-            reading=shell.reading(columns, rate, kss, encoding, span),
+            reading=shell.reading(columns, rate, kss, encoding, span, clocks),
             progress=progress,
             announce=note,
         )
@@ -74,6 +75,7 @@ def features(
     kss: shell.Ratings = None,
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
+    clocks: shell.Clocks = None,
 ) -> None:
     """Write a CSV of features and, where known, the KSS."""
     from ..drives import exports
@@ -91,7 +93,7 @@ def features(
             jobs=jobs,
             overrides=overrides,
             world=world,
-            reading=shell.reading(columns, rate, kss, encoding, span),
+            reading=shell.reading(columns, rate, kss, encoding, span, clocks),
             progress=progress,
         )
     for notice in notices:

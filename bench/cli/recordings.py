@@ -31,6 +31,7 @@ def calibrate(
     kss: shell.Ratings = None,
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
+    clocks: shell.Clocks = None,
     index: shell.Index = None,
     jobs: shell.Jobs = None,
 ) -> None:
@@ -50,7 +51,7 @@ def calibrate(
             vehicle=vehicle,
             placement=placement,
             world=world,
-            reading=shell.reading(columns, rate, kss, encoding, span),
+            reading=shell.reading(columns, rate, kss, encoding, span, clocks),
             index=index,
             jobs=jobs,
             progress=progress,
@@ -87,6 +88,7 @@ def view(
     kss: shell.Ratings = None,
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
+    clocks: shell.Clocks = None,
 ) -> None:
     """Watch a drive: the road, the wheel, the signals, the true KSS and a detector's alarms."""
     from .. import viewer

@@ -92,6 +92,9 @@ Index = Annotated[
 ]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="Of a recording's text, such as gbk.")]
 Span = Annotated[str | None, typer.Option(metavar="FROM:TO", help="Use only this part of a recording: 20min:1h.")]
+Clocks = Annotated[
+    str | None, typer.Option(metavar="HOW", help="Of joined files: together (ignore them), or the zone, as +01:00.")
+]
 Requirements = Annotated[
     list[str] | None,
     typer.Option("--require", metavar="LIMIT", help='Such as "in_time_rate>=0.8" or "SCENARIO:recall>0.5".'),
@@ -108,11 +111,11 @@ Exact = Annotated[bool, typer.Option("--exact", help="Fail on any alarm that dif
 
 
 def reading(
-    columns: list[str] | None, rate: float | None, kss: str | None, encoding: str, span: str | None
+    columns: list[str] | None, rate: float | None, kss: str | None, encoding: str, span: str | None, clocks: str | None
 ) -> "Reading":
     from ..drives.recordings import Reading
 
-    return Reading(columns=tuple(columns or ()), rate_hz=rate, kss=kss, encoding=encoding, span=span)
+    return Reading(columns=tuple(columns or ()), rate_hz=rate, kss=kss, encoding=encoding, span=span, clocks=clocks)
 
 
 def params(texts: list[str] | None) -> dict[str, Any]:
@@ -129,7 +132,9 @@ def spec_options(context: typer.Context) -> dict[str, Any]:
 
     given = context.params | {
         "params": params(context.params["params"]),
-        "reading": reading(*(context.params[name] for name in ("columns", "rate", "kss", "encoding", "span"))),
+        "reading": reading(
+            *(context.params[name] for name in ("columns", "rate", "kss", "encoding", "span", "clocks"))
+        ),
         "timeout_s": time_option("--timeout", context.params.get("timeout")),
         "budget_s": time_option("--budget", context.params.get("budget")),
     }

@@ -37,6 +37,7 @@ def train(
     kss: shell.Ratings = None,
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
+    clocks: shell.Clocks = None,
     index: shell.Index = None,
     jobs: shell.Jobs = None,
 ) -> None:
@@ -56,7 +57,7 @@ def train(
             overrides=overrides or (),
             worlds=worlds or (),
             scoring=scoring or (),
-            reading=shell.reading(columns, rate, kss, encoding, span),
+            reading=shell.reading(columns, rate, kss, encoding, span, clocks),
             index=index,
             jobs=jobs,
             progress=progress,
@@ -98,6 +99,7 @@ def realism(
     rate: shell.Rate = None,
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
+    clocks: shell.Clocks = None,
     jobs: shell.Jobs = None,
 ) -> None:
     """Set synthetic signals beside real ones, and try to tell them apart."""
@@ -114,7 +116,7 @@ def realism(
             wrist=wrist or (),
             drivers=drivers or 0,
             seed=seed or 0,
-            reading=shell.reading(columns, rate, None, encoding, span),
+            reading=shell.reading(columns, rate, None, encoding, span, clocks),
             jobs=jobs,
             progress=progress,
         )

@@ -114,6 +114,7 @@ def run(
     kss: shell.Ratings = None,
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
+    clocks: shell.Clocks = None,
     index: shell.Index = None,
     timeout: shell.Timeout = None,
     budget: Annotated[

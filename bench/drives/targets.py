@@ -172,7 +172,9 @@ def _recordings(found: Sequence[object], options: DriveOptions, faults: tuple[Fa
         raise InputError("got only the index of a study; name its recordings, or their folder")
     reading = options.reading or Reading()
     if reading != Reading() and not recordings:
-        raise InputError("--column, --rate, --kss, --encoding and --span are for recordings, and none is named")
+        raise InputError(
+            "--clocks, --column, --rate, --kss, --encoding and --span are for recordings, and none is named"
+        )
     if reading.kss_file and len(recordings) > 1:
         raise InputError(
             f"--kss rates one drive, and got {len(recordings)}; a plus joins the files of each: drive.csv+ratings.csv"

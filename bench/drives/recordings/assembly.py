@@ -7,29 +7,25 @@ import numpy as np
 
 from ....pipeline import CHANNELS, Signal
 from ....scenarios import MAX_DURATION_S, InputError
-from ....scenarios.tables.cells import DAY_S
 from ....synth import Drive
+from .clocks import RATINGS_OUTSIDE_S, on_one_clock, times_of
 from .formats.part import Part
 from .orientation import check_orientation
 from .plausibility import check_channel
 from .ratings import self_reports, true_kss
+from .reading import Reading
 from .resampling import resample
 from .states import exact_values
 
-SAME_START_S = 5  # time axes that differ by less than this give the same scores
-RATINGS_OUTSIDE_S = 300  # ratings that all lie further than this outside a recording belong to another
-_CLOCKS = {"elapsed": "seconds from a start", "day": "times of day", "local": "local times", "utc": "UTC times"}
 
-
-def assemble(name: str, parts: Sequence[Part], check_units: bool = True) -> Drive:
+def assemble(name: str, parts: Sequence[Part], reading: Reading, check_units: bool = True) -> Drive:
     """The drive in the time that all these files cover. A file with only ratings has no say in that."""
-    sensors = [part for part in parts if not part.has_only_ratings]
-    logs = [part for part in parts if part.has_only_ratings]
-    if not sensors:
+    if all(part.has_only_ratings for part in parts):
         raise InputError(f"{parts[0].path}: has ratings but no channel; give it as --kss beside a recording")
     notices = [f"{part.path.name}: {notice}" if len(parts) > 1 else notice for part in parts for notice in part.notices]
-    lead = min(sensors, key=lambda part: (part.clock == "elapsed", part.clock == "day"))  # has the fullest clock
-    sensors = [_on_clock_of(lead, part, notices) for part in sensors]
+    parts = on_one_clock(parts, reading, notices)
+    sensors = [part for part in parts if not part.has_only_ratings]
+    logs = [part for part in parts if part.has_only_ratings]
     start_s, duration_s = _shared_time(sensors, notices)
     signals: dict[str, Signal] = {}
     for part in sensors:
@@ -46,8 +42,6 @@ def assemble(name: str, parts: Sequence[Part], check_units: bool = True) -> Driv
     if check_units:
         check_orientation(sensors, signals)
     drive = Drive(name, {channel: signals[channel] for channel in CHANNELS if channel in signals})
-    _refuse_unclocked_logs(sensors, logs)
-    logs = [_log_on_clock_of(lead, log, notices) for log in logs]
     if rated := [part for part in [*sensors, *logs] if "kss" in part.traces]:
         notices += [f"took the ratings of {rated[-1].path.name}, not those of {part.path.name}" for part in rated[:-1]]
         drive = _with_ratings(drive, rated[-1], start_s)
@@ -57,52 +51,6 @@ def assemble(name: str, parts: Sequence[Part], check_units: bool = True) -> Driv
 def _person(parts: Sequence[Part]) -> str | None:
     """Who drove, by the first file that says so."""
     return next((part.person for part in parts if part.person), None)
-
-
-def _refuse_unclocked_logs(sensors: Sequence[Part], logs: Sequence[Part]) -> None:
-    """Where the files start apart, ratings that count from 0 could mean the start of any of them."""
-    apart_s = float(np.ptp([part.start_s for part in sensors if part.clock != "elapsed"] or [0]))
-    for log in logs:
-        if apart_s > SAME_START_S and log.clock == "elapsed":
-            raise InputError(
-                f"{log.path}: counts from 0, but the recording's files start {apart_s:.0f} s apart; "
-                "give the ratings in clock times, as those files have"
-            )
-
-
-def _on_clock_of(lead: Part, part: Part, notices: list[str]) -> Part:
-    """`part`, with its times counted from the zero of `lead`."""
-    clocks = {lead.clock, part.clock}
-    if clocks in ({"day"}, {"day", "local"}):
-        return replace(part, zero_s=part.zero_s + DAY_S * round((lead.start_s - part.start_s) / DAY_S))
-    if len(clocks) == 1:
-        return part
-    if part.clock == "elapsed":
-        if not part.has_only_ratings:
-            notices.append(f"{part.path.name} has no clock, so its time 0 is taken as the start of {lead.path.name}")
-        return replace(part, zero_s=part.zero_s + lead.start_s)
-    raise InputError(
-        f"{part.path}: has {_CLOCKS[part.clock]} and {lead.path} has {_CLOCKS[lead.clock]}, which cannot be lined up; "
-        "give the first a time_s column, in seconds from the start of the second"
-    )
-
-
-def _log_on_clock_of(lead: Part, log: Part, notices: list[str]) -> Part:
-    """Where a recording's own seconds do not start at 0, ratings may count as they do, or from the first sample."""
-    if {lead.clock, log.clock} != {"elapsed"} or abs(lead.start_s) <= SAME_START_S:
-        return _on_clock_of(lead, log, notices)
-    if log.zero_s + log.traces["kss"].time_s[-1] < lead.start_s:
-        notices.append(f"the times of {log.path.name} are taken from the first sample, at {lead.start_s:g} s")
-        return replace(log, zero_s=log.zero_s + lead.start_s)
-    if log.start_s < lead.start_s - SAME_START_S:
-        raise InputError(
-            f"{log.path}: starts at {log.start_s:g} s and {lead.path} at {lead.start_s:g} s, so they may count from "
-            f"different zeros; give ratings in the recording's own seconds, from {lead.start_s:g} on"
-        )
-    notices.append(
-        f"the times of {log.path.name} are taken as those of {lead.path.name}, which start at {lead.start_s:g} s"
-    )
-    return log
 
 
 def _shared_time(parts: Sequence[Part], notices: list[str]) -> tuple[float, float]:
@@ -118,8 +66,8 @@ def _shared_time(parts: Sequence[Part], notices: list[str]) -> tuple[float, floa
             raise InputError(f"{part.path}: holds {length_s:.2g} s of samples; allowed: a second or more")
     duration_s = min(part.start_s - start_s + length_s for part, length_s in zip(parts, lengths_s, strict=True))
     if duration_s < 0.99:
-        times = " and ".join(f"{part.path} at {part.start_s:.12g} s" for part in parts)
-        raise InputError(f"the files share no time: they start, {times}")
+        times = ", and ".join(f"{part.path} runs {times_of(part)}" for part in parts)
+        raise InputError(f"the files share no time: {times}; if they began together, give --clocks together")
     if max(lengths_s) - duration_s > 1:
         notices.append(f"uses the {duration_s:.0f} s that all files cover; the longest has {max(lengths_s):.0f} s")
     return start_s, duration_s
@@ -138,9 +86,10 @@ def _with_ratings(drive: Drive, part: Part, start_s: float) -> Drive:
         raise InputError(f"{part.path}: {trace.label}: runs from {lowest:g} to {highest:g}; allowed: 1 to 9")
     end_s = drive.duration_s
     if rated_s[0] > end_s + RATINGS_OUTSIDE_S or rated_s[-1] < -RATINGS_OUTSIDE_S:
+        by_clock = "" if part.clock == "elapsed" else f", which run {times_of(part)}"
         raise InputError(
             f"{part.path}: its ratings are from {rated_s[0]:.0f} to {rated_s[-1]:.0f} s of a recording of "
-            f"{end_s:.0f} s; check the file and its times"
+            f"{end_s:.0f} s; check the file and its times{by_clock}"
         )
     truth = Signal(true_kss(time_s, trace.values, int(end_s)), 1)
     return replace(drive, kss=truth, reports=self_reports(time_s, trace.values, end_s))

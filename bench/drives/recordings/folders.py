@@ -161,7 +161,7 @@ def read_folder(folder: Path, reading: Reading) -> Drive:
     for part in parts:
         _check_length(part, manifest.duration_s)
     log = [read_log(reading.kss_file, reading)] if reading.kss_file else []
-    drive = assemble(manifest.name, [replace(part, notices=()) for part in parts + log], check_units=False)
+    drive = assemble(manifest.name, [replace(part, notices=()) for part in parts + log], reading, check_units=False)
     if missing := [name for name in manifest.channels if name not in {*drive.signals, *left_out}]:
         raise InputError(f"{folder}: has lost its channel {missing[0]}; to do without it, give --column {missing[0]}=")
     vehicle, departures_s = manifest.vehicle, manifest.departures_s

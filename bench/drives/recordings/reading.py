@@ -20,16 +20,24 @@ class Reading:
     kss: str | Path | float | None = None  # a file of ratings, or one rating for all of every recording
     encoding: str = "utf-8-sig"
     span: str | None = None  # as "20min:50min"; either end may be left out
+    clocks: str | None = None  # "together", if the files began so whatever they say; or local time's lead, as "+01:00"
 
     def __post_init__(self) -> None:
         if self.kss is not None:
             object.__setattr__(self, "kss", rating_or_file(self.kss))
         if self.rate_hz is not None and not 0 < self.rate_hz < math.inf:
             raise InputError(f"--rate: got {self.rate_hz:g}; allowed: samples a second, more than 0")
+        if self.clocks not in (None, "together") and self.utc_offset_s is None:
+            raise InputError(f"--clocks: got {self.clocks!r}; allowed: together, or a time zone such as +01:00")
         try:
             io.TextIOWrapper(io.BytesIO(), self.encoding)
         except LookupError:
             raise InputError(f"--encoding: got {self.encoding!r}; allowed: a name such as cp1252 or gbk") from None
+
+    @property
+    def utc_offset_s(self) -> float | None:
+        match = re.fullmatch(r"([-+])(0?\d|1[0-4])(?::([0-5]\d))?", self.clocks or "")
+        return float(f"{match[1]}{3600 * int(match[2]) + 60 * int(match[3] or 0)}") if match else None
 
     @property
     def kss_file(self) -> Path | None:

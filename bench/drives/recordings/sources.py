@@ -151,7 +151,7 @@ class Recording:
             raise InputError(
                 f"{self.path}: has times of its own, so --rate does not apply; --column time= leaves them out"
             )
-        return assemble(self.name, parts)
+        return assemble(self.name, parts, reading)
 
 
 def _rated_throughout(drive: Drive, kss: float) -> Drive:

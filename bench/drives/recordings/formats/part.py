@@ -1,13 +1,15 @@
 """What one file gives, whatever its format."""
 
+import re
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime, time
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +22,9 @@ from ..columns import ChosenColumn, ColumnOption, choose_columns
 from ..resampling import usual_step_s
 from ..states import level_names, wanted_of
 from ..units import Conversion
+
+UNIX_TIMES_S = (6e8, 4.2e9)  # from 1989 to 2103
+_NO_READING = r"^(sna|n/?a|init)$|not.?available|unavailable|invalid|error|(?<!de)fault"  # in a value table
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,7 @@ class Part:
     clock: Clock
     zero_s: float  # on that clock, where the times of the traces count from
     swapped_zero_s: float | None = None  # the same, if day and month may also be read the other way round
+    utc_offset_s: float | None = None  # how far local time was ahead, if a file in UTC says so
     options: frozenset[ColumnOption]  # the --column options that it took
     notices: tuple[str, ...]
     timed: bool = True  # by the file, and not by --rate
@@ -54,6 +60,10 @@ class Part:
     @property
     def start_s(self) -> float:
         return self.zero_s + min(float(trace.time_s[0]) for trace in self._timed_traces())
+
+    @property
+    def last_s(self) -> float:
+        return self.zero_s + max(float(trace.time_s[-1]) for trace in self._timed_traces())
 
     @cached_property
     def duration_s(self) -> float:
@@ -72,6 +82,26 @@ class StoredSignal:
     label: str
     unit: str
     load: Callable[[], tuple[Floats, NDArray[Any]]]
+    load_numbers: Callable[[], Floats] | None = None  # those behind the names of a value table
+
+
+class Start(NamedTuple):
+    """When a file began, as the last arguments of `part_from_signals`."""
+
+    clock: Clock = "elapsed"
+    zero_s: float = 0.0
+    utc_offset_s: float | None = None
+
+
+def start_of(moment: datetime | time | None) -> Start:
+    """The start that a header states. An offset of 0 is what writers give who know no time zone, so it says nothing."""
+    if moment is None:
+        return Start()
+    if isinstance(moment, time):
+        moment = datetime.combine(date(1970, 1, 1), moment)  # a default date, which counts as none
+    if (offset := moment.utcoffset()) is None:
+        return Start("local", moment.replace(tzinfo=UTC).timestamp())
+    return Start("utc", moment.timestamp(), offset.total_seconds() or None)
 
 
 def with_times(values: Any, rate_hz: float, start_s: float = 0.0) -> tuple[Floats, Floats]:
@@ -85,6 +115,7 @@ def part_from_signals(
     mappings: Sequence[ColumnOption],
     clock: Clock = "elapsed",
     zero_s: float = 0.0,
+    utc_offset_s: float | None = None,
 ) -> Part:
     """Those of a file's signals that are channels or the KSS, loaded and converted."""
     labels = [each.label for each in stored]
@@ -94,18 +125,47 @@ def part_from_signals(
     for name, choice in chosen.items():
         time_s, values = stored[choice.index].load()
         if not len(values):
-            raise InputError(f"{path}: {labels[choice.index]}: has no samples")
-        if values.dtype.kind == "U":
+            if choice.option:
+                raise InputError(f"{path}: {labels[choice.index]}: has no samples")
+            notices += (f"{labels[choice.index]} has no samples",)
+            continue
+        if values.dtype.kind == "U" and (load_numbers := stored[choice.index].load_numbers) and not level_names(name):
+            values = _measured(name, load_numbers(), values)
+        elif values.dtype.kind == "U":
             values = _levels_of_names(f"{path}: {labels[choice.index]}", name, values)
         unit = choice.unit or Conversion()
         traces[name] = Trace(labels[choice.index], time_s, unit.convert(values), unit)
-    return Part(path=path, traces=traces, clock=clock, zero_s=zero_s, options=options_used(chosen), notices=notices)
+    if not traces:
+        raise InputError(f"{path}: {notices[-1]}")
+    first_s = min(float(trace.time_s[0]) for trace in traces.values())
+    if UNIX_TIMES_S[0] < first_s < UNIX_TIMES_S[1]:  # the samples have a clock of their own
+        clock, zero_s = "utc", first_s
+        traces = {name: replace(trace, time_s=trace.time_s - first_s) for name, trace in traces.items()}
+    return Part(
+        path=path,
+        traces=traces,
+        clock=clock,
+        zero_s=zero_s,
+        utc_offset_s=utc_offset_s,
+        options=options_used(chosen),
+        notices=notices,
+    )
+
+
+def _measured(quantity: str, numbers: Floats, names: NDArray[np.str_]) -> Floats:
+    """A measurement that has a value table. Among plain numbers, a name other than that of zero stands for a fault."""
+    different, which = np.unique(np.char.lower(names), return_inverse=True)
+    is_fault = np.array([re.search(_NO_READING, name) is not None for name in different.tolist()], dtype=bool)[which]
+    if quantity != "kss" and ((names == "") & ~np.isnan(numbers)).any():
+        is_fault |= (names != "") & (numbers != 0)
+    return np.where(is_fault, np.nan, numbers)
 
 
 def _levels_of_names(where: str, quantity: str, names: NDArray[np.str_]) -> Floats:
     """The numbers of a signal that its file gives as text. An empty name is a gap."""
     known = level_names(quantity) | {"": np.nan}
     different, which = np.unique(np.char.lower(np.char.strip(names)), return_inverse=True)
+    known = {name: np.nan for name in different.tolist() if re.search(_NO_READING, name)} | known
     if unknown := [name for name in different.tolist() if name not in known]:
         raise InputError(f"{where}: got the text {unknown[0][:40]!r}; allowed: {wanted_of(quantity)}")
     return np.array([known[name] for name in different.tolist()], dtype=np.float64)[which]
@@ -142,13 +202,17 @@ def import_library(name: str) -> Any:
 
 @contextmanager
 def library_errors(path: Path, kind: str) -> Iterator[None]:
-    """Turn whatever a library's reader raises or warns of into an error that says that the file is damaged."""
+    """Turn whatever a library's reader raises into an error that says that the file is damaged. It may not warn."""
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("error", UserWarning)
+            warnings.simplefilter("ignore")
             yield
     except InputError:
         raise
+    except MemoryError:
+        raise InputError(f"{path}: needs more memory than there is, or is damaged; split it") from None
+    except NotImplementedError as error:
+        raise InputError(f"{path}: is {kind} of a kind that cannot be read: {error}") from None
     except Exception as error:
         cause = " ".join(str(error).split())[:200] or type(error).__name__
         raise InputError(f"{path}: damaged, cut short or not {kind}: {cause}") from None

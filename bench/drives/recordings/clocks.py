@@ -1,0 +1,205 @@
+"""Put the files of one recording on one clock, or refuse them where that cannot be known."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from ....scenarios import InputError
+from ....scenarios.tables.cells import DAY_S
+from .formats.part import Part
+from .reading import Reading
+
+SAME_START_S = 5  # time axes that differ by less than this give the same scores
+RATINGS_OUTSIDE_S = 300  # a rating may lie this far outside a recording, as one that is asked before it starts does
+
+# From the clock that says most to the one that says least.
+_CLOCKS = {
+    "utc": "UTC times",
+    "local": "local times",
+    "day": "times of day",
+    "day_or_elapsed": "times of day",
+    "elapsed": "seconds from a start",
+}
+_DATED = ("utc", "local")
+_IF_TOGETHER = "if the files began together, give --clocks together"
+
+
+def on_one_clock(parts: Sequence[Part], reading: Reading, notices: list[str]) -> list[Part]:
+    """The parts, with each `zero_s` on the clock of the sensor whose clock says most."""
+    if reading.clocks == "together":
+        parts = [_from_its_start(part) for part in parts]
+    parts = _in_local_time(_without_default_dates(parts), reading.utc_offset_s)
+    sensors = [part for part in parts if not part.has_only_ratings]
+    first = min(sensors, key=lambda part: (list(_CLOCKS).index(part.clock), _starts_at_zero(part)))
+    lead = _settled(first, [part for part in parts if part is not first])
+    parts = [lead if part is first else _on_clock_of(lead, part, notices) for part in parts]
+    _refuse_unclocked_logs(parts)
+    return [_counted_from(lead, part, notices) if part.clock == "elapsed" else part for part in parts]
+
+
+def times_of(part: Part) -> str:
+    """When the file runs, in the words of its clock."""
+    if part.clock == "elapsed" or not 0 <= part.start_s < 1e11:
+        return f"from {part.start_s:.12g} to {part.last_s:.12g} s"
+    start, end = (_moment(each) for each in (part.start_s, part.last_s))
+    date = f"{start:%Y-%m-%d} " if part.clock in _DATED else ""
+    return f"from {date}{start:%H:%M:%S} to {end:%H:%M:%S}"
+
+
+def _from_its_start(part: Part) -> Part:
+    """A sensor's times from its first sample. Ratings need not begin with the recording, so they stay as they are."""
+    if part.has_only_ratings:
+        return part
+    return replace(part, clock="elapsed", zero_s=part.zero_s - part.start_s, swapped_zero_s=None)
+
+
+def _without_default_dates(parts: Sequence[Part]) -> list[Part]:
+    """Where a date was blanked or never set, the time of day may still hold. Midnight is then mostly a blank too."""
+    undated = [part for part in parts if part.clock in _DATED and _is_default_date(part.zero_s)]
+
+    def by_time_of_day(part: Part) -> Part:
+        part = replace(part, zero_s=part.zero_s % DAY_S, swapped_zero_s=None, utc_offset_s=None)
+        if part.zero_s > SAME_START_S:
+            return replace(part, clock="day_or_elapsed" if part.has_only_ratings else "day")
+        return replace(part, clock="day_or_elapsed" if len(undated) > 1 else "elapsed")
+
+    return [by_time_of_day(part) if part in undated else part for part in parts]
+
+
+def _is_default_date(time_s: float) -> bool:
+    """Spreadsheets count from 1900, Unix from 1970, MDF 3 from 1980 and EDF from 1985; anonymisers write 2000-01-01."""
+    day = time_s // DAY_S * DAY_S
+    return day < datetime(1985, 1, 3, tzinfo=UTC).timestamp() or day == datetime(2000, 1, 1, tzinfo=UTC).timestamp()
+
+
+def _in_local_time(parts: Sequence[Part], given_offset_s: float | None) -> list[Part]:
+    """UTC becomes local time if the user, or else the files, say how far apart the two are."""
+    offsets_s = {part.utc_offset_s for part in parts if part.utc_offset_s is not None}
+    if given_offset_s is None and len(offsets_s) != 1:
+        return list(parts)
+    offset_s = offsets_s.pop() if given_offset_s is None else given_offset_s
+    return [
+        replace(part, clock="local", zero_s=part.zero_s + offset_s) if part.clock == "utc" else part for part in parts
+    ]
+
+
+def _settled(lead: Part, others: Sequence[Part]) -> Part:
+    """The leading file, in that reading of its times which the other files bear out."""
+    if lead.clock == "day_or_elapsed":
+        in_seconds = [part.start_s for part in others if part.clock == "elapsed" and not part.has_only_ratings]
+        if any(abs(lead.start_s - start_s) <= SAME_START_S for start_s in [0, *in_seconds]):
+            return replace(lead, clock="elapsed")
+    dated = [each for part in others if part.clock in _DATED for each in _dates_of(part)]
+    return max(_dates_of(lead), key=lambda each: max((_overlap_s(each, other) for other in dated), default=0))
+
+
+def _on_clock_of(lead: Part, part: Part, notices: list[str]) -> Part:
+    """`part` on the clock of `lead`, unless it turns out to count seconds from a start."""
+    if part.clock == "day_or_elapsed":
+        part = replace(part, clock="elapsed" if _is_stopwatch(lead, part, notices) else "day")
+    if part.clock == "elapsed":
+        return part
+    if lead.clock == "elapsed":
+        raise InputError(
+            f"{part.path}: has {_CLOCKS[part.clock]} and {lead.path} has no clock, so they cannot be lined up; "
+            "give the first a time_s column, in seconds from the start of the second"
+        )
+    if (lead.clock == "utc") != (part.clock == "utc"):
+        raise InputError(
+            f"{part.path}: has {_CLOCKS[part.clock]} and {lead.path} has {_CLOCKS[lead.clock]}, which cannot be lined "
+            f"up; say how far local time was ahead of UTC, as in --clocks +01:00, or {_IF_TOGETHER}"
+        )
+    if lead.clock in _DATED and part.clock in _DATED:
+        return max(_dates_of(part), key=lambda each: _overlap_s(lead, each))
+    return replace(_on_best_day(lead, part), clock=lead.clock)
+
+
+def _is_stopwatch(lead: Part, part: Part, notices: list[str]) -> bool:
+    """Whether times such as 00:05:00 count from the recording's start. They are times of day wherever those fit."""
+    by_day = _on_best_day(lead, part)
+    by_stopwatch = replace(part, zero_s=part.zero_s + lead.start_s)
+    day_misfit_s, stopwatch_misfit_s = _outside_s(lead, by_day), _outside_s(lead, by_stopwatch)
+    if lead.clock == "elapsed":
+        return max(_overlap_s(lead, part), _overlap_s(lead, by_stopwatch)) >= -RATINGS_OUTSIDE_S
+    if _overlap_s(lead, by_stopwatch) < -RATINGS_OUTSIDE_S:
+        return False
+    if _overlap_s(lead, by_day) < -RATINGS_OUTSIDE_S:
+        return True
+    both_sensors_alike = lead.clock == part.clock and not part.has_only_ratings
+    if day_misfit_s <= max(RATINGS_OUTSIDE_S, stopwatch_misfit_s) or both_sensors_alike:
+        notices.append(f"the times of {part.path.name} are taken as times of day, not as those of a stopwatch")
+        return False
+    if _starts_at_zero(part) and day_misfit_s > stopwatch_misfit_s + 3 * RATINGS_OUTSIDE_S:
+        notices.append(f"the times of {part.path.name} are taken as those of a stopwatch, not as times of day")
+        return True
+    raise InputError(
+        f"{part.path}: runs {times_of(part)}, which may be times of day or those of a stopwatch, as {lead.path} runs "
+        f"{times_of(lead)}; write them with their date, or as time_s, in seconds from the recording's start"
+    )
+
+
+def _refuse_unclocked_logs(parts: Sequence[Part]) -> None:
+    """Where the files start apart, ratings that count from 0 could mean the start of any of them."""
+    zeros_s = [part.zero_s for part in parts if part.clock != "elapsed" and not part.has_only_ratings]
+    apart_s = float(np.ptp(zeros_s or [0]))
+    for log in parts:
+        if apart_s > SAME_START_S and log.has_only_ratings and log.clock == "elapsed":
+            raise InputError(
+                f"{log.path}: counts from 0, but the recording's files start {apart_s:.0f} s apart; "
+                f"give the ratings in clock times, as those files have, or {_IF_TOGETHER}"
+            )
+
+
+def _counted_from(lead: Part, part: Part, notices: list[str]) -> Part:
+    """A file in seconds, on the clock of `lead`. It counts as `lead` does within itself, or from the first sample."""
+    zero_s = 0.0 if lead.clock == "elapsed" else lead.zero_s
+    first_s = lead.start_s - zero_s
+    if lead.clock == "elapsed" and not part.has_only_ratings:
+        return part
+    if abs(first_s) > SAME_START_S and part.last_s < first_s:
+        notices.append(f"the times of {part.path.name} are taken from the first sample, at {first_s:g} s")
+        zero_s = lead.start_s
+    elif abs(first_s) > SAME_START_S:
+        if part.has_only_ratings and part.start_s < first_s - SAME_START_S:
+            raise InputError(
+                f"{part.path}: starts at {part.start_s:g} s and {lead.path} at {first_s:g} s, so they may count from "
+                f"different zeros; give ratings in the recording's own seconds, from {first_s:g} on"
+            )
+        notices.append(
+            f"the times of {part.path.name} are taken as those of {lead.path.name}, which start at {first_s:g} s"
+        )
+    elif not part.has_only_ratings:
+        notices.append(f"{part.path.name} has no clock, so its time 0 is taken as the start of {lead.path.name}")
+    return replace(part, clock=lead.clock, zero_s=part.zero_s + zero_s)
+
+
+def _dates_of(part: Part) -> list[Part]:
+    """The file at each date that it may mean."""
+    return [replace(part, zero_s=zero_s) for zero_s in (part.zero_s, part.swapped_zero_s) if zero_s is not None]
+
+
+def _on_best_day(lead: Part, part: Part) -> Part:
+    """`part`, moved by whole days to where it shares most time with `lead`."""
+    nearest = round((lead.start_s - part.start_s) / DAY_S)
+    moved = [replace(part, zero_s=part.zero_s + DAY_S * days) for days in (nearest, nearest + 1, nearest - 1)]
+    return max(moved, key=lambda each: round(_overlap_s(lead, each)))
+
+
+def _overlap_s(first: Part, second: Part) -> float:
+    """The time that both cover. Where they share none, it is negative: the time between them."""
+    return min(first.last_s, second.last_s) - max(first.start_s, second.start_s)
+
+
+def _outside_s(lead: Part, part: Part) -> float:
+    """How far `part` reaches out of `lead`, at its worse end."""
+    return max(lead.start_s - part.start_s, part.last_s - lead.last_s, 0)
+
+
+def _starts_at_zero(part: Part) -> bool:
+    return part.clock == "day_or_elapsed" and part.start_s <= SAME_START_S
+
+
+def _moment(time_s: float) -> datetime:
+    return datetime(1970, 1, 1) + timedelta(seconds=round(time_s))
