@@ -1,6 +1,7 @@
-"""EDF+, read and written. It has no NaN, so an annotation such as "lost eda" marks each gap."""
+"""EDF and BDF, plain or plus, are read, and EDF+ is written."""
 
-from datetime import UTC, datetime
+import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,15 +10,18 @@ import numpy as np
 
 from .....pipeline.signals import CHANNELS, FIXED_GROUPS, Channel, Floats
 from .....scenarios import InputError
+from .....scenarios.tables.sheets import check_values
 from .....synth import Drive
-from ....outputs import MADE_BY
 from ....scoring.spans import spans_of
 from ..reading import Reading
-from .part import Part, StoredSignal, import_library, library_errors, part_from_signals, with_times
+from .edf_header import ANNOTATIONS, EQUIPMENT, header_start, mend_header, patient_code
+from .part import Part, StoredSignal, import_library, library_errors, part_from_signals, start_of, with_times
 
 _KSS_STEPS = 4096  # to a level: halves are exact, so that each second rounds to the level that it had
 _SHARE_STEPS = 32768  # a power of two, so that 0, a half and 1 are exact
-_NO_DATE_YEAR = 1985
+_ONSET = re.compile(rb"([-+]\d+[.,]?\d*)\x14")  # with which each record's annotations begin
+_LOST = re.compile(rb"\+([\d.]+)\x15([\d.]+)\x14lost ([^\x14]+)")  # the start, length and signal of a gap
+_ROUNDED_ONSET_S = 0.002
 _LABEL_CHARS, _UNIT_CHARS = 16, 8
 _SAMPLE_RANGE = (-32768, 32767)
 
@@ -26,26 +30,65 @@ def read_edf(path: Path, reading: Reading) -> Part:
     edfio = import_library("edfio")
 
     def load(signal: Any) -> tuple[Floats, Floats]:
+        if not _is_calibrated(signal):
+            raise InputError(f"{path}: {signal.label}: its header gives no physical and digital range; export it again")
         time_s, values = with_times(np.array(signal.data), signal.sampling_frequency)
-        for start_s, lasts_s, text in notes:
-            if text == f"lost {signal.label}" and lasts_s:
-                rate_hz = signal.sampling_frequency
-                values[round(start_s * rate_hz) : round((start_s + lasts_s) * rate_hz)] = np.nan
+        if pauses_s.any():
+            time_s += np.repeat(pauses_s, signal.samples_per_data_record)
+        for start_s, lasts_s, label in lost:
+            if label.decode("latin-1") == signal.label:
+                ends_s = float(start_s) - first_s + np.array([0, float(lasts_s)]) - 0.5 / signal.sampling_frequency
+                values[slice(*np.searchsorted(time_s, ends_s))] = np.nan
         return time_s, values
 
-    with library_errors(path, "an EDF file"):
-        edf = edfio.read_edf(path, header_encoding="latin-1")
-        if not edf.is_continuous:
-            raise InputError(f"{path}: is EDF+D, with pauses between its records; export it as continuous EDF+C")
-        notes = edf.annotations
-        stored = [StoredSignal(each.label, each.physical_dimension, partial(load, each)) for each in edf.signals]
-        try:
-            start = datetime.combine(edf.startdate, edf.starttime, UTC)
-        except edfio.AnonymizedDateError:
-            return part_from_signals(path, stored, reading.mappings)
-        if start.year == _NO_DATE_YEAR:
-            return part_from_signals(path, stored, reading.mappings)
-        return part_from_signals(path, stored, reading.mappings, "local", start.timestamp())
+    content = bytearray(path.read_bytes())
+    is_bdf = content.startswith(b"\xff")
+    with library_errors(path, "a BDF file" if is_bdf else "an EDF file"):
+        check_values(path, len(content) // 3 if is_bdf else 0)  # edfio unpacks all of a BDF file at once
+        stated = mend_header(content)
+        edf = (edfio.read_bdf if is_bdf else edfio.read_edf)(content, header_encoding="latin-1")
+        if edf.num_data_records < (stated or 1):
+            raise ValueError(f"it holds {edf.num_data_records} of its {stated or 'uncounted'} records")
+        notes = [_record_bytes(each, 3 if is_bdf else 2) for each in edf.signals if each.label == ANNOTATIONS]
+        first_s, pauses_s = _record_times(edf, notes[0] if notes else [])
+        lost = [note for records in notes for record in records if b"lost" in record for note in _LOST.findall(record)]
+        stored = [
+            StoredSignal(each.label, each.physical_dimension, partial(load, each))
+            for each in edf.signals
+            if each.label != ANNOTATIONS
+        ]
+        clock, zero_s, _ = start_of(header_start(edf, content))
+        part = part_from_signals(path, stored, reading.mappings, clock, 0.0 if clock == "elapsed" else zero_s + first_s)
+    if stated != edf.num_data_records:
+        notice = f"its header does not count its {edf.num_data_records} records, so it may end early"
+        part = replace(part, notices=(*part.notices, notice))
+    return replace(part, person=patient_code(edf))
+
+
+def _is_calibrated(signal: Any) -> bool:
+    """Without its ranges, edfio would give a signal's counts as if they were in its unit."""
+    try:
+        return bool(signal.physical_min != signal.physical_max and signal.digital_min != signal.digital_max)
+    except ValueError:
+        return False
+
+
+def _record_bytes(signal: Any, sample_bytes: int) -> list[bytes]:
+    """What a signal of annotations holds in each record."""
+    as_bytes = signal.digital.astype("<i4").view(np.uint8).reshape(-1, 4)[:, :sample_bytes]
+    return [row.tobytes() for row in as_bytes.reshape(-1, signal.samples_per_data_record * sample_bytes)]
+
+
+def _record_times(edf: Any, records: list[bytes]) -> tuple[float, Floats]:
+    """How long after the header's time the first record starts, and for each record, all the pauses before it."""
+    onsets = [_ONSET.match(record) for record in records] or [None]
+    onsets_s = np.array([float(each[1].replace(b",", b".")) if each else np.nan for each in onsets])
+    pauses_s = (onsets_s - onsets_s[0] - edf.data_record_duration * np.arange(len(onsets_s))).round(6)
+    if not (np.isfinite(pauses_s).all() and (np.diff(pauses_s) > -_ROUNDED_ONSET_S).all()):
+        if edf.reserved[3:5] == "+D":
+            raise ValueError("it has pauses, and does not say in order when each record starts")
+        pauses_s = np.zeros(1)
+    return float(np.nan_to_num(onsets_s[0])), np.maximum.accumulate(pauses_s)
 
 
 def write_edf(drive: Drive, path: Path) -> None:
@@ -70,7 +113,7 @@ def write_edf(drive: Drive, path: Path) -> None:
     notes += [(round(at_s, 6), None, "beat") for at_s in drive.truth.beats_s.tolist()]
     notes += [(round(at_s, 6), None, "breath") for at_s in drive.truth.breaths_s.tolist()]
     annotations = [edfio.EdfAnnotation(*note) for note in notes]
-    recording = edfio.Recording(equipment_code=MADE_BY.replace(" ", "_"))
+    recording = edfio.Recording(equipment_code=EQUIPMENT)
     edfio.Edf(signals + after_kss, recording=recording, data_record_duration=1, annotations=annotations).write(path)
 
 
