@@ -16,8 +16,8 @@ RATINGS_OUTSIDE_S = 300  # a rating may lie this far outside a recording, as one
 
 # From the clock that says most to the one that says least.
 _CLOCKS = {
-    "utc": "UTC times",
     "local": "local times",
+    "utc": "UTC times",
     "day": "times of day",
     "day_or_elapsed": "times of day",
     "elapsed": "seconds from a start",

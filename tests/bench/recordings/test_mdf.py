@@ -43,3 +43,46 @@ def test_time_running_backwards_is_refused(tmp_path):
     path.write_bytes(path.read_bytes().replace(np.float64(301 / 60).tobytes(), np.float64(1).tobytes()))
     with pytest.raises(InputError, match="steering: time runs backwards after 5 s"):
         read_recording(path)
+
+
+@pytest.mark.parametrize("flags", [1, 4, 5])
+def test_a_file_that_its_logger_did_not_close_is_read_and_left_alone(tmp_path, flags):
+    steering = wheel(np.arange(600) / 60)
+    content = bytearray((path := logged(tmp_path / "log.mf4", [steering])).read_bytes())
+    content[:8], content[60] = b"UnFinMF ", flags
+    if flags & 1:  # the count of records was never filled in
+        at = content.index(b"##CG") + 80
+        assert content[at : at + 8] == (600).to_bytes(8, "little")
+        content[at : at + 8] = bytes(8)
+    if flags & 4:  # nor was the length of the data
+        at = content.index(b"##DT") + 8
+        content[at : at + 8] = (24).to_bytes(8, "little")
+    path.write_bytes(content)
+    drive = read_recording(path)
+    np.testing.assert_array_equal(drive.signals["steering"].values, steering.samples)
+    assert "may end early" in drive.notices[0] and path.read_bytes() == content
+
+
+def test_version_3_is_known_under_any_name(tmp_path):
+    with asammdf.MDF(version="3.30") as mdf:
+        mdf.append([steering := wheel(np.arange(600) / 60)])
+        path = mdf.save(tmp_path / "log.mdf").rename(tmp_path / "log.dat")
+    np.testing.assert_array_equal(read_recording(path).signals["steering"].values, steering.samples)
+
+
+def test_a_value_table_marks_gaps_and_leaves_the_numbers(tmp_path):
+    def coded(name, codes, words, unit=""):
+        table = {"default_addr": b""}
+        for number, (code, word) in enumerate(words.items()):
+            table |= {f"val_{number}": code, f"text_{number}": word}
+        samples = np.repeat(codes, 120).astype(np.uint8)
+        return asammdf.Signal(samples, np.arange(360) / 60, name=name, unit=unit, conversion=table)
+
+    speed = coded("speed", [0, 255, 20], {0: b"Stillstand", 255: b"Fehler"}, "m/s")
+    indicator = coded("indicator", [0, 3, 2], {0: b"Off", 2: b"Left", 3: b"SNA"})
+    kss = coded("kss", [3, 4, 9], {3: b"alert", 9: b"very sleepy"})
+    empty = asammdf.Signal(np.empty(0), np.empty(0), name="eda", unit="uS")
+    drive = read_recording(logged(tmp_path / "log.mf4", [speed, indicator, kss], [empty]))
+    np.testing.assert_array_equal(drive.signals["speed"].values[::120], [0, np.nan, 20])
+    np.testing.assert_array_equal(drive.signals["indicator"].values[::120], [0, np.nan, 1])
+    assert drive.kss.values[::2].tolist() == [3, 4, 9] and "eda has no samples" in drive.notices

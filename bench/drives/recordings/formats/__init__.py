@@ -1,5 +1,7 @@
 """One reader for each kind of file."""
 
+import re
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,13 +17,22 @@ from .mdf import read_mdf
 from .part import Part
 from .table import read_table_part
 from .wfdb import read_wfdb, wfdb_files
+from .xdf import read_xdf
 
 _BY_SUFFIX = {
     ".edf": read_edf,
+    ".bdf": read_edf,
+    ".xdf": read_xdf,
+    ".xdfz": read_xdf,
     ".mf4": read_mdf,
     ".mdf": read_mdf,
     ".hea": read_wfdb,
     ".acq": read_biopac,
+}
+_BY_SIGNATURE = {  # which counts for more than a suffix
+    rb"(0 {7}|\xffBIOSEMI)[^\n]{160}\d\d\D\d\d\D\d\d\d\d\D\d\d\D\d\d": read_edf,
+    rb"(MDF     |UnFinMF )\d\.\d": read_mdf,
+    rb"XDF:[\x01\x04\x08]": read_xdf,
 }
 SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".xlsx", *_BY_SUFFIX)
 
@@ -30,13 +41,20 @@ def read_part(path: Path, reading: Reading) -> Part:
     path = files_of(path)[0] if path.is_file() else path
     if devices.e4_files(path):
         return devices.read_e4(path, reading)
-    if reader := _BY_SUFFIX.get(path.suffix.lower()):
+    if reader := _binary_reader(path):
         return reader(path, reading)
     return devices.read_opensignals(path, reading) if devices.is_opensignals(path) else read_table_part(path, reading)
 
 
+def _binary_reader(path: Path) -> Callable[[Path, Reading], Part] | None:
+    with path.open("rb") as file:
+        head = file.read(256)
+    by_signature = (reader for signature, reader in _BY_SIGNATURE.items() if re.match(signature, head))
+    return next(by_signature, _BY_SUFFIX.get(path.suffix.lower()))
+
+
 def read_log(path: Path, reading: Reading) -> Part:
-    """Only the ratings of a table. Columns that are given by number are the recording's."""
+    """Only the ratings of a file. Columns that are given by number are the recording's."""
     named = [
         text
         for text in reading.columns
@@ -44,7 +62,8 @@ def read_log(path: Path, reading: Reading) -> Part:
         and mapped.label
         and not mapped.label.isdecimal()
     ]
-    part = read_table_part(path, replace(reading, columns=(*named, *(f"{name}=" for name in CHANNELS))))
+    reader = _binary_reader(path) if path.is_file() else None
+    part = (reader or read_table_part)(path, replace(reading, columns=(*named, *(f"{name}=" for name in CHANNELS))))
     if "kss" not in part.traces:
         raise InputError(f"{path}: --kss needs a column called kss")
     return replace(part, traces={"kss": part.traces["kss"]}, notices=())
@@ -64,7 +83,7 @@ def files_of(path: Path) -> list[Path]:
                     raise InputError(f"{file}: the file is empty")
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from None
-    return wfdb_files(header) if header.suffix == ".hea" else files
+    return wfdb_files(header) if header.suffix.lower() == ".hea" else files
 
 
 def is_recording(path: Path) -> bool:

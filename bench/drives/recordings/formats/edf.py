@@ -1,4 +1,7 @@
-"""EDF and BDF, plain or plus, are read, and EDF+ is written."""
+"""EDF and BDF, plain or plus, are read, and EDF+ is written.
+
+They have no NaN, so an annotation such as "lost eda" marks each gap.
+"""
 
 import re
 from dataclasses import replace
