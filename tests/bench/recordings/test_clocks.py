@@ -89,7 +89,7 @@ def test_utc_meets_local_time_only_where_the_zone_is_known():
     body = edf("eda", START + timedelta(seconds=40))
     assert lead_s(joined(mdf("speed", START.replace(tzinfo=BERLIN)), body)) == pytest.approx(40, abs=0.01)
     car = mdf("speed", START.replace(hour=19, tzinfo=UTC))
-    with pytest.raises(InputError, match=r"local times and speed.* has UTC times.*--clocks"):
+    with pytest.raises(InputError, match=r"UTC times and eda\.edf has local times.*--clocks"):
         joined(car, body)
     assert lead_s(joined(car, body, clocks="-05:00")) == pytest.approx(40, abs=0.01)
     assert lead_s(joined(car, body, clocks="together")) == pytest.approx(0, abs=0.01)

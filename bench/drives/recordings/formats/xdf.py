@@ -114,16 +114,25 @@ def _samples(path: Path, stream: Any, index: int) -> tuple[Floats, NDArray[Any]]
 
 def _without_jitter(time_s: Floats, rate_hz: float) -> Floats:
     """Smooth stamps, with their gaps. A running median of how late each sample is drops jitter and keeps steps."""
+    half = round(JITTER_S * rate_hz / 2)
+    if not 0 < half < len(time_s):
+        return time_s
+    step_s = min(float(np.median(time_s[half:] - time_s[:-half])) / half, 1.1 / rate_hz)  # no clock keeps its rate
+    due_s = np.arange(len(time_s)) * step_s
+    late_s = time_s - due_s
+    settled_s = _running_median(np.pad(late_s, half, mode="edge"), half)[half:-half]
+    gaps = np.flatnonzero(np.abs(np.diff(settled_s)) > max((UNEVEN_STEPS - 1) * step_s, UNEVEN_S)) + 1
+    if len(gaps) > len(time_s) / 20:  # the stream is not regular after all
+        return time_s
+    pieces = [_running_mean(_running_median(piece, half), half) for piece in np.split(late_s, gaps)]
+    smooth: Floats = due_s + np.concatenate(pieces)
+    return smooth
+
+
+def _running_median(values: Floats, half: int) -> Floats:
     import pandas as pd
 
-    due_s = np.arange(len(time_s)) / rate_hz
-    half = min(round(JITTER_S * rate_hz / 2), len(time_s))
-    padded = pd.Series(np.pad(time_s - due_s, half, mode="edge"))
-    late_s = padded.rolling(2 * half + 1).median().to_numpy()[2 * half :]
-    is_step = np.abs(np.diff(late_s, prepend=late_s[0])) > max((UNEVEN_STEPS - 1) / rate_hz, UNEVEN_S)
-    pieces = np.split(late_s, np.flatnonzero(is_step))
-    smooth: Floats = due_s + np.concatenate([_running_mean(piece, half) for piece in pieces])
-    return smooth
+    return np.asarray(pd.Series(values).rolling(2 * half + 1, center=True, min_periods=1).median())
 
 
 def _running_mean(values: Floats, half: int) -> Floats:
