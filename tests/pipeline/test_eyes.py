@@ -113,7 +113,7 @@ def test_each_state_is_named_once_as_the_closure_reaches_its_limit(shut_s, count
     named = namings(usual * lid(90, blinking(0, 30), dip(29.9, shut_s)))
     assert [state for state, *_ in named] == list(STATES[:count])
     assert [start_s for _, start_s, _ in named] == pytest.approx([31, 33, 36][:count], abs=0.101)
-    assert all(0 < end_s - 30 - shut_s < 0.25 for *_, end_s in named[-1:])
+    assert all(0 < end_s - 30 - shut_s < 0.31 for *_, end_s in named[-1:])
 
 
 def test_a_driver_who_starts_with_shut_eyes_is_named_and_still_learnt():
@@ -124,6 +124,11 @@ def test_a_driver_who_starts_with_shut_eyes_is_named_and_still_learnt():
 def test_a_deep_glance_with_a_blink_in_it_and_a_long_squint_are_no_closures():
     glance = lid(200, blinking(0, 200)) * lid(200, dip(40, 5, bottom=0.22), dip(60, 120, bottom=0.4))
     assert namings(glance) == []
+
+
+def test_a_lid_that_is_only_just_shut_passes_for_a_glance_until_no_glance_lasts_so_long():
+    ((state, start_s, _),) = namings(lid(60, blinking(0, 30), dip(29.9, 10, bottom=0.15)))
+    assert (state, start_s) == ("unresponsive", pytest.approx(36, abs=0.101))
 
 
 @pytest.mark.parametrize(("reading", "quality"), [(0, 0.2), (np.nan, 1), (np.nan, np.nan), (-np.inf, 1)])
