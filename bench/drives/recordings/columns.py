@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from ....pipeline.beats import BEATS
 from ....scenarios import InputError
 from ....scenarios.files import choices
 from ....scenarios.tables.cells import plain, unit_in
+from .heart_columns import BEAT_SOURCES, beat_columns
 from .units import Conversion, Quantity, find_unit, quantities, typed_unit
 
 _WAVEFORM_UNITS = ("au", "mv", "v", "percent")  # those that may end a heading without brackets, as in ppg_mv
@@ -69,7 +71,11 @@ def choose_columns(
     for quantity in among:
         found: list[tuple[ColumnOption | None, int]] = [pair for pair in mapped if pair[0].quantity == quantity]
         if not found and _may_be_found_by_name(quantity, options):
-            found = [(None, index) for index in _found_by_name(quantity, unmapped)]
+            if quantity in BEAT_SOURCES:
+                named = beat_columns(quantity, unmapped, units, [*chosen, *(each.quantity for each, _ in mapped)])
+            else:
+                named = _found_by_name(quantity, unmapped)
+            found = [(None, index) for index in named]
         if quantity == "time" and len(found) > 1:
             found = [(option, index) for option, index in found if plain(labels[index]) == "time_s"] or found
         if len(found) > 1:
@@ -94,6 +100,8 @@ def unit_error(path: Path, quantity: str, label: str, cause: str) -> InputError:
 def _may_be_found_by_name(quantity: str, options: Sequence[ColumnOption]) -> bool:
     """Not if an option is about it. Time may be unless it is left out, since each of several files has its own."""
     about_it = [each for each in options if each.quantity == quantity]
+    if quantity in BEAT_SOURCES:
+        about_it += [each for each in options if each.quantity == BEATS]
     return all(each.label for each in about_it) if quantity == "time" else not about_it
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ....pipeline.beats import BEATS
 from ....pipeline.signals import Channel, Floats, Signal
 
 PASS_BAND = 0.4  # of the new rate
@@ -77,6 +78,10 @@ def resample(time_s: Floats, values: Floats, channel: Channel, duration_s: float
         wanted_s = np.arange(begin, end) / rate_hz
         if channel.is_state:
             out[begin:end] = piece[np.searchsorted(piece_s[1:], wanted_s + 0.1 / rate_hz, side="right")]
+            continue
+        if channel.name == BEATS:  # the time of the last beat holds
+            held = np.searchsorted(piece_s[1:], wanted_s + 1e-9, side="right")
+            out[begin:end] = piece[held] + (wanted_s - piece_s[held])
             continue
         if step_s * rate_hz < 0.95:
             piece_s, piece = _low_passed(piece_s, piece, step_s, rate_hz)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ....pipeline.signals import CHANNELS, Channel, Floats
 from ....scenarios.tables.cells import TIME_UNITS, plain
+from .heart_columns import ECG_PATTERN, INTERVAL_UNITS, RR_PATTERN
 
 SCALED_PEAK = 7.0  # within the range of every shipped device
 
@@ -58,12 +59,19 @@ _TIME = Quantity(
     pattern=r"time|time_?stamp|elapsed(_time)?|clock(_time)?|date_?time|\w+_timestamp(sync)?_unix_cal",  # Shimmer's
     units=UnitFamily(factors=TIME_UNITS, listed="s, ms, us, ns, min, h"),
 )
+_BEAT_SOURCES = {
+    "ecg": Quantity(pattern=ECG_PATTERN),
+    "rr": Quantity(
+        pattern=RR_PATTERN,
+        units=UnitFamily(factors={each: TIME_UNITS[each] for each in INTERVAL_UNITS}, listed="ms, s", may_be_bare=True),
+    ),
+}
 
 
 def quantities() -> dict[str, Quantity]:
-    """By name: time, the KSS, and each channel of the table."""
+    """By name: time, the KSS, each channel of the table, and what heartbeats are taken from."""
     channels = {name: _quantity_of(channel) for name, channel in CHANNELS.items()}
-    return {"time": _TIME, "kss": Quantity(pattern="kss")} | channels
+    return {"time": _TIME, "kss": Quantity(pattern="kss")} | channels | _BEAT_SOURCES
 
 
 def _quantity_of(channel: Channel) -> Quantity:
@@ -105,7 +113,7 @@ def find_unit(quantity: str, spelling: str) -> Conversion | None:
         return Conversion(factor=units.factors[name], inverse=name in _OHMS, spelling=spelling)
     if name in _RATES:
         return None
-    if name == "scaled" and quantity != "kss":
+    if name == "scaled" and quantity in CHANNELS:
         return None if CHANNELS[quantity].is_state else Conversion(normalise=True, spelling=name)
     return Conversion()
 

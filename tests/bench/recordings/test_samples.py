@@ -84,8 +84,7 @@ def test_physiokit_has_no_times_and_no_microsiemens(samples):
 
 def test_edf_with_only_an_ecg(samples):
     path = samples / "edf" / "supine_1min.edf"
-    with pytest.raises(InputError, match=r"has no channel .* it has ECG"):
-        read_recording(path)
+    assert list(read_recording(path).signals) == ["since_beat"]
     with pyedflib.EdfReader(str(path)) as file:
         np.testing.assert_allclose(read_part(path, Reading(("ppg=ECG",))).traces["ppg"].values, file.readSignal(0))
 

@@ -9,12 +9,15 @@ from .....pipeline import CHANNELS
 from .....scenarios import InputError
 from .....scenarios.tables.sheets import check_size
 from ..columns import ColumnOption
+from ..heart_columns import BEAT_SOURCES
 from ..reading import Reading
 from . import devices
 from .biopac import read_biopac
 from .edf import read_edf
+from .heart import read_with_beats
 from .mdf import read_mdf
 from .part import Part
+from .straps import read_table_or_strap
 from .table import read_table_part
 from .wfdb import read_wfdb, wfdb_files
 from .xdf import read_xdf
@@ -38,12 +41,18 @@ SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".xlsx", *_BY_SUFFIX)
 
 
 def read_part(path: Path, reading: Reading) -> Part:
+    return read_with_beats(_read_by_format, path, reading)
+
+
+def _read_by_format(path: Path, reading: Reading) -> Part:
     path = files_of(path)[0] if path.is_file() else path
     if devices.e4_files(path):
         return devices.read_e4(path, reading)
     if reader := _binary_reader(path):
         return reader(path, reading)
-    return devices.read_opensignals(path, reading) if devices.is_opensignals(path) else read_table_part(path, reading)
+    return (
+        devices.read_opensignals(path, reading) if devices.is_opensignals(path) else read_table_or_strap(path, reading)
+    )
 
 
 def _binary_reader(path: Path) -> Callable[[Path, Reading], Part] | None:
@@ -58,7 +67,7 @@ def read_log(path: Path, reading: Reading) -> Part:
     named = [
         text
         for text in reading.columns
-        if (mapped := ColumnOption.parse(text)).quantity not in CHANNELS
+        if (mapped := ColumnOption.parse(text)).quantity not in (*CHANNELS, *BEAT_SOURCES)
         and mapped.label
         and not mapped.label.isdecimal()
     ]

@@ -19,6 +19,7 @@ from .....pipeline.signals import Floats
 from .....scenarios import InputError
 from .....scenarios.tables.cells import Clock
 from ..columns import ChosenColumn, ColumnOption, choose_columns
+from ..heart_columns import BEAT_SOURCES
 from ..resampling import usual_step_s
 from ..states import level_names, wanted_of
 from ..units import Conversion
@@ -119,7 +120,7 @@ def part_from_signals(
 ) -> Part:
     """Those of a file's signals that are channels or the KSS, loaded and converted."""
     labels = [each.label for each in stored]
-    chosen = choose_columns(path, labels, [each.unit for each in stored], mappings, [*CHANNELS, "kss"])
+    chosen = choose_columns(path, labels, [each.unit for each in stored], mappings, [*CHANNELS, "kss", *BEAT_SOURCES])
     notices = unused_columns(path, labels, chosen, mappings)
     traces = {}
     for name, choice in chosen.items():
@@ -184,7 +185,7 @@ def unused_columns(
     others = others if len(others) < 400 else f"{others[:400]}..."
     if not set(chosen) - {"time"}:
         asked = [repr(each.label) for each in mappings if each.label and each not in options_used(chosen)]
-        wanted = f"nothing called {' or '.join(asked)}" if asked else f"no channel ({', '.join(CHANNELS)})"
+        wanted = f"nothing called {' or '.join(asked)}" if asked else f"no channel ({', '.join(CHANNELS)}, ecg, rr)"
         if set(CHANNELS) <= {each.quantity for each in mappings if not each.label}:
             raise InputError(f"{path}: has no column called kss; it has {others or 'only time'}")
         raise InputError(

@@ -1,0 +1,163 @@
+"""The files of chest straps and their apps that are no plain table: lists of intervals, and Polar Sensor Logger's."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from .....pipeline.signals import Floats
+from .....scenarios import InputError
+from .....scenarios.tables import IN_ORDER
+from .....scenarios.tables.cells import Clock, Column, plain
+from .....scenarios.tables.sheets import Sheet, read_sheet
+from ..columns import choose_columns, is_known
+from ..heart_columns import BEAT_SOURCES
+from ..intervals import are_intervals
+from ..reading import Reading
+from ..units import Conversion, quantities
+from .part import Part, Trace, options_used, unused_columns
+from .table import read_table_part
+
+PHONE_CLOCKS = ("phone_timestamp", "phone_data_rx_timestamp", "date")  # when a row reached Polar's or HRV Logger's app
+STRAP_CLOCK = "sensor_timestamp_ns"  # when the strap took a sample
+LEAST_INTERVALS = 10  # to know a list without a header by its numbers
+LEAST_ROUGHNESS = 0.3  # the SD of a list's steps over that of its swings; a waveform is smoother
+SWING_ROWS = 61
+
+
+def read_table_or_strap(path: Path, reading: Reading) -> Part:
+    """A table; or, where it lacks the header or the times of one, a strap's file."""
+    if _is_from_polar_logger(path) and (part := _read_strap(path, reading)):
+        return part
+    try:
+        return read_table_part(path, reading)
+    except InputError:
+        if part := _read_strap(path, reading):
+            return part
+        raise
+
+
+def _is_from_polar_logger(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"Phone timestamp" in file.read(20)
+
+
+def _read_strap(path: Path, reading: Reading) -> Part | None:
+    """None if the file is no strap's."""
+    mappings = reading.mappings
+    try:
+        sheet = read_sheet(path, lambda heading: is_known(heading, mappings), "", reading.encoding, numbered=True)
+        chosen = choose_columns(path, sheet.headings, sheet.units, mappings, [n for n in quantities() if n != "time"])
+    except InputError:
+        return None
+    if not chosen:
+        return None if reading.rate_hz or any(each.quantity == "rr" for each in mappings) else _bare_list(sheet)
+    about_time = [each for each in mappings if each.quantity == "time"]
+    if (
+        len(chosen) > 1
+        or set(chosen) - set(BEAT_SOURCES)
+        or any(each.indexes_in(sheet.headings) for each in about_time)
+    ):
+        return None
+    ((source, choice),) = chosen.items()
+    unit, headings = choice.unit or Conversion(), [plain(each) for each in sheet.headings]
+    clocks = [headings.index(name) for name in (*PHONE_CLOCKS, STRAP_CLOCK) if name in headings]
+    times_left_out = any(not each.label for each in about_time)
+    is_e4 = headings[1:] == ["ibi"] and re.match(r"\d{10}|\d{4}_\d\d_\d\d_", headings[0])
+    column, *stamps = sheet.columns([choice.index, *([0] if is_e4 else clocks)])
+    if not len(column.cells):
+        return None
+    values = unit.convert(column.numbers())
+    if is_e4:
+        clock, zero_s, time_s, values = _e4_times(stamps[0], values)
+    elif stamps and stamps[0].is_clock():
+        clock, zero_s, time_s = _phone_times(stamps, by_the_strap=source == "ecg")
+    elif source == "rr" and (times_left_out or not any(map(_is_time, sheet.headings))):
+        notices = unused_columns(path, sheet.headings, chosen, mappings)
+        return replace(_untimed_list(sheet, column, unit), options=options_used(chosen), notices=notices)
+    else:
+        return None
+    passed_over = ["" if at in clocks or is_e4 else heading for at, heading in enumerate(sheet.headings)]
+    return Part(
+        path=path,
+        traces={source: Trace(column.heading, time_s, values, unit)},
+        clock=clock,
+        zero_s=zero_s,
+        options=options_used(chosen),
+        notices=unused_columns(path, passed_over, chosen, mappings),
+    )
+
+
+def _is_time(heading: str) -> bool:
+    """Whether it may be the heading of times, which must not be passed over, as they show the dropouts."""
+    return re.search(r"time|date|clock|elapsed|^t(_m?s)?$|^sec", plain(heading)) is not None
+
+
+def _e4_times(stamps: Column, intervals_s: Floats) -> tuple[Clock, float, Floats, Floats]:
+    """The E4 heads its seconds with the session's start, in UTC. An empty interval there keeps that start."""
+    import pandas as pd
+
+    start = stamps.heading
+    zero_s = pd.Timestamp(start, tz="UTC").timestamp() if ":" in start else float(start)
+    time_s = stamps.numbers()
+    stamps.require(np.diff(time_s, prepend=0) >= 0, IN_ORDER)
+    return "utc", zero_s, np.append(0, time_s), np.append(np.nan, intervals_s)
+
+
+def _phone_times(stamps: list[Column], by_the_strap: bool) -> tuple[Clock, float, Floats]:
+    """The phone knows the time of day, and the strap the time between its samples."""
+    phone_s, clock = stamps[0].clock_s()
+    if by_the_strap and plain(stamps[-1].heading) == STRAP_CLOCK:
+        strap_ns = stamps[-1].numbers()
+        stamps[-1].require(np.diff(strap_ns, prepend=strap_ns[0]) >= 0, IN_ORDER)
+        return clock, float(phone_s[0]), (strap_ns - strap_ns[0]) / 1e9
+    latest_s = np.maximum.accumulate(phone_s)
+    stamps[0].require(latest_s - phone_s < 2, IN_ORDER)  # packets overlap a little
+    return clock, float(phone_s[0]), latest_s - phone_s[0]
+
+
+def _untimed_list(sheet: Sheet, column: Column, unit: Conversion) -> Part:
+    """An empty line is an unknown interval, unless every other is empty."""
+    lines = column.cells.index.to_numpy()
+    rows = np.arange(len(lines)) if np.diff(lines).min(initial=2) > 1 else lines - lines[0]
+    values = np.full(rows[-1] + 1, np.nan)
+    values[rows] = unit.convert(column.numbers())
+    trace = Trace(column.heading, np.arange(len(values), dtype=np.float64), values, unit)
+    return Part(
+        path=sheet.path, traces={"rr": trace}, clock="elapsed", zero_s=0, options=frozenset(), notices=(), timed=False
+    )
+
+
+def _bare_list(sheet: Sheet) -> Part | None:
+    """Intervals without a header, as Elite HRV and Kubios have them: alone, or after their times in seconds."""
+    if sheet.headings not in (["1"], ["1", "2"]):
+        return None
+    *stamps, column = sheet.columns(list(range(len(sheet.headings))))
+    if column.cells.index.min() > 1 and _has_a_heading(sheet):
+        return None
+    try:
+        values, time_s = column.numbers(), [each.numbers() for each in stamps]
+    except InputError:
+        return None
+    if not _looks_like_intervals(values[~np.isnan(values)]) or not all((np.diff(each) > 0).all() for each in time_s):
+        return None
+    part = _untimed_list(sheet, replace(column, heading=f"column {column.heading}"), Conversion(assumed=True))
+    if time_s:
+        part = replace(part, timed=True, traces={"rr": replace(part.traces["rr"], time_s=time_s[0], values=values)})
+    return replace(part, notices=("has no header, and its numbers are taken as the intervals between heartbeats",))
+
+
+def _has_a_heading(sheet: Sheet) -> bool:
+    """Whether text that is no comment stands above the numbers. It says that they are something else."""
+    with sheet.path.open("rb") as file:
+        return re.match(rb"(\xef\xbb\xbf)?\s*[#\d]", file.read(200)) is None
+
+
+def _looks_like_intervals(values: Floats) -> bool:
+    from scipy.ndimage import uniform_filter1d
+
+    if len(values) < LEAST_INTERVALS or not (are_intervals(values) or are_intervals(values / 1000)):
+        return False
+    swings = values - uniform_filter1d(values, SWING_ROWS)
+    return bool(np.ptp(values) == 0 or np.diff(values).std() >= LEAST_ROUGHNESS * swings.std())
