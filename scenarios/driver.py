@@ -102,15 +102,15 @@ class Driver(Section):
     eye_opening: Annotated[Value, Within(0.6, 1.4)] = _trait(
         "assumed", "What `eyelid` reads for open eyes", lognormal=[1, 0.08]
     )
-    blinks_per_min: Annotated[Value, Within(0, 60)] = _trait("measured", "Blink rate", lognormal=[15, 0.45])
+    blinks_per_min: Annotated[Value, Within(0, 60)] = _trait("measured", "Blink rate", lognormal=[14, 0.45])
     blink_s: Annotated[Value, Within(0.08, 0.35)] = _trait(
-        "measured", "How long a blink is over half shut", lognormal=[0.17, 0.2]
+        "measured", "How long a blink is over half shut", lognormal=[0.175, 0.2]
     )
     long_blinks: Annotated[Value, Within(0, 10)] = _trait(
         "assumed", "Scales how often long blinks come by chance; 0: never", lognormal=[1, 0.6]
     )
     glances_per_min: Annotated[Value, Within(0, 20)] = _trait(
-        "assumed", "Glances down by chance, as at the speedometer", lognormal=[1, 0.6]
+        "assumed", "Glances down by chance, as at the speedometer", lognormal=[0.7, 0.6]
     )
     squints_per_h: Annotated[Value, Within(0, 60)] = _trait("assumed", "Squints by chance", lognormal=[1.5, 0.7])
     glasses: Share | None = _trait(
@@ -120,7 +120,7 @@ class Driver(Section):
         "assumed", "Scales the signs in blinks and droop alone", normal=[1, 0.45]
     )
     blink_rate_change: Change = _trait("measured", "Of blink rate", normal=[0, 0.25])
-    blink_length_change: Change = _trait("measured", "Of the length of blinks", normal=[0.4, 0.3])
-    eye_opening_change: Change = _trait("assumed", "Of the opening between blinks", normal=[-0.06, 0.06])
+    blink_length_change: Change = _trait("measured", "Of the length of blinks", normal=[0.36, 0.32])
+    eye_opening_change: Change = _trait("assumed", "Of the opening between blinks", normal=[-0.05, 0.06])
 
     report_bias: Annotated[Value, Within(-3, 3)] = _trait("assumed", "Added to self-reported KSS", normal=[0, 0.5])

@@ -13,10 +13,11 @@ class EventKind(NamedTuple):
 
     longest_s: float = MAX_DURATION_S
     lowers_kss: bool = False
+    shuts_eyes: bool = False
 
 
 KINDS = {
-    "microsleep": EventKind(longest_s=15),
+    "microsleep": EventKind(longest_s=15, shuts_eyes=True),
     "yawn": EventKind(longest_s=15),
     "startle": EventKind(longest_s=15),
     "rest-break": EventKind(lowers_kss=True),
@@ -37,8 +38,8 @@ KINDS = {
     "loose-electrode": EventKind(),
     "belt-slip": EventKind(),
     "clipping": EventKind(),
-    "eyes-shut": EventKind(longest_s=60),
-    "long-blink": EventKind(longest_s=3),
+    "eyes-shut": EventKind(longest_s=60, shuts_eyes=True),
+    "long-blink": EventKind(longest_s=3, shuts_eyes=True),
     "glance-down": EventKind(longest_s=15),
     "squinting": EventKind(),
     "face-lost": EventKind(),

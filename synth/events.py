@@ -76,6 +76,17 @@ def chance_events(
     return events
 
 
+def without_chance_at_closures(events: Sequence[TrueEvent]) -> list[TrueEvent]:
+    """The events, but for those by chance that would lengthen a scripted `eyes-shut` or `long-blink`."""
+    exact = [each for each in events if each.scripted and each.kind in ("eyes-shut", "long-blink")]
+
+    def lengthens_one(event: TrueEvent) -> bool:
+        shuts_by_chance = KINDS[event.kind].shuts_eyes and not event.scripted
+        return shuts_by_chance and any(event.start_s <= each.end_s and each.start_s <= event.end_s for each in exact)
+
+    return [each for each in events if not lengthens_one(each)]
+
+
 def glances_s(distraction: TrueEvent, constants: SteeringEventConstants) -> list[tuple[float, float]]:
     """The start and end of each look away from the road during a distraction."""
     if not (glance_s := constants.glance_s * distraction.size):

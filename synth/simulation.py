@@ -11,7 +11,7 @@ from ..scenarios.track import track_name
 from ..scenarios.world_files import CENTRAL, WorldChoice
 from .body import Body
 from .drive import Drive, Origin, TrueEvent, Truth
-from .events import chance_events, scripted_events
+from .events import chance_events, scripted_events, without_chance_at_closures
 from .eyes import Eyes, EyeState
 from .grid import GRID_HZ
 from .noise import upsample
@@ -165,4 +165,4 @@ def _sleepiness_and_events(
     for name, kind in KINDS.items():
         if not kind.lowers_kss:
             events += by_chance(name, kss)
-    return kss, events
+    return kss, without_chance_at_closures(events)

@@ -9,15 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...pipeline.signals import Flags, Floats, kernel
+from ...scenarios import KINDS
 from ...scenarios.world.eyes import BlinkConstants
 from ..drive import SHORTEST_CLOSURE_S, TrueEvent
 from ..events import event_level
-from .spells import spell_lengths_s
+from .spells import spell_times_s
 from .state import EyeState
 
 SHUT = 0.2  # an eye is shut while its opening is under this share of the driver's own
-SHUTTING_KINDS = ("microsleep", "eyes-shut", "long-blink")
-_HIGHEST_FLOOR = 0.9
 
 
 class Blinks(NamedTuple):
@@ -54,7 +53,7 @@ class Blinks(NamedTuple):
 def all_blinks(state: EyeState, events: Sequence[TrueEvent]) -> Blinks:
     """Those of the events, and those by chance that touch neither an event's nor each other."""
     constants = state.constants.blinks
-    spans_s = np.array([(each.start_s, each.end_s) for each in events if each.kind in SHUTTING_KINDS]).reshape(-1, 2)
+    spans_s = np.array([(each.start_s, each.end_s) for each in events if KINDS[each.kind].shuts_eyes]).reshape(-1, 2)
     blinks = _closures(spans_s[:, 0], spans_s[:, 1] - spans_s[:, 0], state.traits["blink_s"], constants)
     for by_chance in (_long_blinks(state), _ordinary_blinks(state, events)):
         blinks = Blinks._make(map(np.concatenate, zip(blinks, _clear_of(by_chance, blinks), strict=True)))
@@ -87,7 +86,7 @@ def _ordinary_blinks(state: EyeState, events: Sequence[TrueEvent]) -> Blinks:
         closing_s=closing_s,
         down_s=np.maximum(usual_s * stretch - half_shut_s, 0),
         opening_s=opening_s,
-        floor=np.minimum(constants.floor * np.exp(constants.floor_sigma * own_floor), _HIGHEST_FLOOR),
+        floor=np.minimum(constants.floor * np.exp(constants.floor_sigma * own_floor), constants.highest_floor),
     )
     shut_s = np.minimum(blinks.shut_s(constants.opening_skew)[1], constants.longest_shut_s)
     return blinks.shut_for(shut_s, constants.opening_skew)
@@ -99,7 +98,7 @@ def _blink_times_s(state: EyeState, events: Sequence[TrueEvent]) -> Floats:
     talking = np.exp(constants.talking * np.minimum(event_level(events, "talking", state.duration_s, 1), 1))
     due = np.append(0, np.cumsum(state.traits["blinks_per_min"] / 60 * state.factor("blink_rate") * talking))
     sigma, run_in = constants.interval_sigma, 20
-    intervals = state.streams.stream("blink intervals").lognormal(-(sigma**2) / 2, sigma, int(1.5 * due[-1]) + 100)
+    intervals = state.streams.stream("blink intervals").lognormal(-(sigma**2) / 2, sigma, int(2 * due[-1]) + 100)
     counts = np.cumsum(intervals) - run_in
     return np.asarray(np.interp(counts[(counts > 0) & (counts < due[-1])], due, np.arange(len(due))))
 
@@ -107,10 +106,8 @@ def _blink_times_s(state: EyeState, events: Sequence[TrueEvent]) -> Floats:
 def _long_blinks(state: EyeState) -> Blinks:
     constants = state.constants.blinks
     per_min = state.traits["long_blinks"] * (constants.long_alert_per_min + constants.long_drowsy_per_min * state.signs)
-    rng = state.streams.stream("long blinks")
-    seconds = np.flatnonzero(rng.random(state.duration_s) < per_min / 60)
-    at_s = seconds + rng.random(len(seconds))
-    return _closures(at_s, spell_lengths_s(constants.long, rng, len(at_s)), state.traits["blink_s"], constants)
+    at_s, length_s = spell_times_s("long-blink", per_min, constants.long, state.duration_s, state.streams)
+    return _closures(at_s, length_s, state.traits["blink_s"], constants)
 
 
 def _closures(at_s: Floats, length_s: Floats, blink_s: float, constants: BlinkConstants) -> Blinks:

@@ -32,9 +32,9 @@ class Eyes:
     def opening(self) -> Floats:
         """0 when shut, and the driver's `eye_opening` when alert and looking ahead."""
         state, constants = self.state, self.state.constants.narrowing
-        log_narrowing = _log(constants.glance_opening) * self.looking_down
-        log_narrowing += _log(constants.squint_opening) * self._squinting()
-        log_narrowing += _log(constants.yawn_opening) * self._yawning()
+        log_narrowing = np.log(constants.glance_opening) * self.looking_down
+        log_narrowing += np.log(constants.squint_opening) * self._squinting()
+        log_narrowing += np.log(constants.yawn_opening) * self._yawning()
         opening = upsample(state.factor("eye_opening"), CAMERA_HZ) * np.exp(log_narrowing)
         np.maximum(opening, constants.least_opening, out=opening)
         blink_in_place(opening, self._blinks, float(state.constants.blinks.opening_skew), CAMERA_HZ)
@@ -78,7 +78,3 @@ class Eyes:
         """The size of the event or spell of this kind, as the lid follows it."""
         level = event_level([*self.events, *by_chance], kind, self.state.duration_s * CAMERA_HZ, CAMERA_HZ)
         return low_pass(level, self.state.constants.narrowing.lag_s * CAMERA_HZ)
-
-
-def _log(opening: float) -> float:
-    return float(np.log(max(opening, 1e-6)))

@@ -10,8 +10,6 @@ from ..constants import at_kss
 from ..noise import drift
 from ..random_streams import RandomStreams
 
-_LOG_FACTOR_RANGE = (-2, 2)
-
 
 class EyeState:
     """All once a second. The `mood` is that which brings spells of poor steering, so eyes and wheel lapse together."""
@@ -24,8 +22,7 @@ class EyeState:
         self.streams = streams
         self.constants = constants = world.eyes
         self._mood = mood
-        world_scale = world.body.sign_scale**constants.sign_power if world.body.sign_scale else 0.0
-        strength = traits["effect"] * traits["eye_signs"] * world_scale
+        strength = traits["effect"] * traits["eye_signs"] * world.body.sign_scale**constants.sign_power
         self.signs: Floats = at_kss(constants.signs, kss) * strength * (1 + constants.in_spells * np.tanh(mood))
 
     def factor(self, level: str) -> Floats:
@@ -34,4 +31,4 @@ class EyeState:
         own_drift = drift(self.streams.stream(f"{level} drift"), self.duration_s, self.constants.drift_s)
         log_factor = level_drift.sd * own_drift + level_drift.by_mood * self._mood
         log_factor += np.log1p(self.traits[f"{level}_change"]) * self.signs
-        return np.asarray(np.exp(np.clip(log_factor, *_LOG_FACTOR_RANGE)))
+        return np.asarray(np.exp(np.clip(log_factor, *self.constants.log_factor_range)))

@@ -23,7 +23,8 @@ CEILINGS = {
     **dict.fromkeys(("eda", "resp", "ppg"), 0.78),
     **dict.fromkeys(("steering", "yaw_rate"), 0.82),
     "lane_offset": 0.88,
-    **dict.fromkeys(("speed", "lane_quality", "indicator", "assist"), 0.65),
+    "eyelid": 0.90,
+    **dict.fromkeys(("speed", "lane_quality", "indicator", "assist", "eye_quality"), 0.65),
 }
 ONE_SECOND_AUC = (0.62, 0.80)
 MOST_TOUCHES_PER_HOUR = 4  # by the alert drivers of a car

@@ -18,12 +18,13 @@ from drowsebench.scenarios import DEFAULT_WORLD, KINDS, Scenario, World
 from drowsebench.scenarios.world.constants import ByEventKind, Constants, Row
 from drowsebench.synth import simulate
 
-# Rates and sizes of grids and tables, how much road is laid, the codes of lapses, and gravity.
+# Rates and sizes of grids and tables, how much road is laid, the codes of lapses, gravity, and what counts as a closure.
 STRUCTURAL = {
     *("GRID_HZ", "BODY_HZ", "VEHICLE_HZ", "VEHICLE_SAMPLES_PER_TICK", "_SAMPLES_PER_MEMORY", "_JOLTS_PER_TICK"),
     *("_SHAPE_HZ", "_SHAPE_FROM_S", "_SHAPE_TO_S", "_STEP_S", "_STEPS_PER_TICK", "_KEPT_BITS"),
     *("_KNOTS_PER_SWING", "STEP_M", "_PROFILES", "_FASTEST_MPS", "_IN_SIGHT_M", "GRAVITY_MPS2"),
     *("ATTENTIVE", "HOLDING", "LOOKING_AWAY", "DOZING", "SCRIPTED_SLEEP", "LANE_CENTRING"),
+    *("CAMERA_HZ", "SHUT", "SHORTEST_CLOSURE_S"),
 }
 
 SCRIPT = [{"at": 2 + 3 * index, "kind": kind} for index, kind in enumerate(KINDS) if kind != "rest-break"]
@@ -176,7 +177,7 @@ def test_the_generator_holds_no_constant_of_its_own(root):
     named = {name for name in assigned if re.fullmatch(r"[A-Z_]{2,}", name)}
     assert named - STRUCTURAL == {"GENERATOR_VERSION", "PRODUCERS"}
     fractions = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, float)}
-    structural = {0.75, 1.5, 9.81, 10, 50, 2000}  # the values of the names above
+    structural = {0.2, 0.75, 1.5, 9.81, 10, 50, 2000}  # the values of the names above
     assert fractions - structural <= {0, 1e-30, 1e-9, 0.5, 1, 2, 3.6}  # tiny and plain numbers, and km/h
 
 

@@ -8,6 +8,7 @@ from ....pipeline import Signal
 from ....pipeline.signals import Floats
 from ....scenarios.quantities import bounds
 from ....synth import Drive
+from ....synth.drive import SHORTEST_CLOSURE_S
 from .routes import crop_route
 
 
@@ -19,6 +20,11 @@ def crop(drive: Drive, start_s: int, end_s: float) -> Drive:
 
     def moments(time_s: Floats) -> Floats:
         return time_s[(time_s >= start_s) & (time_s < end_s)] - start_s
+
+    def closures(spans_s: Floats) -> Floats:
+        """A closure that an end cuts is as long as what is left of it, which is all that a detector can see."""
+        inside_s = spans_s.clip(start_s, end_s) - start_s
+        return np.asarray(inside_s[(inside_s[:, 1] - inside_s[:, 0]).round(6) >= SHORTEST_CLOSURE_S])
 
     events = tuple(
         replace(each, start_s=max(each.start_s - start_s, 0), end_s=min(each.end_s, end_s) - start_s)
@@ -46,6 +52,7 @@ def crop(drive: Drive, start_s: int, end_s: float) -> Drive:
             events=events,
             route=truth.route and crop_route(truth.route, start_s, end_s),
             departures_s=None if truth.departures_s is None else moments(truth.departures_s),
+            closures_s=None if truth.closures_s is None else closures(truth.closures_s),
         ),
         faults=tuple(faults),
     )

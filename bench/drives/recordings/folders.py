@@ -56,6 +56,7 @@ class Manifest(BaseModel):
     breaths_s: list[float]
     vehicle: StoredVehicle | None = None  # given if the folder has the route
     departures_s: list[float] | None = None
+    closures_s: list[tuple[float, float]] | None = None
 
     @property
     def all_files(self) -> list[str]:
@@ -134,6 +135,7 @@ def write_folder(
             breaths_s=drive.truth.breaths_s.tolist(),
             vehicle=StoredVehicle(name=route.vehicle, size_m=route.vehicle_size_m) if route else None,
             departures_s=None if departures_s is None else departures_s.tolist(),
+            closures_s=None if drive.truth.closures_s is None else drive.truth.closures_s.tolist(),
         )
         (draft / MANIFEST).write_text(manifest.model_dump_json(), encoding="utf-8")
         manifest.seal = manifest.current_seal(draft)
@@ -172,6 +174,7 @@ def read_folder(folder: Path, reading: Reading) -> Drive:
         traits=manifest.traits,
         route=read_route(files_of(folder / ROUTE_FILE)[0], vehicle, manifest.duration_s) if vehicle else None,
         departures_s=None if departures_s is None else np.array(departures_s),
+        closures_s=None if manifest.closures_s is None else np.reshape(manifest.closures_s, (-1, 2)),
     )
     reports = drive.reports if log else np.reshape(manifest.reports, (-1, 2))
     return replace(drive, reports=reports, truth=truth, origin=manifest.origin, faults=manifest.faults)

@@ -115,6 +115,8 @@ def write_edf(drive: Drive, path: Path) -> None:
     notes += [(at_s, None, f"reported KSS {level:g}") for at_s, level in drive.reports.tolist()]
     notes += [(round(at_s, 6), None, "beat") for at_s in drive.truth.beats_s.tolist()]
     notes += [(round(at_s, 6), None, "breath") for at_s in drive.truth.breaths_s.tolist()]
+    if drive.truth.closures_s is not None:
+        notes += [(at_s, until_s - at_s, "closure") for at_s, until_s in drive.truth.closures_s.tolist()]
     annotations = [edfio.EdfAnnotation(*note) for note in notes]
     recording = edfio.Recording(equipment_code=EQUIPMENT)
     edfio.Edf(signals + after_kss, recording=recording, data_record_duration=1, annotations=annotations).write(path)

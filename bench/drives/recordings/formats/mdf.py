@@ -183,4 +183,6 @@ def write_mdf(drive: Drive, path: Path) -> None:
         for group in channel_groups():
             if group not in FIXED_GROUPS:
                 add_channels(group)
+        if (closures_s := drive.truth.closures_s) is not None:
+            add("closures", closures_s[:, 0], closure_duration_s=closures_s[:, 1] - closures_s[:, 0])
         mdf.save(path, overwrite=True)
