@@ -78,6 +78,7 @@ def test_the_released_files_keep_their_columns_and_the_rest_have_their_own(drive
         "vehicle.csv": "time_s,steering_deg,lane_offset_m,speed_mps",
         "kss.csv": "time_s,kss",
         "adas.csv": "time_s,lane_quality,yaw_rate_deg_s,indicator,assist",
+        "camera.csv": "time_s,eyelid,eye_quality",
         "route.csv": "time_s,distance_m,speed_mps,across_m,curvature_per_m,lane_width_m,lanes",
     }
     np.testing.assert_allclose(pd.read_csv("d/route.csv")["across_m"], drive.truth.route.across_m, atol=1e-12)
@@ -98,6 +99,8 @@ def test_edf_as_edflib_reads_it(drive):
             "yaw_rate",
             "indicator",
             "assist",
+            "eyelid",
+            "eye_quality",
         ]
         assert file.getSignalLabels() == labels and file.getPhysicalDimension(0) == "uS"
         for index, signal in enumerate(map((drive.signals | {"kss": drive.kss}).get, labels)):

@@ -50,7 +50,7 @@ def measure(opening):
 
 
 def measures(people, levels):
-    """An array with the axes person, KSS, minute and measure. Openings are against the person's own at the first KSS."""
+    """Axes: person, KSS, minute, measure. Openings are against the person's own at the first KSS."""
     table = []
     for drives in zip(*(people.drives(kss, ["eyelid", "eye_quality"]) for kss in levels), strict=True):
         seen = [
@@ -78,7 +78,7 @@ def of_people(table):
 
 
 def figures(people, world):
-    """How the real minutes divide between KSS 8 and 9 is unknown, so their figures may lie among our people at either."""
+    """The real minutes divide between KSS 8 and 9 in an unknown way, so their figures may be ours at either."""
     table = measures(people, (3, 8, 9))
     spread, outside = of_people(table), []
     for index, name in enumerate(MEASURES):

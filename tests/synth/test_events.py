@@ -33,6 +33,8 @@ MEASURES = {
     "wheel swing": lambda drive, *at: np.ptp(part(drive, "steering", *at)),
     "lane": lambda drive, *at: part(drive, "lane_offset", *at).std(),
     "speed": lambda drive, *at: part(drive, "speed", *at).mean(),
+    "eyelid": lambda drive, *at: np.median(part(drive, "eyelid", *at)),
+    "eye quality": lambda drive, *at: part(drive, "eye_quality", *at).mean(),
     "speed swing": lambda drive, *at: part(drive, "speed", *at).std(),
 }
 # Kind, its duration, the seconds after its start to look at, and the range of the ratio to the plain drive.
@@ -64,6 +66,13 @@ EXPECTED = [
     ("loose-electrode", 60, (0, 60), {"eda": (0, 0.5)}),
     ("belt-slip", 100, (10, 100), {"breath size": (0, 0.6)}),
     ("clipping", 60, (0, 60), {"ppg top": (0, 0.85)}),
+    ("yawn", 6, (2.5, 3.5), {"eyelid": (0.3, 0.5)}),
+    ("eyes-shut", 4, (1, 3.5), {"wheel": (0, 0.15), "eyelid": (0, 0.1), "eye quality": (0.99, 1.01)}),
+    ("long-blink", 0.8, (0, 0.8), {"eyelid": (0, 0.1), "wheel": (1, 1)}),
+    ("glance-down", 2, (0.5, 2), {"eyelid": (0.3, 0.45), "eye quality": (0.7, 0.85), "wheel": (0, 0.5)}),
+    ("distraction", 20, (0.3, 1.5), {"eyelid": (0.2, 0.6)}),
+    ("squinting", 60, (1, 60), {"eyelid": (0.55, 0.65)}),
+    ("face-lost", 10, (0, 10), {"eyelid": (0, 0), "eye quality": (0, 0.1)}),
 ]
 
 

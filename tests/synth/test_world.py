@@ -18,7 +18,7 @@ from drowsebench.scenarios import DEFAULT_WORLD, KINDS, Scenario, World
 from drowsebench.scenarios.world.constants import ByEventKind, Constants, Row
 from drowsebench.synth import simulate
 
-# Rates and sizes of grids and tables, how much road is laid, the codes of lapses, gravity, and what counts as a closure.
+# Rates and sizes of grids and tables, how much road is laid, the codes of lapses, gravity, and what a closure is.
 STRUCTURAL = {
     *("GRID_HZ", "BODY_HZ", "VEHICLE_HZ", "VEHICLE_SAMPLES_PER_TICK", "_SAMPLES_PER_MEMORY", "_JOLTS_PER_TICK"),
     *("_SHAPE_HZ", "_SHAPE_FROM_S", "_SHAPE_TO_S", "_STEP_S", "_STEPS_PER_TICK", "_KEPT_BITS"),

@@ -9,6 +9,7 @@ from ....pipeline import CHANNELS, Signal
 from ....scenarios import MAX_DURATION_S, InputError
 from ....synth import Drive
 from .clocks import RATINGS_OUTSIDE_S, on_one_clock, times_of
+from .eyelids import checked_eyelid
 from .formats.part import Part
 from .orientation import check_orientation
 from .plausibility import check_channel
@@ -41,6 +42,10 @@ def assemble(name: str, parts: Sequence[Part], reading: Reading, check_units: bo
             notices += check_channel(part, channel, signals[channel], check_units)
     if check_units:
         check_orientation(sensors, signals)
+    for part in (each for each in sensors if "eyelid" in each.traces):
+        if check_units or "eye_quality" not in signals:
+            signals["eyelid"], said = checked_eyelid(part, part.zero_s - start_s, signals)
+            notices += said
     drive = Drive(name, {channel: signals[channel] for channel in CHANNELS if channel in signals})
     if rated := [part for part in [*sensors, *logs] if "kss" in part.traces]:
         notices += [f"took the ratings of {rated[-1].path.name}, not those of {part.path.name}" for part in rated[:-1]]

@@ -33,6 +33,12 @@ _SHARES = UnitFamily(
     listed="%, fraction",
     may_be_bare=True,
 )
+_CLOSURES = {"closure": 1.0, "closure_percent": 0.01}  # 0 for open eyes
+_OPENINGS = UnitFamily(
+    factors={**_SHARES.factors, **_CLOSURES},
+    listed="%, fraction, closure, closure%, or for a length 1 over that of open eyes, such as 0.09 for 11 mm",
+    may_be_bare=True,
+)
 _RATES = ("bpm", "rpm", "1_min", "per_min", "breaths_min")
 
 # By `Channel.unit`. A channel whose unit is not here is read in that unit only.
@@ -77,9 +83,10 @@ def quantities() -> dict[str, Quantity]:
 def _quantity_of(channel: Channel) -> Quantity:
     own_headings = (channel.name, plain(channel.column))
     only_its_own = UnitFamily(factors={plain(channel.unit): 1.0}, listed=channel.unit)
+    units = _SHARES if channel.is_share else UNIT_FAMILIES.get(channel.unit, only_its_own)
     return Quantity(
         pattern="|".join([*own_headings, *channel.aliases]),
-        units=_SHARES if channel.is_share else UNIT_FAMILIES.get(channel.unit, only_its_own),
+        units=_OPENINGS if channel.name == "eyelid" else units,
         own_headings=own_headings,
     )
 
@@ -90,6 +97,7 @@ class Conversion:
 
     factor: float = 1.0
     inverse: bool = False  # as from resistance to conductance
+    from_shut: bool = False  # 1 less the value, as from the closure of an eye to its opening
     normalise: bool = False  # centre on the median, and scale to SCALED_PEAK
     assumed: bool = False  # neither the file nor the user named a unit
     spelling: str = field(default="", compare=False)  # as --column takes it, without a sign
@@ -97,6 +105,8 @@ class Conversion:
 
     def convert(self, values: Floats) -> Floats:
         scaled = values if self.factor == 1 else values * self.factor
+        if self.from_shut:
+            return 1 - scaled
         if self.normalise and not np.isnan(scaled).all():
             centred: Floats = scaled - np.nanmedian(scaled)
             return centred * (SCALED_PEAK / float(np.nanmax(np.abs(centred)) or 1))
@@ -110,7 +120,9 @@ def find_unit(quantity: str, spelling: str) -> Conversion | None:
     if units.factors and (name or not units.may_be_bare):
         if name not in units.factors:
             return None
-        return Conversion(factor=units.factors[name], inverse=name in _OHMS, spelling=spelling)
+        return Conversion(
+            factor=units.factors[name], inverse=name in _OHMS, from_shut=name in _CLOSURES, spelling=spelling
+        )
     if name in _RATES:
         return None
     if name == "scaled" and quantity in CHANNELS:

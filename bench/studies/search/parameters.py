@@ -55,8 +55,10 @@ _OF_EVENTS_AND_FAULTS = {
 }
 _OF_SENSORS = {
     "rate_hz": Parameter("rate", "Hz"),
-    "losses": Parameter("lane losses", "times the usual"),
+    "losses": Parameter("losses", "times the usual"),
     "hysteresis_m": Parameter("hysteresis at a line", "m"),
+    "glare": Parameter("glare", "times the usual"),
+    "foreshortening": Parameter("misreading of glances", "times the usual"),
     "sway": Parameter("sway", "times the usual"),
 }
 
