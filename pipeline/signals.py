@@ -17,6 +17,7 @@ Flags = NDArray[np.bool_]
 BODY_HZ = 64
 VEHICLE_HZ = 60
 CAMERA_HZ = 60
+LEAST_EYE_QUALITY = 0.3  # under this, `eye_quality` says that the face is lost
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pygame
 
+from ...pipeline.signals import LEAST_EYE_QUALITY
 from .canvas import AMBER, DIM, FAINT, GREEN, INK, PINK, Canvas
 
-LAMP_CHANNELS = ("indicator", "assist", "lane_quality")  # they get no trace
+LAMP_CHANNELS = ("indicator", "assist", "lane_quality", "eye_quality")  # they get no trace
 
 
 def draw_lamps(canvas: Canvas, box: pygame.Rect, now: Mapping[str, float], departing: bool) -> None:
@@ -17,6 +18,8 @@ def draw_lamps(canvas: Canvas, box: pygame.Rect, now: Mapping[str, float], depar
         lamps.append(("lane lost", AMBER))
     elif not np.isnan(quality := now.get("lane_quality", np.nan)):
         lamps.append((f"lane quality {quality:.0%}", DIM))
+    if not np.isnan(quality := now.get("eye_quality", np.nan)):
+        lamps.append(("face lost", AMBER) if quality < LEAST_EYE_QUALITY else (f"eye quality {quality:.0%}", DIM))
     lamps += [(f"{name.replace('_', ' ')} lost", AMBER) for name in LAMP_CHANNELS if np.isnan(now.get(name, 0))]
     if now.get("assist", 0) > 0:
         lamps.append(("lane centring", GREEN))

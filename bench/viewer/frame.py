@@ -4,10 +4,12 @@ import numpy as np
 import pygame
 
 from ...pipeline import CHANNELS, Signal
+from ...pipeline.detector import STATES
 from ...pipeline.signals import Floats
 from ..scoring.truth import levels
 from .canvas import AMBER, BACKGROUND, BLUE, DIM, FAINT, GREEN, INK, PANEL, PINK, RED, VIOLET, Canvas
 from .dashboard import LAMP_CHANNELS, draw_lamps, draw_wheel
+from .eyes import CLOSURE, EYELID_LIMITS, NAMED, draw_eyelid
 from .player import KEYS, Player
 from .road import draw_road
 from .showing import Showing
@@ -29,6 +31,8 @@ def draw(canvas: Canvas, player: Player) -> None:
     title = canvas.text(showing.title[:50], INK, 26, midleft=(12, 24))
     happening = [each.kind for each in drive.truth.events if each.start_s <= time_s < each.end_s]
     happening += [f"fault: {each.kind}" for each in drive.faults if each.covers(time_s)]
+    if _within(showing.closures_s, time_s):
+        happening.append("closure")
     remarks = ", ".join(filter(None, [player.remark, *dict.fromkeys(happening)]))
     canvas.text(remarks[:50], AMBER, 26, midleft=(title.right + 24, 24))
     pace = "paused" if player.paused else f"x{player.speed:g}"
@@ -40,7 +44,7 @@ def draw(canvas: Canvas, player: Player) -> None:
     draw_wheel(canvas, WHEEL, now.get("steering", np.nan), showing.wheel_gain)
     _draw_state(canvas, showing, time_s)
     traces = {name: signal for name, signal in drive.signals.items() if name not in LAMP_CHANNELS}
-    _draw_signals(canvas, traces or drive.signals, time_s)
+    _draw_signals(canvas, showing, traces or drive.signals, time_s)
     _draw_timeline(canvas, showing, time_s)
     canvas.text(KEYS, midbottom=(SIZE[0] // 2, SIZE[1] - 6))
 
@@ -91,10 +95,13 @@ def _draw_state(canvas: Canvas, showing: Showing, time_s: float) -> None:
     if on:
         state = "FALSE ALARM" if _within(showing.false_alarms, time_s) else "ALARM"
     canvas.panel(lamp, RED if on else FAINT)
-    canvas.text(state, INK if on else DIM, 26, center=lamp.center)
+    named = [STATES[int(depth) - 1] for start_s, end_s, depth in showing.namings.tolist() if start_s <= time_s < end_s]
+    canvas.text(state, INK if on else DIM, 26, center=(lamp.centerx, lamp.centery - 9) if named else lamp.center)
+    if named:
+        canvas.text(f"names {named[0]}", INK, midbottom=(lamp.centerx, lamp.bottom - 3))
 
 
-def _draw_signals(canvas: Canvas, signals: dict[str, Signal], time_s: float) -> None:
+def _draw_signals(canvas: Canvas, showing: Showing, signals: dict[str, Signal], time_s: float) -> None:
     height = (SIGNALS.height + 6) // len(signals)
     for row, (name, signal) in enumerate(signals.items()):
         box = pygame.Rect(SIGNALS.left, SIGNALS.top + row * height, SIGNALS.width, height - 6)
@@ -103,13 +110,26 @@ def _draw_signals(canvas: Canvas, signals: dict[str, Signal], time_s: float) -> 
         recent = signal.values[max(end - size, 0) : end]
         canvas.panel(box)
         plot = pygame.Rect(box.left + 110, box.top + 8, box.width - 190, box.height - 16)
-        canvas.curve(plot, np.append(np.full(size - len(recent), np.nan), recent), GREEN)
+        padded = np.append(np.full(size - len(recent), np.nan), recent)
+        if name == "eyelid":
+            draw_eyelid(canvas, plot, showing, padded, ((end - size) / signal.rate_hz, end / signal.rate_hz))
+        else:
+            canvas.curve(plot, padded, GREEN)
         canvas.text(name.replace("_", " "), INK, bottomleft=(box.left + 10, box.centery - 2))
         value = "lost" if np.isnan(recent[-1]) else f"{recent[-1]:.3g} {CHANNELS[name].unit.replace('uS', 'µS')}"
         canvas.text(value, topleft=(box.left + 10, box.centery + 2))
         if not np.isnan(recent).all():
-            canvas.text(f"{np.nanmax(recent):.4g}", topright=(box.right - 6, plot.top - 2))
-            canvas.text(f"{np.nanmin(recent):.4g}", bottomright=(box.right - 6, plot.bottom + 2))
+            low, high = EYELID_LIMITS if name == "eyelid" else (np.nanmin(recent), np.nanmax(recent))
+            canvas.text(f"{high:.4g}", topright=(box.right - 6, plot.top - 2))
+            canvas.text(f"{low:.4g}", bottomright=(box.right - 6, plot.bottom + 2))
+
+
+def _draw_closures(canvas: Canvas, showing: Showing) -> None:
+    """Two rows of ticks on the timeline: the true closures, and under them the states that were named."""
+    pixels_per_s = TIMELINE.width / showing.drive.duration_s
+    for spans, colour, top in ((showing.closures_s, CLOSURE, 10), (showing.namings[:, :2], NAMED, 18)):
+        for left, right in (TIMELINE.left + spans * pixels_per_s).tolist():
+            pygame.draw.rect(canvas.surface, colour, (left, TIMELINE.top + top, max(right - left, 1), 6))
 
 
 def _draw_timeline(canvas: Canvas, showing: Showing, time_s: float) -> None:
@@ -139,6 +159,7 @@ def _draw_timeline(canvas: Canvas, showing: Showing, time_s: float) -> None:
         canvas.text(f"{np.nanmin(scores):.3g}", BLUE, midleft=(box.right + 8, plot.bottom))
     for departure_s in _departures_s(showing).tolist():
         pygame.draw.line(surface, PINK, (x(departure_s), box.top), (x(departure_s), box.top + 8), 2)
+    _draw_closures(canvas, showing)
     for onset_s in showing.onsets_s.tolist():
         pygame.draw.line(surface, AMBER, (x(onset_s), box.top), (x(onset_s), box.bottom), 2)
     pygame.draw.line(surface, GREEN, (x(time_s), box.top - 4), (x(time_s), box.bottom + 4), 2)
@@ -146,6 +167,10 @@ def _draw_timeline(canvas: Canvas, showing: Showing, time_s: float) -> None:
     legend = {"true KSS": INK, "score": BLUE, "onset": AMBER, "alarm": RED, "false alarm": VIOLET}
     if showing.drive.truth.departures_s is not None:
         legend["lane departure"] = PINK
+    if len(showing.closures_s):
+        legend["closure"] = CLOSURE
+    if len(showing.namings):
+        legend["named state"] = NAMED
     for label, colour in legend.items():
         left = canvas.text(label, colour, bottomleft=(left, box.top - 5)).right + 20
     canvas.text(f"the last {SCROLL_S} s", topright=(SIGNALS.right, SIGNALS.bottom + 4))

@@ -9,7 +9,7 @@ from .showing import Showing
 
 KEYS = (
     "space: pause  |  left, right: seek (shift: far)  |  up, down: speed  |  "
-    "O: onset  |  F: false alarm  |  D: lane departure  |  Q: quit"
+    "O: onset  |  F: false alarm  |  D: lane departure  |  C: closure  |  Q: quit"
 )
 SEEK_S, FAR_SEEK_S = 10, 120
 SLOWEST, FASTEST = 0.25, 256
@@ -49,6 +49,10 @@ class Player:
                 self._jump(departures_s, "lane departure")
             case pygame.K_d:
                 self.remark = "lane departures are not known"
+            case pygame.K_c if self.showing.drive.truth.closures_s is not None:
+                self._jump(self.showing.closures_s[:, 0], "closure")
+            case pygame.K_c:
+                self.remark = "closures are not known"
 
     def _jump(self, moments_s: Floats, name: str) -> None:
         """Seek the next of these moments, or the first if none is left."""

@@ -1,6 +1,6 @@
 """All that the window shows of a drive, worked out before it opens."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -33,6 +33,13 @@ class Showing:
     wheel_gain: int
     without_detector: str = "no --detector"  # is shown in its place
     broke_at_s: float | None = None  # nothing is known of the alarm after this
+    namings: Floats = field(default_factory=lambda: np.empty((0, 3)))  # rows of start, end and the depth of a state
+
+    @property
+    def closures_s(self) -> Floats:
+        """Rows of start and end; none where they are not known."""
+        known_s = self.drive.truth.closures_s
+        return np.empty((0, 2)) if known_s is None else known_s
 
 
 def prepare(source: Source, rules: Scoring, detector: str | None, outcome: Outcome | None) -> Showing:
@@ -44,7 +51,8 @@ def prepare(source: Source, rules: Scoring, detector: str | None, outcome: Outco
         alarms, drive = outcome.alarms, replace(drive, notices=tuple(outcome.notices))
         scores = scores if outcome.scores is None else outcome.scores
     title = source.name if source.driver is None else f"{source.name}, driver {source.driver}"
-    return showing_of(drive, title=title, rules=rules, detector=detector, alarms=alarms, scores=scores)
+    showing = showing_of(drive, title=title, rules=rules, detector=detector, alarms=alarms, scores=scores)
+    return showing if outcome is None or outcome.namings is None else replace(showing, namings=outcome.namings)
 
 
 def showing_of(

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+from ...pipeline.detector import depth_of
 from ...scenarios import InputError, Scenario, Suite
 from ...scenarios.faults import KINDS
 from ...scenarios.files import check, choices
@@ -67,7 +68,8 @@ def stored_showing(path: Path, asked: RunSpec, announce: Callable[[str], None]) 
         alarms=np.array(stored.diagnostics.get("alarms_until_then", stored.alarms), np.float64).reshape(-1, 2),
         scores=scores,
     )
-    return replace(showing, without_detector="this drive broke", broke_at_s=broke_at_s)
+    namings = np.reshape([(start_s, end_s, depth_of(state)) for start_s, end_s, state in stored.namings], (-1, 3))
+    return replace(showing, without_detector="this drive broke", broke_at_s=broke_at_s, namings=namings)
 
 
 def _refuse_changes(asked: RunSpec) -> None:

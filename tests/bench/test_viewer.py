@@ -8,11 +8,11 @@ from drowsebench.bench.drives.generated import Generated
 from drowsebench.bench.runs.isolation import examine
 from drowsebench.bench.runs.trial import trial
 from drowsebench.bench.subjects import Direct, SubjectOptions
-from drowsebench.bench.viewer import canvas, frame, window
+from drowsebench.bench.viewer import canvas, eyes, frame, window
 from drowsebench.bench.viewer.course import Course
 from drowsebench.bench.viewer.player import Player, pygame
 from drowsebench.bench.viewer.showing import prepare
-from drowsebench.pipeline import Signal
+from drowsebench.pipeline import Decision, Signal
 from drowsebench.scenarios import Scenario, Scoring
 from drowsebench.synth.drive import Truth
 
@@ -156,3 +156,27 @@ def test_a_screenshot_of_a_bare_recording_never_replaces_a_picture_of_the_user(c
 def test_a_suite_has_to_be_narrowed_down(cli):
     done = cli("view", "smoke")
     assert done.returncode == 2 and "--only" in done.stderr
+
+
+class NamesSleep:
+    channels = ("steering",)
+
+    def update(self, block):
+        return Decision(alarm=False, state="sleep" if 23 <= block.time_s < 25 else None)
+
+
+def test_the_eyelid_shows_the_true_closure_the_lost_face_and_the_named_state(screen):
+    events = [{"at": 20, "kind": "eyes-shut", "duration": 5}, {"at": 26, "kind": "face-lost", "duration": 2}]
+    quiet = {"driver": {"long_blinks": 0}, "sensors": {"eyelid": {"losses": 0}}}
+    scenario = Scenario(name="eyes", duration=60, sleepiness={"kss": [[0, 3]]}, events=events, **quiet)
+    source = Generated(scenario, 0, 0, "test")
+    outcome, _ = trial(examine(Direct.of(SubjectOptions(detector=NamesSleep))), Scoring(), source)
+    showing = prepare(source, Scoring(), "NamesSleep", outcome)
+    plot = pygame.Rect(frame.SIGNALS.left + 110, frame.SIGNALS.top, frame.SIGNALS.width - 190, frame.SIGNALS.height)
+    for colour, span_s in ((eyes.CLOSURE, (20, 25)), (eyes.NAMED, (23, 25)), (canvas.FAINT, (26, 28))):
+        columns = places(screen, showing, 30, plot, colour)
+        columns = np.flatnonzero(np.bincount(columns) > 5)  # the edges of text may have any colour
+        assert 10 + columns[[0, -1]] / plot.width * frame.SCROLL_S == pytest.approx(span_s, abs=0.1)
+    player = Player(showing)
+    player.press(ord("c"))
+    assert player.time_s == 20

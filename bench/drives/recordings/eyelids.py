@@ -5,13 +5,12 @@ from collections.abc import Mapping
 import numpy as np
 
 from ....pipeline import Signal
-from ....pipeline.signals import Flags, Floats
+from ....pipeline.signals import LEAST_EYE_QUALITY, Flags, Floats
 from ....scenarios import InputError
 from ...scoring.spans import spans_of
 from .formats.part import Part, Trace
 from .resampling import usual_step_s
 
-LEAST_QUALITY = 0.3  # under this, `eye_quality` says that the face is lost
 OPEN_RANGE = (0.45, 1.6)  # of the upper quartile
 LEAP = 0.7  # of the open eye: no lid moves so far in one frame
 SLOWEST_FOR_BLINKS_HZ = 23.5
@@ -23,7 +22,7 @@ def checked_eyelid(part: Part, shift_s: float, signals: Mapping[str, Signal]) ->
     A wrong scale is refused. `shift_s` turns the times of the part into those of the signals.
     """
     trace, eyelid = part.traces["eyelid"], signals["eyelid"]
-    said_lost = signals["eye_quality"].values < LEAST_QUALITY if "eye_quality" in signals else None
+    said_lost = signals["eye_quality"].values < LEAST_EYE_QUALITY if "eye_quality" in signals else None
     known = ~np.isnan(trace.values)
     time_s, values = trace.time_s[known] + shift_s, trace.values[known]
     is_code = np.isclose(values, trace.unit.convert(np.array([-1.0])))
