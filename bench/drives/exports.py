@@ -11,6 +11,7 @@ import numpy as np
 
 from ...hil import apply_faults
 from ...pipeline import FeatureTable, extract, feature_stream
+from ...pipeline.beats import with_beats_for_ppg
 from ...pipeline.detector import Needs
 from ...pipeline.features import FEATURE_SETS
 from ...pipeline.signals import Floats
@@ -135,7 +136,7 @@ def feature_table(feature_set: str, source: Source) -> tuple[FeatureTable, Drive
     """The features of a drive's signals after its faults, and the drive."""
     channels = FEATURE_SETS[feature_set].names_by_channel
     drive = source.load((*channels, *FEATURE_SETS[feature_set].context))
-    if not set(channels) & set(drive.signals):
+    if not {*channels, *with_beats_for_ppg(channels)} & set(drive.signals):
         raise InputError(
             f"{source.name}: the {feature_set} features need {' or '.join(channels)}; it has {', '.join(drive.signals)}"
         )

@@ -78,14 +78,17 @@ def _require_channels(drive: Drive, profile: Profile) -> None:
 
 
 def _unread_beats(drive: Drive, profile: Profile) -> list[str]:
-    """A notice if the subject wants a PPG, and would have the heart if it took the drive's beats."""
-    if not beats_stand_in(drive.signals) or "ppg" not in profile.channels or BEATS in profile.channels:
+    """A notice if the drive has heartbeats, and the subject wants a PPG instead."""
+    if BEATS not in drive.signals or BEATS in profile.channels or "ppg" not in profile.channels:
         return []
+    if "ppg" in drive.signals:
+        return ["took the heart from the PPG; for the heartbeats, give --column ppg="] if profile.on_beats else []
     if profile.trained_on:
-        how = "no device carries beats, so run it without wires or --quantise; train a model of an older release again"
-    else:
-        how = f"a detector that runs without wires can ask for {BEATS}"
-    return [f"its heartbeats are no PPG, and go unread: {how}"]
+        return [
+            "the heartbeats go unread: a model takes them in place of a PPG only without wires and --quantise, "
+            "and one that an older release made has to be trained again"
+        ]
+    return [f"the heartbeats go unread: they are no PPG; a detector that runs without wires can ask for {BEATS}"]
 
 
 def _alarms(subject: Subject, drive: Drive) -> Floats:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import median_filter
 
+from ....pipeline.beats import BEATS, BeatReader, beats_stand_in
 from ....pipeline.features.peaks import BREATH, HEIGHT, TIME, PeakFinder
 from ....pipeline.signals import BODY_HZ, VEHICLE, VEHICLE_HZ, Floats, Signal
 from ....scenarios import World
@@ -93,6 +94,10 @@ def measure(signals: Mapping[str, Signal]) -> Measurements:
         found |= statistics.heart(beats[:, TIME], duration_s) | _pulse_shape(values["ppg"], beats, duration_s)
         found |= {"pulse_height": _heights(beats, duration_s), "heart_swings": _swings(beats[:, TIME], duration_s)}
         found |= {name: np.where(np.isnan(found["heart_rate_bpm"]), np.nan, each) for name, each in found.items()}
+    if beats_stand_in(values):
+        beats_s, _, _ = BeatReader().push(values[BEATS])
+        found |= statistics.heart(beats_s, duration_s)
+        found["heart_swings"] = np.where(np.isnan(found["heart_rate_bpm"]), np.nan, _swings(beats_s, duration_s))
     if "resp" in values:
         breaths = PeakFinder(BREATH).push(values["resp"])
         found |= statistics.breathing(breaths[:, TIME], duration_s) | {"breath_depth": _heights(breaths, duration_s)}

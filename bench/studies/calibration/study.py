@@ -10,6 +10,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from ....pipeline.beats import BEATS
 from ....pipeline.signals import Floats, Signal
 from ....scenarios import InputError, NamedWorld, Scenario, load_world, shipped_worlds
 from ....scenarios.files import check
@@ -146,7 +147,7 @@ def observe(
     name = drive.name if recording.driver is None else f"{drive.name}, driver {recording.driver}"
     windows = measure(drive.signals) if len(kss) >= ROAD_WINDOW_S else {}
     notices = list(drive.notices)
-    if unused := unmeasured(drive.signals):
+    if unused := [name for name in unmeasured(drive.signals) if name != BEATS or "ppg" in drive.signals]:
         notices.append(f"no trait is fitted to its {', '.join(unused)}")
     return ObservedDriver(
         name=name,
