@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 
+from ...pipeline.detector import STATES
+from ...scenarios import Scoring
 from ...scenarios.metrics import METRICS
 from ..drives.captures import capture_folder
 from ..scoring.assessment import Driven
@@ -18,7 +20,8 @@ from .faults import fault_story
 from .formatting import ReportTable, baseline_name, cells, clock
 from .leads import Leads
 from .pages import DriveList, DriveTimeline
-from .timelines import Played, as_spans, other_track, timeline
+from .states import shows_states
+from .timelines import Played, as_spans, other_track, timeline, with_states
 
 _METRICS = ("in_time_rate", "latency_median_s", "false_alarms", "false_alarms_per_hour")
 _LONGEST_BANNER = 600  # characters, from its end
@@ -47,9 +50,18 @@ def drive_list(results: Results, drives: Sequence[Driven], leads: Leads, folder:
 def _columns(results: Results, leads: Leads) -> dict[str, list[TableCell]]:
     """By their headings."""
     drives = results.drives
-    columns = {"Drive": _words(each.label for each in drives), "Result": _words(map(_result, drives))}
-    for name in _METRICS:
+    columns = {
+        "Drive": _words(each.label for each in drives),
+        "Result": _words(_result(each, results.run.scoring) for each in drives),
+    }
+    has_states = shows_states(results)
+    for name in _METRICS if results.summary["episodes"] or not has_states else ["false_alarms"]:
         columns[METRICS[name].label] = [_figure(name, each) for each in drives]
+    if has_states:
+        for state in STATES:
+            columns[f"Detected as {state}"] = [_figure(f"{state}_detected_rate", each) for each in drives]
+        counts = [len(each.closures.false_events()) if each.closures else None for each in drives]
+        columns["False states"] = [("-" if count is None else str(count), count) for count in counts]
     if any(each.status == "ok" and each.tally is None for each in drives):
         columns["Alarms"] = [(str(len(each.alarms)), len(each.alarms)) for each in drives]
     columns["Length"] = [(clock(each.duration_s) if each.duration_s else "-", each.duration_s) for each in drives]
@@ -73,7 +85,7 @@ def _figure(name: str, drive: DriveResult) -> TableCell:
     return text, MISS_S if METRICS[name].unit == "seconds" and drive.metrics["episodes"] else None
 
 
-def _result(drive: DriveResult) -> str:
+def _result(drive: DriveResult, rules: Scoring) -> str:
     """In the words that a reader would filter by."""
     if drive.tally is None:
         words = ["broke" if drive.broke else "not driven" if drive.status == "error" else "no KSS"]
@@ -84,6 +96,11 @@ def _result(drive: DriveResult) -> str:
         words = [each for each in ("missed", "late", "in time") if each in answers]
         if drive.tally.false_alarms:
             words.append("false alarm")
+    if drive.closures:
+        kinds = zip(("closure missed", "false state", "state late"), drive.closures.failure_times_s(rules), strict=True)
+        words += [word for word, failures in kinds if failures] or (
+            ["states right"] if drive.closures.is_itemised else []
+        )
     if not all(check.passed for check in drive_checks(drive)):
         words.insert(0, "differs from the detector")
     return ", ".join(words) or "quiet"
@@ -97,8 +114,11 @@ def _timeline(results: Results, place: int, driven: Driven, leads: Leads, folder
     tracks = list(found.tracks)
     truth = outcome.truth(results.run.scoring) if outcome and outcome.levels is not None else None
     if results.comparison:
-        alarms = as_spans(leads.before[place].alarms if place in leads.before else drive.alarms)
-        tracks.append(other_track(f"baseline run, {baseline_name(results.comparison)}", alarms, truth, colour=3))
+        before = leads.before.get(place, drive)
+        track = other_track(
+            f"baseline run, {baseline_name(results.comparison)}", as_spans(before.alarms), truth, colour=3
+        )
+        tracks.append(with_states(track, before))
         if place in leads.setbacks:
             story.append(f"Against the baseline run, {leads.setbacks[place]}.")
     if outcome and outcome.alarms_without_faults is not None:

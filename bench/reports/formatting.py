@@ -52,7 +52,7 @@ def figure(metric: Metric, value: float | None, signed: bool = False) -> str:
             is_small = metric.worse == "higher" and 0 < abs(value) < 0.1  # of time in alarm, one point is much
             return f"{value:{sign}.1%}" if is_small else f"{value:{sign}.0%}"
         case "seconds":
-            return f"{value:+,.0f} s"
+            return f"{round(value, 2) + 0.0:+.2f} s" if metric.state else f"{value:+,.0f} s"
         case "count":
             return f"{value:{sign}.0f}"
     return f"{value:{sign}.2f}"
@@ -72,7 +72,7 @@ def _cell(metric: Metric, metrics: Metrics) -> str:
     if value is not None and metric.name in SHARES:
         part, whole = SHARES[metric.name]
         return f"{figure(metric, value)} ({metrics[part]}/{metrics[whole]})"
-    if metrics["episodes"] and metric.unit == "seconds" and value is None:
+    if metrics[metric.cases] and metric.unit == "seconds" and value is None:
         return "missed"
     return figure(metric, value)
 
@@ -140,6 +140,18 @@ def what_happened(drive: DriveResult) -> str:
     )
 
 
+def what_was_named(drive: DriveResult, rules: Scoring) -> list[str]:
+    """A sentence, if the drive had a closure to name or a false event, and the detector names states."""
+    if not (closures := drive.closures) or not (closures.is_itemised or drive.namings):
+        return []
+    found = [
+        f"{len(own.latencies_s)} of {own.closures} as {state}" for state, own in closures.states.items() if own.closures
+    ]
+    late = f" Named over {rules.closure_tolerance:g} s late: {count}." if (count := len(closures.late(rules))) else ""
+    detected = f"Closures detected: {', '.join(found)}.{late} " if found else ""
+    return [f"{detected}False states: {len(closures.false_events()) or 'none'}."]
+
+
 def _answer(episode: EpisodeResult) -> str:
     if episode.latency_s is None:
         return "missed"
@@ -175,7 +187,12 @@ def remarks(results: Results) -> list[str]:
     for drive in results.drives:
         lacking = [f"ran without {', '.join(drive.missing_channels)}"] if drive.missing_channels else []
         unrated = ["no KSS, so alarms only"] if drive.status == "ok" and drive.tally is None else []
-        for remark in [*drive.notices, *lacking, *unrated]:
+        unknown = (
+            ["the true eye closures are not known, so its states are not scored"]
+            if drive.namings and not drive.closures
+            else []
+        )
+        for remark in [*drive.notices, *lacking, *unrated, *unknown]:
             concerned[remark].append(drive.label)
     lines = budget_remarks(results)
     lines += [f"{who[0] if len(who) == 1 else f'{len(who)} drives'}: {what}" for what, who in concerned.items()]

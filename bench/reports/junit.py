@@ -3,9 +3,11 @@
 import json
 from xml.etree import ElementTree
 
+from ..scoring.metrics import Metrics
 from ..scoring.results import Results
 from .budget import left_out_by_scenario
 from .formatting import HEADLINE_METRICS, printable
+from .states import STATE_METRICS, shows_states
 from .worlds import by_world
 
 
@@ -19,11 +21,10 @@ def junit(results: Results) -> str:
     suite = _add(root, "testsuite", name="drowsebench", skipped=str(len(left_out)), **counts)
     worse = results.comparison.worse_drives if results.comparison else []
     setbacks = "\n".join(f"{each.label}: {each.how}\n  {each.replay}" for each in worse[:20])
-    if results.has_several_worlds:
+    if figures := _figures(results):
         properties = _add(suite, "properties")
-        for world, each in results.worlds.items():
-            for name in HEADLINE_METRICS:
-                _add(properties, "property", name=f"{world}: {name}", value=json.dumps(each.summary[name]))
+        for name, value in figures.items():
+            _add(properties, "property", name=name, value=json.dumps(value))
     for check in results.checks:
         case = _add(suite, "testcase", classname="gates", name=check.name)
         if not check.passed:
@@ -41,6 +42,15 @@ def junit(results: Results) -> str:
     ElementTree.indent(root)
     head = f'<?xml version="1.0" encoding="utf-8"?>\n<!-- made by {results.made_by} -->\n'
     return head + ElementTree.tostring(root, encoding="unicode") + "\n"
+
+
+def _figures(results: Results) -> Metrics:
+    """Those of each of several worlds, and those of states."""
+    of_states = STATE_METRICS if shows_states(results) else ()
+    if not results.has_several_worlds:
+        return {name: results.summary[name] for name in of_states}
+    names = (*HEADLINE_METRICS, *of_states)
+    return {f"{world}: {name}": each.summary[name] for world, each in results.worlds.items() for name in names}
 
 
 def _add(parent: ElementTree.Element, tag: str, text: str = "", **attributes: str) -> ElementTree.Element:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from ...pipeline.detector import STATES, State
 from ...scenarios.metrics import METRICS
 from ..scoring.checks import ChangedDrive, Check
 from ..scoring.differences import DELAY, Pair, pool_of
@@ -37,6 +38,10 @@ class Leads:
         """The drives of a scenario, of a world, or of both."""
         drives = ((place, self._drives[place]) for place in self.worst_first)
         return [place for place, each in drives if scenario in (None, each.scenario) and world in (None, each.world)]
+
+    def of_state(self, state: State) -> list[int]:
+        """Every drive, those with the most misses and false events of this state first."""
+        return sorted(self.worst_first, key=lambda place: -_state_failures(self._drives[place], [state]))
 
     def of_check(self, check: Check) -> list[int]:
         places = self.of_group(check.scenario, check.world)
@@ -80,7 +85,7 @@ def linked(table: ReportTable, results: Results) -> ReportTable:
 
 
 def _pair(before: ChangedDrive, drive: DriveResult) -> Pair:
-    old = drive.model_copy(update={"alarms": before.alarms, "tally": before.tally})
+    old = drive.model_copy(update={"alarms": before.alarms, "tally": before.tally, "closures": before.closures})
     return Pair(old=old.model_copy(update={"metrics": pool_of([old]).metrics()}), new=drive)
 
 
@@ -91,14 +96,20 @@ def _severity(drive: DriveResult) -> tuple[bool, float]:
         return has_failed, len(drive.alarms)
     late = [each.latency_s for each in drive.tally.episodes if not each.in_time]
     lateness = sum(10 if latency_s is None else 5 + min(latency_s / 600, 4) for latency_s in late)
-    return has_failed, lateness + 2 * drive.tally.false_alarms
+    return has_failed, lateness + 2 * drive.tally.false_alarms + _state_failures(drive, STATES)
+
+
+def _state_failures(drive: DriveResult, states: Iterable[State]) -> int:
+    """Misses and false events. There are none to tell drives apart by if the detector names no state."""
+    tallies = [drive.closures.states[state] for state in states] if drive.closures else []
+    return sum(len(each.results) - len(each.latencies_s) + len(each.false_events) for each in tallies)
 
 
 def _badness(name: str, drive: DriveResult) -> float:
     """More is worse. A drive without this figure comes last, unless that is for a miss."""
     metric, value = METRICS[name], drive.metrics[name]
     if value is None:
-        return math.inf if metric.unit == "seconds" and drive.metrics["episodes"] else -math.inf
+        return math.inf if metric.unit == "seconds" and drive.metrics[metric.cases] else -math.inf
     return value if metric.worse == "higher" else -value
 
 

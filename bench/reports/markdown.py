@@ -4,6 +4,7 @@ import re
 
 from ..scoring.results import Results
 from .formatting import ReportTable, headline, printable, reasons, remarks, standing
+from .states import microsleep_line
 from .tables import MOST_DRIVES, ddaw_line, tables
 
 _MOST_ROWS = 60  # a comment on GitHub holds 65,536 characters
@@ -26,7 +27,7 @@ def summary(results: Results) -> str:
         blocks.append(f"### Drives that got worse: {len(worse)}")
         for each in worse[:MOST_DRIVES]:
             blocks += _drive(f"{each.label}: {each.how}", each.replay)
-    return "\n\n".join(filter(str.strip, [*blocks, text(ddaw_line(results))])) + "\n"
+    return "\n\n".join(filter(str.strip, [*blocks, text(microsleep_line(results)), text(ddaw_line(results))])) + "\n"
 
 
 def table(content: ReportTable) -> str:

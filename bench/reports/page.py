@@ -17,6 +17,7 @@ from .hardware import costs_table, hardware_tables
 from .leads import Leads
 from .pages import Folded, Page, PagePart, PageSection, Paragraph, Reason, render
 from .pages.glossary import terms
+from .states import microsleep_line
 from .tables import comparison_table, ddaw_line, score_tables
 
 _MOST_REASONS = 5  # under the title; the table of checks has more
@@ -90,7 +91,7 @@ def _more_figures(results: Results, leads: Leads) -> list[PagePart]:
     world = weakest_world(results.worlds) if results.has_several_worlds else None
     tables = _filled(_beside_blind(results, leads), _confusion(results.in_world(world), world))
     parts: list[PagePart] = [Folded("More tables", tables)] if tables else []
-    return [Paragraph(line, "note"), *parts] if (line := ddaw_line(results)) else parts
+    return [*(Paragraph(line, "note") for line in (microsleep_line(results), ddaw_line(results)) if line), *parts]
 
 
 def _beside_blind(results: Results, leads: Leads) -> ReportTable:

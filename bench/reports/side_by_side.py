@@ -31,6 +31,7 @@ from .pages import (
 )
 from .pages.glossary import terms
 from .ranking import conclusions, differences_table, gap_words, groups_table, merit_meaning, ranking_table, reversals
+from .states import states_side_by_side
 from .sweeps import limit_conclusions, sweep_charts
 from .terminal import plain, print_table
 from .timelines import timeline
@@ -56,7 +57,9 @@ def write_side_by_side(
 
 def print_ranking(ranking: Ranking, variants: Mapping[str, Results], console: Console) -> None:
     console.print(plain(_headline(ranking, variants), "bold"))
-    print_table(ranking_table(ranking), console)
+    for table in (ranking_table(ranking), states_side_by_side(variants)):
+        if table.rows:
+            print_table(table, console)
     console.print()
     for remark in _remarks(variants):
         console.print(plain(f"Note: {remark}", "yellow"), soft_wrap=True)
@@ -87,7 +90,7 @@ def _remarks(variants: Mapping[str, Results]) -> list[str]:
 
 
 def _summary(ranking: Ranking, variants: Mapping[str, Results]) -> str:
-    tables = [ranking_table(ranking), differences_table(ranking)]
+    tables = [ranking_table(ranking), differences_table(ranking), states_side_by_side(variants)]
     if ranking.worlds:
         tables.append(groups_table("World", ranking.worlds, {}))
     blocks = [
@@ -123,8 +126,10 @@ def _page(
     compared = {label: variants[label] for label in overall}
     links = {label: Path(os.path.relpath(reports[label], folder)).as_posix() for label in variants if label in reports}
     own_reports = [PageLinks("Each variant's own report", links)] if links else []
+    states = states_side_by_side(variants)
     sections: dict[str, Sequence[PagePart]] = {
         "Ranking": [replace(ranking_table(ranking), title=""), *own_reports, *_gaps(ranking, overall)],
+        "Eye closures": [replace(states, title="")] if states.rows else [],
         "Sweep": sweep_charts(compared),
         "Trade-off": _trade_offs(compared),
         "By world": _groups("World", ranking.worlds, in_world),

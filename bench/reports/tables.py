@@ -8,6 +8,7 @@ from .causes import causes_table
 from .formatting import Emphasis, ReportTable, baseline_name, blind_name, cells, figure, interval_cells, labels
 from .hardware import hardware_tables
 from .leads import Leads
+from .states import shows_states, states_by_group, states_table
 from .worlds import by_world, outcome_in_words
 
 MOST_DRIVES = 10
@@ -26,7 +27,12 @@ def tables(results: Results) -> list[ReportTable]:
 
 
 def score_tables(results: Results, leads: Leads) -> list[ReportTable]:
-    found = [by_world(results) if results.has_several_worlds else _beside_timer(results), _metrics(results, leads)]
+    of_states = [states_table(results, leads), states_by_group(results, leads)]
+    if shows_states(results) and not results.summary["episodes"]:
+        found = [*of_states, _false_alarms(results)]
+    else:
+        first = by_world(results) if results.has_several_worlds else _beside_timer(results)
+        found = [first, _metrics(results, leads), *of_states]
     return [table for table in found if table.rows]
 
 
@@ -77,6 +83,14 @@ def _metrics(results: Results, leads: Leads) -> ReportTable:
     return ReportTable(title, ["", *labels()], rows, note, emphasis, drives)
 
 
+def _false_alarms(results: Results) -> ReportTable:
+    """All that there is to say of alarms where there is no episode."""
+    names = ["alert_hours", "false_alarms", "false_alarms_per_hour", "alarm_share_of_alert_time"]
+    rows = [["All drives", *cells(results.summary, names)]] if results.summary["alert_hours"] else []
+    title = "Alarms, in the worst world" if results.has_several_worlds else "Alarms"
+    return ReportTable(title, ["", *labels(names)], rows, "There was no episode of drowsiness to warn of.")
+
+
 def _unrated(results: Results) -> ReportTable:
     rows = [
         [
@@ -102,9 +116,10 @@ def comparison_table(results: Results, leads: Leads) -> ReportTable:
     shown.sort(key=lambda each: (each.passed is None, each.scenario is not None))
     excused = {(check.metric, check.scenario, check.world) for check in results.checks if check.excused}
     source = f", from {comparison.baseline_path}" if comparison.baseline_path else ""
+    answers = "Alarms or states" if shows_states(results) else "Alarms"
     note = (
         f"The baseline run is {baseline_name(comparison)}{source}. "
-        f"Alarms changed in {comparison.changed_drives} of {len(results.drives)} drives. "
+        f"{answers} changed in {comparison.changed_drives} of {len(results.drives)} drives. "
         "The delay is the median over the episodes that both runs warn of. "
         "A share changes by percentage points. Intervals resample drivers."
     )

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from ..scoring.results import Results
 from .formatting import ReportTable, headline, printable, reasons, remarks, standing
+from .states import microsleep_line
 from .tables import MOST_DRIVES, ddaw_line, tables
 
 _COLOURS = {"pass": "green", "fail": "red", "error": "red", "scored": "default"}
@@ -41,6 +42,8 @@ def print_summary(results: Results, console: Console) -> None:
         for each in worse[:MOST_DRIVES]:
             console.print(plain(f"{each.label}: {each.how}"), plain(f"\n  {each.replay}", "dim"), soft_wrap=True)
     console.print()
+    if line := microsleep_line(results):
+        console.print(plain(line))
     if results.ddaw and results.ddaw.passed is not None:
         console.print(plain(ddaw_line(results)))
     for remark in remarks(results):

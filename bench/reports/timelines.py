@@ -3,25 +3,30 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ...pipeline.detector import STATES
 from ...pipeline.signals import CHANNELS, Floats
 from ...scenarios import Scoring
 from ..outputs import command_line
+from ..scoring.checks import ChangedDrive
 from ..scoring.drive_results import DriveResult
-from ..scoring.outcome import EXCERPT_HZ, Outcome
+from ..scoring.outcome import EXCERPT_HZ, EYE_EXCERPT_HZ, Outcome
 from ..scoring.parity import Parity
 from ..scoring.run_record import Run
 from ..scoring.spans import joined, overlap, spans_of
+from ..scoring.states import scored_seconds
 from ..scoring.truth import UNSCORED, GroundTruth
 from .faults import fault_spans
-from .formatting import what_happened
+from .formatting import what_happened, what_was_named
 from .pages.timelines import Bookmark, DriveCommands, DriveTimeline, SignalPiece, SpanLane, SubjectTrack
 
 _MOST_BOOKMARKS = 5  # of each kind
+_MOST_STATE_BOOKMARKS = 2  # so that the eyelid is kept for each
 _LONGEST_TRACEBACK = 4000  # characters, from its end
 _LONGEST_SENTENCE = 2000
 
@@ -38,12 +43,16 @@ class Played:
 
     @property
     def badness(self) -> float:
-        """An episode without a timely warning weighs as much as four false alarms. Without a KSS, each alarm counts."""
+        """An episode without a timely warning weighs as much as four false alarms, or four states that are wrong.
+
+        Without a KSS, each alarm counts.
+        """
         if self.drive.status == "error":
             return math.inf
         if (tally := self.drive.tally) is None:
             return len(self.drive.alarms)
-        return 4 * sum(not each.in_time for each in tally.episodes) + tally.false_alarms
+        kinds = self.drive.closures.failure_times_s(self.run.scoring) if self.drive.closures else []
+        return 4 * sum(not each.in_time for each in tally.episodes) + tally.false_alarms + sum(map(len, kinds))
 
 
 def timeline(played: Sequence[Played]) -> DriveTimeline:
@@ -53,9 +62,12 @@ def timeline(played: Sequence[Played]) -> DriveTimeline:
     drive, outcome, rules = worst.drive, worst.outcome, worst.run.scoring
     bookmarks = _bookmarks(worst)
     if len(played) == 1:
-        story = [what_happened(drive)]
+        story = [what_happened(drive), *what_was_named(drive, rules)]
     else:
-        story = [f"{each.name}: {what_happened(each.drive)}" for each in played]
+        story = [
+            " ".join([f"{each.name}:", what_happened(each.drive), *what_was_named(each.drive, rules)])
+            for each in played
+        ]
         if bookmarks:
             story.append(f"The buttons go to the moments of {worst.name}.")
     return DriveTimeline(
@@ -65,7 +77,12 @@ def timeline(played: Sequence[Played]) -> DriveTimeline:
         kss_from_s=dict(sorted((drive.kss_from_s or {}).items())),
         drowsy_kss=rules.drowsy_kss,
         tracks=[_track(each, place) for place, each in enumerate(played) if each.drive.status == "ok"],
-        lanes=[*_truth_lanes(worst, rules), *_parting_lanes(drive), *(_event_lanes(outcome) if outcome else [])],
+        lanes=[
+            *_truth_lanes(worst, rules),
+            *_closure_lanes(worst),
+            *_parting_lanes(drive),
+            *(_event_lanes(outcome) if outcome else []),
+        ],
         signals=_signals(outcome) if outcome else [],
         bookmarks=bookmarks,
         traceback=next((each.drive.traceback for each in played if each.drive.traceback), "")[-_LONGEST_TRACEBACK:],
@@ -77,6 +94,18 @@ def other_track(name: str, alarms: Floats, truth: GroundTruth | None, colour: in
     """The alarms of another play of the drive, such as the baseline run's."""
     false_alarms = overlap(alarms, truth.alert_spans) if truth else np.empty((0, 2))
     return SubjectTrack(name=name, colour=colour, alarms=alarms, false_alarms=false_alarms)
+
+
+def with_states(track: SubjectTrack, drive: DriveResult | ChangedDrive) -> SubjectTrack:
+    if not drive.namings:
+        return track
+    named = {
+        state: as_spans([(start_s, end_s) for start_s, end_s, own in drive.namings if own == state]) for state in STATES
+    }
+    tallies = drive.closures.states if drive.closures else {}
+    return replace(
+        track, states=named, false_states={state: as_spans(own.false_events) for state, own in tallies.items()}
+    )
 
 
 def as_spans(pairs: Sequence[tuple[float, float]]) -> Floats:
@@ -100,13 +129,14 @@ def _view_command(run: Run, drive: DriveResult, folder: Path) -> str:
 def _track(played: Played, colour: int) -> SubjectTrack:
     alarms = as_spans(played.drive.alarms)
     counted = joined(as_spans([(each.start_s, each.end_s) for each in played.drive.false_alarms]))
-    return SubjectTrack(
+    track = SubjectTrack(
         name=played.name,
         colour=colour,
         alarms=alarms,
         false_alarms=overlap(alarms, counted),
         scores=played.outcome.scores if played.outcome else None,
     )
+    return with_states(track, played.drive)
 
 
 def _truth_lanes(played: Played, rules: Scoring) -> list[SpanLane]:
@@ -125,6 +155,23 @@ def _truth_lanes(played: Played, rules: Scoring) -> list[SpanLane]:
             "No KSS": spans_of(outcome.levels == UNSCORED),
         }
         lanes += [SpanLane(name=name, kind="unscored", spans=spans) for name, spans in unscored.items()]
+    return [lane for lane in lanes if len(lane.spans)]
+
+
+def _closure_lanes(played: Played) -> list[SpanLane]:
+    """Stored results hold only the closures that count, and only if the detector names states."""
+    closures, outcome = played.drive.closures, played.outcome
+    if closures is None:
+        return []
+    counted = as_spans([(each.start_s, each.end_s) for each in closures.states["microsleep"].results])
+    shut = counted if outcome is None or outcome.closures_s is None else outcome.closures_s
+    lanes = [SpanLane(name="Eyes shut", kind="closure", spans=shut)]
+    for state in STATES:
+        missed = as_spans([(each.start_s, each.end_s) for own, each in closures.misses() if own == state])
+        lanes.append(SpanLane(name=f"Missed as {state}", kind="missed", spans=missed))
+    if outcome and closures.is_itemised:
+        unscored = spans_of(~scored_seconds(outcome, played.run.scoring))
+        lanes.append(SpanLane(name="States are not scored", kind="unscored", spans=unscored))
     return [lane for lane in lanes if len(lane.spans)]
 
 
@@ -150,12 +197,21 @@ def _event_lanes(outcome: Outcome) -> list[SpanLane]:
 
 
 def _signals(outcome: Outcome) -> list[SignalPiece]:
-    if outcome.excerpts is None:
+    return [
+        *_pieces(outcome.eye_excerpts_s, outcome.eye_excerpts, outcome.eye_channels, EYE_EXCERPT_HZ),
+        *_pieces(outcome.excerpts_s, outcome.excerpts, outcome.excerpt_channels, EXCERPT_HZ),
+    ]
+
+
+def _pieces(
+    starts_s: Floats | None, excerpts: NDArray[np.floating] | None, channels: Sequence[str], rate_hz: int
+) -> list[SignalPiece]:
+    if starts_s is None or excerpts is None:
         return []
     return [
-        SignalPiece(channel=name, unit=CHANNELS[name].unit, start_s=start_s, rate_hz=EXCERPT_HZ, values=values)
-        for start_s, excerpt in zip(outcome.excerpts_s.tolist(), outcome.excerpts, strict=True)
-        for name, values in zip(outcome.excerpt_channels, excerpt, strict=True)
+        SignalPiece(channel=name, unit=CHANNELS[name].unit, start_s=start_s, rate_hz=rate_hz, values=values)
+        for start_s, excerpt in zip(starts_s.tolist(), excerpts, strict=True)
+        for name, values in zip(channels, excerpt, strict=True)
     ]
 
 
@@ -181,4 +237,13 @@ def _bookmarks(played: Played) -> list[Bookmark]:
         [Bookmark(what=f"Fault {kind}", time_s=at_s, tone="grey") for kind, at_s, end_s, _ in faults if at_s < end_s],
         [Bookmark(what="Alarm", time_s=at_s, tone="grey") for at_s, _ in drive.alarms if drive.tally is None],
     ]
+    if drive.closures:
+        missed, false, late = (
+            kind[:_MOST_STATE_BOOKMARKS] for kind in drive.closures.failure_times_s(played.run.scoring)
+        )
+        kinds += [
+            [Bookmark(what=f"Missed {state}", time_s=at_s, tone="bad") for state, at_s in missed],
+            [Bookmark(what=f"False {state}", time_s=at_s, tone="bad") for state, at_s in false],
+            [Bookmark(what=f"Late {state}", time_s=at_s, tone="warning") for state, at_s in late],
+        ]
     return sorted((each for kind in kinds for each in kind[:_MOST_BOOKMARKS]), key=lambda each: each.time_s)

@@ -50,4 +50,7 @@ def _answer(drive: DriveResult) -> str:
         return counted(len(drive.alarms), "alarm")
     episodes = drive.tally.episodes
     timely = f"{sum(each.in_time for each in episodes)}/{len(episodes)} in time, " if episodes else ""
-    return f"{timely}{drive.tally.false_alarms} false"
+    answer = f"{timely}{drive.tally.false_alarms} false"
+    if (closures := drive.closures) and (closures.is_itemised or drive.namings):
+        answer += f"; states: {len(closures.misses())} missed, {len(closures.false_events())} false"
+    return answer

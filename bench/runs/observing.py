@@ -18,7 +18,7 @@ from ..scoring.spans import spans_of
 from ..scoring.states import namings_of
 from ..scoring.truth import ground_truth, levels
 from ..subjects import Profile
-from .excerpts import excerpt_starts_s, excerpts
+from .excerpts import excerpt_starts_s, excerpts, with_eye_excerpts
 
 FLAT_S = 30  # a signal that stays the same for this long counts as lost
 
@@ -50,7 +50,9 @@ def observe(
     # A state, such as the indicator, says nothing of the driver by itself. It is a signal only to who reads no other.
     main = main_channels(profile)
     measured = [name for name in main if not CHANNELS[name].is_state] or main
-    return Outcome(
+    eyes = {name: signal for name, signal in received.items() if CHANNELS[name].group == "camera"}
+    others = {name: signal for name, signal in received.items() if name not in eyes}
+    outcome = Outcome(
         duration_s=end_s,
         alarms=alarms,
         levels=kss,
@@ -78,12 +80,13 @@ def observe(
         speeds_kmh=_speeds_kmh(drive),
         curvatures_per_m=route.curvature_per_m[::GRID_HZ].astype(np.float32) if route else None,
         excerpts_s=excerpts_s,
-        excerpts=excerpts(list(received.values()), excerpts_s),
-        excerpt_channels=list(received),
+        excerpts=excerpts(list(others.values()), excerpts_s),
+        excerpt_channels=list(others),
         missing_channels=[name for name in main if name not in drive.signals],
         notices=list(drive.notices),
         diagnostics=response.diagnostics,
     )
+    return with_eye_excerpts(outcome, eyes, rules)
 
 
 def _decisions(response: Response, profile: Profile) -> tuple[Floats, Flags]:

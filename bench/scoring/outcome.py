@@ -12,6 +12,7 @@ from ...scenarios import Scoring
 from .truth import GroundTruth, ground_truth
 
 EXCERPT_HZ = 16
+EYE_EXCERPT_HZ = 60
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,6 +45,30 @@ class ClosureTally:
     alarmed: int  # microsleeps with the alarm on
     alarmed_by_chance: float  # as many as would have, had they come at any other time of the drive
 
+    @property
+    def is_itemised(self) -> bool:
+        return any(each.results for each in self.states.values())
+
+    def misses(self) -> list[tuple[State, ClosureResult]]:
+        return [(state, x) for state, each in self.states.items() for x in each.results if x.latency_s is None]
+
+    def late(self, rules: Scoring) -> list[tuple[State, ClosureResult]]:
+        """Those that were detected beyond the tolerance, the latest first."""
+        found = [(state, x) for state, each in self.states.items() for x in each.results]
+        late = [(state, x) for state, x in found if (x.latency_s or 0) > rules.closure_tolerance]
+        return sorted(late, key=lambda pair: -(pair[1].latency_s or 0))
+
+    def false_events(self) -> list[tuple[State, float, float]]:
+        return [(state, *span) for state, each in self.states.items() for span in each.false_events]
+
+    def failure_times_s(self, rules: Scoring) -> list[list[tuple[State, float]]]:
+        """When each missed closure qualified, when each false event began, and when each late closure qualified."""
+        return [
+            [(state, each.start_s + rules.closure_s(state)) for state, each in self.misses()],
+            [(state, start_s) for state, start_s, _ in self.false_events()],
+            [(state, each.start_s + rules.closure_s(state)) for state, each in self.late(rules)],
+        ]
+
     def only_counts(self) -> "ClosureTally":
         """For a detector that names no state. It misses every closure, so a list of them would say nothing."""
         return replace(self, states={state: StateTally(each.closures) for state, each in self.states.items()})
@@ -63,7 +87,7 @@ def closure_tally(outcome: Outcome, rules: Scoring, idle: Flags | None = None) -
     if (closures := outcome.closures_s) is None:
         return None
     namings = np.empty((0, 3)) if outcome.namings is None else outcome.namings
-    scored = _scored_seconds(outcome, rules)
+    scored = scored_seconds(outcome, rules)
     scored_spans = spans_of(scored)
     states, detections = {}, np.empty((0, 2))
     for state in reversed(STATES):  # a deeper state that is right also detects the lighter ones
@@ -88,7 +112,7 @@ def closure_tally(outcome: Outcome, rules: Scoring, idle: Flags | None = None) -
     )
 
 
-def _scored_seconds(outcome: Outcome, rules: Scoring) -> Flags:
+def scored_seconds(outcome: Outcome, rules: Scoring) -> Flags:
     """For each whole second, whether states count in it. A speed that is unknown or lost is not slow."""
     count = int(outcome.duration_s)
     scored: Flags = np.arange(count) >= rules.warm_up

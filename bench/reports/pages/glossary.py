@@ -24,6 +24,11 @@ def terms(rules: Scoring) -> dict[str, str]:
         "Balanced accuracy": "The mean of two shares: drowsy time with the alarm on, and alert time with it off. "
         "Guessing gets 50%.",
         "AUC": "The chance that a drowsy second scores higher than an alert one. Guessing gets 0.5.",
+        "Closure": "A time for which the eyes are truly shut. It qualifies as a microsleep after "
+        f"{_time(rules.microsleep)}, as sleep after {_time(rules.sleep)} and as unresponsive after "
+        f"{_time(rules.unresponsive)}, from {rules.closure_speed_kmh:g} km/h.",
+        "State": f"What the detector calls a closure. It is false if it comes over {_time(rules.closure_tolerance)} "
+        f"too early, without a closure, twice in one, or stays over {_time(rules.state_hold)} after the eyes open.",
         "95% interval": "How far a figure could move with other drivers. It comes from resampling these drivers.",
         "Blind baseline": "A detector that reads no signal, which yours has to beat. The best timer warns at fixed "
         "times, and the regular one at even gaps, both as often falsely as yours. The best clock stays on from a fixed "

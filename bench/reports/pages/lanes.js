@@ -4,6 +4,8 @@
 const SPAN_STYLES = {
   episode: { style: "half colour-warning", legend: "Episode, from its onset" },
   "in time": { style: "half colour-good", legend: "A warning here is in time" },
+  closure: { style: "half colour-ink", legend: "Eyes truly shut" },
+  missed: { style: "half colour-bad", legend: "Missed closure" },
   unscored: { style: "half colour-6", legend: "Not scored" },
   event: { style: "half colour-grey", legend: "Event" },
   fault: { style: "half colour-4", legend: "Fault" },
@@ -11,6 +13,8 @@ const SPAN_STYLES = {
 };
 const FALSE_ALARM_STYLE = "solid colour-bad";
 const DROWSY_STYLE = "pale colour-warning";
+
+const isOfEyes = lane => ["closure", "missed"].includes(lane.kind);
 
 function drawSpans(box, spans, style) {
   const shapes = spans
@@ -26,6 +30,7 @@ function drawSpans(box, spans, style) {
 // `slack` widens each span, so that one which is a pixel wide can be pointed at.
 const spanAt = (spans, time, slack) => spans.find(([start, end]) => time >= start - slack && time < end + slack);
 const spanText = ([start, end]) => `${clockText(start)} to ${clockText(end)}`;
+const briefSpanText = ([start, end]) => `${clockText(start)}${(start % 1).toFixed(2).slice(1)} for ${(end - start).toFixed(2)} s`;
 
 function drawRange(box, low, high) {
   const digits = clamp(Math.ceil(Math.log10(Math.abs(high) / (high - low) || 1)) + 2, 3, 6);
@@ -119,6 +124,30 @@ function alarmLane(track, isAlone) {
   };
 }
 
+// A deeper state stands taller.
+function stateLane(track, isAlone) {
+  const [states, whose] = [Object.keys(track.states), isAlone ? "" : ` of ${track.name}`];
+  return {
+    name: isAlone ? "State" : `State: ${track.name}`,
+    height: 24,
+    draw(box) {
+      states.forEach((state, place) => {
+        const own = { ...box, top: box.bottom - ((place + 1) * (box.bottom - box.top)) / states.length };
+        drawSpans(own, track.states[state], `state solid ${colourClass(track.colour)}`);
+        drawSpans(own, track.false_states[state] ?? [], `false-state ${FALSE_ALARM_STYLE}`);
+      });
+    },
+    describe(time, slack) {
+      const said = (spans, word) =>
+        states.flatMap(state => {
+          const span = spanAt(spans[state] ?? [], time, slack);
+          return span ? [`${word} ${state}${whose}, ${briefSpanText(span)}`] : [];
+        });
+      return said(track.false_states, "False").at(-1) ?? said(track.states, "Named").at(-1);
+    },
+  };
+}
+
 function spanLane({ name, kind, spans, detail }) {
   return {
     name,
@@ -126,7 +155,7 @@ function spanLane({ name, kind, spans, detail }) {
     draw: box => drawSpans(box, spans, SPAN_STYLES[kind].style),
     describe(time, slack) {
       const span = spanAt(spans, time, slack);
-      return span && `${name}, ${spanText(span)}${detail ? `: ${detail}` : ""}`;
+      return span && `${name}, ${(isOfEyes({ kind }) ? briefSpanText : spanText)(span)}${detail ? `: ${detail}` : ""}`;
     },
   };
 }
@@ -145,6 +174,8 @@ function signalLanes(signals, from, to) {
   return signals.length ? [{ name: "Signals kept", height: 12, draw, describe: () => "" }] : [];
 }
 
+const namesStates = track => Object.keys(track.states).length > 0;
+
 function lanesOf(drive, from, to) {
   const isTruth = lane => ["episode", "in time"].includes(lane.kind);
   const isInView = lane => lane.spans.some(([start, end]) => end >= from && start <= to);
@@ -153,17 +184,20 @@ function lanesOf(drive, from, to) {
     ...drive.lanes.filter(isTruth).map(spanLane),
     ...drive.tracks.map(track => alarmLane(track, drive.tracks.length === 1)),
     ...scoreLanes(drive),
+    ...drive.lanes.filter(lane => isOfEyes(lane) && (lane.kind === "closure" || isInView(lane))).map(spanLane),
+    ...drive.tracks.filter(namesStates).map(track => stateLane(track, drive.tracks.length === 1)),
     ...signalLanes(drive.signals, from, to),
-    ...drive.lanes.filter(lane => !isTruth(lane) && isInView(lane)).map(spanLane),
+    ...drive.lanes.filter(lane => !isTruth(lane) && !isOfEyes(lane) && isInView(lane)).map(spanLane),
   ];
 }
 
 // The name and style of each colour in a drive's lanes.
 function legendOf(drive) {
+  const falseName = drive.tracks.some(namesStates) ? "False alarm or state" : "False alarm";
   const kinds = [...new Set(drive.lanes.map(lane => lane.kind))];
   return [
     ...drive.tracks.map(track => [track.name, `solid ${colourClass(track.colour)}`]),
-    ...(Object.keys(drive.kss_from_s).length ? [["False alarm", FALSE_ALARM_STYLE], ["Drowsy", DROWSY_STYLE]] : []),
+    ...(Object.keys(drive.kss_from_s).length ? [[falseName, FALSE_ALARM_STYLE], ["Drowsy", DROWSY_STYLE]] : []),
     ...kinds.map(kind => [SPAN_STYLES[kind].legend, SPAN_STYLES[kind].style]),
   ];
 }

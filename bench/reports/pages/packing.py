@@ -59,6 +59,8 @@ def _in_steps(timeline: DriveTimeline, step_s: int) -> dict[str, Any]:
         | {
             "alarms": spans(track.alarms),
             "false_alarms": spans(track.false_alarms),
+            "states": {state: spans(rows) for state, rows in track.states.items()},
+            "false_states": {state: spans(rows) for state, rows in track.false_states.items()},
             "scores": None if track.scores is None else _rounded(_highest(track.scores, step_s)),
         }
         for track in timeline.tracks

@@ -20,6 +20,8 @@ class SubjectTrack:
     alarms: Floats  # rows of start and end
     false_alarms: Floats  # the parts of them that lie in alert time
     scores: Floats | None = None  # each second, NaN where there was none
+    states: Mapping[str, Floats] = field(default_factory=dict)  # the spans of each that it named, from the lightest
+    false_states: Mapping[str, Floats] = field(default_factory=dict)  # the parts of them that are false
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -27,7 +29,7 @@ class SpanLane:
     """The times of one kind of event or fault. Each kind has a lane of its own, so that no name covers another."""
 
     name: str
-    kind: Literal["episode", "in time", "unscored", "event", "fault", "parting"]
+    kind: Literal["episode", "in time", "closure", "missed", "unscored", "event", "fault", "parting"]
     spans: Floats
     detail: str = ""
 
