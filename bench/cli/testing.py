@@ -156,8 +156,11 @@ def _run_side_by_side(
 @app.command()
 def score(
     kss: Annotated[str, typer.Option(metavar="FILE|KSS", help="CSV of time_s,kss, or one rating for the drive: 3.")],
-    alarms: Annotated[Path, typer.Option(metavar="FILE", help="CSV of start_s,end_s.")],
+    alarms: Annotated[Path, typer.Option(metavar="FILE", help="CSV of start_s,end_s, and with --closures also state.")],
     out: shell.Folder = Path("out"),
+    closures: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="CSV of start_s,end_s of true eye closures.")
+    ] = None,
     duration: Annotated[str | None, typer.Option(metavar="TIME", help="Unless given, the last KSS row.")] = None,
     scoring: shell.Rules = None,
     require: shell.Requirements = None,
@@ -166,7 +169,9 @@ def score(
     from ..runs import outside
 
     duration_s = time_option("--duration", duration)
-    results = outside.score(kss, alarms, out, duration_s=duration_s, scoring=scoring or (), require=require or ())
+    results = outside.score(
+        kss, alarms, out, closures=closures, duration_s=duration_s, scoring=scoring or (), require=require or ()
+    )
     show(results, out)
     raise typer.Exit(results.exit_status)
 

@@ -20,7 +20,7 @@ from .faults import fault_story
 from .formatting import ReportTable, baseline_name, cells, clock
 from .leads import Leads
 from .pages import DriveList, DriveTimeline
-from .states import shows_states
+from .states import is_only_of_states, shows_states
 from .timelines import Played, as_spans, other_track, timeline, with_states
 
 _METRICS = ("in_time_rate", "latency_median_s", "false_alarms", "false_alarms_per_hour")
@@ -54,10 +54,9 @@ def _columns(results: Results, leads: Leads) -> dict[str, list[TableCell]]:
         "Drive": _words(each.label for each in drives),
         "Result": _words(_result(each, results.run.scoring) for each in drives),
     }
-    has_states = shows_states(results)
-    for name in _METRICS if results.summary["episodes"] or not has_states else ["false_alarms"]:
+    for name in ["false_alarms"] if is_only_of_states(results) else _METRICS:
         columns[METRICS[name].label] = [_figure(name, each) for each in drives]
-    if has_states:
+    if shows_states(results):
         for state in STATES:
             columns[f"Detected as {state}"] = [_figure(f"{state}_detected_rate", each) for each in drives]
         counts = [len(each.closures.false_events()) if each.closures else None for each in drives]

@@ -17,7 +17,7 @@ from .hardware import costs_table, hardware_tables
 from .leads import Leads
 from .pages import Folded, Page, PagePart, PageSection, Paragraph, Reason, render
 from .pages.glossary import terms
-from .states import microsleep_line
+from .states import is_only_of_states, microsleep_line
 from .tables import comparison_table, ddaw_line, score_tables
 
 _MOST_REASONS = 5  # under the title; the table of checks has more
@@ -70,6 +70,8 @@ def _reasons(results: Results, leads: Leads) -> list[Reason]:
 
 def _causes(results: Results) -> list[PagePart]:
     if results.causes is None or not results.baselines:
+        return []
+    if is_only_of_states(results) and not results.causes.findings:
         return []
     found = [Reason(cause_sentence(cause), cause.drives) for cause in results.causes.findings]
     return [*found, Paragraph(causes_note(results), "note" if found else "plain")]

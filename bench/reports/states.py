@@ -25,10 +25,15 @@ def shows_states(results: Results) -> bool:
     return results.summary["closure_hours"] is not None and (results.names_states or is_asked)
 
 
+def is_only_of_states(results: Results) -> bool:
+    """Without an episode, most of what a report says of alarms would be empty."""
+    return shows_states(results) and not results.summary["episodes"]
+
+
 def states_table(results: Results, leads: Leads) -> ReportTable:
     if not shows_states(results):
         return ReportTable("", [], [])
-    rows, emphasis, drives = [], dict[int, Emphasis](), {}
+    rows, emphasis, drives = list[list[str]](), dict[int, Emphasis](), {}
     for state in STATES:
         emphasis[len(rows)], drives[len(rows)] = "total", leads.of_state(state)
         rows.append([state, *cells(results.summary, _names(state))])

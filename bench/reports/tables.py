@@ -8,7 +8,7 @@ from .causes import causes_table
 from .formatting import Emphasis, ReportTable, baseline_name, blind_name, cells, figure, interval_cells, labels
 from .hardware import hardware_tables
 from .leads import Leads
-from .states import shows_states, states_by_group, states_table
+from .states import is_only_of_states, shows_states, states_by_group, states_table
 from .worlds import by_world, outcome_in_words
 
 MOST_DRIVES = 10
@@ -28,7 +28,7 @@ def tables(results: Results) -> list[ReportTable]:
 
 def score_tables(results: Results, leads: Leads) -> list[ReportTable]:
     of_states = [states_table(results, leads), states_by_group(results, leads)]
-    if shows_states(results) and not results.summary["episodes"]:
+    if is_only_of_states(results):
         found = [*of_states, _false_alarms(results)]
     else:
         first = by_world(results) if results.has_several_worlds else _beside_timer(results)
@@ -37,7 +37,7 @@ def score_tables(results: Results, leads: Leads) -> list[ReportTable]:
 
 
 def ddaw_line(results: Results) -> str:
-    if results.ddaw is None:
+    if results.ddaw is None or (is_only_of_states(results) and results.ddaw.passed is None):
         return ""
     world, part = next((name, part) for name, part in results.by_world().items() if part.ddaw == results.ddaw)
     line = _ddaw_line(results.ddaw, part.summary["false_alarms_per_hour"])
@@ -88,7 +88,8 @@ def _false_alarms(results: Results) -> ReportTable:
     names = ["alert_hours", "false_alarms", "false_alarms_per_hour", "alarm_share_of_alert_time"]
     rows = [["All drives", *cells(results.summary, names)]] if results.summary["alert_hours"] else []
     title = "Alarms, in the worst world" if results.has_several_worlds else "Alarms"
-    return ReportTable(title, ["", *labels(names)], rows, "There was no episode of drowsiness to warn of.")
+    note = "There was no episode of drowsiness. Alarms go by the KSS, so one at an alert driver's closure is false."
+    return ReportTable(title, ["", *labels(names)], rows, note)
 
 
 def _unrated(results: Results) -> ReportTable:

@@ -26,7 +26,7 @@ from .formatting import what_happened, what_was_named
 from .pages.timelines import Bookmark, DriveCommands, DriveTimeline, SignalPiece, SpanLane, SubjectTrack
 
 _MOST_BOOKMARKS = 5  # of each kind
-_MOST_STATE_BOOKMARKS = 2  # so that the eyelid is kept for each
+_MOST_STATE_BOOKMARKS = 3  # of each kind; the eyelid is kept for that many
 _LONGEST_TRACEBACK = 4000  # characters, from its end
 _LONGEST_SENTENCE = 2000
 

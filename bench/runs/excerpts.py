@@ -16,7 +16,7 @@ from ..scoring.truth import GroundTruth
 BEFORE_S, AFTER_S = 30, 10  # a detector answers to what came before
 MOST_EXCERPTS = 4  # of one drive; each takes 2.6 kB a channel
 EYES_BEFORE_S, EYES_AFTER_S = 10, 10  # the camera's channels keep their own rate, which shows a blink
-MOST_EYE_EXCERPTS = 6  # each takes 2.4 kB a channel
+MOST_EYE_EXCERPTS = 9  # each takes 2.4 kB a channel
 
 
 def excerpt_starts_s(
@@ -48,9 +48,9 @@ def with_eye_excerpts(outcome: Outcome, eyes: Mapping[str, Signal], rules: Scori
         moments_s += outcome.closures_s[np.argsort(-np.diff(outcome.closures_s).ravel())[:1], 0].tolist()
     length_s, starts_s = EYES_BEFORE_S + EYES_AFTER_S, list[float]()
     for moment_s in moments_s:
-        if not any(start_s + 1 <= moment_s < start_s + length_s - 1 for start_s in starts_s):
+        if not any(start_s + 6 <= moment_s < start_s + length_s - 4 for start_s in starts_s):
             starts_s.append(float(max(int(min(moment_s - EYES_BEFORE_S, outcome.duration_s - length_s)), 0)))
-    kept_s = np.array(starts_s[:MOST_EYE_EXCERPTS])
+    kept_s = np.array(list(dict.fromkeys(starts_s))[:MOST_EYE_EXCERPTS])
     pieces = excerpts(list(eyes.values()), kept_s, length_s, EYE_EXCERPT_HZ).astype(np.float16)
     return replace(outcome, eye_excerpts_s=kept_s, eye_excerpts=pieces, eye_channels=list(eyes))
 

@@ -1,11 +1,11 @@
 """Score alarms that were raised elsewhere, from two CSV files."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from ...pipeline.signals import Floats
 from ...scenarios import MAX_DURATION_S, InputError, Scoring
 from ...scenarios.suite import rescored
 from ...scenarios.tables import read_kss_rows, read_table
@@ -21,6 +21,7 @@ from ..scoring.run_record import Run, versions
 from ..scoring.spans import joined, overlap, spans_of
 from ..scoring.truth import levels
 from .folder import held
+from .outside_states import namings_in, read_closures, spans_in
 
 
 def score(
@@ -28,16 +29,18 @@ def score(
     alarms: str | Path,
     out: str | Path | None = None,
     *,
+    closures: str | Path | None = None,
     duration_s: float | None = None,
     scoring: Sequence[str] = (),
     require: Sequence[str] = (),
 ) -> Results:
     """`kss` is a file of `time_s,kss` or a constant rating, and `alarms` a file of `start_s,end_s`.
 
-    The drive ends at `duration_s`, or at the last rating.
+    The drive ends at `duration_s`, or at the last rating. With `closures`, a file of the true ones as `start_s,end_s`,
+    the alarms' column `state` is scored too.
     """
     alarms = Path(alarms)
-    driven = [_drive_of(rating_or_file(kss), alarms, duration_s)]
+    driven = [_with_states(_drive_of(rating_or_file(kss), alarms, duration_s), closures, alarms)]
     rules = rescored(Scoring(), scoring)
     record = Run(
         detector=alarms.name, detector_hash=hash_files([alarms]), seed=None, scoring=rules, versions=versions()
@@ -50,6 +53,18 @@ def score(
             write_reports(results, Path(out), driven)
             journal.finish()
     return results
+
+
+def _with_states(drive: Driven, closures: str | Path | None, alarms: Path) -> Driven:
+    outcome = drive.outcome
+    assert isinstance(outcome, Outcome)
+    table = read_table(alarms, ("start_s", "end_s"), text=("state",))
+    if closures is None:
+        unread = ["the column state is scored only with --closures"] if "state" in table.written else []
+        return replace(drive, outcome=replace(outcome, notices=[*outcome.notices, *unread]))
+    end_s = outcome.duration_s
+    outcome = replace(outcome, closures_s=read_closures(Path(closures), end_s), namings=namings_in(table, end_s))
+    return replace(drive, digest=hash_files([Path(closures)], drive.digest), outcome=outcome)
 
 
 def _drive_of(kss: Path | float, alarms: Path, duration_s: float | None) -> Driven:
@@ -72,7 +87,7 @@ def _drive_of(kss: Path | float, alarms: Path, duration_s: float | None) -> Driv
     if unscored.all():
         raise InputError(f"{kss}: its ratings start at {reports[0, 0]:g} s, and the drive ends at {end_s:g} s")
 
-    rows = _read_alarms(alarms)
+    rows = spans_in(read_table(alarms, ("start_s", "end_s")))
     spans = overlap(joined(rows), np.array([[0, end_s]]))
     if len(rows) > 1 and not len(overlap(spans, spans_of(~unscored))):
         raise InputError(
@@ -92,12 +107,3 @@ def _drive_of(kss: Path | float, alarms: Path, duration_s: float | None) -> Driv
         notices=notices,
     )
     return Driven(scenario=name, driver=None, digest=digest, outcome=outcome)
-
-
-def _read_alarms(path: Path) -> Floats:
-    """Rows of start and end, as the file has them."""
-    table = read_table(path, ("start_s", "end_s"))
-    starts_s, ends_s = table.columns["start_s"], table.columns["end_s"]
-    table.require("start_s", (starts_s >= 0) & (starts_s <= MAX_DURATION_S), "seconds from the start, up to 48 hours")
-    table.require("end_s", ends_s > starts_s, "a time after start_s")
-    return np.column_stack([starts_s, ends_s])

@@ -72,11 +72,15 @@ def compare_results(
     usual = USUAL_TOLERANCES | (STATE_TOLERANCES if baseline.names_states or results.names_states else {})
     rules, tolerances = results.run.scoring, {**usual, **given}
     pairs = _paired(baseline, results)
-    found, checks = [], []
+    found, checks, failed = [], [], set[tuple[str, str | None]]()
     for difference, members in _all_differences(pairs, tolerances):
+        if COMPARED[difference.metric].state and (difference.metric, None) in failed:
+            continue  # it has failed overall, and each scenario would only say so again
         if difference.metric in tolerances:
             checks.append(regressions.within_tolerance(difference, tolerances[difference.metric], members, rules))
             difference = difference.model_copy(update={"passed": checks[-1].passed})
+            if not difference.passed:
+                failed.add((difference.metric, difference.scenario))
         found.append(difference)
     overall = {each.metric: each for each in found if each.scenario is None}
     checks += _not_compared(pairs, overall, usual, given, exact)

@@ -1,6 +1,7 @@
 """One drive's named states against its true eye closures, as counts that add up over drives."""
 
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,16 +63,25 @@ class ClosureTally:
         return [(state, *span) for state, each in self.states.items() for span in each.false_events]
 
     def failure_times_s(self, rules: Scoring) -> list[list[tuple[State, float]]]:
-        """When each missed closure qualified, when each false event began, and when each late closure qualified."""
-        return [
+        """When each missed closure qualified, when each false event began, and when each late closure qualified.
+
+        In each list the states take turns, so that its first few show them all.
+        """
+        kinds = [
             [(state, each.start_s + rules.closure_s(state)) for state, each in self.misses()],
             [(state, start_s) for state, start_s, _ in self.false_events()],
             [(state, each.start_s + rules.closure_s(state)) for state, each in self.late(rules)],
         ]
+        return [_in_turn(kind) for kind in kinds]
 
     def only_counts(self) -> "ClosureTally":
         """For a detector that names no state. It misses every closure, so a list of them would say nothing."""
         return replace(self, states={state: StateTally(each.closures) for state, each in self.states.items()})
+
+
+def _in_turn(moments: list[tuple[State, float]]) -> list[tuple[State, float]]:
+    by_state = [[each for each in moments if each[0] == state] for state in STATES]
+    return [each for turn in zip_longest(*by_state) for each in turn if each]
 
 
 def namings_of(time_s: Floats, depth: NDArray[np.int8], end_s: float) -> Floats:
@@ -97,7 +107,9 @@ def closure_tally(outcome: Outcome, rules: Scoring, idle: Flags | None = None) -
         false_events = in_pieces(overlap(false, scored_spans), FALSE_EVENT_SPAN_S)
         states[state] = StateTally(
             closures=len(counted),
-            results=tuple(_closure_result(*closure, state, detections, rules) for closure in counted.tolist()),
+            results=tuple(
+                _closure_result(start_s, end_s, state, detections, rules) for start_s, end_s in counted.tolist()
+            ),
             false_events=tuple((start_s, end_s) for start_s, end_s in false_events.tolist()),
         )
     microsleeps = _counted(closures, "microsleep", scored, rules)

@@ -29,8 +29,11 @@ class Table:
         self.written[column].require(valid, allowed)
 
 
-def read_table(path: Path, required: Collection[str]) -> Table:
-    """The named columns. One whose name ends in `_s` may be in any unit of time, and comes back in seconds."""
+def read_table(path: Path, required: Collection[str], text: Collection[str] = ()) -> Table:
+    """The named columns. One whose name ends in `_s` may be in any unit of time, and comes back in seconds.
+
+    Those of `text` may be absent, and are only in `written`.
+    """
 
     def unit(heading: str, name: str) -> str | None:
         return unit_in(heading, name.removesuffix("_s"), TIME_UNITS)
@@ -45,9 +48,10 @@ def read_table(path: Path, required: Collection[str]) -> Table:
         if len(found) > 1:
             raise InputError(f"{path}: two columns give {name}; keep one")
         indexes += found
-    written = dict(zip(required, sheet.columns(indexes), strict=True))
+    of_text = {plain(heading): index for index, heading in enumerate(sheet.headings) if plain(heading) in text}
+    written = dict(zip([*required, *of_text], sheet.columns([*indexes, *of_text.values()]), strict=True))
     columns = {}
-    for (name, column), index in zip(written.items(), indexes, strict=True):
+    for (name, column), index in zip(written.items(), indexes, strict=False):
         units = {unit(column.heading, name) or "", plain(sheet.units[index])} - {""}
         columns[name] = _seconds(column, name, units) if name.endswith("_s") else column.numbers()
     return Table(columns, written)

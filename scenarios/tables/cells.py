@@ -55,6 +55,10 @@ class Column:
             line = self.cells.index[row]
             raise InputError(f"{self.file}: line {line}: {self.heading}: got {given}; allowed: {allowed}")
 
+    def words(self) -> list[str]:
+        """The cells as text, and "" where one is empty."""
+        return list(_stripped(self.cells).fillna(""))
+
     def numbers(self) -> NDArray[np.float64]:
         """The cells as numbers, and NaN where one is empty."""
         import pandas as pd

@@ -79,7 +79,7 @@ def _prose_columns(table: ReportTable) -> list[int]:
 
 
 def _are_words(cells: Sequence[str]) -> bool:
-    text = "".join(cells)
+    text = "".join(cell for cell in cells if cell != "missed")  # that stands for a latency
     return any(map(str.isalpha, text)) and not any(map(str.isdigit, text))
 
 

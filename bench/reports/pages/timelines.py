@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ....pipeline.detector import State
 from ....pipeline.signals import Floats
 from .charts import Colour
 
@@ -20,8 +21,8 @@ class SubjectTrack:
     alarms: Floats  # rows of start and end
     false_alarms: Floats  # the parts of them that lie in alert time
     scores: Floats | None = None  # each second, NaN where there was none
-    states: Mapping[str, Floats] = field(default_factory=dict)  # the spans of each that it named, from the lightest
-    false_states: Mapping[str, Floats] = field(default_factory=dict)  # the parts of them that are false
+    states: Mapping[State, Floats] = field(default_factory=dict)  # the spans of each that it named, from the lightest
+    false_states: Mapping[State, Floats] = field(default_factory=dict)  # the parts of them that are false
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

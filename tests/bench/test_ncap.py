@@ -1,0 +1,71 @@
+"""The suite ncap, with a plain timer of the eyelid and copies of it that each have one flaw."""
+
+import numpy as np
+import pytest
+
+from drowsebench import bench
+from drowsebench.scenarios import load_suite
+from drowsebench.synth import simulate
+
+TIMER = """
+    from drowsebench.pipeline import Decision
+
+    class Timer:
+        channels = ("eyelid", "eye_quality")
+        step_s = window_s = 0.1
+
+        def __init__(self, late_s=0.0, shut=0.2, quality=0.3):
+            self.late_s, self.shut, self.quality, self.shut_s = late_s, shut, quality, 0.0
+
+        def update(self, block):
+            is_shut = block["eyelid"].max() < self.shut and block["eye_quality"].min() >= self.quality
+            self.shut_s = self.shut_s + self.step_s if is_shut else 0.0
+            limits_s = {"unresponsive": 6, "sleep": 3, "microsleep": 1}
+            reached = [state for state, limit_s in limits_s.items() if self.shut_s > limit_s + self.late_s - 0.05]
+            return Decision(False, state=reached[0] if reached else None)
+    """
+
+
+@pytest.fixture
+def timer(write):
+    return f"{write('timer.py', TIMER)}:Timer"
+
+
+@pytest.mark.parametrize(
+    ("params", "failed"),
+    [
+        ({}, None),
+        ({"late_s": 0.5}, "sleep_latency_p90_s"),
+        ({"late_s": -0.5}, "unresponsive_false_per_hour"),
+        ({"shut": 0.5}, "sleep_false_per_hour"),  # takes a glance down for a closure
+        ({"quality": 0}, "unresponsive_false_per_hour"),  # and a lost face
+    ],
+)
+def test_each_flaw_fails_it(timer, params, failed):
+    results = bench.run("ncap", detector=timer, params=params, drivers=1, jobs=1)
+    failures = [check.metric for check in results.checks if not check.passed]
+    assert failed in failures if failed else results.verdict == "pass"
+
+
+def test_a_detector_without_eyes_is_scored_on_the_same_closures_and_fails(timer):
+    with_eyes, without = (bench.run("ncap", detector=each, drivers=1, jobs=1) for each in (timer, "steering"))
+    assert without.summary["sleep_closures"] == with_eyes.summary["sleep_closures"] > 15
+    assert without.summary["sleep_detected_rate"] == 0 and without.verdict == "fail"
+
+
+def test_the_closures_lie_on_both_sides_of_each_limit_at_times_that_differ():
+    for scenario in load_suite("ncap").scenarios[:4]:
+        one, other = (simulate(scenario, driver=driver).truth.closures_s for driver in (0, 1))
+        assert {0.7, 1.3, 2.7, 3.3, 5.7, 6.3, 13} <= set(np.diff(one).ravel().round(6))
+        assert np.ptp(one[:, 0] - other[:, 0]) > 2
+
+
+@pytest.mark.slow
+def test_the_page_leads_from_a_false_state_to_the_eyelid(timer, tmp_path, open_page):
+    out = tmp_path / "out"
+    bench.run("ncap", detector=timer, params={"quality": 0}, only="ncap-lost-camera", drivers=1, jobs=1, out=out)
+    page = open_page(out / "report.html", width=390)
+    page.one(".moment", "False sleep").click()
+    assert page.all(".false-state") and page.width <= 390
+    readout = page.texts("article .readout")[0]
+    assert "False sleep" in readout and "eyelid 0" in readout and "face-lost" in readout
