@@ -20,7 +20,8 @@ from drowsebench.scenarios.world.manual import with_current_tables
 ROOT = Path(__file__).parents[1]
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted((ROOT / "docs").glob("*.md")))]
 LONG_GUIDES = [
-    pytest.param(page, marks=pytest.mark.slow) for page in ("test-your-detector", "ci", "worlds", "side-by-side")
+    pytest.param(page, marks=pytest.mark.slow)
+    for page in ("test-your-detector", "ci", "worlds", "side-by-side", "eyes")
 ]
 
 
@@ -86,4 +87,5 @@ def test_the_model_page_has_the_current_constants():
 
 def test_the_reference_has_every_event_and_metric():
     assert all(f"`{kind}`" in text("docs/scenarios.md") for kind in KINDS)
-    assert all(f"`{metric}`" in text("docs/scoring.md") for metric in METRICS)
+    names = [name.replace(each.state, "STATE") if each.state else name for name, each in METRICS.items()]
+    assert all(f"`{name}`" in text("docs/scoring.md") for name in names)

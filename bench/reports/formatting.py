@@ -187,12 +187,9 @@ def remarks(results: Results) -> list[str]:
     for drive in results.drives:
         lacking = [f"ran without {', '.join(drive.missing_channels)}"] if drive.missing_channels else []
         unrated = ["no KSS, so alarms only"] if drive.status == "ok" and drive.tally is None else []
-        unknown = (
-            ["the true eye closures are not known, so its states are not scored"]
-            if drive.namings and not drive.closures
-            else []
-        )
-        for remark in [*drive.notices, *lacking, *unrated, *unknown]:
+        has_no_truth = drive.namings and not drive.closures
+        unscored = ["the true eye closures are not known, so its states are not scored"] if has_no_truth else []
+        for remark in [*drive.notices, *lacking, *unrated, *unscored]:
             concerned[remark].append(drive.label)
     lines = budget_remarks(results)
     lines += [f"{who[0] if len(who) == 1 else f'{len(who)} drives'}: {what}" for what, who in concerned.items()]
