@@ -9,6 +9,7 @@ import numpy as np
 from ..pipeline.signals import Signal
 from ..scenarios.faults import Fault
 from .canbus.bus import Bus
+from .canbus.playback import LoggedLine, Playback
 from .canbus.sender import Sender
 from .devices.device import channels_of
 from .devices.g29 import FULL_RANGE_DEG, pedals
@@ -22,13 +23,18 @@ from .wires.uinput import Uinput
 
 
 def wire(
-    rig: Rig, folder: Path, signals: Mapping[str, Signal], faults: Sequence[Fault], stack: ExitStack
+    rig: Rig,
+    folder: Path,
+    signals: Mapping[str, Signal],
+    faults: Sequence[Fault],
+    stack: ExitStack,
+    playback: Playback | None = None,
 ) -> list[Line]:
     """A line for each device. `stack` closes their ports."""
     devices = rig.devices(folder)
     for device in devices:
         if isinstance(device, Sender):
-            device.prepare(signals)
+            device.prepare({name: signals[name] for name in signals if not (playback and name in playback.channels)})
     carried = [channels_of(device) for device in devices]
     duration_s = min(signal.duration_s for signal in signals.values())
     range_deg = rig.wheel.range_deg if rig.wheel else FULL_RANGE_DEG
@@ -40,17 +46,19 @@ def wire(
     sent |= distort({name: signals[name] for name in signals if name in packed}, others, carried, range_deg)
     if rig.wheel and "steering" in signals:
         sent |= _pedals(signals, faults)
-    return [
-        Line(
-            device=device,
-            link=connect(cable.name, cable, folder, rig.timeout, stack),
-            byte_s=device.byte_s if isinstance(device, Sender) else cable.byte_s,
-            signals=sent,
-            faults=faults,
-            duration_s=duration_s,
-        )
-        for cable, device in zip(rig.cables, devices, strict=True)
-    ]
+    lines: list[Line] = []
+    for cable, device in zip(rig.cables, devices, strict=True):
+        link = connect(cable.name, cable, folder, rig.timeout, stack)
+        if isinstance(device, Sender) and playback:
+            lines.append(
+                LoggedLine(
+                    device, link, playback, signals=sent, as_logged=signals, faults=faults, duration_s=duration_s
+                )
+            )
+        else:
+            byte_s = device.byte_s if isinstance(device, Sender) else cable.byte_s
+            lines.append(Line(device, link, byte_s, sent, faults, duration_s))
+    return lines
 
 
 def connect(name: str, cable: Cable, folder: Path, timeout_s: float, stack: ExitStack) -> Link:

@@ -1,6 +1,7 @@
 """A drive: signals, and as much of the truth behind them as is known."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -62,6 +63,20 @@ class Origin:
     world: str = "central"  # its name
 
 
+@dataclass(frozen=True, kw_only=True)
+class BusLog:
+    """The CAN log that a recording was read from, by the signals that a unit file names."""
+
+    path: Path
+    encoding: str
+    mapping: str  # a hash of the unit file's DBC and signals
+    buses: dict[str, str]  # of each channel that was read so
+    start_s: float = 0.0  # the time in the log at which the drive starts
+
+    def later_by(self, time_s: float) -> "BusLog":
+        return replace(self, start_s=self.start_s + time_s)
+
+
 @dataclass(frozen=True, eq=False)
 class Drive:
     name: str
@@ -73,6 +88,7 @@ class Drive:
     faults: tuple[Fault, ...] = ()  # not yet applied to the signals; each draw in them is already a number
     notices: tuple[str, ...] = ()
     person: str | None = None  # who drove a recording, if that is known
+    bus_log: BusLog | None = None
 
     @property
     def duration_s(self) -> float:

@@ -36,6 +36,7 @@ def generate(
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
     clocks: shell.Clocks = None,
+    dbc: shell.Dbc = None,
 ) -> None:
     """Write drives, a folder each, which `run` reads back."""
     from ..drives import exports
@@ -51,7 +52,7 @@ def generate(
             jobs=jobs,
             overrides=overrides or (),
             world=world,
-            reading=shell.reading(columns, rate, kss, encoding, span, clocks),
+            reading=shell.reading(columns, rate, kss, encoding, span, clocks, dbc),
             progress=progress,
             announce=note,
         )
@@ -76,6 +77,7 @@ def features(
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
     clocks: shell.Clocks = None,
+    dbc: shell.Dbc = None,
 ) -> None:
     """Write a CSV of features and, where known, the KSS."""
     from ..drives import exports
@@ -93,7 +95,7 @@ def features(
             jobs=jobs,
             overrides=overrides,
             world=world,
-            reading=shell.reading(columns, rate, kss, encoding, span, clocks),
+            reading=shell.reading(columns, rate, kss, encoding, span, clocks, dbc),
             progress=progress,
         )
     for notice in notices:

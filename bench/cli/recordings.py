@@ -32,6 +32,7 @@ def calibrate(
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
     clocks: shell.Clocks = None,
+    dbc: shell.Dbc = None,
     index: shell.Index = None,
     jobs: shell.Jobs = None,
 ) -> None:
@@ -51,7 +52,7 @@ def calibrate(
             vehicle=vehicle,
             placement=placement,
             world=world,
-            reading=shell.reading(columns, rate, kss, encoding, span, clocks),
+            reading=shell.reading(columns, rate, kss, encoding, span, clocks, dbc),
             index=index,
             jobs=jobs,
             progress=progress,
@@ -89,6 +90,7 @@ def view(
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
     clocks: shell.Clocks = None,
+    dbc: shell.Dbc = None,
 ) -> None:
     """Watch a drive: the road, the wheel, the signals, the true KSS and a detector's alarms."""
     from .. import viewer

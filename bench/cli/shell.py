@@ -90,6 +90,10 @@ Ratings = Annotated[
 Index = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Whose each recording is: a table of record, person and setting.")
 ]
+Dbc = Annotated[
+    list[str] | None,
+    typer.Option("--dbc", metavar="[BUS=]FILE", help="Describes a CAN log: a DBC file, or a unit file that names one."),
+]
 Encoding = Annotated[str, typer.Option(metavar="NAME", help="Of a recording's text, such as gbk.")]
 Span = Annotated[str | None, typer.Option(metavar="FROM:TO", help="Use only this part of a recording: 20min:1h.")]
 Clocks = Annotated[
@@ -111,11 +115,25 @@ Exact = Annotated[bool, typer.Option("--exact", help="Fail on any alarm that dif
 
 
 def reading(
-    columns: list[str] | None, rate: float | None, kss: str | None, encoding: str, span: str | None, clocks: str | None
+    columns: list[str] | None,
+    rate: float | None,
+    kss: str | None,
+    encoding: str,
+    span: str | None,
+    clocks: str | None,
+    dbc: list[str] | None,
 ) -> "Reading":
     from ..drives.recordings import Reading
 
-    return Reading(columns=tuple(columns or ()), rate_hz=rate, kss=kss, encoding=encoding, span=span, clocks=clocks)
+    return Reading(
+        columns=tuple(columns or ()),
+        rate_hz=rate,
+        kss=kss,
+        encoding=encoding,
+        span=span,
+        clocks=clocks,
+        dbc=tuple(dbc or ()),
+    )
 
 
 def params(texts: list[str] | None) -> dict[str, Any]:
@@ -133,7 +151,7 @@ def spec_options(context: typer.Context) -> dict[str, Any]:
     given = context.params | {
         "params": params(context.params["params"]),
         "reading": reading(
-            *(context.params[name] for name in ("columns", "rate", "kss", "encoding", "span", "clocks"))
+            *(context.params[name] for name in ("columns", "rate", "kss", "encoding", "span", "clocks", "dbc"))
         ),
         "timeout_s": time_option("--timeout", context.params.get("timeout")),
         "budget_s": time_option("--budget", context.params.get("budget")),

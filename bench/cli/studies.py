@@ -38,6 +38,7 @@ def train(
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
     clocks: shell.Clocks = None,
+    dbc: shell.Dbc = None,
     index: shell.Index = None,
     jobs: shell.Jobs = None,
 ) -> None:
@@ -57,7 +58,7 @@ def train(
             overrides=overrides or (),
             worlds=worlds or (),
             scoring=scoring or (),
-            reading=shell.reading(columns, rate, kss, encoding, span, clocks),
+            reading=shell.reading(columns, rate, kss, encoding, span, clocks, dbc),
             index=index,
             jobs=jobs,
             progress=progress,
@@ -100,6 +101,7 @@ def realism(
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
     clocks: shell.Clocks = None,
+    dbc: shell.Dbc = None,
     jobs: shell.Jobs = None,
 ) -> None:
     """Set synthetic signals beside real ones, and try to tell them apart."""
@@ -116,7 +118,7 @@ def realism(
             wrist=wrist or (),
             drivers=drivers or 0,
             seed=seed or 0,
-            reading=shell.reading(columns, rate, None, encoding, span, clocks),
+            reading=shell.reading(columns, rate, None, encoding, span, clocks, dbc),
             jobs=jobs,
             progress=progress,
         )

@@ -115,6 +115,7 @@ def run(
     encoding: shell.Encoding = "utf-8-sig",
     span: shell.Span = None,
     clocks: shell.Clocks = None,
+    dbc: shell.Dbc = None,
     index: shell.Index = None,
     timeout: shell.Timeout = None,
     budget: Annotated[

@@ -173,7 +173,7 @@ def _recordings(found: Sequence[object], options: DriveOptions, faults: tuple[Fa
     reading = options.reading or Reading()
     if reading != Reading() and not recordings:
         raise InputError(
-            "--clocks, --column, --rate, --kss, --encoding and --span are for recordings, and none is named"
+            "--clocks, --column, --dbc, --rate, --kss, --encoding and --span are for recordings, and none is named"
         )
     if reading.kss_file and len(recordings) > 1:
         raise InputError(

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
 from ...scenarios import InputError, Scoring
 from ...scenarios.suite import rescored
-from ..drives.targets import DriveOptions, DrivePlan
+from ..drives.targets import DriveOptions, DrivePlan, listed
 from ..scoring.gates import GateOptions
 from ..subjects import SubjectOptions
 
@@ -25,6 +26,10 @@ class RunSpec(DriveOptions, SubjectOptions, GateOptions):
         super().__post_init__()
         if self.budget_s is not None and not (isinstance(self.budget_s, int | float) and 0 < self.budget_s < math.inf):
             raise InputError(f"--budget: got {self.budget_s!r}; allowed: more than 0 seconds")
+        if self.unit is not None:
+            from ..subjects.logged_drives import reading_for_unit
+
+            object.__setattr__(self, "reading", reading_for_unit(Path(self.unit), listed(self.targets), self.reading))
 
     def rules(self, plan: DrivePlan) -> Scoring:
         return rescored(plan.settings.scoring, self.scoring)

@@ -24,6 +24,7 @@ from ..drives.targets import Source
 from ..hashing import hash_files
 from ..workers import watchdog
 from .keeping import Keeping
+from .logged_drives import playback_for
 from .options import SubjectOptions
 from .real_time import plays_s
 from .subject import Profile, named_files
@@ -119,6 +120,7 @@ class OutsideUnit:
                 decoder=self.decoder(),
                 watch=self.watch,
                 keep_in=self.keeping.folder,
+                playback=playback_for(self.path, drive) if unit.can else None,
             )
         return self.keeping.went_well(response), received
 

@@ -77,7 +77,9 @@ def _refuse_changes(asked: RunSpec) -> None:
     for each in fields(RunSpec):
         if each.name not in _PICKERS and getattr(asked, each.name) != getattr(usual, each.name):
             given = (
-                "--clocks, --column, --rate, --kss, --encoding or --span" if each.name == "reading" else flag(each.name)
+                "--clocks, --column, --dbc, --rate, --kss, --encoding or --span"
+                if each.name == "reading"
+                else flag(each.name)
             )
             raise InputError(f"{given}: a stored run is shown as it was; allowed: --only, --driver, --world and --at")
 

@@ -11,7 +11,8 @@ from typing import Any
 from ...scenarios import InputError
 from ...scenarios.files import choices
 from ..wires.links import Link, UnitError
-from .dbc import Identifier, needing_the_extra
+from .dbc import Identifier
+from .dbc_message import needing_the_extra
 from .settings import BusSettings
 from .slcan import Frame, parse
 from .traffic import as_message

@@ -9,7 +9,7 @@ import numpy as np
 from ...pipeline.signals import Channel, Floats
 from ...scenarios import InputError
 from ...scenarios.files import choices
-from .dbc import DbcSignal
+from .dbc import DbcSignal, usual_unit
 from .settings import SentSignal
 
 # For a channel's unit, how many of each other unit make one of it.
@@ -20,13 +20,6 @@ _CONVERSIONS: dict[str, dict[str, float]] = {
     "m": {"cm": 100, "mm": 1000},
     "m/s2": {"m/s^2": 1, "m/s²": 1},
     "deg/s2": {"deg/s^2": 1, "°/s²": 1, "rad/s2": math.pi / 180, "rad/s^2": math.pi / 180},
-}
-_SPELLINGS = {  # in the files of Volkswagen and Hyundai
-    "unit_degreofarc": "deg",
-    "unit_degreofarcpersecon": "deg/s",
-    "unit_kilometerperhour": "km/h",
-    "unit_meterperseconsquar": "m/s2",
-    "km^h": "km/h",
 }
 _SHARE_CONVERSIONS = {"-": 1.0, "%": 100.0, "percent": 100.0}
 
@@ -69,7 +62,10 @@ class Measure:
         return columns
 
     def quantise(self, values: Floats) -> Floats:
-        columns = self.columns(values)
+        return self.values(self.columns(values))
+
+    def values(self, columns: Mapping[str, Floats]) -> Floats:
+        """The reverse of `columns`."""
         held = _physical(self.slot, columns[self.slot.signal.name])
         if self.fine:
             held += _physical(self.fine, columns[self.fine.signal.name])
@@ -174,8 +170,8 @@ def _unit_factor(channel: Channel, sent: SentSignal, slot: DbcSignal, key: str) 
     if sent.derivative:
         own_unit += "2" if own_unit.endswith("/s") else "/s"
     units = {own_unit: 1.0} | (_SHARE_CONVERSIONS if _is_fraction(channel) else _CONVERSIONS.get(own_unit, {}))
-    unit = (sent.unit or slot.signal.unit or "").strip().lower()
-    if (unit := _SPELLINGS.get(unit, unit)) not in units:
+    unit = usual_unit(sent.unit or slot.unit).lower()
+    if unit not in units:
         given = f"got {sent.unit!r}" if sent.unit else f"is needed, as the DBC gives {unit!r} for {slot}"
         raise InputError(f"{key}.unit: {given}; {choices(unit, list(filter(None, units)))}")
     return units[unit]

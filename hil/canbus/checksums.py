@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import anycrc  # type: ignore[import-untyped]
 
 from ...scenarios import InputError
-from .dbc import DbcSignal, needing_the_extra
+from .dbc import DbcSignal
+from .dbc_message import needing_the_extra
 from .settings import ChecksumSettings
 
 if TYPE_CHECKING:
@@ -47,6 +48,10 @@ class SignalChecksum:
         cleared = rest.to_bytes(len(data))
         value = self._compute(self._before + bytes(cleared[place] for place in self._places) + self._after)
         return (rest | self._slot.placed(value)).to_bytes(len(data))
+
+    def protect_anew(self, data: bytes) -> bytes:
+        """A logged frame that was changed."""
+        return self.protect(data, 0) if self._slot.is_in(data) else data
 
 
 def _formula(settings: ChecksumSettings, bits: int) -> Callable[[bytes], int]:
@@ -120,6 +125,11 @@ class E2eChecksum:
         self._protect(covered)
         frame[self._span] = covered
         return bytes(frame)
+
+    def protect_anew(self, data: bytes) -> bytes:
+        """A logged frame that was changed. It keeps its count."""
+        count = int.from_bytes(data) >> self._counter_shift & (2**self._header.counter_bits - 1)
+        return self.protect(data, count)
 
 
 def _library_call(profile: str, settings: ChecksumSettings, key: str) -> Callable[[bytearray], None]:

@@ -2,20 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from ...scenarios import InputError
 from ...scenarios.files import choices
 
-_OPENDBC = "opendbc:"
+MAX_DBC_BYTES = 50_000_000
+OPENDBC = "opendbc:"
 _COMMENT = re.compile(r'^[ \t]*(?:CM_\s[^"\n]*\s*"(?:\\.|[^"\\])*"\s*;|//[^\n]*)', re.MULTILINE | re.DOTALL)
 _STATEMENT_START = re.compile(r"(?:^|(?<=;))(?=[ \t]*(?!SG_\b)[A-Z][A-Z_]*_\b)", re.MULTILINE)
 _ATTRIBUTE = r'"(?:GenMsgCycleTime|GenSigStartValue|VFrameFormat|CANFD_BRS|System(?:Message|Signal)LongSymbol)"'
 _DEFINITION = re.compile(rf"\s*BA_DEF_(?:DEF_)?\s+(?:\w+\s+)?{_ATTRIBUTE}")
 _MESSAGE = re.compile(r"\s*BO_\s+(\w+)\s+(\w+)")
-_SIGNAL = re.compile(r"^\s*SG_\s+(\w+)", re.MULTILINE)
+_SIGNAL_START = re.compile(r"^(?=[ \t]*SG_\s)", re.MULTILINE)
+_SIGNAL = re.compile(r"\s*SG_\s+(\w+)(\s+(?:m\d+)?M\s*:)?")
 _ADDITION = re.compile(  # to a message, or to one of its signals
     rf"\s*(?:BA_\s+{_ATTRIBUTE}\s+BO_\s+(?P<message>\d+)"
     rf"|(?:BA_\s+{_ATTRIBUTE}\s+SG_|VAL_|SIG_VALTYPE_|SG_MUL_VAL_)\s+(?P<signals_message>\d+)\s+(?P<signal>\w+))"
@@ -30,28 +32,46 @@ class _Statement:
     text: str
 
 
+_Additions = dict[tuple[str, str | None], list[_Statement]]  # by message number and signal
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Statements that stand or fall together."""
+
+    statements: tuple[_Statement, ...]
+    signal: str | None = None  # whose they are, by its full name
+    is_multiplexer: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class MessageText:
     number: str  # its identifier, with the top bit set for an extended one
     name: str
+    sender: str
     signal_names: tuple[str, ...]
-    statements: tuple[_Statement, ...]
+    pieces: tuple[Piece, ...]  # its own line first, and each piece after those that it needs
 
     @property
-    def alone(self) -> str:
-        """A DBC file of only this message. Each line keeps its number, for errors."""
-        text, line = "", 0
-        for statement in sorted(self.statements, key=lambda each: each.line):
-            text += "\n" * (statement.line - line) + statement.text
-            line = statement.line + statement.text.count("\n")
-        return text
+    def identifier(self) -> tuple[int, bool] | None:
+        """With whether it is an extended one."""
+        return (int(self.number) & 0x7FFFFFFF, int(self.number) >= 2**31) if self.number.isdecimal() else None
+
+
+def as_file(pieces: Iterable[Piece]) -> str:
+    """A DBC file of only these. Each line keeps its number, for errors."""
+    text, line = "", 0
+    for statement in sorted((each for piece in pieces for each in piece.statements), key=lambda each: each.line):
+        text += "\n" * (statement.line - line) + statement.text
+        line = statement.line + statement.text.count("\n")
+    return text
 
 
 def message_texts(text: str) -> list[MessageText]:
     """Comments are left out, and so are attributes that mean nothing to the bench."""
     definitions = []
     headers = []
-    additions: dict[tuple[str, str | None], list[_Statement]] = defaultdict(list)  # by message number and signal
+    additions: _Additions = defaultdict(list)
     for statement in _statements(text):
         if _DEFINITION.match(statement.text):
             definitions.append(statement)
@@ -59,15 +79,30 @@ def message_texts(text: str) -> list[MessageText]:
             headers.append((found[1], found[2], statement))
         elif found := _ADDITION.match(statement.text):
             additions[found["message"] or found["signals_message"], found["signal"]].append(statement)
-    messages = []
-    for number, name, statement in headers:
-        signals = _SIGNAL.findall(statement.text)
-        own = [each for signal in dict.fromkeys([None, *signals]) for each in additions[number, signal]]
-        signal_names = tuple(_full_name(signal, additions[number, signal]) for signal in signals)
-        if name != "VECTOR__INDEPENDENT_SIG_MSG":  # where Vector's editor keeps the signals of no message
-            full_name = _full_name(name, additions[number, None])
-            messages.append(MessageText(number, full_name, signal_names, (*definitions, statement, *own)))
-    return messages
+    return [
+        _message_text(number, name, statement, definitions, additions)
+        for number, name, statement in headers
+        if name != "VECTOR__INDEPENDENT_SIG_MSG"  # where Vector's editor keeps the signals of no message
+    ]
+
+
+def _message_text(
+    number: str, name: str, whole: _Statement, definitions: list[_Statement], additions: _Additions
+) -> MessageText:
+    header, *lines = _split(_SIGNAL_START, whole.text, whole.line)
+    names, layouts, extras = [], [], []
+    for line in lines:
+        found = _SIGNAL.match(line.text)
+        own = additions[number, found[1]] if found else []
+        names.append(_full_name(found[1] if found else "", own))
+        apart = [each for each in own if each.text.lstrip().startswith(("VAL_", "BA_"))]
+        is_multiplexer = bool(found and found[2])
+        layouts.append(Piece((line, *(each for each in own if each not in apart)), names[-1], is_multiplexer))
+        extras += [Piece((each,), names[-1]) for each in apart]
+    layouts.sort(key=lambda each: not each.is_multiplexer)
+    attributes = Piece((*definitions, *additions[number, None]))
+    pieces = (Piece((header,)), attributes, *layouts, *extras)
+    return MessageText(number, _full_name(name, additions[number, None]), header.text.split()[-1], tuple(names), pieces)
 
 
 def protocol_type(text: str) -> str:
@@ -78,10 +113,12 @@ def protocol_type(text: str) -> str:
 
 def read_dbc(name: str, folder: Path) -> str:
     """Vector's tools write Windows-1252, and most others UTF-8."""
-    if name.startswith(_OPENDBC) and (text := _generated_by_opendbc().get(name.removeprefix(_OPENDBC))):
+    if name.startswith(OPENDBC) and (text := _generated_by_opendbc().get(name.removeprefix(OPENDBC))):
         return text
     (path,) = dbc_files(name, folder)
     try:
+        if path.stat().st_size > MAX_DBC_BYTES:
+            raise InputError(f"dbc: {path}: holds more than the limit of {MAX_DBC_BYTES / 1e6:g} MB")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         return path.read_text(encoding="cp1252", errors="replace")
@@ -91,13 +128,13 @@ def read_dbc(name: str, folder: Path) -> str:
 
 def dbc_files(name: str, folder: Path) -> list[Path]:
     """The file behind `dbc` in a unit file, or all the files that opendbc generates it from."""
-    if not name.startswith(_OPENDBC):
+    if not name.startswith(OPENDBC):
         return [folder / name]
     generated = _generated_by_opendbc()
     from opendbc import DBC_PATH  # type: ignore[import-untyped]
 
     stored = {path.stem: path for path in Path(DBC_PATH).glob("*.dbc")}
-    stem = name.removeprefix(_OPENDBC)
+    stem = name.removeprefix(OPENDBC)
     if stem in generated:
         return sorted(Path(DBC_PATH).glob("generator/*/*.dbc"))
     if stem not in stored:
@@ -114,10 +151,13 @@ def _generated_by_opendbc() -> dict[str, str]:
 
 
 def _statements(text: str) -> Iterator[_Statement]:
-    line = 0
-    for piece in _STATEMENT_START.split(_COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text)):
-        yield _Statement(line, piece)
-        line += piece.count("\n")
+    return _split(_STATEMENT_START, _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), text), 0)
+
+
+def _split(start: re.Pattern[str], text: str, line: int) -> Iterator[_Statement]:
+    for part in start.split(text):
+        yield _Statement(line, part)
+        line += part.count("\n")
 
 
 def _full_name(name: str, additions: list[_Statement]) -> str:

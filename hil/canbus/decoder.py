@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from ...scenarios import InputError
@@ -36,8 +37,22 @@ class CanDecoder:
             raise InputError(f"{_KEY}: got {own[0]}, in a message that the bench sends; allowed: one of the unit's")
         sender.require_carried([slot.message.name for slot in slots if slot.message.is_fd or slot.message.length > 8])
         self.cycle_s = (self._alarm.slot.message.cycle_time or 0) / 1000  # of the alarm; 0 if it comes only on events
+        self._sender = sender
         self._reader = Reader()
         self._was_ready = ready
+
+    def is_units_own(self, identifier: Identifier) -> bool:
+        """Whether it is that of an answer, or of another message that the DBC gives to the node which sends those."""
+        if identifier in self.messages:
+            return True
+        return any(text.identifier == identifier for text in self._dbc.texts if text.sender in self._own_nodes)
+
+    @cached_property
+    def _own_nodes(self) -> set[str]:
+        """A node that sends some of the bench's messages too is not only the unit."""
+        nodes = {text.name: text.sender for text in self._dbc.texts}
+        others = {"Vector__XXX", *(nodes[message.name] for message in self._sender.messages)}
+        return {nodes[message.name] for message in self.messages.values()} - others
 
     def feed(self, data: bytes) -> list[Answer | UnknownState]:
         return [answer for frame in self._reader.feed(data) for answer in self._read(frame)]

@@ -1,6 +1,7 @@
 """The parts of a J1939 identifier: three bits of priority, the parameter group, and the source address."""
 
 NULL_ADDRESS = 0xFE  # of a node that has none. Standard DBC files have it in place of the sender's.
+WITHOUT_PRIORITY = 0x3FFFFFF
 _FIRST_BROADCAST_FORMAT = 0xF0
 
 
@@ -13,6 +14,16 @@ def group(identifier: int) -> int:
     return identifier >> 8 & 0x3FFFF
 
 
+def is_same(identifier: int, other: int) -> bool:
+    """Whether they differ in no more than their priority."""
+    return identifier & WITHOUT_PRIORITY == other & WITHOUT_PRIORITY
+
+
+def parameter_group(identifier: int) -> int:
+    """Without a destination."""
+    return group(identifier) & ~0xFF if has_destination(identifier) else group(identifier)
+
+
 def addressed(identifier: int, source: int | None, destination: int | None) -> int:
     if source is not None:
         identifier = identifier & ~0xFF | source
@@ -22,4 +33,4 @@ def addressed(identifier: int, source: int | None, destination: int | None) -> i
 
 
 def at_each_priority(identifier: int) -> list[int]:
-    return [identifier & 0x3FFFFFF | priority << 26 for priority in range(8)]
+    return [identifier & WITHOUT_PRIORITY | priority << 26 for priority in range(8)]

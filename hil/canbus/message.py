@@ -1,5 +1,6 @@
 """One message that the bench sends: what fills its signals, and how a frame of it is made."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -44,7 +45,7 @@ class SentMessage:
         self.hook: Hook | None = None
         self._key = key = f"messages.{message.name}"
         self._message = message
-        self._is_j1939 = is_j1939
+        self.is_j1939 = is_j1939
         self._slots = [DbcSignal(message, signal) for signal in message.signals]
         self._filled: list[DbcSignal] = []
         self._carriers: list[tuple[str, Measure | Codes]] = []
@@ -96,7 +97,7 @@ class SentMessage:
                 f"constants = {{ {name} = 0 }} if the unit does not check it"
             )
         if (
-            self._is_j1939
+            self.is_j1939
             and self.settings.source_address is None
             and self.blank.identifier & 0xFF == j1939.NULL_ADDRESS
         ):
@@ -111,6 +112,35 @@ class SentMessage:
             self._frame(number, {name: column[row] for name, column in columns.items()}).text
             for row, number in enumerate(numbers.tolist())
         ]
+
+    def altered(self, frames: Sequence[Frame], numbers: Integers, samples: Mapping[str, Floats]) -> list[Frame]:
+        """Logged frames with those of these samples that are not NaN, and with their checksums made anew."""
+        slots = {slot.signal.name: slot for slot in self._slots}
+        changes = [
+            (slots[name], raw.tolist())
+            for channel, carrier in self._carriers
+            if channel in samples
+            for name, raw in self._changed_columns(channel, carrier, numbers, samples[channel]).items()
+        ]
+        altered = []
+        for row, frame in enumerate(frames):
+            data = was = frame.data[: self._message.length]
+            for slot, raw in changes if len(was) == self._message.length else ():
+                if not math.isnan(raw[row]) and slot.is_in(was):
+                    data = slot.written(data, raw[row])
+            if data != was:
+                for checksum in self._checksums:
+                    data = checksum.protect_anew(data)
+                data = self._hooked(data, int(numbers[row])) if self.settings.hook else data
+            altered.append(frame._replace(data=data + frame.data[len(data) :]))
+        return altered
+
+    def _changed_columns(
+        self, channel: str, carrier: Measure | Codes, numbers: Integers, values: Floats
+    ) -> dict[str, Floats]:
+        if isinstance(carrier, Measure) and carrier.is_derivative:
+            values = self._derivative(channel, numbers, values)
+        return {name: np.where(np.isnan(values), np.nan, raw) for name, raw in carrier.columns(values).items()}
 
     def summary(self) -> str:
         parts = [", ".join(self.stream.channels) or "constants"]
@@ -158,7 +188,7 @@ class SentMessage:
     def _frame(self, number: int, raw: Mapping[str, float]) -> Frame:
         page = self._pages[number % len(self._pages)]
         values = {**self._resting, **raw, **page.multiplexers}
-        data = self._message.encode(values, scaling=False, padding=self._is_j1939, strict=False)
+        data = self._message.encode(values, scaling=False, padding=self.is_j1939, strict=False)
         for settings, checksum in zip(self.settings.checksum, self._checksums, strict=True):
             if not settings.signal or settings.signal.rpartition(".")[2] in page.signal_names:
                 data = checksum.protect(data, number)
@@ -194,7 +224,7 @@ class SentMessage:
         ]
 
     def _resting_value(self, slot: DbcSignal) -> float:
-        if self._is_j1939 and not slot.signal.is_float:
+        if self.is_j1939 and not slot.signal.is_float:
             return _all_bits_set(slot)
         (low, high), start = slot.bit_limits, slot.signal.raw_initial or 0
         if not low <= start <= high:
@@ -232,7 +262,7 @@ class SentMessage:
         fd = (message.is_fd or is_long) if settings.fd is None else settings.fd
         if message.length > 64 or (is_long and not fd):
             raise InputError(f"{key}: has {message.length} bytes; a frame holds up to 8, or 64 with CAN FD")
-        if self._is_j1939 and is_long and not (message.is_fd or settings.fd):
+        if self.is_j1939 and is_long and not (message.is_fd or settings.fd):
             raise InputError(f"{key}: has {message.length} bytes; the bench lacks J1939's transport protocol")
         if settings.bitrate_switch and not (fd and switches_bitrate):
             raise InputError(f"{key}.bitrate_switch: needs a frame of CAN FD, and data_bitrate in [can]")
@@ -243,7 +273,7 @@ class SentMessage:
 
     def _identifier(self) -> int:
         source, destination = self.settings.source_address, self.settings.destination_address
-        if (source, destination) != (None, None) and not self._is_j1939:
+        if (source, destination) != (None, None) and not self.is_j1939:
             raise InputError(f"{self._key}: has an address, but is no J1939 message; see j1939 in [can]")
         if destination is not None and not j1939.has_destination(self._message.frame_id):
             raise InputError(f"{self._key}.destination_address: does not apply, as {self.name} goes to all")

@@ -2,19 +2,15 @@
 
 import re
 
-from .dbc import DbcSignal, plain_words
+from .dbc import DbcSignal
+from .words import CHECKSUM, COUNTER, plain_words
 
-_CHECKSUM = re.compile(r"\b(crc|chk|chks|cks|\w*(ch?e?c?k ?su?m|checksumme|pruefsumme))\b|\b(cs|sum)$")
-_COUNTER = re.compile(
-    r"\b(bz|sqc|(alive|alv|rolling|roll|msg|message|seq|sequence) ?(counter|count|cntr|cnt|ctr)|counter)\b"
-    r"|\b(alive|no cnt)$|^(cnt|zaehler)\b"
-)
 _COUNTER_BESIDE_A_CHECKSUM = re.compile(r"\b(cntr|ctr)$|^(mc|alv)\b")  # elsewhere, Cntr may be a centre
 _COUNTS_OTHER_THINGS = re.compile(r"pulse|puls|tooth|tick|edge|rotat|dist|odo|err|fault|fail|event|cycle|ignition")
 
 
 def looks_like_a_checksum(slot: DbcSignal) -> bool:
-    return slot.signal.length >= 3 and len(slot.names) < 3 and bool(_CHECKSUM.search(_words(slot)))
+    return slot.signal.length >= 3 and len(slot.names) < 3 and bool(CHECKSUM.search(_words(slot)))
 
 
 def looks_like_a_counter(slot: DbcSignal) -> bool:
@@ -22,7 +18,7 @@ def looks_like_a_counter(slot: DbcSignal) -> bool:
     is_plain = 2 <= signal.length <= 16 and (signal.scale, signal.offset) == (1, 0) and not signal.is_multiplexer
     if not is_plain or _COUNTS_OTHER_THINGS.search(words):
         return False
-    if _COUNTER.search(words):
+    if COUNTER.search(words):
         return True
     neighbours = (DbcSignal(slot.message, each) for each in slot.message.signals)
     return bool(_COUNTER_BESIDE_A_CHECKSUM.search(words)) and any(map(looks_like_a_checksum, neighbours))

@@ -12,9 +12,10 @@ from ...scenarios import InputError
 from ...scenarios.files import choices
 from ..devices.device import Integers
 from ..devices.watch import watched
+from . import j1939
 from .bus import require_fd, require_interface
 from .carriers import Codes, Measure, carrier_for
-from .dbc import Dbc, DbcSignal
+from .dbc import Dbc, DbcSignal, Identifier
 from .message import SentMessage
 from .settings import BusSettings, MessageSettings, SentSignal
 
@@ -43,37 +44,45 @@ class Sender:
         for name in settings.counters:
             slot = self.dbc.find(name, "counters")
             self._sent_already(slot, "counters").count(slot, "counters")
-        self._messages = list(self._by_name.values())
-        for message in self._messages:
+        self.messages = list(self._by_name.values())
+        for message in self.messages:
             message.complete()
         if settings.data_bitrate:
             require_fd(settings, "data_bitrate:")
-        self.require_carried([message.name for message in self._messages if message.blank.fd])
-        self.streams = tuple(message.stream for message in self._messages)
-        self.identifiers = {message.blank[:2] for message in self._messages}
-        self.frame_bytes = max((len(message.blank.text) for message in self._messages), default=1)
+        self.require_carried([message.name for message in self.messages if message.blank.fd])
+        self.streams = tuple(message.stream for message in self.messages)
+        self.identifiers = {message.blank[:2] for message in self.messages}
+        self.frame_bytes = max((len(message.blank.text) for message in self.messages), default=1)
 
     @property
     def load(self) -> float:
         """The share of the bus's time that its frames take at most."""
         rates = self._settings.bitrate, self._settings.data_bitrate
-        return sum(message.stream.rate_hz * message.blank.duration_s(*rates) for message in self._messages)
+        return sum(message.stream.rate_hz * message.blank.duration_s(*rates) for message in self.messages)
 
     @property
     def byte_s(self) -> float:
         """The bus's mean time for a character of slcan's text."""
-        return self.load / (sum(message.stream.rate_hz * len(message.blank.text) for message in self._messages) or 1)
+        return self.load / (sum(message.stream.rate_hz * len(message.blank.text) for message in self.messages) or 1)
 
     def summary(self) -> list[str]:
         """A line for each message."""
-        return [message.summary() for message in self._messages]
+        return [message.summary() for message in self.messages]
 
     def is_j1939(self, message: "Message") -> bool:
         by_the_dbc = self.dbc.is_j1939 or message.protocol == "j1939"
         return message.is_extended_frame and (by_the_dbc if self._settings.j1939 is None else self._settings.j1939)
 
+    def message_for(self, identifier: Identifier) -> SentMessage | None:
+        """That of its messages which a logged frame is. On J1939 the priority is no part of that."""
+        for message in self.messages:
+            own = message.blank[:2]
+            if own == identifier or (message.is_j1939 and identifier[1] and j1939.is_same(own[0], identifier[0])):
+                return message
+        return None
+
     def frames(self, stream: int, numbers: Integers, samples: Mapping[str, Floats]) -> list[bytes]:
-        return self._messages[stream].frames(numbers, samples) if len(numbers) else []
+        return self.messages[stream].frames(numbers, samples) if len(numbers) else []
 
     def hear(self, data: bytes) -> bytes:
         return b""
@@ -88,14 +97,14 @@ class Sender:
 
     def prepare(self, signals: Mapping[str, Signal]) -> None:
         """Refuse what the unit would throw away and a drive that a signal would cut off, and load the hooks."""
-        for message in self._messages:
+        for message in self.messages:
             message.require_acceptable()
         for channel, carriers in self._carriers.items():
             for carrier in carriers if channel in signals else ():
                 if isinstance(carrier, Measure) and not carrier.is_derivative:  # which saturates, as a sensor's does
                     _require_room(channel, carrier, signals[channel].values)
         hooks = {spec: self._load_hook(spec) for spec in self._settings.hooks}
-        for message in self._messages:
+        for message in self.messages:
             message.hook = hooks.get(message.settings.hook or "")
 
     def _load_hook(self, spec: str) -> Any:

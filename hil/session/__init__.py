@@ -9,6 +9,7 @@ from ...pipeline.stepping import Response
 from ...scenarios.faults import Fault
 from .. import health
 from ..answer import Decoder
+from ..canbus.playback import Playback
 from ..notices import as_diagnostics
 from ..samples import misfits, quantise
 from ..units.file import Unit
@@ -30,14 +31,15 @@ def play(
     *,
     watch: Watcher | None = None,
     keep_in: Path | None = None,
+    playback: Playback | None = None,
 ) -> tuple[Response, dict[str, Signal]]:
     """What the unit said, and the signals as they reached it. Paths in `unit` start from `folder`.
 
     `watch` is told how the drive stands, a few times a second and as it ends. A drive that fails raises DriveError.
-    The unit's console and the bytes both ways go to the folder `keep_in`.
+    The unit's console and the bytes both ways go to the folder `keep_in`. `playback` is the drive's CAN log.
     """
     duration_s = min(signal.duration_s for signal in signals.values())
-    with connected(unit, folder, signals, faults, decoder, watch, keep_in) as connection:
+    with connected(unit, folder, signals, faults, decoder, watch, keep_in, playback=playback) as connection:
         lines = connection.lines
         start(connection, max(start_timeout_s, unit.timeout))
         connection.begin_drive()

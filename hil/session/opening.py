@@ -7,6 +7,8 @@ from pathlib import Path
 from ...pipeline.signals import Signal
 from ...scenarios.faults import Fault
 from ..answer import Decoder
+from ..canbus.decoder import CanDecoder
+from ..canbus.playback import Playback
 from ..captures.blf import CAN_LINK, write_blf
 from ..captures.file import CAN_FILE, FORMAT, CaptureHeader, read_capture
 from ..captures.writing import BytesWriter, ConsoleWriter
@@ -28,6 +30,7 @@ def connected(
     watch: Watcher | None = None,
     keep_in: Path | None = None,
     echo: Callable[[str], None] | None = None,
+    playback: Playback | None = None,
 ) -> Iterator[Connection]:
     """Whatever goes wrong with the unit or its ports leaves here as a DriveError."""
     duration_s = min(signal.duration_s for signal in signals.values())
@@ -35,8 +38,10 @@ def connected(
     with ExitStack() as stack:
         console = stack.enter_context(closing(ConsoleWriter(keep_in, echo))) if keep_in else None
         try:
-            lines = wire(unit, folder, signals, faults, stack)
             decoder = decoder or decoder_for(unit.alarm, folder, unit.can)
+            if playback and isinstance(decoder, CanDecoder):  # the log may hold the answers of the car's own unit
+                playback = playback.without(decoder.is_units_own)
+            lines = wire(unit, folder, signals, faults, stack, playback)
             connection = Connection(unit, folder, lines, decoder, stack, status, watch, console)
         except UnitError as error:
             raise _logged(DriveError(str(error), status), console) from None

@@ -33,7 +33,12 @@ def schedule(stream: Stream, signals: Mapping[str, Signal], faults: Sequence[Fau
         frames = _gathered(stream, signals, faults, duration_s)
     else:
         frames = _taken(stream, signals, faults, duration_s)
-    due_s = frames.due_s + stream.phase / stream.rate_hz
+    return replace(frames, due_s=held_up(frames.due_s + stream.phase / stream.rate_hz, faults))
+
+
+def held_up(on_time_s: Floats, faults: Sequence[Fault]) -> Floats:
+    """When frames leave, after the faults that delay them. They keep their order."""
+    due_s = on_time_s.copy()
     for fault in faults:
         during = fault.covers(due_s)
         start_s, end_s = fault.span_s
@@ -42,7 +47,7 @@ def schedule(stream: Stream, signals: Mapping[str, Signal], faults: Sequence[Fau
         elif fault.kind == "bursts":
             every_s = fault.number("every")
             due_s[during] = np.minimum(start_s + ((due_s[during] - start_s) // every_s + 1) * every_s, end_s)
-    return replace(frames, due_s=np.maximum.accumulate(due_s))
+    return np.maximum.accumulate(due_s)
 
 
 def _taken(stream: Stream, signals: Mapping[str, Signal], faults: Sequence[Fault], duration_s: float) -> Schedule:

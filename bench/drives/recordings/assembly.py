@@ -47,6 +47,9 @@ def assemble(name: str, parts: Sequence[Part], reading: Reading, check_units: bo
             signals["eyelid"], said = checked_eyelid(part, part.zero_s - start_s, signals)
             notices += said
     drive = Drive(name, {channel: signals[channel] for channel in CHANNELS if channel in signals})
+    for part in sensors:
+        if part.bus_log:
+            drive = replace(drive, bus_log=part.bus_log.later_by(start_s - part.zero_s))
     if rated := [part for part in [*sensors, *logs] if "kss" in part.traces]:
         notices += [f"took the ratings of {rated[-1].path.name}, not those of {part.path.name}" for part in rated[:-1]]
         drive = _with_ratings(drive, rated[-1], start_s)

@@ -10,6 +10,7 @@ from ....scenarios import InputError
 from ....scenarios.files import choices
 from ....scenarios.tables.cells import plain, unit_in
 from .heart_columns import BEAT_SOURCES, beat_columns
+from .states import SIDES
 from .units import Conversion, Quantity, find_unit, quantities, typed_unit
 
 _WAVEFORM_UNITS = ("au", "mv", "v", "percent")  # those that may end a heading without brackets, as in ppg_mv
@@ -100,6 +101,9 @@ def unit_error(path: Path, quantity: str, label: str, cause: str) -> InputError:
 def _may_be_found_by_name(quantity: str, options: Sequence[ColumnOption]) -> bool:
     """Not if an option is about it. Time may be unless it is left out, since each of several files has its own."""
     about_it = [each for each in options if each.quantity == quantity]
+    if quantity == "indicator" or quantity in SIDES:  # an option about one form settles the other
+        other_form = SIDES if quantity == "indicator" else ("indicator",)
+        about_it += [each for each in options if each.quantity in other_form]
     if quantity in BEAT_SOURCES:
         about_it += [each for each in options if each.quantity == BEATS]
     return all(each.label for each in about_it) if quantity == "time" else not about_it

@@ -55,4 +55,5 @@ def crop(drive: Drive, start_s: int, end_s: float) -> Drive:
             closures_s=None if truth.closures_s is None else closures(truth.closures_s),
         ),
         faults=tuple(faults),
+        bus_log=drive.bus_log and drive.bus_log.later_by(start_s),
     )

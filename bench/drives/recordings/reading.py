@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ....scenarios import InputError, seconds
 from .columns import ColumnOption
+from .dbc_options import DbcOption
 
 _ALWAYS_HASHED = ("columns", "rate_hz", "kss", "encoding", "span")  # stored hashes hold these, even at their defaults
 
@@ -21,8 +22,11 @@ class Reading:
     encoding: str = "utf-8-sig"
     span: str | None = None  # as "20min:50min"; either end may be left out
     clocks: str | None = None  # "together", if the files began so whatever they say; or local time's lead, as "+01:00"
+    dbc: tuple[str, ...] = ()  # of a CAN log, each as "car.dbc", "2=car.dbc" or "unit.toml"
 
     def __post_init__(self) -> None:
+        given = [self.dbc] if isinstance(self.dbc, str | os.PathLike) else self.dbc or ()
+        object.__setattr__(self, "dbc", tuple(map(str, given)))
         if self.kss is not None:
             object.__setattr__(self, "kss", rating_or_file(self.kss))
         if self.rate_hz is not None and not 0 < self.rate_hz < math.inf:
@@ -51,6 +55,7 @@ class Reading:
     def hashed_text(self) -> str:
         """These options as a recording's hash covers them. A field that is new, and at its default, changes no hash."""
         values = vars(self) | {"kss": self.constant_kss}  # a file of ratings counts by its content, not its name
+        values["dbc"] = tuple((each.bus, each.digest) for each in map(DbcOption.parse, self.dbc))  # and so does a DBC
         names = [each.name for each in fields(self) if each.name in _ALWAYS_HASHED or values[each.name] != each.default]
         return f"Reading({', '.join(f'{name}={values[name]!r}' for name in names)})"
 

@@ -6,11 +6,12 @@ from ....pipeline.signals import CHANNELS, Floats
 from ....scenarios import InputError
 
 ROUNDING = 0.002  # a file's own scale may move a value this far from one that is allowed
+SIDES = ("indicator_left", "indicator_right")  # a file may have these in place of the indicator
 
 
 def level_names(quantity: str) -> dict[str, int]:
     """The words in which a file may give the quantity's levels. Empty if it has none."""
-    levels = dict(CHANNELS[quantity].levels) if quantity in CHANNELS else {}
+    levels = _levels(quantity)
     if "on" in levels:
         return levels | {"true": levels["on"], "false": levels["off"]}
     return levels | {"none": levels["off"]} if "off" in levels else levels
@@ -18,9 +19,15 @@ def level_names(quantity: str) -> dict[str, int]:
 
 def wanted_of(quantity: str) -> str:
     """What the quantity's values may be, and how to do without it, for the end of a message."""
-    levels = CHANNELS[quantity].levels if quantity in CHANNELS else {}
+    levels = _levels(quantity)
     allowed = ", ".join(f"{level} or {name}" for name, level in levels.items()) or "numbers"
     return f"{allowed}. To leave it out: --column {quantity}="
+
+
+def _levels(quantity: str) -> dict[str, int]:
+    if quantity in SIDES:
+        return {"on": 1, "off": 0}
+    return dict(CHANNELS[quantity].levels) if quantity in CHANNELS else {}
 
 
 def exact_values(where: str, label: str, channel: str, values: Floats) -> Floats:

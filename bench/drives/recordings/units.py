@@ -10,6 +10,7 @@ import numpy as np
 from ....pipeline.signals import CHANNELS, Channel, Floats
 from ....scenarios.tables.cells import TIME_UNITS, plain
 from .heart_columns import ECG_PATTERN, INTERVAL_UNITS, RR_PATTERN
+from .states import SIDES
 
 SCALED_PEAK = 7.0  # within the range of every shipped device
 
@@ -65,6 +66,11 @@ _TIME = Quantity(
     pattern=r"time|time_?stamp|elapsed(_time)?|clock(_time)?|date_?time|\w+_timestamp(sync)?_unix_cal",  # Shimmer's
     units=UnitFamily(factors=TIME_UNITS, listed="s, ms, us, ns, min, h"),
 )
+_LAMP = "(turn_?)?indicator|turn_?signal|blinker"
+_SIDES = {
+    name: Quantity(pattern=rf"({_LAMP})_?{side}|{side}_?({_LAMP})")
+    for name, side in zip(SIDES, ("left", "right"), strict=True)
+}
 _BEAT_SOURCES = {
     "ecg": Quantity(pattern=ECG_PATTERN),
     "rr": Quantity(
@@ -75,9 +81,9 @@ _BEAT_SOURCES = {
 
 
 def quantities() -> dict[str, Quantity]:
-    """By name: time, the KSS, each channel of the table, and what heartbeats are taken from."""
+    """By name: time, the KSS, each channel of the table, the indicator's sides, and what heartbeats are taken from."""
     channels = {name: _quantity_of(channel) for name, channel in CHANNELS.items()}
-    return {"time": _TIME, "kss": Quantity(pattern="kss")} | channels | _BEAT_SOURCES
+    return {"time": _TIME, "kss": Quantity(pattern="kss")} | channels | _SIDES | _BEAT_SOURCES
 
 
 def _quantity_of(channel: Channel) -> Quantity:

@@ -13,10 +13,13 @@ from ..heart_columns import BEAT_SOURCES
 from ..reading import Reading
 from . import devices
 from .biopac import read_biopac
+from .can.channels import read_can
+from .can.files import has_bus_frames, log_kind
 from .edf import read_edf
 from .heart import read_with_beats
 from .mdf import read_mdf
 from .part import Part
+from .sides import with_indicator
 from .straps import read_table_or_strap
 from .table import read_table_part
 from .wfdb import read_wfdb, wfdb_files
@@ -29,6 +32,7 @@ _BY_SUFFIX = {
     ".xdfz": read_xdf,
     ".mf4": read_mdf,
     ".mdf": read_mdf,
+    ".blf": read_can,
     ".hea": read_wfdb,
     ".acq": read_biopac,
 }
@@ -41,13 +45,15 @@ SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".xlsx", *_BY_SUFFIX)
 
 
 def read_part(path: Path, reading: Reading) -> Part:
-    return read_with_beats(_read_by_format, path, reading)
+    return with_indicator(read_with_beats(_read_by_format, path, reading))
 
 
 def _read_by_format(path: Path, reading: Reading) -> Part:
     path = files_of(path)[0] if path.is_file() else path
     if devices.e4_files(path):
         return devices.read_e4(path, reading)
+    if log_kind(path) or (reading.dbc and has_bus_frames(path)):
+        return read_can(path, reading)
     if reader := _binary_reader(path):
         return reader(path, reading)
     return (
@@ -99,4 +105,6 @@ def is_recording(path: Path) -> bool:
     """Whether this entry of a folder is taken. Other text files may be notes, so they have to be named."""
     if path.is_dir():
         return bool(devices.e4_files(path))
+    if path.name.lower().removesuffix(".gz").endswith((".asc", ".log")):
+        return log_kind(path) is not None
     return path.name.lower().endswith(SUFFIXES) or (path.suffix.lower() == ".txt" and devices.is_opensignals(path))

@@ -18,10 +18,11 @@ from .....pipeline import CHANNELS
 from .....pipeline.signals import Floats
 from .....scenarios import InputError
 from .....scenarios.tables.cells import Clock
+from .....synth.drive import BusLog
 from ..columns import ChosenColumn, ColumnOption, choose_columns
 from ..heart_columns import BEAT_SOURCES
 from ..resampling import usual_step_s
-from ..states import level_names, wanted_of
+from ..states import SIDES, level_names, wanted_of
 from ..units import Conversion
 
 UNIX_TIMES_S = (6e8, 4.2e9)  # from 1989 to 2103
@@ -53,6 +54,7 @@ class Part:
     timed: bool = True  # by the file, and not by --rate
     from_known_device: bool = False  # its format settles which way up its signals are
     person: str | None = None  # whose it is, if the file says so
+    bus_log: BusLog | None = None
 
     @property
     def has_only_ratings(self) -> bool:
@@ -120,7 +122,9 @@ def part_from_signals(
 ) -> Part:
     """Those of a file's signals that are channels or the KSS, loaded and converted."""
     labels = [each.label for each in stored]
-    chosen = choose_columns(path, labels, [each.unit for each in stored], mappings, [*CHANNELS, "kss", *BEAT_SOURCES])
+    chosen = choose_columns(
+        path, labels, [each.unit for each in stored], mappings, [*CHANNELS, *SIDES, "kss", *BEAT_SOURCES]
+    )
     notices = unused_columns(path, labels, chosen, mappings)
     traces = {}
     for name, choice in chosen.items():
@@ -188,6 +192,8 @@ def unused_columns(
         wanted = f"nothing called {' or '.join(asked)}" if asked else f"no channel ({', '.join(CHANNELS)}, ecg, rr)"
         if set(CHANNELS) <= {each.quantity for each in mappings if not each.label}:
             raise InputError(f"{path}: has no column called kss; it has {others or 'only time'}")
+        if any(label.startswith("CAN_DataFrame") for label in labels):
+            raise InputError(f"{path}: is a CAN log; give the DBC file that describes its messages, with --dbc")
         raise InputError(
             f"{path}: has {wanted}; it has {others or 'only time'}. Map one with --column CHANNEL=NAME:UNIT"
         )
