@@ -190,7 +190,8 @@ class _StateCodes:
             raise InputError(
                 f"{key}.values: must say which values of {slot} mean {', '.join(NAMED_STATES)}{_value_names(slot)}"
             )
-        self._states = dict.fromkeys(slot.unavailable, "none") | self._states
+        for raw in slot.unavailable:
+            self._states.setdefault(raw, "none")
 
     def read(self, raw: dict[str, Any]) -> NamedState | UnknownState | None:
         if (value := raw.get(str(self.slot))) is None:

@@ -114,4 +114,5 @@ class LoggedLine(Line):
 
 def _at(signal: Signal, time_s: Floats) -> Floats:
     """The latest sample by each of these times."""
-    return signal.values[np.clip((time_s * signal.rate_hz + 1e-6).astype(int), 0, len(signal.values) - 1)]
+    places: Integers = (time_s * signal.rate_hz + 1e-6).astype(np.int64)
+    return signal.values[np.minimum(places, len(signal.values) - 1)]

@@ -50,3 +50,14 @@ BA_ "SystemSignalLongSymbol" SG_ 100 Angle "AngleOfTheWheel";
 """
     bus = sender(WHEEL + long_names, 'send.steering = "SteeringWheel.AngleOfTheWheel"')
     assert bus.summary() == ["SteeringWheel (0x064), 60 Hz: steering"]
+
+
+@pytest.mark.parametrize("flaw", [OTHER.replace("0|8", "20|8"), OTHER.replace("0|8@1+ (1,0)", "16|8@1+ (1;0)")])
+def test_a_flawed_signal_beside_the_one_in_use_matters_only_if_it_protects_the_frame(sender, sent, flaw):
+    wider = WHEEL.replace("Wheel: 2", "Wheel: 3")
+    messages = sent(
+        sender(wider + flaw + CYCLE, 'send.steering = "Angle"'), {"steering": Signal(np.full(60, -0.2), 60)}
+    )
+    assert [each.data for each in messages] == [b"\xfe\xff\x00"] * 2
+    with pytest.raises(InputError, match="Wheel is flawed"):
+        sender(wider + flaw.replace("Other", "Checksum"), 'send.steering = "Angle"')

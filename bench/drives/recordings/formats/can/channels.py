@@ -162,7 +162,9 @@ class _Traces:
 def _entries(databases: Sequence[Database], mappings: Sequence[ColumnOption]) -> Iterator[_Entry]:
     """One that --column names as MESSAGE.SIGNAL or SIGNAL@SOURCE has that as its label."""
     asked = {each.label: _SOURCE.fullmatch(each.label) for each in mappings if each.label}
-    wanted = {found[1].lower(): (label, found[2] and int(found[2], 0)) for label, found in asked.items() if found}
+    wanted = {
+        found[1].lower(): (label, int(found[2], 0) if found[2] else None) for label, found in asked.items() if found
+    }
     for database in databases:
         for text in database.logged:
             for name in text.signal_names:
