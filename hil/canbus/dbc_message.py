@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...scenarios import InputError
-from .dbc_text import MessageText, Piece, as_file
+from .dbc_text import DbcPiece, MessageText, as_file
 
 if TYPE_CHECKING:
     from cantools.database.can import Message
@@ -51,7 +51,7 @@ def parse_message(text: MessageText, only: Collection[str] | None = None) -> Par
     return ParsedMessage(message, flaws)
 
 
-def _load(pieces: Sequence[Piece]) -> "Message | str":
+def _load(pieces: Sequence[DbcPiece]) -> "Message | str":
     """The message, or what is wrong with it."""
     with needing_the_extra():
         from cantools.database import can, load_string

@@ -36,7 +36,7 @@ _Additions = dict[tuple[str, str | None], list[_Statement]]  # by message number
 
 
 @dataclass(frozen=True)
-class Piece:
+class DbcPiece:
     """Statements that stand or fall together."""
 
     statements: tuple[_Statement, ...]
@@ -50,7 +50,7 @@ class MessageText:
     name: str
     sender: str
     signal_names: tuple[str, ...]
-    pieces: tuple[Piece, ...]  # its own line first, and each piece after those that it needs
+    pieces: tuple[DbcPiece, ...]  # its own line first, and each piece after those that it needs
 
     @property
     def identifier(self) -> tuple[int, bool] | None:
@@ -58,7 +58,7 @@ class MessageText:
         return (int(self.number) & 0x7FFFFFFF, int(self.number) >= 2**31) if self.number.isdecimal() else None
 
 
-def as_file(pieces: Iterable[Piece]) -> str:
+def as_file(pieces: Iterable[DbcPiece]) -> str:
     """A DBC file of only these. Each line keeps its number, for errors."""
     text, line = "", 0
     for statement in sorted((each for piece in pieces for each in piece.statements), key=lambda each: each.line):
@@ -97,11 +97,11 @@ def _message_text(
         names.append(_full_name(found[1] if found else "", own))
         apart = [each for each in own if each.text.lstrip().startswith(("VAL_", "BA_"))]
         is_multiplexer = bool(found and found[2])
-        layouts.append(Piece((line, *(each for each in own if each not in apart)), names[-1], is_multiplexer))
-        extras += [Piece((each,), names[-1]) for each in apart]
+        layouts.append(DbcPiece((line, *(each for each in own if each not in apart)), names[-1], is_multiplexer))
+        extras += [DbcPiece((each,), names[-1]) for each in apart]
     layouts.sort(key=lambda each: not each.is_multiplexer)
-    attributes = Piece((*definitions, *additions[number, None]))
-    pieces = (Piece((header,)), attributes, *layouts, *extras)
+    attributes = DbcPiece((*definitions, *additions[number, None]))
+    pieces = (DbcPiece((header,)), attributes, *layouts, *extras)
     return MessageText(number, _full_name(name, additions[number, None]), header.text.split()[-1], tuple(names), pieces)
 
 
