@@ -131,9 +131,10 @@ def _untimed_list(sheet: Sheet, column: Column, unit: Conversion) -> Part:
 
 def _bare_list(sheet: Sheet) -> Part | None:
     """Intervals without a header, as Elite HRV and Kubios have them: alone, or after their times in seconds."""
-    if sheet.headings not in (["1"], ["1", "2"]):
+    filled = [at for at in range(len(sheet.headings)) if sheet.frame[at].notna().any()]
+    if sheet.headings[0] != "1" or filled not in ([0], [0, 1]):
         return None
-    *stamps, column = sheet.columns(list(range(len(sheet.headings))))
+    *stamps, column = sheet.columns(filled)
     if column.cells.index.min() > 1 and _has_a_heading(sheet):
         return None
     try:
