@@ -51,5 +51,6 @@ class BeatReader:
         margin_s = SHORTEST_INTERVAL_S / 2
         new = np.flatnonzero(np.diff(beat_s) > margin_s) + 1
         intervals_s = beat_s[new] - beat_s[new - 1]
-        is_whole = (sample_s[new] - sample_s[new - 1] < margin_s) & (intervals_s <= LONGEST_INTERVAL_S)
+        is_possible = (intervals_s >= SHORTEST_INTERVAL_S) & (intervals_s <= LONGEST_INTERVAL_S)
+        is_whole = is_possible & (sample_s[new] - sample_s[new - 1] < margin_s)
         return beat_s[new], sample_s[new] + 1 / BEATS_HZ, np.where(is_whole, intervals_s, np.nan)

@@ -68,7 +68,7 @@ def choose_columns(
     """The column for each quantity of `among` that the file has."""
     mapped = [(each, index) for each in options if each.quantity in among for index in each.indexes_in(labels)]
     unmapped = {index: label for index, label in enumerate(labels) if all(index != taken for _, taken in mapped)}
-    chosen = {}
+    chosen: dict[str, ChosenColumn] = {}
     for quantity in among:
         found: list[tuple[ColumnOption | None, int]] = [pair for pair in mapped if pair[0].quantity == quantity]
         if not found and _may_be_found_by_name(quantity, options):

@@ -76,7 +76,7 @@ def _peaks_of_piece(time_s: Floats, ecg: Floats) -> tuple[Floats, Flags]:
 
 def _judged_peaks(qrs: Floats, rate_hz: int) -> tuple[Floats, Flags]:
     """The peaks in a window of the filtered ECG, in samples and their fractions, and whether each is a sound beat."""
-    from sleepecg import detect_heartbeats
+    from sleepecg.heartbeats import detect_heartbeats
 
     half, flank = round(QRS_S * rate_hz), round(FLANK_S * rate_hz)
     peaks = detect_heartbeats(qrs, rate_hz)

@@ -6,6 +6,7 @@ import pytest
 
 from drowsebench.bench.drives.recordings import Reading, read_recording
 from drowsebench.bench.drives.recordings.folders import write_folder
+from drowsebench.bench.drives.recordings.intervals import look_like_a_list
 from drowsebench.pipeline import extract
 from drowsebench.pipeline.beats import BeatReader
 from drowsebench.scenarios import InputError
@@ -153,6 +154,21 @@ def test_an_interval_that_is_held_until_the_next_beat_counts_once(save):
     assert known(beats_of(drive)[1]) == pytest.approx(INTERVALS_MS[: last[-1] + 1], abs=1e-3)
 
 
+@pytest.mark.parametrize(("repeats", "stretch"), [(2, 1), (1, 1.024)])
+def test_rows_that_repeat_or_outrun_their_times_make_up_no_interval(save, repeats, stretch):
+    listed_ms = stretch * INTERVALS_MS
+    drive = read_recording(save({"time_s": BEATS_S.repeat(repeats), "rr": listed_ms.repeat(repeats)}))
+    intervals_ms = known(beats_of(drive)[1])
+    assert len(intervals_ms) > 280 and np.isin(intervals_ms.round(3), listed_ms.round(3)).all()
+    assert drive.duration_s == pytest.approx(BEATS_S[-1], abs=1)
+
+
+def test_all_real_lists_but_one_are_known_by_their_numbers_alone(data):
+    files = [*data.glob("physio/beats/*.csv"), *data.glob("physio/sleep_onset/*_beats.csv.gz")]
+    are_known = [look_like_a_list(np.round(1000 * np.diff(pd.read_csv(each).time_s))) for each in files]
+    assert sum(are_known) >= len(files) - 1 > 30
+
+
 SECONDS = np.arange(200)
 
 
@@ -166,6 +182,7 @@ SECONDS = np.arange(200)
         ({"timestamp": 1000 * BEATS_S, "rr": INTERVALS_MS}, {}, "names no unit of time"),
         ({"time_s": SECONDS / 10, "ecg": np.sin(SECONDS)}, {}, "10 samples a second"),
         ({"1": 600 + 100 * np.sin(SECONDS / 8)}, {"header": False}, "needs a header"),
+        ({"1": 512 + 200 * ecg_at(np.arange(2500) / 250)}, {"header": False}, "needs a header"),
         ({"reaction_ms": INTERVALS_MS}, {}, "needs a header"),
     ],
 )

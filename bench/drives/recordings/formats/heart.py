@@ -43,7 +43,7 @@ def with_beats(part: Part) -> Part:
         raise InputError(f"{part.path}: --column names both {' and '.join(sources)}; the beats come from one")
     others = {name: trace for name, trace in part.traces.items() if name not in sources}
     trace, where = part.traces[sources[0]], f"{part.path}: {part.traces[sources[0]].label}"
-    notices = []
+    notices: list[str] = []
     if sources == ["ecg"]:
         beats_s, is_followed = _beats_of_ecg(where, trace)
         start_s, end_s = trace.time_s[0], trace.time_s[-1] + usual_step_s(trace.time_s)

@@ -13,7 +13,7 @@ from .....scenarios.tables.cells import Clock, Column, plain
 from .....scenarios.tables.sheets import Sheet, read_sheet
 from ..columns import choose_columns, is_known
 from ..heart_columns import BEAT_SOURCES
-from ..intervals import are_intervals
+from ..intervals import look_like_a_list
 from ..reading import Reading
 from ..units import Conversion, quantities
 from .part import Part, Trace, options_used, unused_columns
@@ -21,9 +21,6 @@ from .table import read_table_part
 
 PHONE_CLOCKS = ("phone_timestamp", "phone_data_rx_timestamp", "date")  # when a row reached Polar's or HRV Logger's app
 STRAP_CLOCK = "sensor_timestamp_ns"  # when the strap took a sample
-LEAST_INTERVALS = 10  # to know a list without a header by its numbers
-LEAST_ROUGHNESS = 0.3  # the SD of a list's steps over that of its swings; a waveform is smoother
-SWING_ROWS = 61
 
 
 def read_table_or_strap(path: Path, reading: Reading) -> Part:
@@ -141,7 +138,7 @@ def _bare_list(sheet: Sheet) -> Part | None:
         values, time_s = column.numbers(), [each.numbers() for each in stamps]
     except InputError:
         return None
-    if not _looks_like_intervals(values[~np.isnan(values)]) or not all((np.diff(each) > 0).all() for each in time_s):
+    if not look_like_a_list(values[~np.isnan(values)]) or not all((np.diff(each) > 0).all() for each in time_s):
         return None
     part = _untimed_list(sheet, replace(column, heading=f"column {column.heading}"), Conversion(assumed=True))
     if time_s:
@@ -153,12 +150,3 @@ def _has_a_heading(sheet: Sheet) -> bool:
     """Whether text that is no comment stands above the numbers. It says that they are something else."""
     with sheet.path.open("rb") as file:
         return re.match(rb"(\xef\xbb\xbf)?\s*[#\d]", file.read(200)) is None
-
-
-def _looks_like_intervals(values: Floats) -> bool:
-    from scipy.ndimage import uniform_filter1d
-
-    if len(values) < LEAST_INTERVALS or not (are_intervals(values) or are_intervals(values / 1000)):
-        return False
-    swings = values - uniform_filter1d(values, SWING_ROWS)
-    return bool(np.ptp(values) == 0 or np.diff(values).std() >= LEAST_ROUGHNESS * swings.std())
