@@ -121,3 +121,11 @@ def test_a_world_without_bodily_signs_has_none_in_the_blinks(steady):
         return eyelid(scenario, world=World(body={"sign_scale": 0}))
 
     assert np.array_equal(at(3), at(9))
+
+
+def test_the_signs_follow_the_bodily_signs_of_the_world_by_their_power(steady):
+    def at(eye_signs, **world):
+        scenario = steady(9, driver={"eye_signs": eye_signs}, sensors=IDEAL, rates={"yawn": 0})
+        return eyelid(scenario, world=World(**world))
+
+    np.testing.assert_allclose(at(1, body={"sign_scale": 0.25}, eyes={"sign_power": 0.5}), at(0.5), atol=1e-9)

@@ -58,7 +58,7 @@ SCENARIOS = [
         {
             "duration": 400,
             "sleepiness": {"kss": [[0, 3], [100, 9]]},
-            "driver": {"breath_variation": 0.6, "effect": 2, "body_signs": 1},
+            "driver": {"breath_variation": 0.6, "effect": 2, "body_signs": 1, "squints_per_h": 60},
         },
     )
 ]
@@ -75,6 +75,8 @@ JOURNEYS = [
         (3600, {"track": [{"road": "motorway", "length": "60km"}, {"road": "country-road"}]}),
     )
 ]
+# The first is a range from 1 to 1. The others say how the eyes follow a scale, which is 1 by default.
+NOT_ALONE = {("road", "country_road", "lanes", 0), ("eyes", "sign_power"), ("eyes", "camera", "by_movement")}
 ON_THE_ROAD = ("road", "journey", "vehicles", "steering")
 
 
@@ -147,9 +149,7 @@ def changes_a_drive(probes, data, path, number):
 def test_every_constant_changes_some_drive(section):
     data, probes = DEFAULT_WORLD.model_dump(), probes_of(section)
     idle = [path for path, each in numbers(data[section], (section,)) if not changes_a_drive(probes, data, path, each)]
-    idle = [
-        path for path in idle if path != ("road", "country_road", "lanes", 0)
-    ]  # from 1 to 1: it cannot change alone
+    idle = [path for path in idle if path not in NOT_ALONE]
     assert not idle, " ".join(".".join(map(str, path)) for path in idle)
 
 

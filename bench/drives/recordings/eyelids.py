@@ -12,7 +12,9 @@ from .formats.part import Part, Trace
 from .resampling import usual_step_s
 
 OPEN_RANGE = (0.45, 1.6)  # of the upper quartile
+WIDEST = 1.7  # against that quartile: eyes never open so far, but a closure rises further in each blink
 LEAP = 0.7  # of the open eye: no lid moves so far in one frame
+FASTEST_RISE_PER_S, LEAST_LEAP = 25, 0.4  # so at a high rate, a smaller rise is a leap too
 SLOWEST_FOR_BLINKS_HZ = 23.5
 
 
@@ -35,7 +37,7 @@ def checked_eyelid(part: Part, shift_s: float, signals: Mapping[str, Signal]) ->
     opening = _open_level(part, trace, values[seen])
     shows_blinks = step_s * SLOWEST_FOR_BLINKS_HZ < 1
     shows_leaps = shows_blinks and len(np.unique(values[seen])) > 2  # a flag of open or shut always leaps
-    lost = is_code | _leapt_zeros(values, LEAP * opening) if shows_leaps else is_code
+    lost = is_code | _leapt_zeros(values / opening, step_s) if shows_leaps else is_code
     checked = _without(eyelid, time_s, lost, said_lost)
 
     notices = [] if shows_blinks else [f"eyelid has {1 / step_s:.2g} samples a second, too few to time blinks"]
@@ -52,25 +54,30 @@ def _open_level(part: Part, trace: Trace, seen: Floats) -> float:
     """What open eyes read, which must be about 1. Zeros are left out, since they may stand for a lost face."""
     above_zero = seen[seen > 0]
     level = float(np.quantile(above_zero, 0.75)) if len(above_zero) else 0.0
-    mostly_high = np.mean(seen > level / 2) > 0.25  # a closure that is 0 for open eyes is high only in blinks
-    if OPEN_RANGE[0] <= level <= OPEN_RANGE[1] and mostly_high:
+    is_upright = np.mean(seen > level / 2) > 0.25 and np.quantile(seen, 0.99) < WIDEST * level
+    if OPEN_RANGE[0] <= level <= OPEN_RANGE[1] and is_upright:
         return level
     given = f'--column "eyelid={trace.label}:'
-    ways = f'for percent, give {given}%"; for closure in place of opening, {given}closure" or {given}closure%"'
-    if level and mostly_high and not trace.unit.from_shut:
-        ways += f'; for a length, such as mm, 1 over that of open eyes: {given}{trace.unit.factor / level:.3g}"'
+    if trace.unit.from_shut:
+        way = f'for a closure in percent, give {given}closure%"; for an opening, {given}fraction" or {given}%"'
+    elif is_upright:
+        way = f'for percent, give {given}%"; for a length, 1 over that of open eyes: '
+        way += f'{given}{trace.unit.factor / level:.3g}"'
+    else:
+        way = f'for closure in place of opening, give {given}closure" or {given}closure%"'
     raise InputError(
         f"{part.path}: {trace.label}: is mostly about {np.median(seen):.3g}, where open eyes must be about 1 and shut "
-        f"ones 0; {ways}. To leave it out: --column eyelid="
+        f"ones 0; {way}. To leave it out: --column eyelid="
     )
 
 
-def _leapt_zeros(values: Floats, leap: float) -> Flags:
-    """The samples of each run of zeros that follows or is followed by an opening over `leap`."""
+def _leapt_zeros(values: Floats, step_s: float) -> Flags:
+    """The samples of each run of zeros into or out of which the lid leaps. Open eyes are 1."""
     leapt = np.zeros(len(values), dtype=np.bool_)
+    rise = np.clip(FASTEST_RISE_PER_S * step_s, LEAST_LEAP, LEAP)
     padded = np.pad(values, 1)
     for first, after in spans_of(values == 0).astype(np.int64).tolist():
-        leapt[first:after] = max(padded[first], padded[after + 1]) > leap
+        leapt[first:after] = padded[first] > LEAP or padded[after + 1] > rise
     return leapt
 
 

@@ -55,6 +55,7 @@ def test_each_scale_gives_the_same_opening(heading, values, options):
         ("eyelid (mm)", 12.5 * OPENING, "1 over that of open eyes"),
         ("eyelid", 1 - OPENING, "eyelid=eyelid:closure"),
         ("eyelid (%)", 100 - 95 * OPENING, "closure%"),
+        ("eyelid", 8 - 7 * OPENING, "closure in place of opening"),
     ],
 )
 def test_another_scale_is_never_guessed(heading, values, words):
@@ -76,6 +77,11 @@ def test_a_loss_that_the_quality_tells_stays_as_it_is():
     drive = read({"EyelidOpening": np.where(LOST, 0, OPENING), "EyelidOpeningQ": 1.0 - LOST})
     assert (drive.signals["eyelid"].values[LOST] == 0).all() and (drive.signals["eye_quality"].values[LOST] == 0).all()
     assert not drive.notices
+
+
+def test_a_face_that_is_lost_while_squinting_is_a_gap_too():
+    squinting = np.where((TIME_S > 11) & (TIME_S < 16), 0.5, OPENING)
+    assert np.isnan(read({"eyelid": np.where(LOST, 0, squinting)}).signals["eyelid"].values[LOST]).all()
 
 
 def test_a_slow_tracker_gets_notices():
