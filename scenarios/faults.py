@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from .files import Section, check, choices, read_toml
-from .quantities import MAX_DURATION_S, Time, Value, Within, bounds, seconds
+from .quantities import MAX_DURATION_S, Draw, Time, Value, Within, bounds, seconds
 
 # The channels that a fault may name. This layer cannot import the table of channels, so a test keeps the two alike.
 CHANNEL_NAMES = (
@@ -95,6 +95,12 @@ class Fault(Section):
 
     def befalls(self, channel: str) -> bool:
         return channel == self.channel if self.channel else KINDS[self.kind].can_befall(channel)
+
+    @property
+    def is_random(self) -> bool:
+        """Whether what it does depends on a draw, or on a seed that is drawn."""
+        by_chance = self.seed is None and "share" in KINDS[self.kind].defaults
+        return by_chance or any(isinstance(value, Draw) for _, value in self)
 
     @property
     def span_s(self) -> tuple[float, float]:

@@ -22,7 +22,17 @@ from .generated import Generated
 from .recordings import Reading, Recording, find_recordings, names_recordings
 from .recordings.index import with_listings
 
-__all__ = ["DriveOptions", "DrivePlan", "Generated", "Source", "Target", "drive_hash", "listed", "plan"]
+__all__ = [
+    "DriveOptions",
+    "DrivePlan",
+    "Generated",
+    "Source",
+    "Target",
+    "drive_hash",
+    "former_drive_hashes",
+    "listed",
+    "plan",
+]
 
 Target = str | Path | Scenario | Suite | Recording
 
@@ -108,6 +118,15 @@ def drive_hash(source: Source) -> str:
     """As the results have it. A scenario's hash covers its faults; those laid over a recording are added."""
     plain = isinstance(source, Generated) or not source.faults
     return source.digest if plain else hash_files([], f"{source.digest} {faults_text(source.faults)}")
+
+
+def former_drive_hashes(source: Source) -> tuple[str, ...]:
+    """What version 0.1 gave in place of `drive_hash`. Random faults were seeded by it, so that was another drive."""
+    if isinstance(source, Generated) or any(fault.is_random for fault in source.faults):
+        return ()
+    if not source.faults:
+        return source.former_digests
+    return tuple(hash_files([], f"{each} {faults_text(source.faults)}") for each in source.former_digests)
 
 
 def listed(targets: Target | Sequence[Target]) -> Sequence[Target]:

@@ -8,10 +8,11 @@ import numpy as np
 
 from ...scenarios import MAX_DURATION_S, InputError, Scoring
 from ...scenarios.suite import rescored
-from ...scenarios.tables import read_kss_rows, read_table
+from ...scenarios.tables import Table
+from ...scenarios.tables.ratings import RatingLog, read_rating_log
 from ..drives.recordings.ratings import true_kss, unscored_notices
 from ..drives.recordings.reading import rating_or_file
-from ..hashing import hash_files
+from ..hashing import former_hashes, hash_data, hash_files
 from ..reports import write_reports
 from ..scoring.assessment import Driven, assess
 from ..scoring.gates import GateOptions, Gates
@@ -21,6 +22,7 @@ from ..scoring.run_record import Run, versions
 from ..scoring.spans import joined, overlap, spans_of
 from ..scoring.truth import levels
 from .folder import held
+from .outside_clocks import read_spans
 from .outside_states import namings_in, read_closures, spans_in
 
 
@@ -40,11 +42,13 @@ def score(
     the alarms' column `state` is scored too.
     """
     alarms = Path(alarms)
-    driven = [_with_states(_drive_of(rating_or_file(kss), alarms, duration_s), closures, alarms)]
+    kss = rating_or_file(kss)
+    log, end_s = _ratings(kss, duration_s)
+    table = read_spans(alarms, log, end_s, text=("state",))
+    drive = _drive_of(kss, log, end_s, table, alarms)
+    driven = [_with_states(drive, closures, log, table)]
     rules = rescored(Scoring(), scoring)
-    record = Run(
-        detector=alarms.name, detector_hash=hash_files([alarms]), seed=None, scoring=rules, versions=versions()
-    )
+    record = Run(detector=alarms.name, detector_hash=hash_data([alarms]), seed=None, scoring=rules, versions=versions())
     gates = Gates.of(GateOptions(require=require))
     gates.check(record, [(driven[0].scenario, None, "")])
     results = gates.judge(assess(driven, record))
@@ -55,46 +59,51 @@ def score(
     return results
 
 
-def _with_states(drive: Driven, closures: str | Path | None, alarms: Path) -> Driven:
+def _with_states(drive: Driven, closures: str | Path | None, log: RatingLog, table: Table) -> Driven:
     outcome = drive.outcome
     assert isinstance(outcome, Outcome)
-    table = read_table(alarms, ("start_s", "end_s"), text=("state",))
     if closures is None:
         unread = ["the column state is scored only with --closures"] if "state" in table.written else []
         return replace(drive, outcome=replace(outcome, notices=[*outcome.notices, *unread]))
     end_s = outcome.duration_s
-    outcome = replace(outcome, closures_s=read_closures(Path(closures), end_s), namings=namings_in(table, end_s))
-    return replace(drive, digest=hash_files([Path(closures)], drive.digest), outcome=outcome)
+    outcome = replace(outcome, closures_s=read_closures(Path(closures), log, end_s), namings=namings_in(table, end_s))
+    return replace(drive, digest=hash_data([Path(closures)], drive.digest), former_digests=(), outcome=outcome)
 
 
-def _drive_of(kss: Path | float, alarms: Path, duration_s: float | None) -> Driven:
+def _ratings(kss: Path | float, duration_s: float | None) -> tuple[RatingLog, float]:
+    """The ratings, and when the drive ends."""
     if isinstance(kss, Path):
-        time_s, ratings = read_kss_rows(kss)
-        reports = np.column_stack([time_s, ratings])[~np.isnan(ratings)]
-        end_s = float(reports[-1, 0]) if duration_s is None else duration_s
-        name, digest = kss.stem, hash_files([kss])
+        log = read_rating_log(kss, duration_s)
+        end_s = float(log.time_s[~np.isnan(log.kss)][-1]) if duration_s is None else duration_s
     elif duration_s is None:
         raise InputError(f"--kss {kss:g}: a constant rating does not say how long the drive lasts; give --duration")
     else:
-        time_s, ratings = np.zeros(1), np.array([kss])
-        reports = np.empty((0, 2))
-        end_s = duration_s
-        name, digest = f"kss-{kss:g}", hash_files([], f"KSS {kss} for {float(end_s)} s")
+        log, end_s = RatingLog(source=f"--kss {kss:g}", time_s=np.zeros(1), kss=np.array([kss])), duration_s
     if not 1 <= end_s <= MAX_DURATION_S:
         raise InputError(f"{kss}: the drive lasts {end_s:g} s; allowed: 1 s to 48 hours, by its last row or --duration")
-    truth = true_kss(time_s, ratings, int(np.ceil(end_s)))
+    return log, end_s
+
+
+def _drive_of(kss: Path | float, log: RatingLog, end_s: float, table: Table, alarms: Path) -> Driven:
+    if isinstance(kss, Path):
+        reports = np.column_stack([log.time_s, log.kss])[~np.isnan(log.kss)]
+        name, digest, former = kss.stem, hash_data([kss]), former_hashes([kss])
+    else:
+        reports = np.empty((0, 2))
+        name, digest, former = f"kss-{kss:g}", hash_files([], f"KSS {kss} for {float(end_s)} s"), []
+    truth = true_kss(log.time_s, log.kss, int(np.ceil(end_s)))
     unscored = np.isnan(truth)
     if unscored.all():
         raise InputError(f"{kss}: its ratings start at {reports[0, 0]:g} s, and the drive ends at {end_s:g} s")
 
-    rows = spans_in(read_table(alarms, ("start_s", "end_s")))
+    rows = spans_in(table)
     spans = overlap(joined(rows), np.array([[0, end_s]]))
     if len(rows) > 1 and not len(overlap(spans, spans_of(~unscored))):
         raise InputError(
             f"{alarms}: none of its {len(rows)} alarms lies in the time that {kss} rates; "
             "both files must count seconds from the same start"
         )
-    notices = unscored_notices(unscored)
+    notices = [*log.notices, *unscored_notices(unscored)]
     if late := np.count_nonzero(rows[:, 0] >= end_s):
         notices.append(f"{late} of {len(rows)} alarms start after the drive ends at {end_s:g} s, and are not scored")
     if unscored_s := np.diff(overlap(spans, spans_of(unscored))).sum():
@@ -106,4 +115,4 @@ def _drive_of(kss: Path | float, alarms: Path, duration_s: float | None) -> Driv
         reports=reports[reports[:, 0] <= end_s + 1],
         notices=notices,
     )
-    return Driven(scenario=name, driver=None, digest=digest, outcome=outcome)
+    return Driven(scenario=name, driver=None, digest=digest, outcome=outcome, former_digests=tuple(former))

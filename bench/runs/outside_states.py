@@ -7,9 +7,11 @@ import numpy as np
 from ...pipeline.detector import STATES, depth_of
 from ...pipeline.signals import Floats
 from ...scenarios import MAX_DURATION_S, InputError
-from ...scenarios.tables import Table, read_table
+from ...scenarios.tables import Table
+from ...scenarios.tables.ratings import RatingLog
 from ..scoring.spans import joined, overlap
 from ..scoring.states import namings_of
+from .outside_clocks import read_spans
 
 _DEPTHS = {"": 0, "none": 0} | {str(state): depth_of(state) for state in STATES}
 
@@ -22,9 +24,9 @@ def spans_in(table: Table) -> Floats:
     return np.column_stack([starts_s, ends_s])
 
 
-def read_closures(path: Path, end_s: float) -> Floats:
+def read_closures(path: Path, log: RatingLog, end_s: float) -> Floats:
     """Those within a drive that ends then. Rows that overlap are one closure."""
-    rows = spans_in(read_table(path, ("start_s", "end_s")))
+    rows = spans_in(read_spans(path, log, end_s))
     if late := np.count_nonzero(rows[:, 0] >= end_s):
         raise InputError(
             f"{path}: {late} of its {len(rows)} closures start after the drive ends at {end_s:g} s; "

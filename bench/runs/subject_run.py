@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...scenarios import InputError
 from ..drives.recordings.sources import Listing, Recording
 from ..drives.store import DriveStore
-from ..drives.targets import Source, drive_hash, listed
+from ..drives.targets import Source, drive_hash, former_drive_hashes, listed
 from ..scoring.assessment import Driven
 from ..scoring.gates import Gates
 from ..scoring.outcome import Outcome
@@ -31,6 +31,10 @@ class SubjectRun:
         self.execution, self._journal, self._announce = execution, journal, announce
         self._record, self._gates = _record(execution), _gates(execution)
         self._keys = [(each.name, each.driver, drive_hash(each)) for each in execution.plan.sources]
+        self._former = {
+            key[2]: former_drive_hashes(each) for key, each in zip(self._keys, execution.plan.sources, strict=True)
+        }
+        self._gates = self._gates.knowing({old: new for new, olds in self._former.items() for old in olds})
         self._gates.check(self._record, self._keys)
         self._outcomes: dict[int, Outcome | Broken] = {}
         self.left = dict(execution.plays.sources)  # the plays that have not ended, by place, in the order of playing
@@ -77,7 +81,14 @@ class SubjectRun:
         for place, source in enumerate(execution.plan.sources):
             listing = source.listing if isinstance(source, Recording) else Listing()
             driven.append(
-                Driven(*self._keys[place], outcomes[place], source.world_name, listing.person, listing.on_road)
+                Driven(
+                    *self._keys[place],
+                    outcomes[place],
+                    source.world_name,
+                    listing.person,
+                    listing.on_road,
+                    self._former[self._keys[place][2]],
+                )
             )
         results = assess_worlds(driven, self._record.model_copy(update={"detector_hash": execution.subject_hash()}))
         return self._gates.judge(results.model_copy(update={"checks": results.checks + checks})), driven

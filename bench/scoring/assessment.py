@@ -40,6 +40,7 @@ class Driven:
     world: str | None = None
     listed_as: str | None = None  # the person, by the index of a study
     on_road: bool = False  # a recording from the open road
+    former_digests: tuple[str, ...] = ()
 
     @property
     def participant(self) -> str | None:
@@ -142,6 +143,7 @@ def _broken_result(drive: Driven, broken: Broken) -> DriveResult:
         driver=drive.driver,
         world=drive.world,
         hash=drive.digest,
+        former_hashes=tuple(each for each in drive.former_digests if each != drive.digest),
         participant=drive.participant,
         status="error",
         error=broken.cause,
@@ -160,6 +162,7 @@ def _drive_result(drive: Driven, judged: _Judged, rules: Scoring) -> DriveResult
         driver=drive.driver,
         world=drive.world,
         hash=drive.digest,
+        former_hashes=tuple(each for each in drive.former_digests if each != drive.digest),
         participant=drive.participant,
         status="ok",
         duration_s=outcome.duration_s,

@@ -51,6 +51,7 @@ class DriveName(Record):
 
 class DriveResult(DriveName):
     hash: str  # of the scenario or the recording
+    former_hashes: tuple[str, ...] = ()  # those of version 0.1 for the same text files, which depended on line ends
     participant: str | None = None  # who drove a recording, if that is known
     status: Literal["ok", "error"]
     error: str | None = None

@@ -1,7 +1,7 @@
 """The verdict: limits on metrics, and the comparison with a baseline."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +12,7 @@ from ...scenarios.metrics import METRICS
 from ..options import Options
 from .checks import Check, Comparison
 from .comparison import Key, check_comparable, compare_results
+from .former_hashes import rehashed, todays_hashes
 from .regressions import parse_tolerances
 from .results import Results, load_results
 from .run_record import Run
@@ -52,6 +53,10 @@ class Gates:
             tolerances=parse_tolerances(options.tolerances),
             exact=options.exact,
         )
+
+    def knowing(self, todays: Mapping[str, str]) -> Self:
+        """These gates, where the baseline's drives have today's hashes in place of these former ones."""
+        return replace(self, baseline=rehashed(self.baseline, todays)) if self.baseline else self
 
     def check(self, run: Run, drives: Sequence[Key]) -> None:
         """Refuse, before any driving, what could not be judged afterwards."""
@@ -100,6 +105,7 @@ def compare(
     """The candidate's results, judged against the baseline. A limit that it failed in its own run still fails."""
     gates = Gates.of(GateOptions(baseline=baseline, tolerances=tolerances, exact=exact))
     results = load_results(candidate)
+    gates = gates.knowing(todays_hashes(results))
     gates.check(results.run, [drive.key for drive in results.drives])
     before_s = {drive.key: drive.duration_s for drive in gates.baseline.drives} if gates.baseline else {}
     for drive in results.drives:  # the hash of a drive from `score` does not cover --duration

@@ -48,7 +48,7 @@ def _mismatches(first: Results, other: Results) -> Iterator[str]:
 
 
 def _drive_mismatches(first: DriveResult, other: DriveResult) -> Iterator[str]:
-    if first.hash != other.hash:
+    if not {first.hash, *first.former_hashes} & {other.hash, *other.former_hashes}:
         yield f"its {first.scenario} is another scenario or recording, or in another world"
     if first.status == other.status == "ok":
         if first.person != other.person:

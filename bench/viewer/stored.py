@@ -14,7 +14,7 @@ from ...scenarios.faults import KINDS
 from ...scenarios.files import check, choices
 from ...synth import GENERATOR_VERSION, Drive
 from ..drives.recordings import Reading
-from ..drives.targets import DriveOptions, Generated, Target, drive_hash, plan
+from ..drives.targets import DriveOptions, Generated, Target, drive_hash, former_drive_hashes, plan
 from ..reports.scores import read_scores
 from ..runs.replay import flag
 from ..runs.spec import RunSpec
@@ -111,7 +111,7 @@ def _made_again(run: Run, stored: DriveResult) -> Drive:
     source = next((each for each in sources if each.world_name == stored.world), sources[0])
     if isinstance(source, Generated) and (made_by := run.versions.get("generator")) != str(GENERATOR_VERSION):
         raise InputError(f"generator {made_by} made it, and this is generator {GENERATOR_VERSION}")
-    if drive_hash(source) != stored.hash:
+    if stored.hash not in (drive_hash(source), *former_drive_hashes(source)):
         raise InputError("its scenario, world, faults or recording have changed since")
     drive = source.load()
     kss_from_s = None if drive.kss is None else kss_changes(levels(drive.kss.values))

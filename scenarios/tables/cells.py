@@ -14,27 +14,53 @@ from ..files import InputError
 DAY_S = 86_400
 EMPTY = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL", "None", ".", "-"]
 TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0}
-TIME_UNITS |= {"sec": 1.0, "secs": 1.0, "seconds": 1.0, "msec": 1e-3, "minutes": 60.0, "hours": 3600.0}
+TIME_UNITS |= {"sec": 1.0, "secs": 1.0, "seconds": 1.0, "minutes": 60.0, "hours": 3600.0}
+TIME_UNITS |= {"msec": 1e-3, "msecs": 1e-3, "milliseconds": 1e-3}
+TIME_HEADINGS = r"time|time_?stamp|elapsed(_time)?|clock(_time)?|date_?time|time_of_day"
+KSS_HEADINGS = r"kss(_(rating|score))?"
 
-# What times count from: a zero of the file's own, midnight, 1970 on the local clock, or 1970 in UTC.
-Clock = Literal["elapsed", "day", "local", "utc"]
+# What times count from: a zero of the file's own, midnight, either of those, 1970 on the local clock, or 1970 in UTC.
+Clock = Literal["elapsed", "day", "day_or_elapsed", "local", "utc"]
+CLOCKS = {  # in words, from the clock that says most to the one that says least
+    "local": "local times",
+    "utc": "UTC times",
+    "day": "times of day",
+    "day_or_elapsed": "times of day",
+    "elapsed": "seconds from a start",
+}
 
-_TIME_OF_DAY = r"(?i)^(?:(\d{1,2}):)?([0-5]?\d):([0-5]\d(?:\.\d+)?)\s*(?:([ap])m)?$"
+UNDECODED = "\N{REPLACEMENT CHARACTER}"  # stands for bytes that are not text in the file's encoding
+OTHER_ENCODING = "save it as CSV UTF-8 or, for a recording, give its --encoding, such as cp1252, utf-16 or gbk"
 
 
 def plain(heading: str) -> str:
     """A heading as a name: `Time (s)` is `time_s`, and `EDA [µS]` is `eda_us`."""
-    folded = unicodedata.normalize("NFKC", heading).casefold()
-    spelt = folded.replace("μ", "u").replace("°", " deg").replace("ω", "ohm").replace("%", " percent")
-    return "_".join(re.findall(r"[^\W_]+", spelt))
+    return "_".join(re.findall(r"[^\W_]+", _spelt_out(heading)))
+
+
+def plain_unit(unit: str) -> str:
+    """As `plain`, but a symbol stays, for it may be all of the unit: `(')` is not a missing unit, nor is `[-]`."""
+    spelt = re.sub(r"^[\s(\[]*/", "1/", _spelt_out(unit))
+    return "_".join(re.findall(r"[^\s_/.,*·^()\[\]\N{MINUS SIGN}\N{EN DASH}-]+", spelt)) or spelt.strip("()[] \t\n")
+
+
+def _normal(text: str) -> str:
+    return unicodedata.normalize("NFKC", re.sub("[º˚]", "°", text))
+
+
+def _spelt_out(text: str) -> str:
+    folded = re.sub("M(?=Ω|[Oo]hm|OHM)", "meg", _normal(text)).casefold()  # or it would be a milliohm
+    return folded.replace("μ", "u").replace("°", " deg").replace("ω", "ohm").replace("%", " percent")
 
 
 def unit_in(heading: str, pattern: str, units: Iterable[str]) -> str | None:
     """The unit that follows the name `pattern`, or "" if none does. None if the heading is about something else."""
-    bracketed = re.fullmatch(r"(.*?)[(\[](.*)[)\]]\s*", unicodedata.normalize("NFKC", heading[:200]))
-    name, unit = bracketed.groups() if bracketed else (heading[:200], "")
+    heading = re.sub(r"^(['\"])(.*)\1$", r"\2", _normal(heading[:200]).strip())
+    bracketed = re.fullmatch(r"(.*?)[(\[](.*)[)\]]\W*", heading)
+    with_symbol = bracketed or re.fullmatch(r"(.*?)([^\w\s°%.:*,;=-]+)", heading)
+    name, unit = with_symbol.groups() if with_symbol else (heading, "")
     match = re.fullmatch(rf"(?:{pattern})(?:_(?:in_)?(?P<unit>{'|'.join(units)}))?", plain(name))
-    return match and (plain(unit) or match["unit"] or "")
+    return match and (plain_unit(unit) or match["unit"] or "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +79,13 @@ class Column:
             row = int(np.argmin(valid))
             given = _described(self.cells.iloc[row])
             line = self.cells.index[row]
+            if UNDECODED in given:
+                allowed += f". The file has another encoding; {OTHER_ENCODING}"
             raise InputError(f"{self.file}: line {line}: {self.heading}: got {given}; allowed: {allowed}")
 
     def words(self) -> list[str]:
         """The cells as text, and "" where one is empty."""
-        return list(_stripped(self.cells).fillna(""))
+        return list(stripped(self.cells).fillna(""))
 
     def numbers(self) -> NDArray[np.float64]:
         """The cells as numbers, and NaN where one is empty."""
@@ -69,57 +97,18 @@ class Column:
             try:
                 cells = text.astype(float)
             except ValueError:
-                text = _stripped(text)
+                text = stripped(text)
                 self.require(text.isna() | pd.to_numeric(text, errors="coerce").notna(), "a number")
                 cells = text.astype(float)
         values: NDArray[np.float64] = cells.to_numpy(dtype=np.float64)
         self.require(~np.isinf(values), "a finite number")
         return values
 
-    def is_clock(self) -> bool:
-        first = self.cells.first_valid_index()
-        return first is not None and ":" in str(self.cells[first])
-
-    def clock_s(self) -> tuple[NDArray[np.float64], Clock]:
-        """Times of day, or dates with times, in seconds. A stopwatch is told by its start at zero."""
-        text = _stripped(self.cells).str.replace(r"(:\d\d),", r"\1.", regex=True)
-        self.require(text.notna(), "a time in every row")
-        if not re.match(r"\d+:", text.iloc[0]):
-            return self._dates_s(text)
-        parts = text.str.extract(_TIME_OF_DAY)
-        self.require(parts[2].notna(), "hh:mm:ss, with any decimals")
-        if parts[0].isna().all() and not parts[2].str.contains(".", regex=False).any():
-            self.require([False], "hh:mm:ss; this could be hours and minutes, or minutes and seconds")
-        hours, minutes, secs = (parts[index].astype(float).fillna(0).to_numpy() for index in range(3))
-        hours = np.where(parts[3].isna(), hours, hours % 12 + 12 * parts[3].isin(["p", "P"]))
-        time_s = 3600 * hours + 60 * minutes + secs
-        time_s += DAY_S * np.cumsum(np.diff(time_s, prepend=time_s[0]) < -DAY_S / 2)
-        return time_s, "day" if time_s[0] and parts[0].notna().any() else "elapsed"
-
-    def _dates_s(self, text: Any) -> tuple[NDArray[np.float64], Clock]:
-        import pandas as pd
-
-        first = text.iloc[0]
-        if re.match(r"\d{4}\D", first):
-            layouts = ["ISO8601"]
-        else:  # Read the wrong way round, the next day is a month away. Only the time of day is kept.
-            text = text.str.replace(r"^(\d+)\W(\d+)\W(\d+)\W+(\d+:\d+:\d+)\.?(\d*)", r"\1 \2 \3 \4.\g<5>0", regex=True)
-            year = "%Y" if re.match(r"\d+\W\d+\W\d{4}", first) else "%y"
-            hour = "%I:%M:%S.%f %p" if first[-1] in "mM" else "%H:%M:%S.%f"
-            layouts = [f"%d %m {year} {hour}", f"%m %d {year} {hour}"]
-        readings = [pd.to_datetime(text, format=layout, utc=True, errors="coerce") for layout in layouts]
-        moments = min(readings, key=lambda each: (each.isna().sum(), each.max() - each.min()))
-        self.require(moments.notna(), "a date and time such as 2024-03-31 14:05:00.25")
-        time_s = (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
-        if len(layouts) > 1:
-            return time_s - time_s[0] // DAY_S * DAY_S, "day"
-        return time_s, "utc" if re.search(r"(?i)(z|:.*[-+]\d\d:?\d*)$", first) else "local"
-
     def _with_decimal_points(self, text: Any) -> Any:
         """The cells with decimal points and no thousands separators. Where 1,200 could be either, it is refused."""
         whole = "\n".join(text.dropna().tolist())  # one search of this spares most columns every step
         if not whole.isascii() or " " in whole:
-            text = _stripped(text.str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-"))
+            text = stripped(text.str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-"))
             text = text.str.replace(r"(?<=\d) (?=\d{3}\b)", "", regex=True)
             whole = "\n".join(text.dropna().tolist())
         for thousands, decimal in (",.", ".,"):
@@ -144,6 +133,7 @@ def _described(cell: str | float) -> str:
     return "an empty cell" if cell != cell else f"{cell:.15g}"  # only NaN differs from itself
 
 
-def _stripped(cells: Any) -> Any:
+def stripped(cells: Any) -> Any:
+    """The cells as text without spaces around it, and missing where one is empty."""
     text = cells.astype("string").str.strip()
     return text.mask(text.isin(EMPTY))

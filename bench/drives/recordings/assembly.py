@@ -11,6 +11,7 @@ from ....synth import Drive
 from .clocks import RATINGS_OUTSIDE_S, on_one_clock, times_of
 from .eyelids import checked_eyelid
 from .formats.part import Part
+from .logs import person_of, with_settled_minutes
 from .orientation import check_orientation
 from .plausibility import check_channel
 from .ratings import self_reports, true_kss
@@ -24,7 +25,8 @@ def assemble(name: str, parts: Sequence[Part], reading: Reading, check_units: bo
     if all(part.has_only_ratings for part in parts):
         raise InputError(f"{parts[0].path}: has ratings but no channel; give it as --kss beside a recording")
     notices = [f"{part.path.name}: {notice}" if len(parts) > 1 else notice for part in parts for notice in part.notices]
-    parts = on_one_clock(parts, reading, notices)
+    person = person_of(parts)
+    parts = on_one_clock(with_settled_minutes(parts), reading, notices)
     sensors = [part for part in parts if not part.has_only_ratings]
     logs = [part for part in parts if part.has_only_ratings]
     start_s, duration_s = _shared_time(sensors, notices)
@@ -53,12 +55,7 @@ def assemble(name: str, parts: Sequence[Part], reading: Reading, check_units: bo
     if rated := [part for part in [*sensors, *logs] if "kss" in part.traces]:
         notices += [f"took the ratings of {rated[-1].path.name}, not those of {part.path.name}" for part in rated[:-1]]
         drive = _with_ratings(drive, rated[-1], start_s)
-    return replace(drive, notices=tuple(notices), person=_person(parts))
-
-
-def _person(parts: Sequence[Part]) -> str | None:
-    """Who drove, by the first file that says so."""
-    return next((part.person for part in parts if part.person), None)
+    return replace(drive, notices=tuple(notices), person=person)
 
 
 def _shared_time(parts: Sequence[Part], notices: list[str]) -> tuple[float, float]:

@@ -7,21 +7,13 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 
 from ....scenarios import InputError
-from ....scenarios.tables.cells import DAY_S
+from ....scenarios.tables.cells import CLOCKS, DAY_S
 from .formats.part import Part
 from .reading import Reading
 
 SAME_START_S = 5  # time axes that differ by less than this give the same scores
 RATINGS_OUTSIDE_S = 300  # a rating may lie this far outside a recording, as one that is asked before it starts does
 
-# From the clock that says most to the one that says least.
-_CLOCKS = {
-    "local": "local times",
-    "utc": "UTC times",
-    "day": "times of day",
-    "day_or_elapsed": "times of day",
-    "elapsed": "seconds from a start",
-}
 _DATED = ("utc", "local")
 _IF_TOGETHER = "if the files began together, give --clocks together"
 
@@ -32,7 +24,7 @@ def on_one_clock(parts: Sequence[Part], reading: Reading, notices: list[str]) ->
         parts = [_from_its_start(part) for part in parts]
     parts = _in_local_time(_without_default_dates(parts), reading.utc_offset_s)
     sensors = [part for part in parts if not part.has_only_ratings]
-    first = min(sensors, key=lambda part: (list(_CLOCKS).index(part.clock), _starts_at_zero(part)))
+    first = min(sensors, key=lambda part: (list(CLOCKS).index(part.clock), _starts_at_zero(part)))
     lead = _settled(first, [part for part in parts if part is not first])
     parts = [lead if part is first else _on_clock_of(lead, part, notices) for part in parts]
     _refuse_unclocked_logs(parts)
@@ -103,12 +95,12 @@ def _on_clock_of(lead: Part, part: Part, notices: list[str]) -> Part:
         return part
     if lead.clock == "elapsed":
         raise InputError(
-            f"{part.path}: has {_CLOCKS[part.clock]} and {lead.path} has no clock, so they cannot be lined up; "
+            f"{part.path}: has {CLOCKS[part.clock]} and {lead.path} has no clock, so they cannot be lined up; "
             "give the first a time_s column, in seconds from the start of the second"
         )
     if (lead.clock == "utc") != (part.clock == "utc"):
         raise InputError(
-            f"{part.path}: has {_CLOCKS[part.clock]} and {lead.path} has {_CLOCKS[lead.clock]}, which cannot be lined "
+            f"{part.path}: has {CLOCKS[part.clock]} and {lead.path} has {CLOCKS[lead.clock]}, which cannot be lined "
             f"up; say how far local time was ahead of UTC, as in --clocks +01:00, or {_IF_TOGETHER}"
         )
     if lead.clock in _DATED and part.clock in _DATED:

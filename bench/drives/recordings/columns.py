@@ -8,7 +8,7 @@ from typing import Self
 from ....pipeline.beats import BEATS
 from ....scenarios import InputError
 from ....scenarios.files import choices
-from ....scenarios.tables.cells import plain, unit_in
+from ....scenarios.tables.cells import OTHER_ENCODING, UNDECODED, plain, plain_unit, unit_in
 from .heart_columns import BEAT_SOURCES, beat_columns
 from .states import SIDES
 from .units import Conversion, Quantity, find_unit, quantities, typed_unit
@@ -33,7 +33,7 @@ class ColumnOption:
         if quantity not in quantities():
             raise InputError(f"--column: got {quantity!r}; {choices(quantity, quantities())}")
         name, colon, written = label.rpartition(":")
-        if not colon or not written:
+        if not colon or not written or written.endswith((")", "]")):  # the last is a heading such as Time (mm:ss)
             return cls(quantity, label.removesuffix(":"), None)
         if not (unit := typed_unit(quantity, written)):
             allowed = quantities()[quantity].units.listed or "a waveform, not a rate"
@@ -59,7 +59,7 @@ class ChosenColumn:
 def is_known(label: str, options: Sequence[ColumnOption]) -> bool:
     """Whether this heading is that of a quantity, or one that an option names."""
     named = any(not each.label.isdecimal() and each.indexes_in([label]) for each in options)
-    return named or any(_unit_in_heading(label, quantity) is not None for quantity in quantities().values())
+    return named or any(_unit_in_heading(label, each) is not None for each in quantities().values())
 
 
 def choose_columns(
@@ -75,7 +75,7 @@ def choose_columns(
             if quantity in BEAT_SOURCES:
                 named = beat_columns(quantity, unmapped, units, [*chosen, *(each.quantity for each, _ in mapped)])
             else:
-                named = _found_by_name(quantity, unmapped)
+                named = _found_by_name(quantity, unmapped, units)
             found = [(None, index) for index in named]
         if quantity == "time" and len(found) > 1:
             found = [(option, index) for option, index in found if plain(labels[index]) == "time_s"] or found
@@ -109,34 +109,57 @@ def _may_be_found_by_name(quantity: str, options: Sequence[ColumnOption]) -> boo
     return all(each.label for each in about_it) if quantity == "time" else not about_it
 
 
-def _found_by_name(quantity: str, labels: dict[int, str]) -> list[int]:
-    """The indexes of the headings that name the quantity. Its own name goes before its aliases."""
-    known = quantities()[quantity]
-    named = [index for index, label in labels.items() if _unit_in_heading(label, known) is not None]
-    return [index for index in named if plain(labels[index]).startswith(quantity)] or named
+def _found_by_name(name: str, labels: dict[int, str], units: Sequence[str]) -> list[int]:
+    """The indexes of the headings that name the quantity, in a unit that it can have if any does.
+
+    Its own name goes before its aliases, and those before a fallback, which is taken only if it leaves no doubt.
+    """
+    quantity = quantities()[name]
+
+    def matching(pattern: str) -> list[int]:
+        return [index for index, label in labels.items() if _unit_in_heading(label, quantity, pattern) is not None]
+
+    def usable(indexes: list[int]) -> list[int]:
+        return [index for index in indexes if name == "time" or _conversion(name, labels[index], units[index])]
+
+    named = matching(quantity.pattern)
+    if not usable(named):
+        fallbacks = (usable(matching(pattern)) for pattern in quantity.fallbacks)
+        named = next((found for found in fallbacks if len(found) == 1), named)
+    named = usable(named) or named
+    return [index for index in named if plain(labels[index]).startswith(name)] or named
 
 
 def _without_unit(label: str) -> str:
     return plain(label.split("(")[0].split("[")[0])
 
 
-def _unit_in_heading(label: str, quantity: Quantity) -> str | None:
+def _unit_in_heading(label: str, quantity: Quantity, pattern: str = "") -> str | None:
     """The unit that the heading gives, or "" if it gives none. None if it is not a heading of this quantity."""
-    return unit_in(label, quantity.pattern, quantity.units.factors or _WAVEFORM_UNITS)
+    pattern = pattern or "|".join([quantity.pattern, *quantity.fallbacks])
+    return unit_in(label, pattern, quantity.units.factors or _WAVEFORM_UNITS)
+
+
+def _spellings(quantity: Quantity, label: str, beside: str) -> set[str]:
+    """The units that the file states, in a heading or beside it."""
+    in_heading = _unit_in_heading(label, quantity) or unit_in(label, ".+?", quantity.units.factors) or ""
+    return {in_heading, plain_unit(beside)} - {""}
+
+
+def _conversion(name: str, label: str, beside: str) -> Conversion | None:
+    """From the unit that the file states. None if that is not one of the quantity's, or is needed and missing."""
+    quantity = quantities()[name]
+    if spellings := _spellings(quantity, label, beside):
+        conversions = {find_unit(name, spelling) for spelling in spellings}
+        return conversions.pop() if len(conversions) == 1 else None
+    may_be_bare = not quantity.units.factors or quantity.units.may_be_bare or plain(label) in quantity.own_headings
+    return Conversion(assumed=True) if may_be_bare else None
 
 
 def _stated_unit(path: Path, name: str, label: str, beside: str) -> Conversion | None:
-    """The conversion from the unit that the file states, in a heading or beside it."""
-    quantity = quantities()[name]
-    in_heading = _unit_in_heading(label, quantity) or unit_in(label, ".+?", quantity.units.factors) or ""
-    spellings = {in_heading, plain(beside)} - {""}
-    conversions = {find_unit(name, spelling) for spelling in spellings}
-    if len(conversions) == 1 and None not in conversions:
-        return conversions.pop()
-    if name == "time":
-        return None
-    if spellings:
-        raise unit_error(path, name, label, f"got the unit {' and '.join(sorted(spellings))}")
-    if quantity.units.factors and not quantity.units.may_be_bare and plain(label) not in quantity.own_headings:
-        raise unit_error(path, name, label, "names no unit")
-    return Conversion(assumed=True)
+    if (unit := _conversion(name, label, beside)) or name == "time":
+        return unit
+    if UNDECODED in label + beside:
+        raise InputError(f"{path}: {label.strip()}: its unit is in another encoding; {OTHER_ENCODING}")
+    spellings = " and ".join(sorted(_spellings(quantities()[name], label, beside)))
+    raise unit_error(path, name, label, f"got the unit {spellings}" if spellings else "names no unit")

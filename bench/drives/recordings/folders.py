@@ -17,7 +17,7 @@ from ....scenarios.faults import Fault
 from ....scenarios.files import choices
 from ....scenarios.tables.sheets import check_size
 from ....synth import GENERATOR_VERSION, Drive, Origin, TrueEvent, Truth
-from ...hashing import hash_files
+from ...hashing import hash_data
 from ...outputs import MADE_BY, claim, staged
 from .assembly import assemble
 from .formats import files_of, read_log, read_part
@@ -71,7 +71,7 @@ class Manifest(BaseModel):
         files = [file for name in self.all_files for file in files_of(folder / name)]
         stored = from_json(_manifest_text(folder))
         stored.pop("seal", None)
-        return hash_files(files, to_json(stored).decode())
+        return hash_data(files, to_json(stored).decode())
 
     def scenario_hash(self, folder: Path) -> str | None:
         """The hash of the folder's scenario, if it holds to the last digit what a run of that would simulate.

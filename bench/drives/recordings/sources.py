@@ -15,7 +15,7 @@ from ....pipeline.signals import Flags
 from ....scenarios import InputError
 from ....scenarios.faults import Fault
 from ....synth import Drive, RandomStreams
-from ...hashing import hash_files
+from ...hashing import former_hashes, hash_data
 from .assembly import assemble
 from .cropping import crop
 from .fingerprints import whole_stretch
@@ -56,14 +56,21 @@ class Recording:
     @cached_property
     def digest(self) -> str:
         """A hash of the files and of how they are read. An untouched export of a run's drive has its scenario's."""
-        if not self._is_drive_folder:
-            files = [file for path in (self.path, *self.others) for file in files_of(path)]
-        elif self.reading == Reading() and (same := read_manifest(self.path).scenario_hash(self.path)):
-            return same
-        else:
+        if self._is_drive_folder and self.reading == Reading():
+            return read_manifest(self.path).scenario_hash(self.path) or hash_data(self._files, self.reading.hashed_text)
+        return hash_data(self._files, self.reading.hashed_text)
+
+    @cached_property
+    def former_digests(self) -> tuple[str, ...]:
+        return tuple(former_hashes(self._files, self.reading.hashed_text))
+
+    @property
+    def _files(self) -> list[Path]:
+        if self._is_drive_folder:
             files = [self.path / name for name in (MANIFEST, *read_manifest(self.path).all_files)]
-        log = files_of(self.reading.kss_file) if self.reading.kss_file else []
-        return hash_files(files + log, self.reading.hashed_text)
+        else:
+            files = [file for path in (self.path, *self.others) for file in files_of(path)]
+        return files + (files_of(self.reading.kss_file) if self.reading.kss_file else [])
 
     @property
     def rated(self) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ....pipeline.signals import CHANNELS, Channel, Floats
-from ....scenarios.tables.cells import TIME_UNITS, plain
+from ....scenarios.tables.cells import KSS_HEADINGS, TIME_HEADINGS, TIME_UNITS, plain, plain_unit
 from .heart_columns import ECG_PATTERN, INTERVAL_UNITS, RR_PATTERN
 from .states import SIDES
 
@@ -24,8 +24,10 @@ class UnitFamily:
     may_be_bare: bool = False  # a number without a unit is in the bench's, under any heading
 
 
-_OHMS = {"kohm": 1e-3, "kohms": 1e-3, "ohm": 1e-6, "ohms": 1e-6}  # in megohms, of which microsiemens are the inverse
-_SIEMENS = dict.fromkeys(("us", "microsiemens", "microsiemen", "umho"), 1.0) | {"ns": 1e-3, "ms": 1e3, "s": 1e6}
+_OF_MEGOHMS = {"": 1e-6, "k": 1e-3, "kilo": 1e-3, "meg": 1.0, "mega": 1.0}  # of which microsiemens are the inverse
+_OHMS = {f"{prefix}{ohm}": factor for prefix, factor in _OF_MEGOHMS.items() for ohm in ("ohm", "ohms")}
+_MICROSIEMENS = ("us", "usiemens", "u_siemens", "microsiemens", "microsiemen", "micro_siemens", "umho", "micromho")
+_SIEMENS = dict.fromkeys(_MICROSIEMENS, 1.0) | {"ns": 1e-3, "ms": 1e3, "s": 1e6}
 _ANGLES = dict.fromkeys(("deg", "degree", "degrees"), 1.0) | dict.fromkeys(("rad", "radians"), 180 / math.pi)
 _SPEEDS = {"mps": 1.0, "m_s": 1.0, "mph": 0.44704, "ft_s": 0.3048} | dict.fromkeys(("km_h", "kmh", "kph"), 1 / 3.6)
 _TURNING = {f"{angle}{per}": factor for angle, factor in _ANGLES.items() for per in ("_s", "_sec", "_per_s", "ps")}
@@ -40,12 +42,15 @@ _OPENINGS = UnitFamily(
     listed="%, fraction, closure, closure%, or for a length 1 over that of open eyes, such as 0.09 for 11 mm",
     may_be_bare=True,
 )
-_RATES = ("bpm", "rpm", "1_min", "per_min", "breaths_min")
+# What a waveform is never in: a rate, such as breaths a minute, or the length of a beat or a breath.
+_RATE = (
+    r"((1|breaths?|beats?|cycles|counts?|resp|br?|r|c)_?)?(per_)?min(ute)?(_?1)?|(b|r|br|c)_?p_?m|hz|1_s|s_1|m?s(ec)?"
+)
 
 # By `Channel.unit`. A channel whose unit is not here is read in that unit only.
 UNIT_FAMILIES = {
     "": UnitFamily(),
-    "uS": UnitFamily(factors=_SIEMENS | _OHMS, listed="uS, nS, mS, S, kohm, ohm"),
+    "uS": UnitFamily(factors=_SIEMENS | _OHMS, listed="uS, nS, mS, S, Mohm, kohm, ohm"),
     "deg": UnitFamily(factors=_ANGLES, listed="deg, rad"),
     "deg/s": UnitFamily(factors=_TURNING | {"dps": 1.0}, listed="deg/s, rad/s"),
     "m": UnitFamily(factors={"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}, listed="m, cm, mm, ft"),
@@ -59,11 +64,40 @@ class Quantity:
 
     pattern: str  # matches its headings, once they are plain and without their unit
     units: UnitFamily = UnitFamily()
+    fallbacks: tuple[str, ...] = ()  # further patterns, the best first, for a file with no heading that matches that
     own_headings: tuple[str, ...] = ()  # under these it is in the bench's unit, unless the file says otherwise
 
 
+def _at_sites(names: str, *sites: str) -> tuple[str, ...]:
+    """Patterns for a signal with the place or the kind of its sensor, as `Resp chest` and `finger PPG` are."""
+    return tuple(rf"({names})_?({site})|({site})_?({names})" for site in sites)
+
+
+# Headings that end in `cal` are Shimmer's.
+_FALLBACKS = {
+    "eda": (
+        r"(\w+_)?gsr_(skin_)?conductance_cal",
+        r"(\w+_)?gsr(_(skin_)?resistance)?_cal",
+        *_at_sites("eda|gsr", "conductance|signal", "fingers?|hand|palm", "wrist", "foot", "resistance"),
+        "skin_resistance",
+    ),
+    "resp": (
+        "breathing|respiratory_effort|resp_effort",
+        *_at_sites("resp|rsp|respiration|breathing|effort", "chest|thora(x|cic)|thor?", "belt|signal|wave(form)?"),
+        *_at_sites("resp|rsp|respiration|breathing|effort", "abdom(en|inal)|abdo?"),
+    ),
+    "ppg": (
+        r"(\w+_)?ppg(_a\d+)?_cal",
+        *_at_sites("ppg|bvp|pleth", "finger|signal|wave(form)?", "ear(lobe)?", "wrist", "forehead"),
+    ),
+}
 _TIME = Quantity(
-    pattern=r"time|time_?stamp|elapsed(_time)?|clock(_time)?|date_?time|\w+_timestamp(sync)?_unix_cal",  # Shimmer's
+    pattern=rf"{TIME_HEADINGS}|\w+_timestamp(sync)?_unix_cal",
+    fallbacks=(
+        r"(\w+_)?timestamp(sync)?_(formatted)?unix_cal",
+        r"(?!\w*system)(\w+_)?time_?stamp_cal",
+        r"(\w+_)?system_timestamp_cal",
+    ),
     units=UnitFamily(factors=TIME_UNITS, listed="s, ms, us, ns, min, h"),
 )
 _LAMP = "(turn_?)?indicator|turn_?signal|blinker"
@@ -83,7 +117,7 @@ _BEAT_SOURCES = {
 def quantities() -> dict[str, Quantity]:
     """By name: time, the KSS, each channel of the table, the indicator's sides, and what heartbeats are taken from."""
     channels = {name: _quantity_of(channel) for name, channel in CHANNELS.items()}
-    return {"time": _TIME, "kss": Quantity(pattern="kss")} | channels | _SIDES | _BEAT_SOURCES
+    return {"time": _TIME, "kss": Quantity(pattern=KSS_HEADINGS)} | channels | _SIDES | _BEAT_SOURCES
 
 
 def _quantity_of(channel: Channel) -> Quantity:
@@ -93,6 +127,7 @@ def _quantity_of(channel: Channel) -> Quantity:
     return Quantity(
         pattern="|".join([*own_headings, *channel.aliases]),
         units=_OPENINGS if channel.name == "eyelid" else units,
+        fallbacks=_FALLBACKS.get(channel.name, ()),
         own_headings=own_headings,
     )
 
@@ -122,14 +157,16 @@ class Conversion:
 def find_unit(quantity: str, spelling: str) -> Conversion | None:
     """The conversion from the unit that is spelt so, or None if the quantity cannot be in it."""
     units = quantities()[quantity].units
-    name = plain(spelling)
+    name = plain_unit(spelling)
+    if name == "-" and units.may_be_bare:  # the sign of a number without a dimension
+        name = ""
     if units.factors and (name or not units.may_be_bare):
         if name not in units.factors:
             return None
         return Conversion(
             factor=units.factors[name], inverse=name in _OHMS, from_shut=name in _CLOSURES, spelling=spelling
         )
-    if name in _RATES:
+    if quantity != "kss" and re.fullmatch(_RATE, name):
         return None
     if name == "scaled" and quantity in CHANNELS:
         return None if CHANNELS[quantity].is_state else Conversion(normalise=True, spelling=name)

@@ -161,7 +161,7 @@ def test_files_and_ratings_are_lined_up_by_their_clocks(write):
     assert (drive.name, drive.duration_s) == ("body+wheel", 18)
     np.testing.assert_array_equal(drive.signals["steering"].values, ANGLE[12 * 60 :])
     np.testing.assert_allclose(drive.kss.values, 4 + np.arange(18) / 10)
-    assert "uses the 18 s that all files cover" in drive.notices[0]
+    assert "uses the 18 s that all files cover" in drive.notices[-1]
 
 
 def test_clocks_in_different_zones_are_not_lined_up(write):

@@ -11,13 +11,14 @@ from .....scenarios.tables.sheets import check_size
 from ..columns import ColumnOption
 from ..heart_columns import BEAT_SOURCES
 from ..reading import Reading
-from . import devices
 from .biopac import read_biopac
 from .can.channels import read_can
 from .can.files import has_bus_frames, log_kind
+from .e4 import e4_files, is_zipped_e4, read_e4, read_zipped_e4
 from .edf import read_edf
 from .heart import read_with_beats
 from .mdf import read_mdf
+from .opensignals import is_opensignals, read_opensignals
 from .part import Part
 from .sides import with_indicator
 from .straps import read_table_or_strap
@@ -50,15 +51,20 @@ def read_part(path: Path, reading: Reading) -> Part:
 
 def _read_by_format(path: Path, reading: Reading) -> Part:
     path = files_of(path)[0] if path.is_file() else path
-    if devices.e4_files(path):
-        return devices.read_e4(path, reading)
+    if e4_files(path):
+        return read_e4(path, reading)
     if log_kind(path) or (reading.dbc and has_bus_frames(path)):
         return read_can(path, reading)
     if reader := _binary_reader(path):
         return reader(path, reading)
-    return (
-        devices.read_opensignals(path, reading) if devices.is_opensignals(path) else read_table_or_strap(path, reading)
-    )
+    if _is_zip(path):
+        return read_zipped_e4(path, reading)
+    return read_opensignals(path, reading) if is_opensignals(path) else read_table_or_strap(path, reading)
+
+
+def _is_zip(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"PK\x03\x04" and path.suffix.lower() != ".xlsx"
 
 
 def _binary_reader(path: Path) -> Callable[[Path, Reading], Part] | None:
@@ -88,7 +94,7 @@ def files_of(path: Path) -> list[Path]:
     """All that is read for this path, the leading file first. None is empty or past the limit."""
     header = path.with_suffix(".hea") if path.suffix == ".dat" and path.with_suffix(".hea").is_file() else path
     try:
-        files = devices.e4_files(path) if path.is_dir() else [header]
+        files = e4_files(path) if path.is_dir() else [header]
         if not files:
             raise InputError(f"{path}: is a folder, but not an Empatica E4 export; name the files in it")
         for file in files:
@@ -104,7 +110,9 @@ def files_of(path: Path) -> list[Path]:
 def is_recording(path: Path) -> bool:
     """Whether this entry of a folder is taken. Other text files may be notes, so they have to be named."""
     if path.is_dir():
-        return bool(devices.e4_files(path))
+        return bool(e4_files(path))
     if path.name.lower().removesuffix(".gz").endswith((".asc", ".log")):
         return log_kind(path) is not None
-    return path.name.lower().endswith(SUFFIXES) or (path.suffix.lower() == ".txt" and devices.is_opensignals(path))
+    if path.suffix.lower() == ".zip":
+        return is_zipped_e4(path) and not path.with_suffix("").is_dir()  # which would be the same session, unpacked
+    return path.name.lower().endswith(SUFFIXES) or (path.suffix.lower() == ".txt" and is_opensignals(path))

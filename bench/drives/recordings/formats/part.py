@@ -19,6 +19,7 @@ from .....pipeline.signals import Floats
 from .....scenarios import InputError
 from .....scenarios.tables.cells import Clock
 from .....synth.drive import BusLog
+from ..codes import measurements
 from ..columns import ChosenColumn, ColumnOption, choose_columns
 from ..heart_columns import BEAT_SOURCES
 from ..resampling import usual_step_s
@@ -49,6 +50,7 @@ class Part:
     zero_s: float  # on that clock, where the times of the traces count from
     swapped_zero_s: float | None = None  # the same, if day and month may also be read the other way round
     utc_offset_s: float | None = None  # how far local time was ahead, if a file in UTC says so
+    may_be_minutes: bool = False  # its ratings' times were read as hh:mm, but may be mm:ss
     options: frozenset[ColumnOption]  # the --column options that it took
     notices: tuple[str, ...]
     timed: bool = True  # by the file, and not by --rate
@@ -139,7 +141,9 @@ def part_from_signals(
         elif values.dtype.kind == "U":
             values = _levels_of_names(f"{path}: {labels[choice.index]}", name, values)
         unit = choice.unit or Conversion()
-        traces[name] = Trace(labels[choice.index], time_s, unit.convert(values), unit)
+        values, of_codes = measurements(name, labels[choice.index], values, unit)
+        traces[name] = Trace(labels[choice.index], time_s, values, unit)
+        notices += of_codes
     if not traces:
         raise InputError(f"{path}: {notices[-1]}")
     first_s = min(float(trace.time_s[0]) for trace in traces.values())

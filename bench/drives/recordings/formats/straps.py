@@ -11,6 +11,7 @@ from .....scenarios import InputError
 from .....scenarios.tables import IN_ORDER
 from .....scenarios.tables.cells import Clock, Column, plain
 from .....scenarios.tables.sheets import Sheet, read_sheet
+from .....scenarios.tables.times import is_clock, read_clock
 from ..columns import choose_columns, is_known
 from ..heart_columns import BEAT_SOURCES
 from ..intervals import look_like_a_list
@@ -68,7 +69,7 @@ def _read_strap(path: Path, reading: Reading) -> Part | None:
     values = unit.convert(column.numbers())
     if is_e4:
         clock, zero_s, time_s, values = _e4_times(stamps[0], values)
-    elif stamps and stamps[0].is_clock():
+    elif stamps and is_clock(stamps[0]):
         clock, zero_s, time_s = _phone_times(stamps, by_the_strap=source == "ecg")
     elif source == "rr" and (times_left_out or not any(map(_is_time, sheet.headings))):
         notices = unused_columns(path, sheet.headings, chosen, mappings)
@@ -104,7 +105,8 @@ def _e4_times(stamps: Column, intervals_s: Floats) -> tuple[Clock, float, Floats
 
 def _phone_times(stamps: list[Column], by_the_strap: bool) -> tuple[Clock, float, Floats]:
     """The phone knows the time of day, and the strap the time between its samples."""
-    phone_s, clock = stamps[0].clock_s()
+    phone = read_clock(stamps[0])
+    phone_s, clock = phone.time_s, phone.clock
     if by_the_strap and plain(stamps[-1].heading) == STRAP_CLOCK:
         strap_ns = stamps[-1].numbers()
         stamps[-1].require(np.diff(strap_ns, prepend=strap_ns[0]) >= 0, IN_ORDER)

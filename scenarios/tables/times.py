@@ -1,0 +1,156 @@
+"""Times that are written as a clock or a stopwatch shows them, with or without a date."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..files import InputError
+from .cells import DAY_S, Clock, Column, stripped, unit_in
+from .sheets import Sheet
+
+SAY_WHICH = (
+    "hh:mm:ss; this could be hours and minutes, or minutes and seconds. Or end the heading in (hh:mm) or (mm:ss)"
+)
+
+_TIME = r"(?i)^(\d{1,3}):([0-5]\d)(?::([0-5]\d))?(\.\d+)?\s*(?:([ap])\.?m\.?)?$"
+_HOURS_FIRST = r"(?i)\b(hh?|hours?):m"
+_MINUTES_FIRST = r"(?i)(?<!:)\b(mm?|min):s"
+_RATINGS_APART_S = (120, 1200)  # as people are asked for them
+_LONGEST_SESSION_S = 8 * 3600
+
+
+@dataclass(frozen=True, eq=False)
+class ClockTimes:
+    time_s: NDArray[np.float64]
+    clock: Clock
+    swapped_first_s: float | None = None  # the first time, if day and month may also be read the other way round
+    utc_offset_s: float | None = None  # how far local time was ahead, if times in UTC say so
+    may_be_minutes: bool = False  # they were read as hh:mm, and nothing in the column says that they are not mm:ss
+
+    def as_minutes(self) -> Self:
+        return replace(self, time_s=self.time_s / 60, clock="elapsed", may_be_minutes=False)
+
+
+def is_clock(column: Column) -> bool:
+    first = column.cells.first_valid_index()
+    return column.cells.dtype.kind == "M" or (first is not None and ":" in str(column.cells[first]))
+
+
+def read_clock(column: Column, unit: str = "") -> ClockTimes:
+    """The times in seconds. The heading, or the `unit` below it, may say `hh:mm` or `mm:ss`."""
+    cells = column.cells
+    if cells.dtype.kind == "M":
+        column.require(cells.notna(), "a time in every row")
+        if cells.dt.tz is None:
+            return ClockTimes(_since_1970_s(cells.dt.tz_localize("UTC")), "local")
+        offset_s = cells.iloc[0].utcoffset().total_seconds()
+        return ClockTimes(_since_1970_s(cells), "utc", utc_offset_s=offset_s or None)
+    text = stripped(cells).str.replace(r"(:\d\d),", r"\1.", regex=True)
+    column.require(text.notna(), "a time in every row")
+    if re.match(r"\d+:", text.iloc[0]):
+        return _without_dates(column, text, f"{column.heading} {unit}")
+    return _with_dates(column, text)
+
+
+def read_clock_with_date(sheet: Sheet, column: Column, unit: str) -> ClockTimes:
+    """As `read_clock`, but times of day take their date from a column `date`, if there is a sound one."""
+    times = read_clock(column, unit)
+    dated = [index for index, heading in enumerate(sheet.headings) if unit_in(heading, "date", ()) is not None]
+    # Such a date may also be that of the session, beside a stopwatch. That would start within an hour of zero.
+    if not dated or times.clock not in ("day", "day_or_elapsed") or times.time_s[0] < 3600:
+        return times
+    days = stripped(sheet.beside(column, dated[0]).cells).dropna().iloc[:1].str.replace(r"[ T].*", "", regex=True)
+    with suppress(InputError):
+        if len(days) and not (times.may_be_minutes and are_minutes(times.time_s, None) is not False):
+            day = _with_dates(replace(column, cells=days), days + " 00:00:00")
+            swapped_s = day.swapped_first_s and day.swapped_first_s + times.time_s[0]
+            return ClockTimes(times.time_s + day.time_s[0], "local", swapped_first_s=swapped_s)
+    return times
+
+
+def are_minutes(ratings_s: NDArray[np.float64], drive_s: float | None) -> bool | None:
+    """Whether the times of ratings, which were read as hh:mm, are mm:ss. None if that cannot be told.
+
+    One reading is sixty times as long as the other, so at most one fits the drive, or is spaced as ratings are.
+    """
+    span_s = float(np.ptp(ratings_s))
+    if drive_s is not None and span_s <= 4 * drive_s:
+        return False
+    if drive_s is not None and span_s / 60 >= drive_s / 4 and ratings_s[-1] / 60 <= 2 * drive_s:
+        return True
+    apart_s = float(np.median(np.diff(ratings_s))) if span_s else 0.0
+    if _RATINGS_APART_S[0] <= apart_s / 60:
+        return True if span_s > _LONGEST_SESSION_S else None
+    if _RATINGS_APART_S[0] <= apart_s <= _RATINGS_APART_S[1] and span_s <= _LONGEST_SESSION_S:
+        return False
+    return None if span_s else False
+
+
+def _without_dates(column: Column, text: Any, layout: str) -> ClockTimes:
+    parts = text.str.extract(_TIME)
+    column.require(parts[0].notna(), "hh:mm:ss, with any decimals")
+    first, second, third, fraction = (parts[at].astype(float).fillna(0).to_numpy() for at in range(4))
+    short = parts[2].isna().to_numpy()
+    if parts[4].notna().any():
+        first = np.where(parts[4].isna(), first, first % 12 + 12 * parts[4].isin(["p", "P"]))
+        return ClockTimes(_past_midnight(3600 * first + 60 * second + third + fraction), "day")
+    time_s = 3600 * first + 60 * second + third + fraction
+    in_hours = re.search(_HOURS_FIRST, layout) is not None
+    if short.any() and (
+        re.search(_MINUTES_FIRST, layout)
+        or parts[3][short].notna().any()
+        or (not in_hours and _count_minutes(first, short))
+    ):
+        return ClockTimes(np.where(short, 60 * first + second + fraction, time_s), "elapsed")
+    if first.max() > 24:
+        return ClockTimes(time_s, "elapsed")
+    unwrapped_s = _past_midnight(time_s)
+    may_be_minutes = bool(short.all() and not in_hours and unwrapped_s[-1] == time_s[-1])
+    return ClockTimes(unwrapped_s, "day_or_elapsed", may_be_minutes=may_be_minutes)
+
+
+def _count_minutes(first: NDArray[np.float64], short: NDArray[np.bool_]) -> bool:
+    """Whether times of two parts start with more than a day has hours, or run on as 59:30 does to 1:00:30."""
+    count = int(short.sum())
+    return bool(first[short].max() > 24 or (count < len(short) and short[:count].all() and first[count] == 1))
+
+
+def _past_midnight(time_s: NDArray[np.float64]) -> NDArray[np.float64]:
+    return time_s + DAY_S * np.cumsum(np.diff(time_s, prepend=time_s[0]) < -DAY_S / 2)
+
+
+def _with_dates(column: Column, text: Any) -> ClockTimes:
+    import pandas as pd
+
+    first = text.iloc[0]
+    if re.match(r"\d{4}\D", first):
+        layouts = ["ISO8601"]
+    else:
+        text = text.str.replace(r"^(\S+\s+\d+:\d+)(?![:\d])", r"\1:00", regex=True)
+        text = text.str.replace(r"^(\d+)\W(\d+)\W(\d+)\W+(\d+:\d+:\d+)\.?(\d*)", r"\1 \2 \3 \4.\g<5>0", regex=True)
+        year = "%Y" if re.match(r"\d+\W\d+\W\d{4}", first) else "%y"
+        hour = "%I:%M:%S.%f %p" if first[-1] in "mM" else "%H:%M:%S.%f"
+        layouts = [f"%d %m {year} {hour}", f"%m %d {year} {hour}"]
+    readings = [pd.to_datetime(text, format=layout, utc=True, errors="coerce") for layout in layouts]
+    # Read the wrong way round, the next day is a month away.
+    moments, *others = sorted(readings, key=lambda each: (each.isna().sum(), each.max() - each.min()))
+    column.require(moments.notna(), "a date and time such as 2024-03-31 14:05:00.25")
+    time_s = _since_1970_s(moments)
+    if re.search(r"(?i)(z|:.*[-+]\d\d:?\d*)$", first):
+        offset = pd.Timestamp(first).utcoffset()
+        return ClockTimes(time_s, "utc", utc_offset_s=(offset and offset.total_seconds()) or None)
+    for other in others:
+        if other.notna().all() and (other - moments).nunique() == 1 and other.iloc[0] != moments.iloc[0]:
+            return ClockTimes(time_s, "local", swapped_first_s=float(_since_1970_s(other)[0]))
+    return ClockTimes(time_s, "local")
+
+
+def _since_1970_s(moments: Any) -> NDArray[np.float64]:
+    import pandas as pd
+
+    time_s: NDArray[np.float64] = (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
+    return time_s
