@@ -23,7 +23,9 @@ def note(notice: str) -> None:
 def generate(
     targets: Targets,
     out: Folder,
-    format: Annotated[Literal["csv", "edf", "mdf"], typer.Option(help="edf: EDF+; mdf: ASAM MDF 4.")] = "csv",
+    format: Annotated[
+        Literal["csv", "parquet", "edf", "mdf"], typer.Option(help="edf: EDF+; mdf: ASAM MDF 4.")
+    ] = "csv",
     drivers: Drivers = None,
     seed: Seed = None,
     split: SplitOption = "train",
@@ -79,7 +81,7 @@ def features(
     clocks: shell.Clocks = None,
     dbc: shell.Dbc = None,
 ) -> None:
-    """Write a CSV of features and, where known, the KSS."""
+    """Write features and, where known, the KSS, as CSV or .parquet."""
     from ..drives import exports
 
     overrides = [each for each in sets if "=" in each]

@@ -1,11 +1,10 @@
 """Drives as training data: folders of signals, tables of features, and raw windows."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -20,8 +19,9 @@ from ...scenarios import InputError
 from ...scenarios.files import choices
 from ...scenarios.world_files import WorldChoice
 from ...synth import Drive, Split
-from ..outputs import claim, file_name, staged
+from ..outputs import file_name
 from ..workers import Broken, Workers
+from .feature_files import claim_feature_file, csv_rows, feature_writer, is_parquet
 from .recordings import Reading
 from .recordings.folders import Format, claim_folder, write_folder
 from .targets import DriveOptions, Generated, Source, Target, plan
@@ -99,7 +99,7 @@ def features(
     reading: Reading | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[str]:
-    """Write one CSV of the features of all targets. Returns the notices from reading them."""
+    """Write one CSV or Parquet file of the features of all targets. Returns the notices from reading them."""
     if feature_set not in FEATURE_SETS:
         raise InputError(f"--set: got {feature_set!r}; {choices(feature_set, FEATURE_SETS)}")
     options = DriveOptions(
@@ -107,8 +107,7 @@ def features(
     )
     sources = plan(options, split, default_drivers=1, counts_people=False).sources
     out = Path(out)
-    headers = "|".join(re.escape(",".join(kind().names)) for kind in FEATURE_SETS.values())
-    claim(out, mark=rf"\Atime_s,({headers})(,kss)?(,scenario,driver)?\n")
+    claim_feature_file(out)
     header = ["time_s", *feature_stream(feature_set).names]
     if any(source.rated for source in sources):
         header.append("kss")
@@ -117,15 +116,14 @@ def features(
     notices = []
     ready = {}  # the rows of drives that finished before their turn
     written = 0
-    with Workers(jobs) as workers, staged(out) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        file.write(",".join(header) + "\n")
-        for index, result in workers.map(partial(_feature_rows, feature_set, header), sources):
+    with Workers(jobs) as workers, feature_writer(out, header) as write:
+        for index, result in workers.map(partial(_feature_rows, feature_set, header, not is_parquet(out)), sources):
             if isinstance(result, Broken):
                 raise result.as_error()
             ready[index] = result
             while written in ready:
-                text, drive_notices = ready.pop(written)
-                file.write(text)
+                rows, drive_notices = ready.pop(written)
+                write(rows)
                 notices += [f"{sources[written].name}: {notice}" for notice in drive_notices]
                 written += 1
                 progress(written, len(sources))
@@ -144,17 +142,16 @@ def feature_table(feature_set: str, source: Source) -> tuple[FeatureTable, Drive
     return extract(feature_set, {name: signal.values for name, signal in signals.items()}), drive
 
 
-def _feature_rows(feature_set: str, header: list[str], source: Source) -> tuple[str, tuple[str, ...]]:
-    """A drive's lines of the CSV, and its notices."""
+def _feature_rows(feature_set: str, header: list[str], as_csv: bool, source: Source) -> tuple[Any, tuple[str, ...]]:
+    """A drive's rows, as `feature_writer` takes them, and its notices."""
     import pandas as pd
 
     table, drive = feature_table(feature_set, source)
-    # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-    name = f"'{source.name}" if re.match(r"\s*[=+@-]", source.name) else source.name
+    name = " ".join(source.name.splitlines())
     frame = pd.DataFrame(table.values, columns=table.names).assign(
-        time_s=table.time_s, kss=kss_at(drive, table.time_s), scenario=" ".join(name.splitlines()), driver=source.driver
+        time_s=table.time_s, kss=kss_at(drive, table.time_s), scenario=name, driver=source.driver
     )
-    return frame[header].to_csv(header=False, index=False, lineterminator="\n"), drive.notices
+    return csv_rows(frame[header]) if as_csv else frame[header], drive.notices
 
 
 def _write(format: Format, task: tuple[Source, Path]) -> tuple[str, ...]:

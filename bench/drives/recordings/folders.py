@@ -1,4 +1,4 @@
-"""A drive as a folder: its signals as CSV, EDF+ or MDF, and drive.json, with the truth and what made it."""
+"""A drive as a folder: its signals as CSV, Parquet, EDF+ or MDF, and drive.json, with the truth and what made it."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -23,15 +23,16 @@ from .assembly import assemble
 from .formats import files_of, read_log, read_part
 from .formats.edf import write_edf
 from .formats.mdf import write_mdf
+from .formats.parquet import write_parquet
 from .formats.part import Part
 from .reading import Reading
 from .routes import ROUTE_FILE, StoredVehicle, read_route, route_columns
 
-Format = Literal["csv", "edf", "mdf"]
+Format = Literal["csv", "parquet", "edf", "mdf"]
 
 MANIFEST = "drive.json"
 KSS_FILE = "kss.csv"
-_FileName = Annotated[str, Field(pattern=r"^([\w-]+\.csv|drive\.edf|drive\.mf4)$")]
+_FileName = Annotated[str, Field(pattern=r"^([\w-]+\.(csv|parquet)|drive\.edf|drive\.mf4)$")]
 
 
 class Manifest(BaseModel):
@@ -109,15 +110,15 @@ def write_folder(
         elif format == "mdf":
             write_mdf(drive, draft / "drive.mf4")
         else:
-            for file, group in _csv_files().items():
-                if signals := {CHANNELS[name].column: drive.signals[name] for name in group if name in drive.signals}:
-                    _write_csv(draft / file, signals)
+            for group, names in channel_groups().items():
+                if signals := {CHANNELS[name].column: drive.signals[name] for name in names if name in drive.signals}:
+                    _write_table(draft / f"{group}.{format}", signals)
             if drive.kss:
-                _write_csv(draft / KSS_FILE, {"kss": drive.kss})
+                _write_table((draft / KSS_FILE).with_suffix(f".{format}"), {"kss": drive.kss})
         files = sorted(path.name for path in draft.iterdir())
         route, departures_s = drive.truth.route, drive.truth.departures_s
         if route:
-            _write_csv(draft / ROUTE_FILE, route_columns(route))
+            _write_table(draft / ROUTE_FILE, route_columns(route))
         manifest = Manifest(
             name=drive.name,
             duration_s=int(drive.duration_s) if format == "edf" else drive.duration_s,
@@ -157,8 +158,9 @@ def read_folder(folder: Path, reading: Reading) -> Drive:
     left_out = {each.quantity for each in own.mappings}
     if unknown := [name for name in manifest.channels if name not in CHANNELS]:
         raise InputError(f"{folder}: holds the channel {unknown[0]}, which this version does not know")
-    groups = _csv_files()
-    names = [name for name in manifest.files if not set(groups.get(name, CHANNELS)) <= left_out] or manifest.files
+    groups = channel_groups()
+    names = [name for name in manifest.files if not set(groups.get(Path(name).stem, CHANNELS)) <= left_out]
+    names = names or manifest.files
     parts = [read_part(folder / name, own) for name in names]
     for part in parts:
         _check_length(part, manifest.duration_s)
@@ -185,11 +187,6 @@ def _manifest_text(folder: Path) -> str:
     return (folder / MANIFEST).read_text(encoding="utf-8-sig", errors="replace")
 
 
-def _csv_files() -> dict[str, tuple[str, ...]]:
-    """The channels that each CSV file holds, by its name."""
-    return {f"{group}.csv": names for group, names in channel_groups().items()}
-
-
 def _check_channels(drive: Drive) -> None:
     for name, signal in drive.signals.items():
         if name not in CHANNELS:
@@ -210,10 +207,13 @@ def _check_length(part: Part, duration_s: float) -> None:
         raise InputError(f"{part.path}: holds {found_s:g} s of a drive of {expected_s:g} s; it was cut short or edited")
 
 
-def _write_csv(path: Path, signals: dict[str, Signal]) -> None:
+def _write_table(path: Path, signals: dict[str, Signal]) -> None:
     """With every digit, so that a run on the folder equals a run on the scenario."""
     columns: dict[str, Floats] = {"time_s": next(iter(signals.values())).time_s.round(6)}
     columns |= {heading: signal.values for heading, signal in signals.items()}
+    if path.suffix == ".parquet":
+        write_parquet(path, columns)
+        return
     rows = np.column_stack(list(columns.values()))
     line = ",".join(["%r"] * len(columns)) + "\n"
     with path.open("w", encoding="utf-8", newline="") as file:

@@ -131,7 +131,7 @@ class Recording:
             if (path.parent / MANIFEST).is_file():
                 with suppress(InputError):  # a drive.json of the user's own
                     manifest = read_manifest(path.parent)
-                    if path.name in manifest.files and path.name != KSS_FILE:
+                    if path.name in manifest.files and path.stem != Path(KSS_FILE).stem:
                         return manifest
         return None
 

@@ -19,6 +19,7 @@ from .edf import read_edf
 from .heart import read_with_beats
 from .mdf import read_mdf
 from .opensignals import is_opensignals, read_opensignals
+from .parquet import read_parquet
 from .part import Part
 from .sides import with_indicator
 from .straps import read_table_or_strap
@@ -31,6 +32,7 @@ _BY_SUFFIX = {
     ".bdf": read_edf,
     ".xdf": read_xdf,
     ".xdfz": read_xdf,
+    ".parquet": read_parquet,
     ".mf4": read_mdf,
     ".mdf": read_mdf,
     ".blf": read_can,
@@ -40,6 +42,7 @@ _BY_SUFFIX = {
 _BY_SIGNATURE = {  # which counts for more than a suffix
     rb"(0 {7}|\xffBIOSEMI)[^\n]{160}\d\d\D\d\d\D\d\d\d\d\D\d\d\D\d\d": read_edf,
     rb"(MDF     |UnFinMF )\d\.\d": read_mdf,
+    rb"PAR1\x15": read_parquet,
     rb"XDF:[\x01\x04\x08]": read_xdf,
 }
 SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".xlsx", *_BY_SUFFIX)
