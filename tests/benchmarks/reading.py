@@ -29,7 +29,7 @@ def reading_s(folder: Path) -> float:
 def main() -> None:
     drives = {span: simulate(load_scenario("ring-alert", [f"duration={span}"])) for span in ("1min", "1h", "10h")}
     ratios = []
-    for format in ("csv", "edf", "mdf"):
+    for format in ("csv", "parquet", "edf", "mdf"):
         with tempfile.TemporaryDirectory() as scratch:
             for span, drive in drives.items():
                 write_folder(drive, Path(scratch, span), format)

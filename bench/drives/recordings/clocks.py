@@ -13,6 +13,7 @@ from .reading import Reading
 
 SAME_START_S = 5  # time axes that differ by less than this give the same scores
 RATINGS_OUTSIDE_S = 300  # a rating may lie this far outside a recording, as one that is asked before it starts does
+CLEAR_MISFIT_S = 900  # times that reach this far outside a recording were read the wrong way
 
 _DATED = ("utc", "local")
 _IF_TOGETHER = "if the files began together, give --clocks together"
@@ -72,9 +73,12 @@ def _in_local_time(parts: Sequence[Part], given_offset_s: float | None) -> list[
     if given_offset_s is None and len(offsets_s) != 1:
         return list(parts)
     offset_s = offsets_s.pop() if given_offset_s is None else given_offset_s
-    return [
-        replace(part, clock="local", zero_s=part.zero_s + offset_s) if part.clock == "utc" else part for part in parts
-    ]
+
+    def local(part: Part) -> Part:
+        swapped_zero_s = part.swapped_zero_s and part.swapped_zero_s + offset_s
+        return replace(part, clock="local", zero_s=part.zero_s + offset_s, swapped_zero_s=swapped_zero_s)
+
+    return [local(part) if part.clock == "utc" else part for part in parts]
 
 
 def _settled(lead: Part, others: Sequence[Part]) -> Part:
@@ -112,24 +116,27 @@ def _is_stopwatch(lead: Part, part: Part, notices: list[str]) -> bool:
     """Whether times such as 00:05:00 count from the recording's start. They are times of day wherever those fit."""
     by_day = _on_best_day(lead, part)
     by_stopwatch = replace(part, zero_s=part.zero_s + lead.start_s)
-    day_misfit_s, stopwatch_misfit_s = _outside_s(lead, by_day), _outside_s(lead, by_stopwatch)
     if lead.clock == "elapsed":
-        return max(_overlap_s(lead, part), _overlap_s(lead, by_stopwatch)) >= -RATINGS_OUTSIDE_S
-    if _overlap_s(lead, by_stopwatch) < -RATINGS_OUTSIDE_S:
+        by_stopwatch = max(by_stopwatch, part, key=lambda each: _overlap_s(lead, each))
+    day_misfit_s, stopwatch_misfit_s = _outside_s(lead, by_day), _outside_s(lead, by_stopwatch)
+    may_be_day = lead.clock != "elapsed" and _overlap_s(lead, by_day) >= -RATINGS_OUTSIDE_S
+    may_be_stopwatch = _overlap_s(lead, by_stopwatch) >= -RATINGS_OUTSIDE_S
+    if lead.clock in ("elapsed", "utc"):  # the time of day is not known, so a partial fit proves nothing
+        may_be_stopwatch &= _starts_at_zero(part) or stopwatch_misfit_s <= CLEAR_MISFIT_S
+    if not may_be_stopwatch:
         return False
-    if _overlap_s(lead, by_day) < -RATINGS_OUTSIDE_S:
-        return True
     both_sensors_alike = lead.clock == part.clock and not part.has_only_ratings
-    if day_misfit_s <= max(RATINGS_OUTSIDE_S, stopwatch_misfit_s) or both_sensors_alike:
+    if may_be_day and (day_misfit_s <= max(RATINGS_OUTSIDE_S, stopwatch_misfit_s) or both_sensors_alike):
         notices.append(f"the times of {part.path.name} are taken as times of day, not as those of a stopwatch")
         return False
-    if _starts_at_zero(part) and day_misfit_s > stopwatch_misfit_s + 3 * RATINGS_OUTSIDE_S:
+    if may_be_day and not (_starts_at_zero(part) and day_misfit_s > stopwatch_misfit_s + CLEAR_MISFIT_S):
+        raise InputError(
+            f"{part.path}: runs {times_of(part)}, which may be times of day or those of a stopwatch, as {lead.path} "
+            f"runs {times_of(lead)}; write them with their date, or as time_s, in seconds from the recording's start"
+        )
+    if may_be_day or not _starts_at_zero(part):
         notices.append(f"the times of {part.path.name} are taken as those of a stopwatch, not as times of day")
-        return True
-    raise InputError(
-        f"{part.path}: runs {times_of(part)}, which may be times of day or those of a stopwatch, as {lead.path} runs "
-        f"{times_of(lead)}; write them with their date, or as time_s, in seconds from the recording's start"
-    )
+    return True
 
 
 def _refuse_unclocked_logs(parts: Sequence[Part]) -> None:

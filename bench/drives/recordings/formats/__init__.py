@@ -118,4 +118,6 @@ def is_recording(path: Path) -> bool:
         return log_kind(path) is not None
     if path.suffix.lower() == ".zip":
         return is_zipped_e4(path) and not path.with_suffix("").is_dir()  # which would be the same session, unpacked
+    if path.suffix.lower() == ".dat" and path.is_file():
+        return _binary_reader(path) is not None
     return path.name.lower().endswith(SUFFIXES) or (path.suffix.lower() == ".txt" and is_opensignals(path))
