@@ -100,11 +100,10 @@ def _stored_signals(path: Path, stream: Any, mappings: Sequence[ColumnOption]) -
 
 def _samples(path: Path, stream: Any, index: int) -> tuple[Floats, NDArray[Any]]:
     time_s, series = stream["time_stamps"], stream["time_series"]
-    if rate_hz := _rate_hz(stream):
-        time_s = _without_jitter(time_s, rate_hz)
-    if not (ordered := time_s[1:] >= time_s[:-1]).all():
+    if not (ordered := np.diff(time_s) > -JITTER_S / 2).all():
         name = _text(stream, "info", "name")
         raise InputError(f"{path}: {name}: time runs backwards after {time_s[ordered.argmin()]:g} s")
+    time_s = np.maximum.accumulate(_without_jitter(time_s, _rate_hz(stream)))
     if not isinstance(series, list):
         return time_s, series[:, index].astype(np.float64)
     texts = np.array([re.sub(f"{_RATING}$", r"\1", row[index]) for row in series])
@@ -117,11 +116,13 @@ def _without_jitter(time_s: Floats, rate_hz: float) -> Floats:
     half = round(JITTER_S * rate_hz / 2)
     if not 0 < half < len(time_s):
         return time_s
-    step_s = min(float(np.median(time_s[half:] - time_s[:-half])) / half, 1.1 / rate_hz)  # no clock keeps its rate
+    step_s = float(np.median(time_s[half:] - time_s[:-half])) / half  # no clock quite keeps its rate
+    if step_s > 1.1 / rate_hz:  # but this much is lost samples
+        step_s = 1 / rate_hz
     due_s = np.arange(len(time_s)) * step_s
     late_s = time_s - due_s
     settled_s = _running_median(np.pad(late_s, half, mode="edge"), half)[half:-half]
-    gaps = np.flatnonzero(np.abs(np.diff(settled_s)) > max((UNEVEN_STEPS - 1) * step_s, UNEVEN_S)) + 1
+    gaps = np.flatnonzero(np.diff(settled_s) > max((UNEVEN_STEPS - 1) * step_s, UNEVEN_S)) + 1
     if len(gaps) > len(time_s) / 20:  # the stream is not regular after all
         return time_s
     pieces = [_running_mean(_running_median(piece, half), half) for piece in np.split(late_s, gaps)]
