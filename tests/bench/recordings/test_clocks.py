@@ -132,3 +132,37 @@ def test_seconds_beside_a_dated_file_are_that_files_own():
         assert joined(car, ratings(*stamps, heading="time_s")).reports.tolist() == [[10, 3], [70, 4]]
     with pytest.raises(InputError, match="files start 40 s apart"):
         joined(edf("speed", START), edf("eda", START + timedelta(seconds=40)), ratings(10, 70, heading="time_s"))
+
+
+@pytest.mark.parametrize(
+    ("start", "length_s", "stamps", "expected_s"),
+    [
+        (START.replace(hour=23, minute=52), 1200, ("00:00:00", "00:05:00", "00:10:00"), [480, 780, 1080]),
+        (START.replace(minute=0), 1200, ("00:05:00", "00:10:00"), [300, 600]),
+        (START.replace(tzinfo=UTC), 1200, ("00:05:00", "00:10:00"), [300, 600]),
+        (None, 1200, ("00:05:00", "00:10:00"), [300, 600]),
+        (START, 1200, ("14:10:00", "14:15:00"), [300, 600]),
+        (START.replace(hour=23, minute=0), 7200, ("00:00:00", "01:00:00", "01:55:00"), [0, 3600, 6900]),
+        (START, 1200, ("01.03.2024 14:10:00", "01.03.2024 14:15:00"), [300, 600]),
+        (START, 1200, ("03/01/2024 14:10:00", "03/01/2024 14:15:00"), [300, 600]),
+    ],
+)
+def test_ratings_are_times_of_day_where_those_fit_and_else_a_stopwatch(start, length_s, stamps, expected_s):
+    assert joined(mdf("eda", start, length_s), ratings(*stamps)).reports[:, 0].tolist() == expected_s
+
+
+@pytest.mark.parametrize(
+    ("start", "stamps", "message"),
+    [
+        (START, ("2024-06-01 14:10:00", "2024-06-01 14:15:00"), "2024-06-01"),
+        (START, ("15.06.2024 14:10:00", "15.06.2024 14:15:00"), "2024-06-15"),
+        (START, ("01/06/2024 14:10:00", "01/06/2024 14:15:00"), "check the file and its times"),
+        (START.replace(tzinfo=UTC), ("14:10:00", "14:15:00"), "cannot be lined up"),
+        (START.replace(tzinfo=UTC), ("00:15:00", "01:15:00"), "cannot be lined up"),
+        (None, ("14:10:00", "14:15:00"), "has no clock"),
+        (START.replace(hour=0, minute=15), ("00:05:00", "00:20:00"), "times of day or those of a stopwatch"),
+    ],
+)
+def test_ratings_that_cannot_be_placed_are_refused(start, stamps, message):
+    with pytest.raises(InputError, match=message):
+        joined(mdf("eda", start, 1200), ratings(*stamps))

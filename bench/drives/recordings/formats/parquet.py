@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from .....pipeline.signals import Floats
+from .....scenarios import InputError
 from .....scenarios.tables.sheets import Sheet, check_size, check_values
 from ....outputs import MADE_BY
 from ..columns import choose_columns
@@ -17,25 +18,30 @@ from .table import part_from_sheet
 
 
 def read_parquet(path: Path, reading: Reading) -> Part:
-    """Only the columns in use are unpacked."""
     import pandas as pd
 
     parquet = import_library("pyarrow.parquet")
     with library_errors(path, "a Parquet file"), path.open("rb") as content:
-        file = parquet.ParquetFile(content)
-        fields, ranges = list(file.schema_arrow), _ranges(file.schema_arrow)
+        schema = parquet.read_schema(content)
+        texts = [each.name for each in schema if str(each.type).endswith("string")]
+        file = parquet.ParquetFile(content, read_dictionary=texts)  # so that a text that repeats is unpacked once
+        fields, ranges = list(schema), _ranges(schema)
         headings = [each.name for each in fields] + list(ranges)
         units = [_unit_of(each) for each in fields] + [""] * len(ranges)
-        chosen = choose_columns(path, headings, units, reading.mappings, quantities())
-        wanted = {choice.index for choice in chosen.values()}
         clocks = [at for at, each in enumerate(fields) if str(each.type).startswith(("time", "duration"))]
-        if "time" not in chosen and len(clocks) == 1:  # as an index without a name is
-            headings[clocks[0]] = "time"
-            wanted.add(clocks[0])
-        check_values(path, file.metadata.num_rows * len(wanted))
-        check_size(path, _unpacked_bytes(file.metadata, {fields[at].name for at in wanted if at < len(fields)}))
-        columns = {at: _cells(file, fields[at]) if at < len(fields) else ranges[headings[at]] for at in wanted}
-    frame = pd.DataFrame(columns)
+        if len(clocks) == 1 and not choose_columns(path, headings, units, reading.mappings, ["time"]):
+            headings[clocks[0]] = "time"  # as an index without a name is
+        chosen = choose_columns(path, headings, units, reading.mappings, quantities())
+        _check_limits(path, file.metadata)
+        columns: dict[int, Any] = dict(enumerate(ranges.values(), len(fields)))
+        for at, field in enumerate(fields):
+            try:
+                columns[at] = _cells(path, file, field)
+            except Exception:
+                if any(choice.index == at for choice in chosen.values()):
+                    raise
+                columns[at] = np.full(file.metadata.num_rows, np.nan)
+        frame = pd.DataFrame(columns, copy=False)
     frame.index += 1
     sheet = Sheet(path=path, headings=headings, units=units, frame=frame, separator=",", decimal_commas=False)
     return part_from_sheet(sheet, reading)
@@ -54,15 +60,20 @@ def _unit_of(field: Any) -> str:
     return str((field.metadata or {}).get(b"unit", b"").decode(errors="replace"))
 
 
-def _unpacked_bytes(metadata: Any, names: set[str]) -> int:
+def _check_limits(path: Path, metadata: Any) -> None:
     groups = [metadata.row_group(number) for number in range(metadata.num_row_groups)]
-    chunks = [group.column(number) for group in groups for number in range(group.num_columns)]
-    return sum(each.total_uncompressed_size for each in chunks if each.path_in_schema in names)
+    check_values(path, metadata.num_rows * metadata.num_columns)
+    check_size(path, sum(group.total_byte_size for group in groups))
 
 
-def _cells(file: Any, field: Any) -> Any:
+def _cells(path: Path, file: Any, field: Any) -> Any:
     """A column as a table has it: numbers, dates with times, or text."""
+    if field.type.num_fields or "binary" in str(field.type):
+        raise InputError(f"{path}: {field.name}: holds {field.type}; allowed: one number, time or word in each row")
     cells = file.read([field.name], use_threads=False).column(0).to_pandas()
+    if cells.dtype == "category":
+        check_size(path, len(cells) * max((len(str(each)) for each in cells.cat.categories), default=0))
+        return cells.astype(object)
     if cells.dtype.kind == "m":
         return cells.dt.total_seconds()
     if str(field.type).startswith(("bool", "decimal")):

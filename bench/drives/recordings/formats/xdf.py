@@ -43,7 +43,7 @@ def read_xdf(path: Path, reading: Reading) -> Part:
 
 def _whole_content(path: Path) -> bytes:
     """The file, unpacked. Its chunks must end where it does, as pyxdf makes up the rest of a sample that is cut."""
-    with gzip.open(path) if path.suffix.lower() in (".xdfz", ".gz") else path.open("rb") as file:
+    with gzip.open(path) if path.suffix.lower() == ".xdfz" else path.open("rb") as file:
         content = bytes(file.read(MAX_FILE_BYTES + 1))
     check_size(path, len(content))
     at = len(b"XDF:")
