@@ -11,7 +11,7 @@ NUMERIC = r"\s*[-+\N{MINUS SIGN}]?[.,]?\d"
 _SEPARATORS = ";\t|,"
 _RARE_SEPARATORS = " #:"  # which titles have too, so they count only where no other does and the rows bear them out
 _COMMENT = r"\s*(#+|%|//)\s*(\w+:=\s*)?"  # as numpy and BioSPPy put before their headings
-_KSS_SCALE = r"\s*1 ?(-|to) ?9\s*"  # the unit of a rating, though it starts like a number
+_NUMERIC_UNITS = r"1 ?(-|to) ?9|1/[a-z]+"  # that of a rating, and those of rates
 _SHIMMER_FORMATS = {"CAL", "RAW", "UNCAL"}
 
 Known = Callable[[str], bool]
@@ -73,6 +73,10 @@ def numbered_header(head: list[str]) -> Header:
     return _NO_HEADER
 
 
+def _is_sample(cell: str) -> bool:
+    return re.match(NUMERIC, cell) is not None and not re.fullmatch(_NUMERIC_UNITS, cell)
+
+
 def with_units(head: list[str], header: Header) -> tuple[Header, list[str]]:
     """The header down to the last line before the samples, and each column's unit: "" unless a row below gives it.
 
@@ -81,12 +85,12 @@ def with_units(head: list[str], header: Header) -> tuple[Header, list[str]]:
     blank = [""] * len(header.headings)
     units = blank
     for line, text in enumerate(head[header.line :], header.line + 1):
-        comment = re.match(r"\s*#+ (\w+:=\s*)?", text)
+        comment = re.match(r"(?i)\s*#+ (units?:=?\s*)?", text)
         written = cells_of(text[comment.end() :] if comment else text, header.separator)
         cells = ["" if cell.strip() in EMPTY else cell.strip() for cell in [*written, *blank][: len(blank)]]
-        if comment and not re.match(r"(?i)\W*units?\b", text):
+        if comment and not (len(written) == len(blank) and (comment[1] or (len(blank) > 1 and ":" not in text))):
             header = header._replace(line=line)
-        elif any(re.match(NUMERIC, cell) and not re.fullmatch(_KSS_SCALE + "|1/.*", cell) for cell in cells):
+        elif any(map(_is_sample, cells)) or text.count('"') % 2:  # the latter starts a note of several lines
             break
         elif any(cells) and {*cells} - {""} <= _SHIMMER_FORMATS:
             headings = [f"{name.strip()} {cell}".strip() for name, cell in zip(header.headings, cells, strict=True)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 DITTO = '"'
 _NOTE_LINES = 200  # the most that one quoted cell may have
-_NUMBER = r"\s*[-+]?[.,]?\d[\d\s.,:/TZeE+-]*"  # or a time
+_NUMBER = r'\s*("?)[-+]?[.,]?\d[\d\s.,:/TZeE+-]*\1'  # or a time
 _INSIDE = r'(?:[^"]|"")*+'
 
 
@@ -61,10 +61,10 @@ class Quoting:
 
     def _are_rows(self, first: list[str], later: list[str]) -> bool:
         """Whether both lines are rows by themselves: with numbers in the same column, or else with all their cells."""
-        numeric = [at for at, cell in enumerate(first) if re.fullmatch(_NUMBER, cell.strip('"'))]
+        numeric = [at for at, cell in enumerate(first) if re.fullmatch(_NUMBER, cell)]
         if not numeric:
             return len(first) == len(later) == self._width
-        alike = any(re.fullmatch(_NUMBER, later[at].strip('"')) for at in numeric if at < len(later))
+        alike = any(re.fullmatch(_NUMBER, later[at]) for at in numeric if at < len(later))
         opened = next((at for at, cell in enumerate(first) if self._as_text(cell) != cell), 0)
         return alike and (len(later) > opened or first[opened].strip() == DITTO)
 

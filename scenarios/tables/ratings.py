@@ -12,7 +12,7 @@ from .cells import CLOCKS, Clock, Column
 from .named import IN_ORDER, read_table
 from .times import SAY_WHICH, ClockTimes, are_minutes
 
-NO_RATING = (-1, -9, -77, -88, -98, -99, -999, -9999, 77, 88, 98, 99, 255, 999, 9999, 32767, -32768, 65535)
+_NO_RATING = (-1, -9, -77, -88, -98, -99, 77, 88, 98, 99, 255)  # as surveys code it
 _FIRST_RATING_S = 900  # a stopwatch shows no more than this at the first rating, or than two of their intervals
 
 
@@ -47,7 +47,7 @@ def read_rating_log(path: Path, drive_s: float | None = None) -> RatingLog:
     """`drive_s`, the length of the drive if that is known, helps to tell hh:mm from mm:ss."""
     table = read_table(path, ("time_s", "kss"))
     kss = table.columns["kss"]
-    kss = checked_kss(table.written["kss"], np.where(np.isin(kss, NO_RATING), np.nan, kss))
+    kss = checked_kss(table.written["kss"], np.where(are_no_rating(kss), np.nan, kss))
     if np.isnan(kss).all():
         raise InputError(f"{path}: has no KSS ratings")
     times, layout = table.clocks.get("time_s", ClockTimes(table.columns["time_s"], "elapsed")), ""
@@ -71,6 +71,11 @@ def read_rating_log(path: Path, drive_s: float | None = None) -> RatingLog:
         layout=layout,
         person=table.person,
     )
+
+
+def are_no_rating(kss: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Which are codes for a missing answer, such as 99 or -999. A 0 or a 10 is rather of another scale."""
+    return np.isin(kss, _NO_RATING) | (np.abs(kss) > 998)
 
 
 def checked_kss(column: Column, kss: NDArray[np.float64]) -> NDArray[np.float64]:

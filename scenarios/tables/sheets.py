@@ -24,6 +24,7 @@ MAX_WORKBOOK_BYTES = 300_000_000
 MAX_VALUES = 200_000_000
 _HEAD_LINES, _LINE_CHARS = 200, 100_000
 _DECIMAL_COMMA = r"-?(0,\d+|\d+,(\d\d?|\d{4,}))\s*"  # which no thousands separator could be
+_UTF_16 = rb"\xff\xfe|\xfe\xff|\0?(?=.*[a-zA-Z]\0[,;\t]\0)([\t -~]\0){8}"
 _CONTROL = r"[\x01-\x08\x0e-\x19\x1c-\x1f]"  # characters that no text has
 
 
@@ -140,13 +141,15 @@ def _head(file: IO[str]) -> list[str]:
 
 
 def _check_is_text(path: Path, start: str) -> None:
-    if (
-        re.match(f"{UNDECODED}{{2}}[^{UNDECODED}]|\0?([^\0]\0){{8}}", start)
-        and "\n" in start
-        and "\0\0\0\0" not in start
+    """Zero bytes after some lines of text are damage, which `_chunks` reports."""
+    before, zero, _ = start.partition("\0")
+    if zero:
+        with path.open("rb") as file:
+            if re.match(_UTF_16, file.read(40)):
+                raise InputError(f"{path}: seems to be UTF-16 text; {OTHER_ENCODING}")
+    if len(re.findall(_CONTROL, start)) > len(start) / 100 or (
+        zero and ("\n" not in before or UNDECODED in before[:4])
     ):
-        raise InputError(f"{path}: seems to be UTF-16 text; {OTHER_ENCODING}")
-    if len(re.findall(_CONTROL, start)) > len(start) / 100 or "\0" in start.partition("\n")[0].strip("\0"):
         raise InputError(f"{path}: is a binary file, of no format that is read here; export it as CSV")
 
 

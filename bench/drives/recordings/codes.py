@@ -1,9 +1,10 @@
 """Numbers that stand for no reading, such as -999. They become gaps, while a true value of that size stays."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ....pipeline.signals import CHANNELS, Flags, Floats
-from ....scenarios.tables.ratings import NO_RATING
+from ....scenarios.tables.ratings import are_no_rating
 from .units import Conversion
 
 _NINES = (999, 999.9, 999.99, 999.25, 9999, 9999.9, 9999.99, 99999, 999999)
@@ -32,17 +33,17 @@ def measurements(quantity: str, label: str, values: Floats, unit: Conversion) ->
     return unit.convert(values), (f"{label.strip()} is {codes} in {len(rows)} samples, which is read as no reading",)
 
 
-def _rows_of_codes(quantity: str, values: Floats, unit: Conversion) -> np.ndarray:
+def _rows_of_codes(quantity: str, values: Floats, unit: Conversion) -> NDArray[np.intp]:
     if quantity == "kss":
-        return np.flatnonzero(np.isin(values, NO_RATING))
+        return np.flatnonzero(are_no_rating(values))
     if quantity in CHANNELS and CHANNELS[quantity].is_state:
         return np.flatnonzero(_are_among(values, LONG_CODES) & (np.abs(unit.convert(values)) > 1.5))
     if quantity not in (*CHANNELS, "ecg"):
-        return np.empty(0, dtype=np.int64)
+        return np.empty(0, dtype=np.intp)
     low, high = POSSIBLE.get(quantity, _OF_WAVEFORMS)
     extremes = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
     if np.abs(extremes).max() < 998 and not _are_outside(unit.convert(extremes), low, high).any():
-        return np.empty(0, dtype=np.int64)  # spares most recordings all that follows
+        return np.empty(0, dtype=np.intp)  # spares most recordings all that follows
     rows = np.flatnonzero(~np.isnan(values))
     values = values[rows]
     converted = values if unit.normalise else unit.convert(values)
@@ -72,9 +73,8 @@ def _are_leapt_to(values: Floats, suspect: Flags, is_long: Flags) -> Flags:
     lengths, padded = stops - starts, np.pad(values, 1, constant_values=np.inf)
     inside = values[suspect]
     before, after = np.repeat(padded[starts], lengths), np.repeat(padded[stops + 1], lengths)
-    is_held = np.repeat(
-        np.maximum.reduceat(inside, at := lengths.cumsum() - lengths) == np.minimum.reduceat(inside, at), lengths
-    )
+    firsts = lengths.cumsum() - lengths
+    is_held = np.repeat(np.maximum.reduceat(inside, firsts) == np.minimum.reduceat(inside, firsts), lengths)
     leapt = suspect.copy()
     leapt[suspect] = (is_held | is_long[suspect]) & (np.minimum(abs(inside - before), abs(inside - after)) > leap)
     return leapt

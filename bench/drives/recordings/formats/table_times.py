@@ -67,10 +67,10 @@ def by_counter(counter: Column) -> Floats | None:
     steps = np.diff(counts)
     if not len(steps) or np.median(steps) != 1:
         return None
-    turn = counts.max() - counts.min() + 1
-    if (steps == 1 - turn).any():  # it is seen to wrap, so after a long loss it may be anywhere
-        steps = np.where(steps < 0, steps + turn, steps)
-    elif (steps < 0).any() and counts.max() > 0.9 * (turn := 2 ** np.ceil(np.log2(counts.max() + 1))):
+    turn = 2 ** np.ceil(np.log2(max(counts.max(), 1) + 1))
+    if np.count_nonzero(steps == -np.ptp(counts)) > 1:  # it is seen to wrap, so after a loss it may be anywhere
+        steps = np.where(steps < 0, steps + np.ptp(counts) + 1, steps)
+    elif counts.max() > 0.9 * turn:
         steps = np.where(steps < -turn / 2, steps + turn, steps)
     replace(counter, cells=counter.cells.iloc[1:]).require(steps >= 0, "a counter that never runs backwards")
     return np.append(0, np.cumsum(steps))
