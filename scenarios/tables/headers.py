@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .cells import EMPTY
 
-NUMERIC = r"\s*[-+\N{MINUS SIGN}]?[.,]?\d"
+NUMERIC = r'\s*"?[-+\N{MINUS SIGN}]?[.,]?\d'
 _SEPARATORS = ";\t|,"
 _RARE_SEPARATORS = " #:"  # which titles have too, so they count only where no other does and the rows bear them out
 _COMMENT = r"\s*(#+|%|//)\s*(\w+:=\s*)?"  # as numpy and BioSPPy put before their headings

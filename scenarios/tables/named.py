@@ -56,7 +56,7 @@ def read_table(path: Path, required: Collection[str], text: Collection[str] = ()
     person = person_in(sheet)
     columns, clocks = {}, {}
     for (name, column), index in zip(written.items(), indexes, strict=False):
-        if not name.endswith("_s"):
+        if not name.endswith("_s") or column.cells.empty:
             columns[name] = column.numbers()
         elif is_clock(column):
             clocks[name] = read_clock_with_date(sheet, column, sheet.units[index])

@@ -60,6 +60,7 @@ def read_rating_log(path: Path, drive_s: float | None = None) -> RatingLog:
     time_s = times.time_s - zero_s
     table.require("time_s", ~(np.diff(time_s, prepend=-np.inf) < 0), IN_ORDER)
     table.require("time_s", (time_s >= 0) & (time_s <= MAX_DURATION_S), "seconds from the start, up to 48 h")
+    check_one_rater(table.written["kss"], time_s, kss)
     swap_s = times.swapped_first_s - zero_s if times.swapped_first_s else 0.0
     return RatingLog(
         source=str(path),
@@ -82,6 +83,14 @@ def checked_kss(column: Column, kss: NDArray[np.float64]) -> NDArray[np.float64]
     """`kss`, once it is known to hold only ratings from 1 to 9 and NaN."""
     column.require(~((kss < 1) | (kss > 9)), "1 to 9")
     return kss
+
+
+def check_one_rater(column: Column, time_s: NDArray[np.float64], kss: NDArray[np.float64]) -> None:
+    """Refuse ratings that mostly share their time with a different one, unless they are the corners of steps."""
+    shared, changes = np.diff(time_s) == 0, np.abs(np.diff(kss)) > 0
+    clashes = shared & changes
+    if len(shared) > 2 and shared[0] and shared[-1] and clashes.sum() > (~shared).sum() / 2 and changes[~shared].any():
+        column.require(np.append(True, ~clashes), "one rating at a time; these seem to be of several people or drives")
 
 
 def _is_stopwatch(times: ClockTimes) -> bool:

@@ -21,6 +21,7 @@ _HOURS_FIRST = r"(?i)\b(hh?|hours?):m"
 _MINUTES_FIRST = r"(?i)(?<!:)\b(mm?|min):s"
 _RATINGS_APART_S = (120, 1200)  # as people are asked for them
 _LONGEST_SESSION_S = 8 * 3600
+_SPREADSHEET_1970 = 25_569  # the number that spreadsheets give its first day
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +64,17 @@ def read_clock_with_date(sheet: Sheet, column: Column, unit: str) -> ClockTimes:
     # Such a date may also be that of the session, beside a stopwatch. That would start within an hour of zero.
     if not dated or times.clock not in ("day", "day_or_elapsed") or times.time_s[0] < 3600:
         return times
-    days = stripped(sheet.beside(column, dated[0]).cells).dropna().iloc[:1].str.replace(r"[ T].*", "", regex=True)
+    if times.may_be_minutes and are_minutes(times.time_s, None) is not False:
+        return times
+    days = stripped(sheet.beside(column, dated[0]).cells).dropna().iloc[:1]
+    if days.empty:
+        return times
+    if re.fullmatch(r"\d{5}(\.0+)?", days.iloc[0]):
+        return ClockTimes(times.time_s + (float(days.iloc[0]) - _SPREADSHEET_1970) * DAY_S, "local")
     with suppress(InputError):
-        if len(days) and not (times.may_be_minutes and are_minutes(times.time_s, None) is not False):
-            day = _with_dates(replace(column, cells=days), days + " 00:00:00")
-            swapped_s = day.swapped_first_s and day.swapped_first_s + times.time_s[0]
-            return ClockTimes(times.time_s + day.time_s[0], "local", swapped_first_s=swapped_s)
+        day = _with_dates(replace(column, cells=days), days.str.replace(r"[ T]\d+:.*", "", regex=True) + " 00:00:00")
+        swapped_s = day.swapped_first_s and day.swapped_first_s + times.time_s[0]
+        return ClockTimes(times.time_s + day.time_s[0], "local", swapped_first_s=swapped_s)
     return times
 
 
@@ -129,6 +135,8 @@ def _with_dates(column: Column, text: Any) -> ClockTimes:
     first = text.iloc[0]
     if re.match(r"\d{4}\D", first):
         layouts = ["ISO8601"]
+    elif re.search("[A-Za-z]{3}", first):  # the name of a month
+        layouts = ["mixed"]
     else:
         text = text.str.replace(r"^(\S+\s+\d+:\d+)(?![:\d])", r"\1:00", regex=True)
         text = text.str.replace(r"^(\d+)\W(\d+)\W(\d+)\W+(\d+:\d+:\d+)\.?(\d*)", r"\1 \2 \3 \4.\g<5>0", regex=True)

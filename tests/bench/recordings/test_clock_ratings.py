@@ -54,10 +54,16 @@ def test_ratings_take_their_date_from_a_column_of_its_own(write):
     def read(date):
         return read_recording(path, Reading(kss=write("log.csv", f"Date,Time,KSS\n{date},14:02,3\n,14:07,4\n")))
 
-    for date in ("2024-03-01", "03/01/2024", "01/03/2024", "blanked"):
+    for date in ("2024-03-01", "03/01/2024", "01/03/2024", "1 Mar 2024", "45352", "blanked"):
         assert read(date).reports[:, 0].tolist() == [120, 420]
-    with pytest.raises(InputError, match="its ratings are from"):
-        read("2024-06-15")
+    for date in ("2024-06-15", "15-Jun-2024", "45458"):
+        with pytest.raises(InputError, match="its ratings are from"):
+            read(date)
+
+
+def test_no_alarms_beside_times_of_day(write):
+    (drive,) = bench.score(write("log.csv", log("14:05,14:10")), write("alarms.csv", "start,end\n")).drives
+    assert (drive.duration_s, len(drive.alarms)) == (300, 0)
 
 
 @pytest.mark.parametrize(

@@ -97,11 +97,19 @@ def test_several_people_in_one_file_are_refused(write, part, heading):
     with pytest.raises(InputError, match=f"line 3: {heading}: got 'P2'; allowed: only P1"):
         read_kss(log)
     with pytest.raises(InputError, match="got 2; allowed: only 1"):
-        part(f"time_s,resp,{heading}\n" + rows("{},{},{}", WAVE, 1 + (TIME_S > 9)))
+        part(f"time_s,resp,{heading}\n" + rows("{0},{1},1\n{0},{1},2", WAVE))
+
+
+def test_several_peoples_ratings_are_known_without_their_names(write, part):
+    text = "wer,time_s,kss\nA,0,3\nB,0,3\nA,300,4\nB,300,8\nA,600,5\nB,600,9\n"
+    for read in (part, lambda text: read_kss(write("log.csv", text))):
+        with pytest.raises(InputError, match=r"line 5: kss: got 8; .* several people"):
+            read(text)
+    assert len(read_kss(write("log.csv", "time_s,kss\n0,3\n60,3\n60,8\n90,8\n90,4\n"))[0]) == 5
 
 
 def test_one_persons_file_says_whose_it_is(write):
-    path = write("a.csv", "time_s,resp,id,subject\n" + rows("{},{},{},P07", WAVE, range(600)))
+    path = write("a.csv", "time_s,resp,id,subject\n" + rows("{},{},{},P07", WAVE, TIME_S // 10))
     own = write("log.csv", "time_s,kss,participant\n0,3,7\n30,4,\n")
     assert read_recording(path, Reading(kss=own)).person == "P07"
     with pytest.raises(InputError, match=r"is of P08, and .* of P07"):

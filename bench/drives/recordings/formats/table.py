@@ -12,6 +12,7 @@ from .....scenarios import InputError
 from .....scenarios.tables import checked_kss
 from .....scenarios.tables.cells import Column, plain
 from .....scenarios.tables.people import person_in
+from .....scenarios.tables.ratings import check_one_rater
 from .....scenarios.tables.sheets import Sheet, read_sheet
 from .....scenarios.tables.times import SAY_WHICH, ClockTimes
 from ..codes import measurements
@@ -40,7 +41,7 @@ def part_from_sheet(sheet: Sheet, reading: Reading) -> Part:
     first = next(iter(columns.values()))
     if not len(first.cells):
         raise InputError(f"{path}: has a header but no samples")
-    person = person_in(sheet)
+    person = person_in(sheet, None if set(chosen) <= {"time", "kss"} else columns.get("time"))
     units = {name: choice.unit or Conversion() for name, choice in chosen.items() if name != "time"}
     values = {}
     for name, unit in units.items():
@@ -51,6 +52,8 @@ def part_from_sheet(sheet: Sheet, reading: Reading) -> Part:
     if "time" in chosen:
         times = stamped_times(sheet, columns["time"], chosen["time"])
         columns["time"].require([not times.may_be_minutes or set(values) == {"kss"}], SAY_WHICH)
+        if set(values) == {"kss"}:
+            check_one_rater(columns["kss"], times.time_s, values["kss"])
         zero_s = float(times.time_s[0])
         time_s = spread_stamps(times.time_s - zero_s, [each for name, each in values.items() if name != "kss"])
     else:
