@@ -110,7 +110,7 @@ class EyeConstants(Constants):
         source="Little changes up to KSS 7 in the Monash study and in Ingre 2006",
     )
     sign_power: Annotated[float, between(0.05, 3)] = assumed(
-        0.4, "", "The signs are scaled by `body.sign_scale` to this power", source=_AUC
+        0.2, "", "The signs are scaled by `body.sign_scale` to this power", source=_AUC
     )
     in_spells: Share = assumed(0.5, "", "The signs wax and wane by up to this share with the mood")
     drift_s: Seconds = assumed(150, "s", "Time constant of each level's own drift")
