@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from ...pipeline.features.peaks import RHYTHMS, lost_in_hindsight
 from ...pipeline.features.table import no_signal
 from ...pipeline.signals import CHANNELS, Flags, Floats, Signal
 from ...pipeline.stepping import Response
@@ -112,11 +113,13 @@ def _span_s(fault: Fault, end_s: float) -> tuple[float, float]:
 
 
 def _lost(channel: str, signal: Signal) -> Flags:
-    """For each sample, whether it is missing or in a flat block."""
+    """For each sample, whether it is missing, in a flat block, or not the pulse or breath that it should be."""
     lost, size = np.isnan(signal.values), round(FLAT_S * signal.rate_hz)
     if not CHANNELS[channel].may_be_constant:
         whole = len(lost) // size * size
         lost[:whole] |= np.repeat(no_signal(signal.values[:whole].reshape(-1, size)), size)
+    if channel in RHYTHMS:
+        lost[~lost] = lost_in_hindsight(signal.values[~lost], RHYTHMS[channel])
     return lost
 
 

@@ -1,7 +1,16 @@
 /* The features of physio and steering */
 
 typedef struct {
-    double {{ peaks.Rhythm._fields | join(", ") }};
+    double {{ swings.SwingRules._fields | join(", ") }};
+} SwingRules;
+typedef struct {
+    double {{ quality.QualityRules._fields | join(", ") | wrapped }};
+} QualityRules;
+typedef struct {
+    SwingRules swings;
+    QualityRules quality;
+    bool has_second_waves;
+    double shortest_s, longest_s, outlier_ratio;
 } Rhythm;
 
 enum {
@@ -23,6 +32,17 @@ enum {
 #define SPECTRUM_SAMPLES {{ (rhythms.SPECTRUM_WINDOW_S * rhythms.SPECTRUM_HZ) | int }}
 #define MOST_BREATHS {{ (rhythms.SPECTRUM_WINDOW_S / peaks.BREATH.shortest_s) | int + 2 }}
 #define MOST_CYCLES {{ (rhythms.SPECTRUM_WINDOW_S / peaks.PULSE.shortest_s) | int + 2 }}
+#define PAUSE_RATIO {{ rhythms.PAUSE_RATIO | single }}
+#define EARLY_SHARE {{ rhythms.EARLY_SHARE }}
+#define EARLY_OUTLIER_RATIO {{ rhythms.EARLY_OUTLIER_RATIO | single }}
+{% for name in ("ALTERNATING_SHARE", "MIDWAY", "MEMORY_SWINGS", "TIMING_S", "RIPPLE_SHARE", "RIPPLE_NOISE",
+                "RIPPLE_REACH_S", "JOLT_RATIO") %}
+#define {{ name }} {{ second_waves[name] }}
+{% endfor %}
+{% for name in ("PATTERN_CYCLES", "MOST_UNLIKE", "MOST_STEEPNESS", "STEADY_MERIT", "STEADY_HEIGHT",
+                "STEADY_ROUGHNESS", "ENOUGH_TRUST", "SPENT_TRUST", "FAINT_SHARE", "MEMORY_CYCLES") %}
+#define {{ name }} {{ quality[name] }}
+{% endfor %}
 #define TOLERANCE_SD {{ entropy.TOLERANCE_SD | single }}
 #define WAVELET_LEVELS {{ entropy.WAVELET_LEVELS }}
 #define VEHICLE_HZ {{ signals.VEHICLE_HZ }}
@@ -31,8 +51,18 @@ enum {
 #define HISTOGRAM_BINS {{ steering.HISTOGRAM_BINS }}
 #define STILL_RANGE {{ steering.STILL_RANGE }}
 
-static const Rhythm PULSE = { {{- peaks.PULSE | join(", ") -}} };
-static const Rhythm BREATH = { {{- peaks.BREATH | join(", ") -}} };
+{% for name in ("PULSE", "BREATH") %}
+static const Rhythm {{ name }} = {
+    .swings = {{ peaks[name].swings | braced }},
+    .quality = {{ peaks[name].quality | braced }},
+    .has_second_waves = {{ peaks[name].has_second_waves | lower }},
+    .shortest_s = {{ peaks[name].shortest_s }},
+    .longest_s = {{ peaks[name].longest_s }},
+    .outlier_ratio = {{ peaks[name].outlier_ratio }},
+};
+{% endfor %}
+static const double WAVE_DELAYS_S[] = {{ second_waves.WAVE_DELAYS_S | braced }};
+static const double WAVE_SHARES[] = {{ second_waves.WAVE_SHARES | braced }};
 static const float BANDS_HZ[][2] = { {{- rhythms.BANDS_HZ | map("singles") | join(", ") -}} };
 static const float DB4[] = {{ entropy.DB4 | singles }};
 static const double VELOCITY_TAPS[] = {{ steering.VELOCITY_TAPS.tolist() | braced }};

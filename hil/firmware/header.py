@@ -10,7 +10,20 @@ from numpy.typing import ArrayLike
 
 from ...pipeline import signals
 from ...pipeline.beats import BEATS
-from ...pipeline.features import control, entropy, evidence, feature_stream, fusion, fusion_2, peaks, rhythms, steering
+from ...pipeline.features import (
+    control,
+    entropy,
+    evidence,
+    feature_stream,
+    fusion,
+    fusion_2,
+    peaks,
+    quality,
+    rhythms,
+    second_waves,
+    steering,
+    swings,
+)
 from ...pipeline.models import Model
 from ...pipeline.models.baseline import SIZE_FLOOR, Baseline
 from ...pipeline.models.classifiers import Layer, Network
@@ -22,7 +35,21 @@ from .device import DEVICES, FIRMWARE_SETS
 
 WIDEST_LAYER = 1024  # three arrays of this many floats are in RAM
 _LONGEST_TEXT_BYTES = 200
-_HOLDERS_OF_CONSTANTS = (signals, control, entropy, evidence, fusion, fusion_2, peaks, rhythms, steering, timeline)
+_HOLDERS_OF_CONSTANTS = (
+    signals,
+    control,
+    entropy,
+    evidence,
+    fusion,
+    fusion_2,
+    peaks,
+    quality,
+    rhythms,
+    second_waves,
+    steering,
+    swings,
+    timeline,
+)
 
 
 def header(model: Model, name: str, made_by: str) -> str:

@@ -71,6 +71,8 @@ class FusionStream(HeartStream):
             "lane_offset": _lane_measures(np.array(steps["lane_offset"]), self._lane_state),
         }
         silent = {name: no_signal(samples) for name, samples in steps.items()}
+        silent["resp"] |= self._breaths.lost_at(time_s)
+        silent["ppg"] |= self._pulses.lost_at(time_s)
         measures = np.hstack([np.where(silent[name][:, None], np.nan, by_channel[name]) for name in MEASURES])
         by_feature = np.ascontiguousarray(measures[:, self._measure])
         means = _running_means(by_feature, self._memory_s, self.step_s, self._means)

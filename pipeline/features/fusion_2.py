@@ -63,6 +63,8 @@ class Fusion2Stream(HeartStream):
     def _rows(self, time_s: Floats, steps: dict[str, Floats]) -> FeatureTable:
         silent = {name: no_signal(steps[name]) for name in MEASURES}
         by_channel = self._body(time_s, steps) | self._vehicle(steps)
+        silent["resp"] |= self._breaths.lost_at(time_s)
+        silent["ppg"] |= self._pulses.lost_at(time_s)
         measures = np.hstack([by_channel[name][0] for name in MEASURES])
         weights = np.column_stack([by_channel[name][1] * ~silent[name] for name in MEASURES for _ in MEASURES[name]])
         levels, changes = self._evidence.push(measures, weights)

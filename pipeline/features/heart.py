@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..beats import BEATS, BeatReader, beats_stand_in
-from ..signals import Floats
+from ..signals import Flags, Floats
 from .peaks import HEIGHT, INTERVAL, KNOWN, PULSE, TIME, PeakFinder
 from .rhythms import Cycles
 from .table import FeatureStream, FeatureTable
@@ -25,6 +25,10 @@ class BeatFinder:
         cycles = np.empty((len(time_s), 4))
         cycles[:, TIME], cycles[:, KNOWN], cycles[:, INTERVAL], cycles[:, HEIGHT] = time_s, known_s, interval_s, np.nan
         return cycles
+
+    def lost_at(self, times_s: Floats) -> Flags:
+        """Never: beats are only given where they are known."""
+        return np.zeros(len(times_s), dtype=np.bool_)
 
 
 class HeartStream(FeatureStream):

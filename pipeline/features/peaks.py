@@ -1,160 +1,147 @@
-"""Find pulses and breaths as they happen: each is a swing that is large for the signal's recent size."""
+"""Find pulses and breaths as they happen: the swings of a signal, less its second waves, while it can be trusted."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..signals import BODY_HZ, Floats, kernel
+from ..signals import BODY_HZ, Flags, Floats, kernel
+from .quality import ENOUGH_TRUST, IN_DOUBT, TRUSTED_UNTIL, QualityJudge, QualityRules
+from .second_waves import SecondWaves
+from .swings import Records, SwingFinder, SwingRules
 
 
 class Rhythm(NamedTuple):
     """How to find the cycles of one signal."""
 
-    low_pass_hz: float
-    high_pass_hz: float
-    memory_s: float  # of the signal's size
-    rise: float  # a cycle rises by this many times the mean absolute signal,
-    fall: float  # and its peak is known once it has fallen by this many
-    above_noise: float  # the least height of a cycle, in standard deviations of the sensor's noise
+    swings: SwingRules
+    quality: QualityRules
+    has_second_waves: bool
     shortest_s: float
     longest_s: float
-    bridge_s: float  # a longer gap in the samples breaks the chain of intervals
     outlier_ratio: float  # an interval this many times longer or shorter than the median is a missed or false cycle
 
 
 PULSE = Rhythm(
-    low_pass_hz=6.0,
-    high_pass_hz=0.5,
-    memory_s=2.5,
-    rise=1.5,
-    fall=0.7,
-    above_noise=3.0,
+    swings=SwingRules(
+        low_pass_hz=6.0,
+        high_pass_hz=0.5,
+        memory_s=2.5,
+        rise=1.5,
+        fall=0.7,
+        above_noise=3.0,
+        bridge_s=0.1,
+        slope_samples=1,
+    ),
+    quality=QualityRules(
+        shortest_s=0.27,
+        longest_s=2.2,
+        slow_s=2.2,
+        smooth_hz=3.2,
+        merit=5.2,
+        interval_cost=23.0,
+        height_cost=12.0,
+        roughness_cost=19.0,
+        steepness_gain=7.5,
+        most_merit=5.0,
+        steady_interval=0.05,
+        first_trust_s=30.0,
+        most_trust_s=40.0,
+    ),
+    has_second_waves=True,
     shortest_s=0.27,
     longest_s=2.2,
-    bridge_s=0.1,
     outlier_ratio=1.6,
 )
 BREATH = Rhythm(
-    low_pass_hz=0.65,
-    high_pass_hz=0.08,
-    memory_s=15.0,
-    rise=1.1,
-    fall=0.9,
-    above_noise=1.5,
+    swings=SwingRules(
+        low_pass_hz=0.65,
+        high_pass_hz=0.08,
+        memory_s=15.0,
+        rise=1.1,
+        fall=0.9,
+        above_noise=1.5,
+        bridge_s=0.5,
+        slope_samples=8,
+    ),
+    quality=QualityRules(
+        shortest_s=1.0,
+        longest_s=15.0,
+        slow_s=11.5,
+        smooth_hz=0.67,
+        merit=2.2,
+        interval_cost=1.1,
+        height_cost=2.0,
+        roughness_cost=7.5,
+        steepness_gain=2.3,
+        most_merit=5.0,
+        steady_interval=0.14,
+        first_trust_s=14.0,
+        most_trust_s=60.0,
+    ),
+    has_second_waves=False,
     shortest_s=1.0,
     longest_s=20.0,
-    bridge_s=0.5,
     outlier_ratio=4.0,
 )
+RHYTHMS = {"ppg": PULSE, "resp": BREATH}  # by channel
 
-# The columns of a cycle. KNOWN is when the finder could first tell. INTERVAL is NaN for the first of a chain.
+# The columns of a cycle. KNOWN is when the finder could first tell. INTERVAL is NaN for the first of a chain, and for a
+# cycle that is in doubt.
 TIME, KNOWN, HEIGHT, INTERVAL = range(4)
-
-# What the finder carries from one sample to the next.
-_STATE = np.dtype(
-    [
-        (name, np.float64)
-        for name in (
-            "count",  # samples so far
-            "age",  # samples since the signal began, or came back after a long gap
-            "lost",  # samples in the present gap
-            "origin",  # the first sample of that age, taken off the others so that the filter starts at rest
-            "x1",  # the low-pass filter's last two inputs
-            "x2",
-            "y1",  # and its last two outputs
-            "y2",
-            "mean",  # the running mean of its output; the output less this mean is the band-passed signal
-            "size",  # the running mean of the absolute band-passed signal
-            "noise",  # the running SD of the sensor's noise
-            "rising",  # 1 from the start of a rise until its peak is confirmed
-            "extreme",  # of the band-passed signal: the highest in this rise, or the lowest in this fall
-            "trough",  # of the low-passed signal, before this rise
-            "peak",  # of the low-passed signal, in this rise
-            "peak_at",  # the count at that peak
-            "before",  # the low-passed samples on either side of it
-            "after",
-            "last_s",  # the time of the previous cycle
-        )
-    ]
-)
 
 
 class PeakFinder:
     def __init__(self, rhythm: Rhythm) -> None:
         self._rhythm = rhythm
-        self._state = np.zeros(1, _STATE)
+        self._swings = SwingFinder(rhythm.swings)
+        self._second_waves = SecondWaves()
+        self._judge = QualityJudge(rhythm.quality)
+        self._last_s = np.full(1, np.nan)  # the time of the previous cycle
+        # The verdicts of the last push, after the one that held before it.
+        self._judged_s = np.zeros(1)
+        self._trusted_until_s = np.full(1, rhythm.quality.first_trust_s)
 
     def push(self, samples: Floats) -> Floats:
-        """A row for each cycle that these samples complete."""
-        return _find(np.ascontiguousarray(samples, dtype=np.float64), self._state, self._rhythm)
+        """A row for each cycle that these samples complete. There are none while the signal is lost."""
+        swings = self._swings.push(samples)
+        if self._rhythm.has_second_waves:
+            swings = self._second_waves.without(swings)
+        verdicts = self._judge.push(swings)
+        self._judged_s = np.concatenate([self._judged_s[-1:], swings["known_s"]])
+        self._trusted_until_s = np.concatenate([self._trusted_until_s[-1:], verdicts[:, TRUSTED_UNTIL]])
+        return _cycles(swings, verdicts, self._rhythm.shortest_s, self._rhythm.longest_s, self._last_s)
+
+    def lost_at(self, times_s: Floats) -> Flags:
+        """For times within the last push, whether the signal was no pulse or breath then."""
+        return times_s >= self._trusted_until_s[np.searchsorted(self._judged_s, times_s, side="right") - 1]
+
+
+def lost_in_hindsight(samples: Floats, rhythm: Rhythm) -> Flags:
+    """For each sample of a whole signal, whether it is no pulse or breath.
+
+    The finder takes a while to be sure, so each loss is dated back here.
+    """
+    finder = PeakFinder(rhythm)
+    finder.push(samples)
+    lost = finder.lost_at(np.arange(len(samples) // BODY_HZ + 1.0))
+    for start_s in np.flatnonzero(lost[1:] & ~lost[:-1]) + 1:
+        lost[max(start_s - round(ENOUGH_TRUST * rhythm.quality.most_trust_s), 0) : start_s] = True
+    return np.repeat(lost, BODY_HZ)[: len(samples)]
 
 
 @kernel
-def _find(samples: Floats, states: NDArray[Any], rhythm: Rhythm) -> Floats:
-    """A row for each cycle that these samples complete. `states` holds one record of `_STATE`, which is updated."""
-    s = states[0]
-    found = np.empty((int(len(samples) / BODY_HZ / rhythm.shortest_s) + 2, 4))
+def _cycles(swings: Records, verdicts: Floats, shortest_s: float, longest_s: float, last_s: Floats) -> Floats:
+    """A row for each swing that is trusted, and does not come too soon. `last_s` holds one time, which is updated."""
+    found = np.empty((len(swings), 4))
     count = 0
-    warp = np.tan(np.pi * rhythm.low_pass_hz / BODY_HZ)  # a second-order Butterworth low-pass
-    scale = 1 / (1 + np.sqrt(2) * warp + warp**2)
-    b0 = warp**2 * scale
-    a1 = 2 * (warp**2 - 1) * scale
-    a2 = (1 - np.sqrt(2) * warp + warp**2) * scale
-    delay_s = 1 / (np.sqrt(2) * warp * BODY_HZ)
-    mean_gain = 2 * np.pi * rhythm.high_pass_hz / BODY_HZ
-    for sample in samples:
-        s.count += 1
-        s.lost = s.lost + 1 if np.isnan(sample) else 0
-        if s.lost > rhythm.bridge_s * BODY_HZ or (s.lost and not s.age):
-            s.age = 0
-            continue
-        if not s.age:
-            s.origin, s.last_s = sample, np.nan
-            s.x1 = s.x2 = s.y1 = s.y2 = s.mean = s.size = s.noise = s.rising = s.extreme = s.trough = 0.0
-        s.age += 1
-        x = s.x1 if s.lost else sample - s.origin
-        y = b0 * (x + 2 * s.x1 + s.x2) - a1 * s.y1 - a2 * s.y2
-        s.mean += mean_gain * (y - s.mean)
-        band = y - s.mean
-        size_gain = 1 / min(s.age, rhythm.memory_s * BODY_HZ)
-        s.size += size_gain * (abs(band) - s.size)
-        s.noise += size_gain * (abs(x - 2 * s.x1 + s.x2) / 1.95 - s.noise)  # 1.95 SD is this for white noise
-
-        if s.rising:
-            s.extreme = max(s.extreme, band)
-            if y > s.peak:
-                s.peak, s.peak_at, s.before = y, s.count, s.y1
-            elif s.count == s.peak_at + 1:
-                s.after = y
-            if band < s.extreme - rhythm.fall * s.size and y < s.peak - 0.2 * rhythm.fall * s.size:
-                time_s = (s.peak_at - 1 + _vertex(s.before, s.peak, s.after)) / BODY_HZ - delay_s
-                height = s.peak - s.trough
-                interval_s = time_s - s.last_s
-                if height > rhythm.above_noise * s.noise and not interval_s < rhythm.shortest_s and count < len(found):
-                    found[count, TIME] = time_s
-                    found[count, KNOWN] = s.count / BODY_HZ
-                    found[count, HEIGHT] = height
-                    found[count, INTERVAL] = interval_s if interval_s <= rhythm.longest_s else np.nan
-                    s.last_s = time_s
-                    count += 1
-                s.rising = 0.0
-                s.extreme = band
-                s.trough = y
-        else:
-            s.extreme = min(s.extreme, band)
-            s.trough = min(s.trough, y)
-            if band > s.extreme + rhythm.rise * s.size and y > s.trough + 0.5 * rhythm.rise * s.size + 1e-9 * abs(y):
-                s.rising = 1.0
-                s.extreme = band
-                s.peak, s.peak_at, s.before = y, s.count, s.y1
-        s.x2, s.x1 = s.x1, x
-        s.y2, s.y1 = s.y1, y
+    for index, swing in enumerate(swings):
+        interval_s = np.nan if swing.is_first else swing.time_s - last_s[0]
+        if verdicts[index, TRUSTED_UNTIL] == 0:
+            last_s[0] = np.nan
+        elif not interval_s < shortest_s:
+            found[count, TIME] = last_s[0] = swing.time_s
+            found[count, KNOWN] = swing.known_s
+            found[count, HEIGHT] = swing.height
+            found[count, INTERVAL] = np.nan if verdicts[index, IN_DOUBT] or interval_s > longest_s else interval_s
+            count += 1
     return found[:count]
-
-
-@kernel
-def _vertex(before: float, peak: float, after: float) -> float:
-    """Where the parabola through three samples is highest, in samples from the middle one: -0.5 to 0.5."""
-    curvature = before - 2 * peak + after
-    return min(max((before - after) / (2 * curvature), -0.5), 0.5) if curvature < 0 else 0.0

@@ -35,13 +35,16 @@ class PhysioStream(HeartStream):
     def _rows(self, time_s: Floats, steps: dict[str, Floats]) -> FeatureTable:
         breaths = self._breaths.push(steps["resp"], time_s)
         pulses = self._pulses.push(steps["ppg"], time_s)
+        no_breath, no_pulse = self._breaths.lost_at(time_s), self._pulses.lost_at(time_s)
         values = [
             _eda_features(steps["eda"]),
-            rates_and_heights(breaths, time_s, BREATH.outlier_ratio),
-            rates_and_heights(pulses, time_s, PULSE.outlier_ratio),
-            band_ratios(pulses, time_s, PULSE.outlier_ratio),
+            np.where(no_breath[:, None], np.nan, rates_and_heights(breaths, time_s, BREATH.outlier_ratio)),
+            np.where(no_pulse[:, None], np.nan, rates_and_heights(pulses, time_s, PULSE.outlier_ratio)),
+            np.where(no_pulse[:, None], np.nan, band_ratios(pulses, time_s, PULSE.outlier_ratio)),
         ]
         silent = {name: no_signal(samples) for name, samples in steps.items()}
+        silent["resp"] |= no_breath
+        silent["ppg"] |= no_pulse
         return FeatureTable(time_s=time_s, names=self.names, values=np.concatenate(values, axis=1), no_signal=silent)
 
 

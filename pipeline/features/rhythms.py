@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..signals import Floats, kernel
+from ..signals import Flags, Floats, kernel
 from .peaks import HEIGHT, INTERVAL, KNOWN, TIME
 
 RATE_WINDOW_S = 60.0
@@ -13,6 +13,9 @@ SPECTRUM_WINDOW_S = 120.0
 RATE_COVERAGE = 0.5  # the least share of the window that valid intervals must fill
 SPECTRUM_COVERAGE = 0.7
 SPECTRUM_HZ = 4
+PAUSE_RATIO = 1.3  # a cycle came early if the next interval is this many times its own
+EARLY_SHARE = 0.3  # so many early cycles are part of the rhythm, as in bigeminy and trigeminy,
+EARLY_OUTLIER_RATIO = 2.2  # and then only an interval this far from the mean is an outlier
 BANDS_HZ = ((0.0, 0.04), (0.04, 0.15), (0.15, 0.4))  # very low, low and high frequency
 
 
@@ -20,12 +23,16 @@ class CycleFinder(Protocol):
     def push(self, samples: Floats) -> Floats:
         """A row for each cycle that these samples complete."""
 
+    def lost_at(self, times_s: Floats) -> Flags:
+        """For times within the last push, whether the signal was no pulse or breath then."""
+
 
 class Cycles:
     """The cycles of one signal that are recent enough to fall in a window."""
 
     def __init__(self, finder: CycleFinder) -> None:
         self._finder = finder
+        self.lost_at = finder.lost_at
         self._recent = np.empty((0, 4))
 
     def push(self, samples: Floats, ends_s: Floats) -> Floats:
@@ -77,9 +84,9 @@ def _valid_cycles(cycles: Floats, end_s: float, window_s: float, coverage: float
     count = 0
     covered_s = 0.0
     if end_s >= window_s:
-        usual_s = _usual_interval(cycles[first:last, INTERVAL], outlier_ratio)
+        shortest_s, longest_s = _plausible_range(cycles[first:last, INTERVAL], outlier_ratio)
         for index in range(first, last):
-            if usual_s / outlier_ratio < cycles[index, INTERVAL] < usual_s * outlier_ratio:
+            if shortest_s < cycles[index, INTERVAL] < longest_s:
                 for column in range(4):
                     valid[column, count] = cycles[index, column]
                 covered_s += cycles[index, INTERVAL]
@@ -88,14 +95,23 @@ def _valid_cycles(cycles: Floats, end_s: float, window_s: float, coverage: float
 
 
 @kernel
-def _usual_interval(intervals_s: Floats, outlier_ratio: float) -> float:
-    """The interval against which outliers are judged: the median, or the shortest where none can be an outlier."""
-    shortest_s, longest_s = np.inf, 0.0
+def _plausible_range(intervals_s: Floats, outlier_ratio: float) -> tuple[float, float]:
+    """The limits beyond which one of these intervals is a missed or a false cycle."""
+    shortest_s, longest_s, last_s = np.inf, 0.0, np.nan
+    early = 0
     for interval_s in intervals_s:
         if not np.isnan(interval_s):
             shortest_s = min(shortest_s, interval_s)
             longest_s = max(longest_s, interval_s)
-    return shortest_s if longest_s < shortest_s * outlier_ratio else float(np.nanmedian(intervals_s))
+        early += interval_s > PAUSE_RATIO * last_s
+        last_s = interval_s
+    if longest_s < shortest_s * outlier_ratio:  # none can be, and the median is slow to find
+        return 0.0, np.inf
+    if outlier_ratio < EARLY_OUTLIER_RATIO and early > EARLY_SHARE * len(intervals_s):
+        usual_s, ratio = float(np.nanmean(intervals_s)), EARLY_OUTLIER_RATIO
+    else:
+        usual_s, ratio = float(np.nanmedian(intervals_s)), outlier_ratio
+    return usual_s / ratio, usual_s * ratio
 
 
 @kernel

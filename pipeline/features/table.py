@@ -18,7 +18,7 @@ class FeatureTable:
     time_s: Floats  # the end of each row's window
     names: tuple[str, ...]
     values: Floats  # rows by names
-    no_signal: dict[str, Flags]  # by channel: the row's newest samples are lost or flat
+    no_signal: dict[str, Flags]  # by channel: the row's newest samples are lost or flat, or are no pulse or breath
 
     def __getitem__(self, name: str) -> Floats:
         return self.values[:, self.names.index(name)]

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from ....pipeline.beats import BEATS, BeatReader, beats_stand_in
-from ....pipeline.features.peaks import BREATH, HEIGHT, TIME, PeakFinder
+from ....pipeline.features.peaks import BREATH, HEIGHT, PULSE, TIME, PeakFinder
 from ....pipeline.signals import BODY_HZ, VEHICLE, VEHICLE_HZ, Floats, Signal
 from ....scenarios import World
 from ....synth.constants import at_kss
@@ -90,7 +90,7 @@ def measure(signals: Mapping[str, Signal]) -> Measurements:
     values = {name: signal.values[: round(duration_s * signal.rate_hz)] for name, signal in signals.items()}
     found: Measurements = {}
     if "ppg" in values:
-        beats = statistics.pulses_in(values["ppg"])
+        beats = PeakFinder(PULSE).push(values["ppg"])
         found |= statistics.heart(beats[:, TIME], duration_s) | _pulse_shape(values["ppg"], beats, duration_s)
         found |= {"pulse_height": _heights(beats, duration_s), "heart_swings": _swings(beats[:, TIME], duration_s)}
         found |= {name: np.where(np.isnan(found["heart_rate_bpm"]), np.nan, each) for name, each in found.items()}

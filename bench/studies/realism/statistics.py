@@ -8,7 +8,7 @@ from scipy.interpolate import CubicSpline
 from scipy.ndimage import median_filter
 from scipy.signal import butter, filtfilt, welch
 
-from ....pipeline.features.peaks import BREATH, HEIGHT, PULSE, TIME, PeakFinder
+from ....pipeline.features.peaks import BREATH, PULSE, TIME, PeakFinder
 from ....pipeline.signals import BODY_HZ, VEHICLE_HZ, Flags, Floats, Signal
 
 Statistics = dict[str, Floats]  # by name, a value for each window
@@ -18,7 +18,6 @@ BODY_WINDOW_S = 120
 STEERING_WINDOW = 60 * VEHICLE_HZ  # samples
 STEERING_STEP = 10 * VEHICLE_HZ
 HIGHWAY_MPS = 70 / 3.6
-SECOND_WAVE_S, SECOND_WAVE_HEIGHT = 0.45, 0.7  # a peak this soon after a beat, and under this share of it, is no beat
 _BODY_LABELS = {
     "heart_rate_bpm": "Heart rate, bpm",
     "sdnn_ms": "SDNN, ms",
@@ -53,7 +52,7 @@ def statistics(signals: Mapping[str, Signal]) -> dict[str, Statistics]:
     duration_s = min(signal.duration_s for signal in signals.values())
     found = {}
     if "ppg" in values:
-        found["ppg"] = heart(pulses_in(values["ppg"])[:, TIME], duration_s)
+        found["ppg"] = heart(PeakFinder(PULSE).push(values["ppg"])[:, TIME], duration_s)
     if "resp" in values:
         found["resp"] = breathing(PeakFinder(BREATH).push(values["resp"])[:, TIME], duration_s)
     if "eda" in values:
@@ -74,15 +73,6 @@ def unmeasured(channels: Collection[str]) -> list[str]:
     if "steering" in channels:
         measured |= {"steering", "speed", "lane_offset", "assist"}
     return [name for name in channels if name not in measured]
-
-
-def pulses_in(ppg: Floats) -> Floats:
-    """The peak finder's cycles, without the marked second waves that it takes for beats."""
-    found = PeakFinder(PULSE).push(ppg)
-    is_beat = np.ones(len(found), dtype=np.bool_)
-    is_low = found[1:, HEIGHT] < SECOND_WAVE_HEIGHT * found[:-1, HEIGHT]
-    is_beat[1:] = ~(is_low & (np.diff(found[:, TIME]) < SECOND_WAVE_S))
-    return found[is_beat]
 
 
 def heart(beats_s: Floats, duration_s: float, window_s: int = BODY_WINDOW_S) -> Statistics:

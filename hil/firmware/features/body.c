@@ -39,11 +39,11 @@ void measure_body(ReadBlock *read, Measure out[BODY_MEASURES])
     measure_skin(block, out);
 
     read(RESP, block);
-    follow_breathing(block, N, rhythm);
-    measure_rhythm(rhythm, varies(block, N), out + BREATH_RATE);
+    bool has_breath = follow_breathing(block, N, rhythm);
+    measure_rhythm(rhythm, has_breath, out + BREATH_RATE);
 
     read(PPG, block);
-    follow_pulse(block, N, rhythm, ratios);
-    measure_rhythm(rhythm, varies(block, N), out + HEART_RATE);
-    out[HEART_BALANCE] = (Measure){sqrtf(ratios[LOW_OVER_HIGH]), varies(block, N)};
+    bool has_pulse = follow_pulse(block, N, rhythm, ratios);
+    measure_rhythm(rhythm, has_pulse, out + HEART_RATE);
+    out[HEART_BALANCE] = (Measure){sqrtf(ratios[LOW_OVER_HIGH]), has_pulse};
 }

@@ -32,7 +32,7 @@ void cycles_push(Cycles *cycles, const float *block, size_t n)
     for (size_t i = 0; i < cycles->count; i++)
         cycles->recent[i].time_s -= (float)n / BODY_HZ;
     forget_oldest(cycles, count_older(cycles, SPECTRUM_WINDOW_S));
-    double end_s = (double)(cycles->finder.count + (int64_t)n) / BODY_HZ;
+    double end_s = (double)(cycles->finder.swings.count + (int64_t)n) / BODY_HZ;
     for (size_t i = 0; i < n; i++) {
         Peak peak;
         if (peaks_push(&cycles->finder, (double)block[i], &peak)) {
@@ -55,12 +55,36 @@ static float median_interval_s(const Cycles *cycles, size_t first)
     return (intervals_s[(n - 1) / 2] + intervals_s[n / 2]) / 2;
 }
 
+/* Whether early cycles are part of the rhythm, as in bigeminy and trigeminy. */
+static bool often_early(const Cycles *cycles, size_t first)
+{
+    size_t early = 0, count = 0;
+    for (size_t i = first; i < cycles->count; i++, count++)
+        early += i > first && cycles->recent[i].interval_s > PAUSE_RATIO * cycles->recent[i - 1].interval_s;
+    return (double)early > EARLY_SHARE * (double)count;
+}
+
+static float mean_interval_s(const Cycles *cycles, size_t first)
+{
+    float sum_s = 0, count = 0;
+    for (size_t i = first; i < cycles->count; i++)
+        if (!isnan(cycles->recent[i].interval_s)) {
+            sum_s += cycles->recent[i].interval_s;
+            count++;
+        }
+    return sum_s / count;
+}
+
 bool cycles_sound(const Cycles *cycles, float window_s, float coverage, Sound *sound)
 {
-    if ((float)cycles->finder.count < window_s * BODY_HZ)
+    if ((float)cycles->finder.swings.count < window_s * BODY_HZ)
         return false;
     size_t first = count_older(cycles, window_s) + 1; /* the interval of the one before starts outside the window */
     float usual_s = median_interval_s(cycles, first), ratio = (float)cycles->finder.rhythm->outlier_ratio;
+    if (ratio < EARLY_OUTLIER_RATIO && often_early(cycles, first)) {
+        usual_s = mean_interval_s(cycles, first);
+        ratio = EARLY_OUTLIER_RATIO;
+    }
     float covered_s = 0;
     sound->count = 0;
     for (size_t i = first; i < cycles->count; i++) {

@@ -1,29 +1,27 @@
-/* Find pulses and breaths as they happen: each is a swing that is large for the signal's recent size.
- *
- * This works in double precision, as rounding here would not shift a value a little, but add or drop a whole cycle.
- */
+/* Find pulses and breaths as they happen: the swings of a signal, less its second waves, while it can be trusted. */
 #pragma once
 
-#include "model.h"
+#include "quality.h"
+#include "second_waves.h"
 
 typedef struct {
     double time_s;
     float height;
-    float interval_s; /* NaN for the first of a chain */
+    float interval_s; /* NaN for the first of a chain, and for a cycle that is in doubt */
 } Peak;
 
 typedef struct {
     const Rhythm *rhythm;
-    double b0, a1, a2, delay_s; /* of the low-pass */
-    int64_t count, lost, peak_at;
-    double peak, before, after;
-    struct { /* starts again after a gap */
-        double age, origin, x1, x2, y1, y2, mean, size, noise, extreme, trough, last_s;
-        bool rising;
-    } chain;
+    SwingFinder swings;
+    SecondWaves second_waves;
+    QualityJudge judge;
+    double last_s; /* the time of the previous cycle */
 } PeakFinder;
 
 void peaks_restart(PeakFinder *finder, const Rhythm *rhythm);
 
 /* Whether this sample completes a cycle. */
 bool peaks_push(PeakFinder *finder, double sample, Peak *found);
+
+/* Whether the signal is no pulse or breath, as of the last sample. */
+bool peaks_are_lost(const PeakFinder *finder);

@@ -13,21 +13,25 @@ void rhythms_restart(void)
     variability_restart();
 }
 
-void follow_breathing(const float *resp, size_t n, float rhythm[RHYTHM_MEASURES])
+bool follow_breathing(const float *resp, size_t n, float rhythm[RHYTHM_MEASURES])
 {
     cycles_push(&breaths, resp, n);
     fill_nan(rhythm, RHYTHM_MEASURES);
-    if (varies(resp, n))
+    bool has_signal = varies(resp, n) && !peaks_are_lost(&breaths.finder);
+    if (has_signal)
         rates_and_heights(&breaths, rhythm);
+    return has_signal;
 }
 
-void follow_pulse(const float *ppg, size_t n, float rhythm[RHYTHM_MEASURES], float ratios[BAND_RATIOS])
+bool follow_pulse(const float *ppg, size_t n, float rhythm[RHYTHM_MEASURES], float ratios[BAND_RATIOS])
 {
     cycles_push(&pulses, ppg, n);
     fill_nan(rhythm, RHYTHM_MEASURES);
     fill_nan(ratios, BAND_RATIOS);
-    if (varies(ppg, n)) {
+    bool has_signal = varies(ppg, n) && !peaks_are_lost(&pulses.finder);
+    if (has_signal) {
         rates_and_heights(&pulses, rhythm);
         band_ratios(&pulses, ratios);
     }
+    return has_signal;
 }

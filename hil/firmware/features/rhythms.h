@@ -1,4 +1,4 @@
-/* Breathing and pulse, followed from block to block. What a block cannot tell is NaN, as all is if it is flat. */
+/* Breathing and pulse, followed from block to block. What a block cannot tell is NaN, as all is without a signal. */
 #pragma once
 
 #include "model.h"
@@ -8,6 +8,7 @@ enum { LOW_OVER_HIGH, LOW_SHARE, HIGH_SHARE, BAND_RATIOS };
 
 void rhythms_restart(void);
 
-void follow_breathing(const float *resp, size_t n, float rhythm[RHYTHM_MEASURES]);
+/* These return whether there is a signal: the block is not flat, and it is a breath or a pulse. */
+bool follow_breathing(const float *resp, size_t n, float rhythm[RHYTHM_MEASURES]);
 
-void follow_pulse(const float *ppg, size_t n, float rhythm[RHYTHM_MEASURES], float ratios[BAND_RATIOS]);
+bool follow_pulse(const float *ppg, size_t n, float rhythm[RHYTHM_MEASURES], float ratios[BAND_RATIOS]);
