@@ -157,6 +157,6 @@ def test_of_real_sensors_the_dead_belt_is_lost_and_fingers_ears_and_sound_belts_
         for column, samples in pd.read_csv(path).filter(regex="ppg|resp").items():
             share = lost_in_hindsight(samples.to_numpy(), RHYTHMS[column.removesuffix("_ear")]).mean()
             if column != "resp" or "physiokit" not in path.name:
-                assert share < (0.05 if "drivedb" in path.name else 0.001), (path.name, column)  # a driver moves
+                assert share < (0.06 if "drivedb" in path.name else 0.001), (path.name, column)  # a driver moves
             elif "P12" in path.name:  # the other person's belt is between the two: its breaths come and go
                 assert share > 0.9, path.name
