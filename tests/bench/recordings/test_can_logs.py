@@ -195,6 +195,15 @@ def test_a_flaw_in_the_dbc_beside_the_signal_changes_nothing(dbc, old, new):
     assert_steering(read(saved("drive.blf", wheel()), STEERING))
 
 
+@pytest.mark.parametrize(("flag", "lost"), [("STEER_VALID", 540), ("SteerAngleInvalid", 60), ("TORQUE_VALID", 0)])
+def test_a_signals_own_flag_for_validity_makes_gaps(dbc, flag, lost):
+    frames = wheel()
+    for each in frames[100:150]:
+        each.data[2] = 1
+    dbc.write_text(DBC.replace("Rest : 16|8", f"{flag} : 16|1"))
+    assert np.isnan(read(saved("drive.blf", frames), STEERING).signals["steering"].values).sum() == lost
+
+
 def test_an_angle_without_its_sign_is_refused_and_a_mapping_can_add_that(dbc, write):
     dbc.write_text(DBC.replace("7|16@0- (0.001,0) [-30|30]", "7|16@0+ (0.001,0) [0|30]").replace("16|8", "16|1"))
     frames = [

@@ -176,4 +176,4 @@ def _gather_mdf(gatherer: Gatherer, mdf: Any) -> None:
             )
             for time_s, number, data, bus, extended, length, fd, switch in rows:
                 identifier = number & 0x1FFFFFFF, bool(extended or number >> 31)
-                gatherer.add(time_s, str(bus), identifier, data[:length].tobytes(), bool(fd), bool(switch))
+                gatherer.add(time_s, str(bus), identifier, bytes(data[:length]), bool(fd), bool(switch))

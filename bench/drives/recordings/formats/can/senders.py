@@ -1,6 +1,7 @@
 """Which of a log's frames hold a signal, where several buses or senders have its identifier."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,7 @@ from ......pipeline.signals import Floats
 from ......scenarios import InputError
 from ......scenarios.files import choices
 from ...dbc_options import DbcOption
-from .values import readings
+from .values import is_validity_of, readings, says_invalid
 
 LEAST_AGREEMENT = 0.99  # of two buses' values, if a gateway copies them
 
@@ -70,8 +71,8 @@ class Database:
     def samples(self, text: MessageText, names: Sequence[str], source: int | None = None) -> Samples:
         """Of these signals. `source` is a sender's address on J1939."""
         slots = self.dbc.for_reading(text, names, f"{self._path}: --dbc")
-        where = f"{self._path}: {slots[0]}"
-        found = [self._decoded(text, slots, each) for each in self._from_source(text, source, where)]
+        where, flags = f"{self._path}: {slots[0]}", self._validity_flags(text, names[0])
+        found = [self._decoded(text, slots, flags, each) for each in self._from_source(text, source, where)]
         if not (found := [each for each in found if len(each.time_s)]):
             raise InputError(f"{where}: is in no frame, as they are too short or of other pages; is the DBC right?")
         found = [each for each in found if each.has_the_stated_length] or found
@@ -98,9 +99,23 @@ class Database:
             raise InputError(f"{where}: nothing comes from {source:#04x}, only from {_addresses(logged)}")
         return own or logged
 
-    def _decoded(self, text: MessageText, slots: Sequence[DbcSignal], frames: LoggedFrames) -> Samples:
+    def _validity_flags(self, text: MessageText, signal_name: str) -> list[DbcSignal]:
+        flags = []
+        for name in text.signal_names:
+            if name != signal_name and is_validity_of(name, signal_name):
+                with suppress(InputError):
+                    flags += self.dbc.for_reading(text, [name], "")
+        return flags
+
+    def _decoded(
+        self, text: MessageText, slots: Sequence[DbcSignal], flags: Sequence[DbcSignal], frames: LoggedFrames
+    ) -> Samples:
         holds = np.all([frames.holds(slot) for slot in slots], axis=0)
         raw = [readings(slot, frames.raw(slot)[holds], self.is_j1939(text)) for slot in slots]
+        for flag in flags:
+            is_invalid = (frames.holds(flag) & says_invalid(flag, frames.raw(flag)))[holds]
+            if not is_invalid.all():  # or the car may not fill it
+                raw = [np.where(is_invalid, np.nan, each) for each in raw]
         return Samples(frames, slots, frames.time_s[holds], raw)
 
     def _how_to_choose(self, slot: DbcSignal, one: LoggedFrames, other: LoggedFrames) -> str:
