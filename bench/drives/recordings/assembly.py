@@ -10,6 +10,7 @@ from ....scenarios import MAX_DURATION_S, InputError
 from ....synth import Drive
 from .clocks import RATINGS_OUTSIDE_S, on_one_clock, times_of
 from .eyelids import checked_eyelid
+from .flaws import about_channel
 from .formats.part import Part
 from .logs import person_of, with_settled_minutes
 from .orientation import check_orientation
@@ -39,14 +40,16 @@ def assemble(name: str, parts: Sequence[Part], reading: Reading, check_units: bo
                 )
             trace = part.traces[channel]
             time_s = trace.time_s + (part.zero_s - start_s)
-            values = exact_values(f"{part.path}: {trace.label}", trace.label, channel, trace.values)
-            signals[channel] = resample(time_s, values, CHANNELS[channel], duration_s)
-            notices += check_channel(part, channel, signals[channel], check_units)
+            with about_channel(channel):
+                values = exact_values(f"{part.path}: {trace.label}", trace.label, channel, trace.values)
+                signals[channel] = resample(time_s, values, CHANNELS[channel], duration_s)
+                notices += check_channel(part, channel, signals[channel], check_units)
     if check_units:
         check_orientation(sensors, signals)
     for part in (each for each in sensors if "eyelid" in each.traces):
         if check_units or "eye_quality" not in signals:
-            signals["eyelid"], said = checked_eyelid(part, part.zero_s - start_s, signals)
+            with about_channel("eyelid"):
+                signals["eyelid"], said = checked_eyelid(part, part.zero_s - start_s, signals)
             notices += said
     drive = Drive(name, {channel: signals[channel] for channel in CHANNELS if channel in signals})
     for part in sensors:

@@ -9,6 +9,7 @@ from ....pipeline.beats import BEATS
 from ....scenarios import InputError
 from ....scenarios.files import choices
 from ....scenarios.tables.cells import OTHER_ENCODING, UNDECODED, plain, plain_unit, unit_in
+from .flaws import about_channel
 from .heart_columns import BEAT_SOURCES, beat_columns
 from .states import SIDES
 from .units import Conversion, Quantity, find_unit, quantities, typed_unit
@@ -79,14 +80,15 @@ def choose_columns(
             found = [(None, index) for index in named]
         if quantity == "time" and len(found) > 1:
             found = [(option, index) for option, index in found if plain(labels[index]) == "time_s"] or found
-        if len(found) > 1:
-            first, second = (f"{labels[index]!r} (number {index + 1})" for _, index in found[:2])
-            raise InputError(
-                f"{path}: both {first} and {second} could be {quantity}; pick one: --column {quantity}=NUMBER"
-            )
-        for option, index in found:
-            unit = (option and option.unit) or _stated_unit(path, quantity, labels[index], units[index])
-            chosen[quantity] = ChosenColumn(index=index, unit=unit, option=option)
+        with about_channel(quantity):
+            if len(found) > 1:
+                first, second = (f"{labels[index]!r} (number {index + 1})" for _, index in found[:2])
+                raise InputError(
+                    f"{path}: both {first} and {second} could be {quantity}; pick one: --column {quantity}=NUMBER"
+                )
+            for option, index in found:
+                unit = (option and option.unit) or _stated_unit(path, quantity, labels[index], units[index])
+                chosen[quantity] = ChosenColumn(index=index, unit=unit, option=option)
     return chosen
 
 

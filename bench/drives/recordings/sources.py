@@ -19,6 +19,7 @@ from ...hashing import former_hashes, hash_data
 from .assembly import assemble
 from .cropping import crop
 from .fingerprints import whole_stretch
+from .flaws import ChannelError
 from .folders import KSS_FILE, MANIFEST, Manifest, read_folder, read_manifest
 from .formats import SUFFIXES, files_of, is_recording, read_log, read_part
 from .pauses import paused_seconds
@@ -76,11 +77,11 @@ class Recording:
     def rated(self) -> bool:
         if self.reading.kss:
             return True
-        return read_manifest(self.path).rated if self._is_drive_folder else self.read_whole().kss is not None
+        return read_manifest(self.path).rated if self._is_drive_folder else self.read_whole(()).kss is not None
 
     def load(self, channels: Collection[str] = CHANNELS) -> Drive:
         """The drive, with every channel that it has, so that a refusal can name them. Unscored time has a NaN KSS."""
-        drive = self.read_whole()
+        drive = self.read_whole(channels)
         if self.reading.constant_kss:
             drive = _rated_throughout(drive, self.reading.constant_kss)
         start_s, end_s = self.reading.span_s(self.name, drive.duration_s)
@@ -97,7 +98,7 @@ class Recording:
 
         `loaded` is what `load` gave, which may spare reading the files again.
         """
-        whole = loaded if loaded and self.reading.span is None else self.read_whole()
+        whole = loaded if loaded and self.reading.span is None else self.read_whole(())
         start_s, end_s = self.reading.span_s(self.name, whole.duration_s)
         cut_from = export.cut_from if (export := self.export) else ()
         whose = {"name": self.name, "person": self._person(whole)}
@@ -139,11 +140,29 @@ class Recording:
     def _is_drive_folder(self) -> bool:
         return (self.path / MANIFEST).is_file()
 
-    def read_whole(self) -> Drive:
-        """The drive as its files have it: not cropped, with no constant rating, and with ratings in its pauses."""
-        reading = self.reading
-        if self._is_drive_folder:
-            return read_folder(self.path, reading)
+    def read_whole(self, needed: Collection[str] = CHANNELS) -> Drive:
+        """The drive as its files have it: not cropped, with no constant rating, and with ratings in its pauses.
+
+        A flawed channel is left out, unless it is `needed` or an option names it.
+        """
+        return read_folder(self.path, self.reading) if self._is_drive_folder else self._read_sound(self.reading, needed)
+
+    def _read_sound(self, reading: Reading, needed: Collection[str]) -> Drive:
+        try:
+            return self._read_files(reading)
+        except ChannelError as error:
+            flaw = error
+        if flaw.channel in needed or any(each.quantity == flaw.channel for each in reading.mappings):
+            raise flaw
+        try:
+            drive = self._read_sound(replace(reading, columns=(*reading.columns, f"{flaw.channel}=")), needed)
+        except InputError as error:
+            raise (error if isinstance(error, ChannelError) else flaw) from None
+        if flaw.channel == "speed" and (drive.kss or reading.kss):  # scoring leaves out slow driving
+            raise flaw
+        return replace(drive, notices=(*drive.notices, f"left out {flaw.channel}, which is not needed here: {flaw}"))
+
+    def _read_files(self, reading: Reading) -> Drive:
         paths = [self.path, *self.others]
         parts = [read_part(path, reading) for path in paths]
         if reading.kss_file:

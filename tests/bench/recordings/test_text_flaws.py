@@ -1,6 +1,7 @@
 """What labs' tables hold besides samples: codes, other people, other units, longer headers and other separators."""
 
 import gzip
+import re
 from datetime import UTC, datetime, timedelta
 
 import edfio
@@ -8,7 +9,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from drowsebench.bench.drives.recordings import Reading, read_recording
+from drowsebench.bench.drives.recordings import Reading, find_recordings, read_recording
 from drowsebench.bench.drives.recordings.codes import measurements
 from drowsebench.bench.drives.recordings.formats import read_part
 from drowsebench.bench.drives.recordings.units import typed_unit
@@ -257,3 +258,24 @@ def test_a_workbooks_durations_and_notes(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "log.xlsx")
     assert [each.tolist() for each in read_kss(tmp_path / "log.xlsx")] == [[300, 90_000], [3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "channel"),
+    [("Steering (%)", 3, "steering"), ("Resp", "off", "resp"), ("indicator", 2, "indicator"), ("speed", 120, "speed")],
+)
+def test_a_flawed_channel_refuses_only_those_who_need_it(write, heading, cell, channel):
+    path = write("a.csv", f"time_s,eda,{heading}\n" + rows(f"{{}},5,{cell}"))
+    (recording,) = find_recordings(path)
+    drive = recording.load(["eda"])
+    assert list(drive.signals) == ["eda"] and f"left out {channel}" in drive.notices[-1]
+    (named,) = find_recordings(path, Reading((f"{channel}=3",)))
+    for refused in (lambda: recording.load(["eda", channel]), lambda: named.load(["eda"])):
+        with pytest.raises(InputError, match=re.escape(heading)):
+            refused()
+
+
+def test_scoring_needs_the_speed(write):
+    (recording,) = find_recordings(write("a.csv", "time_s,eda,speed\n" + rows("{},5,120")), Reading(kss=3))
+    with pytest.raises(InputError, match="likely km/h"):
+        recording.load(["eda"])

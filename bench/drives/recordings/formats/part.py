@@ -21,6 +21,7 @@ from .....scenarios.tables.cells import Clock
 from .....synth.drive import BusLog
 from ..codes import measurements
 from ..columns import ChosenColumn, ColumnOption, choose_columns
+from ..flaws import about_channel
 from ..heart_columns import BEAT_SOURCES
 from ..resampling import usual_step_s
 from ..states import SIDES, level_names, wanted_of
@@ -130,7 +131,8 @@ def part_from_signals(
     notices = unused_columns(path, labels, chosen, mappings)
     traces = {}
     for name, choice in chosen.items():
-        time_s, values = stored[choice.index].load()
+        with about_channel(name):
+            time_s, values = stored[choice.index].load()
         if not len(values):
             if choice.option:
                 raise InputError(f"{path}: {labels[choice.index]}: has no samples")
@@ -139,7 +141,8 @@ def part_from_signals(
         if values.dtype.kind == "U" and (load_numbers := stored[choice.index].load_numbers) and not level_names(name):
             values = _measured(name, load_numbers(), values)
         elif values.dtype.kind == "U":
-            values = _levels_of_names(f"{path}: {labels[choice.index]}", name, values)
+            with about_channel(name):
+                values = _levels_of_names(f"{path}: {labels[choice.index]}", name, values)
         unit = choice.unit or Conversion()
         values, of_codes = measurements(name, labels[choice.index], values, unit)
         traces[name] = Trace(labels[choice.index], time_s, values, unit)

@@ -17,6 +17,7 @@ from .....scenarios.tables.sheets import Sheet, read_sheet
 from .....scenarios.tables.times import SAY_WHICH, ClockTimes
 from ..codes import measurements
 from ..columns import ColumnOption, choose_columns, is_known
+from ..flaws import about_channel
 from ..reading import Reading
 from ..resampling import spread_stamps
 from ..states import level_names, wanted_of
@@ -45,7 +46,8 @@ def part_from_sheet(sheet: Sheet, reading: Reading) -> Part:
     units = {name: choice.unit or Conversion() for name, choice in chosen.items() if name != "time"}
     values = {}
     for name, unit in units.items():
-        values[name], of_codes = measurements(name, columns[name].heading, _numbers(name, columns[name]), unit)
+        with about_channel(name):
+            values[name], of_codes = measurements(name, columns[name].heading, _numbers(name, columns[name]), unit)
         notices += of_codes
     if "kss" in values:
         checked_kss(columns["kss"], values["kss"])
