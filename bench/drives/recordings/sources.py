@@ -57,13 +57,16 @@ class Recording:
     @cached_property
     def digest(self) -> str:
         """A hash of the files and of how they are read. An untouched export of a run's drive has its scenario's."""
-        if self._is_drive_folder and self.reading == Reading():
-            return read_manifest(self.path).scenario_hash(self.path) or hash_data(self._files, self.reading.hashed_text)
-        return hash_data(self._files, self.reading.hashed_text)
+        return self._scenario_hash or hash_data(self._files, self.reading.hashed_text)
 
     @cached_property
     def former_digests(self) -> tuple[str, ...]:
-        return tuple(former_hashes(self._files, self.reading.hashed_text))
+        return () if self._scenario_hash else tuple(former_hashes(self._files, self.reading.hashed_text))
+
+    @cached_property
+    def _scenario_hash(self) -> str | None:
+        is_as_written = self._is_drive_folder and self.reading == Reading()
+        return read_manifest(self.path).scenario_hash(self.path) if is_as_written else None
 
     @property
     def _files(self) -> list[Path]:
