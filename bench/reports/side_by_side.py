@@ -30,8 +30,17 @@ from .pages import (
     render,
 )
 from .pages.glossary import terms
-from .ranking import conclusions, differences_table, gap_words, groups_table, merit_meaning, ranking_table, reversals
-from .states import states_side_by_side
+from .ranking import (
+    conclusions,
+    differences_table,
+    gap_words,
+    groups_table,
+    listed,
+    merit_meaning,
+    ranking_table,
+    reversals,
+)
+from .states import are_only_of_states, states_side_by_side
 from .sweeps import limit_conclusions, sweep_charts
 from .terminal import plain, print_table
 from .timelines import timeline
@@ -57,7 +66,8 @@ def write_side_by_side(
 
 def print_ranking(ranking: Ranking, variants: Mapping[str, Results], console: Console) -> None:
     console.print(plain(_headline(ranking, variants), "bold"))
-    for table in (ranking_table(ranking), states_side_by_side(variants)):
+    of_alarms = [] if are_only_of_states(variants) else [ranking_table(ranking)]
+    for table in (*of_alarms, states_side_by_side(variants)):
         if table.rows:
             print_table(table, console)
     console.print()
@@ -75,7 +85,17 @@ def _headline(ranking: Ranking, variants: Mapping[str, Results]) -> str:
 
 
 def _sentences(ranking: Ranking, variants: Mapping[str, Results]) -> list[str]:
-    return [*conclusions(ranking), *limit_conclusions(ranking, variants), *(words for _, words in reversals(ranking))]
+    return [*_conclusions(ranking, variants), *(words for _, words in reversals(ranking))]
+
+
+def _conclusions(ranking: Ranking, variants: Mapping[str, Results]) -> list[str]:
+    if not are_only_of_states(variants):
+        return [*conclusions(ranking), *limit_conclusions(ranking, variants)]
+    lines = ["There was no episode of drowsiness, so the variants are not ranked."]
+    for verdict, words in {"fail": "A limit or another check fails", "error": "The run ended in an error"}.items():
+        if labels := [label for label, results in variants.items() if results.verdict == verdict]:
+            lines.append(f"{words} for {listed(labels)}.")
+    return [*lines, *limit_conclusions(ranking, variants)]
 
 
 def _remarks(variants: Mapping[str, Results]) -> list[str]:
@@ -90,9 +110,11 @@ def _remarks(variants: Mapping[str, Results]) -> list[str]:
 
 
 def _summary(ranking: Ranking, variants: Mapping[str, Results]) -> str:
-    tables = [ranking_table(ranking), differences_table(ranking), states_side_by_side(variants)]
+    tables = [ranking_table(ranking), differences_table(ranking)]
     if ranking.worlds:
         tables.append(groups_table("World", ranking.worlds, {}))
+    of_states = states_side_by_side(variants)
+    tables = [of_states] if are_only_of_states(variants) else [*tables, of_states]
     blocks = [
         f"<!-- made by {MADE_BY} -->",
         "## drowsebench: side by side",
@@ -117,7 +139,7 @@ def _page(
     for row in order:
         in_scenario[top.drives[row].scenario].append(row)
         in_world[top.drives[row].world or ""].append(row)
-    reasons = [Reason(line) for line in [*conclusions(ranking), *limit_conclusions(ranking, variants)]]
+    reasons = [Reason(line) for line in _conclusions(ranking, variants)]
     reasons += [Reason(words, (in_world | in_scenario)[name]) for name, words in reversals(ranking)]
     for place, label in enumerate(variants):
         if broken := [row for row, own in enumerate(played) if own[place].drive.broke]:
@@ -136,6 +158,9 @@ def _page(
         "By scenario": _groups("Scenario", ranking.scenarios, in_scenario),
         "Drives": [DriveList(drives_table(played), [timeline(own) for own in played], order)],
     }
+    if are_only_of_states(variants):
+        figures = [*sections["Eye closures"], *own_reports]
+        sections = {"Eye closures": figures, "Sweep": sections["Sweep"], "Drives": sections["Drives"]}
     return render(
         Page(
             title="Side by side",

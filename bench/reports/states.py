@@ -77,20 +77,26 @@ def states_side_by_side(variants: Mapping[str, Results]) -> ReportTable:
         for label, results in sound.items()
     ]
     first = next(iter(sound.values()))
-    note = f"{_meaning(first.run.scoring)} The ranking takes no account of states."
+    note = f"{_meaning(first.run.scoring)} No ranking takes account of states."
     if first.has_several_worlds:
         note += " Each figure is from its worst world."
     return ReportTable("Eye closures", ["State and variant", *_HEADINGS.values()], rows, note)
 
 
+def are_only_of_states(variants: Mapping[str, Results]) -> bool:
+    """Merit is made of episodes, so such variants stand side by side without a ranking."""
+    return any(map(is_only_of_states, variants.values())) and not any(x.summary["episodes"] for x in variants.values())
+
+
 def microsleep_line(results: Results) -> str:
     """For a detector that gives only alarms. A warning that is always on meets every microsleep, and so does chance."""
-    summary = results.summary
-    if shows_states(results) or not summary["microsleep_closures"]:
+    worlds = {name: each.summary for name, each in results.by_world().items() if each.summary["microsleep_closures"]}
+    if shows_states(results) or not worlds:
         return ""
+    world, summary = min(worlds.items(), key=lambda each: each[1]["microsleep_alarmed_rate"] or 0)
     (share,) = cells(summary, ["microsleep_alarmed_rate"])
     chance = figure(METRICS["microsleep_alarmed_by_chance"], summary["microsleep_alarmed_by_chance"])
-    where = "In the worst world, the" if results.has_several_worlds else "The"
+    where = f"In {world}, the worst world for this, the" if world else "The"
     return (
         f"{where} alarm was on at {share} of the microsleeps. "
         f"Had they come at any other time of the same drives, it would have been on at {chance}."

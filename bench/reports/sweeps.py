@@ -11,6 +11,9 @@ from ..scoring.sweeps import SweptParameter, swept_parameters
 from .formatting import cells
 from .pages import Axis, Chart, GuideLine, Point, Series
 from .ranking import listed
+from .states import are_only_of_states
+
+_MOST_LIMITS_NAMED = 4
 
 
 def limit_conclusions(ranking: Ranking, variants: Mapping[str, Results]) -> list[str]:
@@ -21,7 +24,9 @@ def limit_conclusions(ranking: Ranking, variants: Mapping[str, Results]) -> list
     if len(names) > 1:
         lines.append("The runs had different limits, so a pass of one says nothing against a fail of another.")
     elif names and (limits := names.pop()):
-        lines += _meeting(ranking, sound, listed(limits))
+        lines += _meeting(
+            ranking, sound, listed(limits) if len(limits) <= _MOST_LIMITS_NAMED else f"all {len(limits)} limits"
+        )
     if swept_parameters(variants):
         seed = next(iter(variants.values())).run.seed
         generated = any(drive.driver is not None for each in variants.values() for drive in each.drives)
@@ -33,7 +38,11 @@ def limit_conclusions(ranking: Ranking, variants: Mapping[str, Results]) -> list
 def sweep_charts(variants: Mapping[str, Results]) -> list[Chart]:
     """For each parameter: timely warnings, false alarms, and whatever else has a limit."""
     limits = [check for results in variants.values() for check in _limits(results)]
-    usual = [(None, "in_time_rate"), (None, "false_alarms_per_hour")]
+    of_states = ["microsleep_detected_rate", "microsleep_false_per_hour"]
+    usual = [
+        (None, name)
+        for name in (of_states if are_only_of_states(variants) else ["in_time_rate", "false_alarms_per_hour"])
+    ]
     shown = dict.fromkeys([*usual, *((check.scenario, check.metric) for check in limits if check.metric)])
     charts = []
     for parameter in swept_parameters(variants):
@@ -51,7 +60,7 @@ def _meeting(ranking: Ranking, sound: Mapping[str, Results], limits: str) -> lis
     said = f"{listed(meeting)} {'meets' if len(meeting) == 1 else 'meet'} {limits}."
     placed = [each for each in ranking.variants if each.label in meeting and each.places]
     if not placed:
-        return [f"{said} But none that does has a place."]
+        return [said if are_only_of_states(sound) else f"{said} But none that does has a place."]
     if failing := [each.label for each in placed if each.verdict != "pass"]:
         said += f" But another check fails for {listed(failing)}."
     best = next((each for each in placed if each.verdict == "pass"), None)

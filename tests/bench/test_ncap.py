@@ -1,5 +1,7 @@
 """The suite ncap, with a plain timer of the eyelid and copies of it that each have one flaw."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -37,8 +39,10 @@ def timer(write):
         ({}, None),
         ({"late_s": 0.5}, "sleep_latency_p90_s"),
         ({"late_s": -0.5}, "unresponsive_false_per_hour"),
-        ({"shut": 0.5}, "sleep_false_per_hour"),  # takes a glance down for a closure
-        ({"quality": 0}, "unresponsive_false_per_hour"),  # and a lost face
+        pytest.param(
+            {"shut": 0.5}, "sleep_false_per_hour", marks=pytest.mark.slow
+        ),  # takes a glance down for a closure
+        pytest.param({"quality": 0}, "unresponsive_false_per_hour", marks=pytest.mark.slow),  # and a lost face
     ],
 )
 def test_each_flaw_fails_it(timer, params, failed):
@@ -69,3 +73,28 @@ def test_the_page_leads_from_a_false_state_to_the_eyelid(timer, tmp_path, open_p
     assert page.all(".false-state") and page.width <= 390
     readout = page.texts("article .readout")[0]
     assert "False sleep" in readout and "eyelid 0" in readout and "face-lost" in readout
+
+
+@pytest.mark.slow
+def test_variants_stand_side_by_side_without_a_ranking(timer, cli):
+    words = ["ncap", "--only", "ncap-lost-camera", "--drivers", 1, "--jobs", 1, "--require", "sleep_detected_rate>=1"]
+    cli("run", *words, "--detector", timer, "--sweep", "late_s=0,0.6")
+    summary = Path("out/summary.md").read_text()
+    assert "| sleep: Timer_late_s=0 | 100% (2/2) |" in summary and "| sleep: Timer_late_s=0.6 | 50% (1/2) |" in summary
+    assert "fails for Timer_late_s=0.6" in summary and "Merit" not in summary
+
+
+@pytest.mark.slow
+def test_a_resumed_run_keeps_the_states_of_its_finished_drives(cli, write):
+    breaks_once = (
+        "if block.time_s > 300 and __import__('os').path.exists('break'): raise OSError\n            is_shut ="
+    )
+    write("timer.py", TIMER.replace("is_shut =", breaks_once))
+    words = ["run", "ncap-lost-camera", "ncap-town", "--drivers", 1, "--jobs", 1, "--detector", "timer.py:Timer"]
+    words += ["--scoring", "warm_up=60"]
+    unbroken = cli(*words).results
+    Path("break").touch()
+    assert [each["status"] for each in cli(*words).results["drives"]] == ["ok", "error"]
+    Path("break").unlink()
+    assert cli(*words, "--resume").results["drives"] == unbroken["drives"]
+    assert unbroken["drives"][0]["metrics"]["sleep_detected"] == 2
