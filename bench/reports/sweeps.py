@@ -110,11 +110,13 @@ def _chart(
                 points.append(Point(value, group.summary[name], text, y_interval=group.intervals.get(name)))
         series.append(Series(line, "line", points))
     worst = " Each is from its worst world." if next(iter(variants.values())).has_several_worlds else ""
+    undefined = [f"{each.x:g}" for line in series for each in line.points if each.y is None]
+    gaps = f" It is undefined at {listed(dict.fromkeys(undefined))}, as where too much is missed." if undefined else ""
     return Chart(
         title=f"{metric.label}{f' in {scenario}' if scenario else ''}, by {parameter.name}",
         x=Axis(parameter.name),
         y=Axis(f"{metric.label}, s" if metric.unit == "seconds" else metric.label, low=0, is_share=metric.is_fraction),
         series=series,
         guides=guides,
-        note=f"Each point is a whole run, with any hysteresis. Whiskers are 95% intervals.{worst}",
+        note=f"Each point is a whole run, with any hysteresis. Whiskers are 95% intervals.{worst}{gaps}",
     )
