@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ...pipeline.features.peaks import RHYTHMS, lost_in_hindsight
 from ...pipeline.features.table import no_signal
-from ...pipeline.signals import CHANNELS, Flags, Floats, Signal
+from ...pipeline.signals import CHANNELS, LEAST_EYE_QUALITY, Flags, Floats, Signal
 from ...pipeline.stepping import Response
 from ...scenarios import Scoring
 from ...scenarios.faults import Fault
@@ -66,7 +66,7 @@ def observe(
         first_decision_s=float(decided_s[0]) if len(decided_s) else None,
         said_all_is_well=bool((~warned & ~was_warning).any()),
         repeated_an_alarm=bool((warned & was_warning).any()),
-        no_signal=_without_signal({name: drive.signals[name] for name in received if name in measured}, int(end_s)),
+        no_signal=_without_signal(drive.signals, [name for name in received if name in measured], int(end_s)),
         lost_share=_lost_share(received, measured),
         reports=drive.reports,
         marks=[
@@ -112,10 +112,13 @@ def _span_s(fault: Fault, end_s: float) -> tuple[float, float]:
     return start_s, max(min(until_s, end_s), start_s)
 
 
-def _lost(channel: str, signal: Signal) -> Flags:
-    """For each sample, whether it is missing, in a flat block, or not the pulse or breath that it should be."""
+def _lost(channel: str, signals: Mapping[str, Signal]) -> Flags:
+    """For each sample, whether it is missing, in a flat block, or not the pulse, breath or face that it should be."""
+    signal = signals[channel]
     lost, size = np.isnan(signal.values), round(FLAT_S * signal.rate_hz)
-    if not CHANNELS[channel].may_be_constant:
+    if channel == "eyelid" and "eye_quality" in signals:
+        lost |= signals["eye_quality"].values[: len(lost)] < LEAST_EYE_QUALITY
+    if channel == "eyelid" or not CHANNELS[channel].may_be_constant:  # shut eyes are flat, but not for this long
         whole = len(lost) // size * size
         lost[:whole] |= np.repeat(no_signal(signal.values[:whole].reshape(-1, size)), size)
     if channel in RHYTHMS:
@@ -125,16 +128,16 @@ def _lost(channel: str, signal: Signal) -> Flags:
 
 def _lost_share(signals: Mapping[str, Signal], measured: Sequence[str]) -> float:
     """The mean over channels. A state that is lost adds to it, and one that is sound does not thin it."""
-    shares = {name: _lost(name, signal).mean() for name, signal in signals.items()}
+    shares = {name: _lost(name, signals).mean() for name in signals}
     of_measured = [share for name, share in shares.items() if name in measured] or [1.0]
     return float(max(np.mean(of_measured), np.mean(list(shares.values()))))
 
 
-def _without_signal(signals: Mapping[str, Signal], seconds: int) -> Floats:
-    """The spans of whole seconds in which all of these signals are lost."""
+def _without_signal(signals: Mapping[str, Signal], channels: Sequence[str], seconds: int) -> Floats:
+    """The spans of whole seconds in which all of these channels are lost."""
     silent = np.ones(seconds, dtype=np.bool_)
-    for name, signal in signals.items():
+    for name in channels:
         if silent.any():
-            rate_hz = round(signal.rate_hz)
-            silent &= _lost(name, signal)[: seconds * rate_hz].reshape(seconds, rate_hz).all(axis=1)
+            rate_hz = round(signals[name].rate_hz)
+            silent &= _lost(name, signals)[: seconds * rate_hz].reshape(seconds, rate_hz).all(axis=1)
     return spans_of(silent)

@@ -98,3 +98,14 @@ def test_a_resumed_run_keeps_the_states_of_its_finished_drives(cli, write):
     Path("break").unlink()
     assert cli(*words, "--resume").results["drives"] == unbroken["drives"]
     assert unbroken["drives"][0]["metrics"]["sleep_detected"] == 2
+
+
+@pytest.mark.parametrize("channels", [("eyelid", "eye_quality"), ("eyelid",)])
+def test_a_camera_that_never_finds_the_face_passes_no_limit_on_false_events(write, channels):
+    lost = 'extends = "ring-alert"\nduration = "8min"\nevents = [{ at = 0, kind = "face-lost", duration = "8min" }]'
+    quiet = f"class Quiet:\n channels = {channels}\n step_s = window_s = 1\n def update(self, block): return False"
+    limits = ["sleep_false_per_hour<=1", "false_alarms_per_hour<=1"]
+    detector = f"{write('quiet.py', quiet)}:Quiet"
+    results = bench.run(write("lost.toml", lost), detector=detector, drivers=1, jobs=1, require=limits)
+    assert [check.passed for check in results.checks] == [False, False]
+    assert results.summary["signal_lost_share"] > 0.9
