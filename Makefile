@@ -1,10 +1,13 @@
 PYTHON ?= python3
-BIN := .venv/bin
-READY := .venv/ready
+VENV ?= .venv
+LOCK ?= constraints.txt
+EXTRAS ?= train,formats,can,cluster,fmu,dev
+BIN := $(VENV)/bin
+READY := $(VENV)/ready
 LAYERS := scenarios pipeline synth hil bench
 BENCHMARKS ?= speed scale reading shortcuts
 
-.PHONY: demo test test-slow lint benchmark models firmware
+.PHONY: demo test test-slow lint benchmark models firmware environment lock
 
 demo: $(READY)
 	$(BIN)/drowsebench demo
@@ -38,11 +41,21 @@ firmware: $(READY)
 		$(BIN)/drowsebench export $$name --out build/firmware/$$name/model.h && \
 		$(MAKE) -s -C hil/firmware BUILD=../../build/firmware/$$name MODEL=../../build/firmware/$$name/model.h || exit; done
 
-$(READY): pyproject.toml constraints.txt
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -c constraints.txt -e .
+environment: $(READY)-dev
+
+# uv keeps the versions that are locked already. To move one, delete its line first.
+lock: $(READY)-dev
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --python-version 3.11 --universal \
+		--no-annotate --custom-compile-command "make lock" --output-file constraints.txt
+	$(BIN)/python .ci/lower_bounds.py > $(VENV)/lower-bounds.txt
+	$(BIN)/uv pip compile --quiet pyproject.toml --all-extras --python-version 3.11 --constraint $(VENV)/lower-bounds.txt \
+		--no-annotate --custom-compile-command "make lock" --output-file constraints-lowest.txt
+
+$(READY): pyproject.toml $(LOCK)
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet -c $(LOCK) -e .
 	touch $@
 
 $(READY)-dev: $(READY)
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,formats,can,cluster,fmu,dev]"
+	$(BIN)/pip install --quiet -c $(LOCK) -e ".[$(EXTRAS)]"
 	touch $@

@@ -7,19 +7,17 @@ jobs:
   regression:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      # Set the repository variable DROWSEBENCH to the git URL (git+https://...@COMMIT) or the wheel that you use.
-      - run: pip install "$DROWSEBENCH"
-        env:
-          DROWSEBENCH: ${{ vars.DROWSEBENCH }}
+      # A file names the bench, because a pull request from a fork gets no variables and no secrets.
+      - run: pip install -r requirements.txt
       - run: drowsebench run suite.toml --detector detector.py:Weaving --baseline baseline.json --out out
-      - if: always()
+      - if: always() && hashFiles('out/summary.md') != ''
         run: cat out/summary.md >> "$GITHUB_STEP_SUMMARY"
       - if: always()
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: drowsebench
           path: out
