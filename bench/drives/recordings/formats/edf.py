@@ -5,7 +5,7 @@ They have no NaN, so an annotation such as "lost eda" marks each gap.
 
 import re
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from .....synth import Drive
 from ....scoring.spans import spans_of
 from ..reading import Reading
 from .edf_header import ANNOTATIONS, EQUIPMENT, header_start, mend_header, patient_code
-from .part import Part, StoredSignal, import_library, library_errors, part_from_signals, start_of, with_times
+from .part import Part, StoredSignal, import_library, library_errors, part_from_signals, start_of
 
 _KSS_STEPS = 4096  # to a level: halves are exact, so that each second rounds to the level that it had
 _SHARE_STEPS = 32768  # a power of two, so that 0, a half and 1 are exact
@@ -32,12 +32,17 @@ _SAMPLE_RANGE = (-32768, 32767)
 def read_edf(path: Path, reading: Reading) -> Part:
     edfio = import_library("edfio")
 
+    @cache
+    def times_s(per_record: int) -> Floats:
+        time_s: Floats = np.arange(per_record * edf.num_data_records, dtype=np.float64)
+        time_s /= per_record / edf.data_record_duration
+        return time_s + np.repeat(pauses_s, per_record) if pauses_s.any() else time_s
+
     def load(signal: Any) -> tuple[Floats, Floats]:
         if not _is_calibrated(signal):
             raise InputError(f"{path}: {signal.label}: its header gives no physical and digital range; export it again")
-        time_s, values = with_times(np.array(signal.data), signal.sampling_frequency)
-        if pauses_s.any():
-            time_s += np.repeat(pauses_s, signal.samples_per_data_record)
+        time_s, values = times_s(signal.samples_per_data_record), signal.data
+        values.setflags(write=True)  # edfio works them out anew at each call
         for start_s, lasts_s, label in lost:
             if label.decode("latin-1") == signal.label:
                 ends_s = float(start_s) - first_s + np.array([0, float(lasts_s)]) - 0.5 / signal.sampling_frequency
