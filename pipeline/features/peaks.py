@@ -97,7 +97,7 @@ class PeakFinder:
         self._second_waves = SecondWaves()
         self._judge = QualityJudge(rhythm.quality)
         self._last_s = np.full(1, np.nan)  # the time of the previous cycle
-        # The verdicts of the last push, after the one that held before it.
+        # The verdicts of the last push that had any, after the one that held before.
         self._judged_s = np.zeros(1)
         self._trusted_until_s = np.full(1, rhythm.quality.first_trust_s)
 
@@ -106,6 +106,8 @@ class PeakFinder:
         swings = self._swings.push(samples)
         if self._rhythm.has_second_waves:
             swings = self._second_waves.without(swings)
+        if not len(swings):
+            return np.empty((0, 4))
         verdicts = self._judge.push(swings)
         self._judged_s = np.concatenate([self._judged_s[-1:], swings["known_s"]])
         self._trusted_until_s = np.concatenate([self._trusted_until_s[-1:], verdicts[:, TRUSTED_UNTIL]])
@@ -113,7 +115,7 @@ class PeakFinder:
 
     def lost_at(self, times_s: Floats) -> Flags:
         """For times within the last push, whether the signal was no pulse or breath then."""
-        return times_s >= self._trusted_until_s[np.searchsorted(self._judged_s, times_s, side="right") - 1]
+        return times_s >= self._trusted_until_s[self._judged_s.searchsorted(times_s, side="right") - 1]
 
 
 def lost_in_hindsight(samples: Floats, rhythm: Rhythm) -> Flags:

@@ -131,27 +131,19 @@ def _resample(times_s: Floats, intervals_s: Floats, even: Floats) -> None:
 
     Straight lines would lose a quarter of the power at 0.25 Hz. They serve only across a gap, where a spline swings.
     """
-    n = len(times_s)
-    curvature = _spline_curvatures(times_s, intervals_s)
+    cubics = _spline_cubics(times_s, intervals_s)
     size = len(even)
+    first_s = times_s[-1] - (size - 1) / SPECTRUM_HZ
+    begins = np.zeros(size, np.intp)  # at each sample, the cubic that begins there; searching would take twice as long
+    for i in range(len(cubics)):
+        begins[min(max(int(np.ceil((times_s[i] - first_s) * SPECTRUM_HZ)), 0), size - 1)] = i
     middle = (size - 1) / 2
     total = moment = 0.0  # for the straight line that is taken out
     i = 0
-    per_width = 1 / (times_s[1] - times_s[0])
     for k in range(size):
-        time_s = max(times_s[-1] - (size - 1 - k) / SPECTRUM_HZ, times_s[0])
-        while i < n - 2 and times_s[i + 1] < time_s:
-            i += 1
-            per_width = 1 / (times_s[i + 1] - times_s[i])
-        width = times_s[i + 1] - times_s[i]
-        b = (time_s - times_s[i]) * per_width
-        a = 1 - b
-        curve = (
-            a * b * ((1 + a) * curvature[i] + (1 + b) * curvature[i + 1]) * width * width * (-1 / 6)
-            if width < 2.5
-            else 0.0
-        )
-        even[k] = 1000 * (a * intervals_s[i] + b * intervals_s[i + 1] + curve)
+        i = max(i, begins[k])
+        t = max(first_s + k / SPECTRUM_HZ - times_s[i], 0.0)
+        even[k] = 1000 * (intervals_s[i] + t * (cubics[i, 0] + t * (cubics[i, 1] + t * cubics[i, 2])))
         total += even[k]
         moment += even[k] * (k - middle)
     mean = total / size
@@ -161,18 +153,33 @@ def _resample(times_s: Floats, intervals_s: Floats, even: Floats) -> None:
 
 
 @kernel
+def _spline_cubics(x: Floats, y: Floats) -> Floats:
+    """From each point to the next, the spline's factors of t, t² and t³, where t runs from that point."""
+    curvature = _spline_curvatures(x, y)
+    cubics = np.empty((len(x) - 1, 3))
+    for i in range(len(x) - 1):
+        width = x[i + 1] - x[i]
+        left, right = (curvature[i], curvature[i + 1]) if width < 2.5 else (0.0, 0.0)
+        cubics[i, 0] = (y[i + 1] - y[i]) / width - width * (2 * left + right) * (1 / 6)
+        cubics[i, 1] = left / 2
+        cubics[i, 2] = (right - left) / (6 * width)
+    return cubics
+
+
+@kernel
 def _spline_curvatures(x: Floats, y: Floats) -> Floats:
     """The second derivative of the natural cubic spline at each point, by the Thomas algorithm."""
     n = len(x)
     curvature = np.zeros(n)
     carry = np.zeros(n)
+    slope = (y[1] - y[0]) / (x[1] - x[0])
     for i in range(1, n - 1):
         left = x[i] - x[i - 1]
         right = x[i + 1] - x[i]
-        change_of_slope = (y[i + 1] - y[i]) / right - (y[i] - y[i - 1]) / left
-        pivot = 2 * (left + right) - left * carry[i - 1]
-        carry[i] = right / pivot
-        curvature[i] = (6 * change_of_slope - left * curvature[i - 1]) / pivot
+        last_slope, slope = slope, (y[i + 1] - y[i]) / right
+        per_pivot = 1 / (2 * (left + right) - left * carry[i - 1])
+        carry[i] = right * per_pivot
+        curvature[i] = (6 * (slope - last_slope) - left * curvature[i - 1]) * per_pivot
     for i in range(n - 2, 0, -1):
         curvature[i] -= carry[i] * curvature[i + 1]
     return curvature
