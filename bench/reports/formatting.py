@@ -217,7 +217,7 @@ def remarks(results: Results) -> list[str]:
         or_slow = ", or stayed under the activation speed," if slow_s else ""
         lines.append(f"episodes that began too near the end of their drive{or_slow} to count: {censored}")
     if (lost := results.summary["signal_lost_share"]) and lost >= 0.001:
-        lines.append(f"{lost:.1%} of the signal was lost or flat")
+        lines.append(f"{lost:.1%} of the signal was lost, flat or only noise")
     return lines
 
 
