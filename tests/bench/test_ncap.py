@@ -57,9 +57,11 @@ def test_a_detector_without_eyes_is_scored_on_the_same_closures_and_fails(timer)
     assert without.summary["sleep_detected_rate"] == 0 and without.verdict == "fail"
 
 
-def test_the_closures_lie_on_both_sides_of_each_limit_at_times_that_differ():
-    for scenario in load_suite("ncap").scenarios[:4]:
-        one, other = (simulate(scenario, driver=driver).truth.closures_s for driver in (0, 1))
+def test_the_closures_lie_on_both_sides_of_each_limit_at_times_that_differ_and_at_four_speeds():
+    for scenario, speed_kmh in zip(load_suite("ncap").scenarios, (110, 80, 50, 35), strict=False):
+        truths = [simulate(scenario, driver=driver).truth for driver in (0, 1)]
+        assert np.median(truths[0].route.speed_mps) * 3.6 == pytest.approx(speed_kmh, abs=10)
+        one, other = (each.closures_s for each in truths)
         assert {0.7, 1.3, 2.7, 3.3, 5.7, 6.3, 13} <= set(np.diff(one).ravel().round(6))
         assert np.ptp(one[:, 0] - other[:, 0]) > 2
 
