@@ -55,10 +55,10 @@ def _from_start(path: Path, times: ClockTimes, log: RatingLog, end_s: float) -> 
             f"{path}: has {CLOCKS[times.clock]} and {log.source} has {CLOCKS[log.clock]}, which cannot be lined up; "
             "give both in seconds from the start of the drive, or both by the same clock"
         )
-    from_start_s = times.time_s - log.zero_s
-    days_off = np.round((from_start_s[0] - end_s / 2) / DAY_S)
+    from_start_s: Floats = times.time_s - log.zero_s
+    days_off = round(float(from_start_s[0] - end_s / 2) / DAY_S)
     if not {log.clock, times.clock} <= {"local", "utc"}:
         return from_start_s - DAY_S * days_off
     swaps_s = [0.0, (times.swapped_first_s or times.time_s[0]) - times.time_s[0]]
     shifts_s = [own_s - theirs_s for own_s in swaps_s for theirs_s in (0.0, log.swap_s)]
-    return from_start_s + min(shifts_s, key=lambda shift_s: abs(from_start_s[0] + shift_s))
+    return from_start_s + float(min(shifts_s, key=lambda shift_s: abs(from_start_s[0] + shift_s)))

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from .cells import EMPTY
@@ -12,6 +13,7 @@ _SEPARATORS = ";\t|,"
 _RARE_SEPARATORS = " #:"  # which titles have too, so they count only where no other does and the rows bear them out
 _COMMENT = r"\s*(#+|%|//)\s*(\w+:=\s*)?"  # as numpy and BioSPPy put before their headings
 _NUMERIC_UNITS = r"1 ?(-|to) ?9|1/[a-z]+"  # that of a rating, and those of rates
+_WRAPPED_LINES = 20
 _SHIMMER_FORMATS = {"CAL", "RAW", "UNCAL"}
 
 Known = Callable[[str], bool]
@@ -36,7 +38,7 @@ def cells_of(text: str, separator: str) -> list[str]:
 def find_header(head: list[str], known: Known) -> Header:
     """The line and separator that give the most known headings. A title may name a channel too."""
     best, best_rank = _NO_HEADER, (0, True, True)
-    for line, text in enumerate(head, 1):
+    for line, text in _with_wrapped_headings(head):
         for separator, headings in _splits(text):
             hits = sum(known(each) for each in headings if not re.fullmatch(r"[\d\W]*", each))
             if not hits:
@@ -49,6 +51,17 @@ def find_header(head: list[str], known: Known) -> Header:
             if rank[:2] > best_rank[:2] or (rank > best_rank and line == best.line):
                 best, best_rank = Header(hits=hits, line=line, separator=separator, headings=headings), rank
     return best
+
+
+def _with_wrapped_headings(head: list[str]) -> Iterator[tuple[int, str]]:
+    """Each line with its number. One that leaves a quote open takes in those up to its end, unless samples come."""
+    for line, text in enumerate(head, 1):
+        count = 0
+        below = takewhile(lambda each: not re.match(NUMERIC, each), head[line : line + _WRAPPED_LINES])
+        joined = text
+        while joined.count('"') % 2 and (more := next(below, None)) is not None:
+            joined, count = f"{joined.rstrip()} {more}", count + 1
+        yield (line, text) if joined.count('"') % 2 else (line + count, joined)
 
 
 def _splits(text: str) -> Iterator[tuple[str, list[str]]]:

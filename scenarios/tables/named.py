@@ -45,7 +45,11 @@ def read_table(path: Path, required: Collection[str], text: Collection[str] = ()
     indexes = []
     for name in required:
         found = [index for index, heading in enumerate(sheet.headings) if unit(heading, name) is not None]
-        found = [index for index in found if plain(sheet.headings[index]) == name] or found
+        own = [
+            index for index in found if unit_in(sheet.headings[index], name.removesuffix("_s"), TIME_UNITS) is not None
+        ]
+        found = own or found
+        found = [index for index in found if name.endswith("_s") and unit(sheet.headings[index], name)] or found
         if not found:
             raise InputError(f"{path}: needs {wants}; its columns: {', '.join(sheet.headings)[:200]}")
         if len(found) > 1:

@@ -9,6 +9,10 @@ _NUMBER = r'\s*("?)[-+]?[.,]?\d[\d\s.,:/TZeE+-]*\1'  # or a time
 _INSIDE = r'(?:[^"]|"")*+'
 
 
+def _is_spaced(cells: list[str]) -> bool:
+    return len(cells) > 1 and cells[1].startswith(" ")
+
+
 class Quoting:
     """The quotes in the rows of a table with this separator and this many columns."""
 
@@ -19,7 +23,6 @@ class Quoting:
         self._cell = re.compile(rf"{self._quoted.pattern}|[^{apart}\n]*")
         cell = rf'(?>{self._quoted.pattern}| *+(?!")[^{apart}\n]*)'
         self._closed = re.compile(rf"{cell}(?:{apart}{cell})*\n?")
-        self._two_dittos = re.compile(rf'(?:^|{apart}) *" *{apart}(?:[^"]*{apart})? *" *(?:{apart}|$)')
 
     def are_plain(self, lines: Iterable[str]) -> bool:
         """Whether every quote is closed on its own line."""
@@ -44,7 +47,8 @@ class Quoting:
 
     def _has_two_dittos(self, line: str) -> bool:
         """Whether the row has all its cells only if two lone quotes do not quote what lies between them."""
-        return self._two_dittos.search(line) is not None and line.count(self._separator) == self._width - 1
+        cells = line.split(self._separator)
+        return len(cells) == self._width and [cell.strip() for cell in cells].count(DITTO) > 1
 
     def _lines_of_row(self, lines: Sequence[str]) -> int:
         """How many lines the row takes that starts with an open quote. 0 if that quote is a stray one."""
@@ -57,16 +61,21 @@ class Quoting:
                 return 0
             if '"' in line and self._closed.fullmatch("".join(lines[:count])):
                 return count
+            if line.count('"') % 2:
+                break
         return 0
 
     def _are_rows(self, first: list[str], later: list[str]) -> bool:
         """Whether both lines are rows by themselves: with numbers in the same column, or else with all their cells."""
+        opened = next((at for at, cell in enumerate(first) if self._as_text(cell) != cell), 0)
+        is_ditto = first[opened].strip() == DITTO
+        if not is_ditto and _is_spaced(later) and not _is_spaced(first):
+            return False  # its commas are those of a sentence
         numeric = [at for at, cell in enumerate(first) if re.fullmatch(_NUMBER, cell)]
         if not numeric:
             return len(first) == len(later) == self._width
         alike = any(re.fullmatch(_NUMBER, later[at]) for at in numeric if at < len(later))
-        opened = next((at for at, cell in enumerate(first) if self._as_text(cell) != cell), 0)
-        return alike and (len(later) > opened or first[opened].strip() == DITTO)
+        return alike and (len(later) > opened or is_ditto)
 
     def _cells(self, line: str) -> list[str]:
         """The cells as they are written, where a quote counts only if it is closed on this line."""

@@ -20,6 +20,7 @@ SPANS = [(10, 15), (20, 25), (30, 35), (40, 45), (50, 55)]
         ["yawn", "", "", "", '"'],
         ['"tired', "", "", 'drifts 5"', ""],
         ['"so" he said', '"', '"two\nlines"', "", ""],
+        ['"at\n10| 20| and later"', "", "", "", ""],
         ['"tired', "", '"two\nlines"', "", ""],
         ['"first\n2 more|of them\n\nlast"', '"\nbelow"', '"said ""no""\n7"', '"a|b"', '"|"'],
     ],

@@ -23,6 +23,8 @@ LOG = ([0, 90, 1200], [3, 4.5, 8])
         "time|kss\n00:00:00|3\n00:01:30|4.5\n00:20:00|8\n",
         'time_s,kss,\n0,3,\n60,n/a,\n90,"4,5",\n"1,200.0",8,\n',
         "time_s;kss\n0;3\n90;4,5\n1.200,0;8\n",
+        '"Time\n(s)","KSS\n(1-9)","Free\ntext"\n0,3\n90,4.5\n1200,8\n',
+        "Clock time,Elapsed (min),KSS score\n14:05,0,3\n14:06,1.5,4.5\n14:25,20,8\n",
     ],
 )
 def test_a_log_reads_the_same_however_it_was_saved(tmp_path, text):

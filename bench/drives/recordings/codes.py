@@ -20,7 +20,7 @@ POSSIBLE = {  # in the bench's units
     "eyelid": (-2, 3),
 }
 _OF_WAVEFORMS = (-1e12, 1e12)
-LEAP = 3  # times the signal's own largest steps
+LEAP = 3  # times the signal's large steps, and those nearby
 
 
 def measurements(quantity: str, label: str, values: Floats, unit: Conversion) -> tuple[Floats, tuple[str, ...]]:
@@ -36,19 +36,19 @@ def measurements(quantity: str, label: str, values: Floats, unit: Conversion) ->
 def _rows_of_codes(quantity: str, values: Floats, unit: Conversion) -> NDArray[np.intp]:
     if quantity == "kss":
         return np.flatnonzero(are_no_rating(values))
-    if quantity in CHANNELS and CHANNELS[quantity].is_state:
-        return np.flatnonzero(_are_among(values, LONG_CODES) & (np.abs(unit.convert(values)) > 1.5))
-    if quantity not in (*CHANNELS, "ecg"):
-        return np.empty(0, dtype=np.intp)
     low, high = POSSIBLE.get(quantity, _OF_WAVEFORMS)
     extremes = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
-    if np.abs(extremes).max() < 998 and not _are_outside(unit.convert(extremes), low, high).any():
-        return np.empty(0, dtype=np.intp)  # spares most recordings all that follows
+    is_modest = np.abs(extremes).max() < 998 and not _are_outside(unit.convert(extremes), low, high).any()
+    if is_modest or quantity not in (*CHANNELS, "ecg"):  # the first spares most recordings all that follows
+        return np.empty(0, dtype=np.intp)
+    if quantity in CHANNELS and CHANNELS[quantity].is_state:
+        return np.flatnonzero(_are_among(values, LONG_CODES) & (np.abs(unit.convert(values)) > 1.5))
     rows = np.flatnonzero(~np.isnan(values))
     values = values[rows]
     converted = values if unit.normalise else unit.convert(values)
     impossible, is_long = _are_outside(converted, low, high), _are_among(values, LONG_CODES)
-    suspect = is_long | (impossible & _are_among(values, SHORT_CODES)) | (np.abs(converted) > 2 * high)
+    doubt = 2 if unit.assumed else 1  # without a unit, a value that is a little too large may be in another
+    suspect = is_long | (impossible & _are_among(values, SHORT_CODES)) | (np.abs(converted) > doubt * high)
     return rows[(is_long & impossible) | _are_leapt_to(values, suspect, is_long)]
 
 
@@ -64,17 +64,16 @@ def _are_among(values: Floats, codes: Floats) -> Flags:
 
 
 def _are_leapt_to(values: Floats, suspect: Flags, is_long: Flags) -> Flags:
-    """The suspects that are held, and lie further from the samples on both sides than the signal ever steps."""
+    """The suspects that are held, and lie further from the samples on both sides than the signal steps."""
     if suspect.all() or not suspect.any():
-        return is_long
-    steps = np.abs(np.diff(values[~suspect]))
-    leap = LEAP * np.quantile(steps, 0.999) if len(steps) else 0
-    starts, stops = np.flatnonzero(np.diff(suspect, prepend=False, append=False)).reshape(-1, 2).T
-    lengths, padded = stops - starts, np.pad(values, 1, constant_values=np.inf)
-    inside = values[suspect]
-    before, after = np.repeat(padded[starts], lengths), np.repeat(padded[stops + 1], lengths)
-    firsts = lengths.cumsum() - lengths
-    is_held = np.repeat(np.maximum.reduceat(inside, firsts) == np.minimum.reduceat(inside, firsts), lengths)
+        return is_long  # of a signal that has nothing else, or of none
+    others, suspects = values[~suspect], values[suspect]
+    steps = np.abs(np.diff(others, prepend=others[0]))
+    after = np.cumsum(~suspect)[suspect]  # for each suspect, the place of the next of the others
+    nearby = np.pad(steps, (1, 2))[after[:, None] + [0, 2]].max(axis=1)  # the steps before and after the gap
+    sides = np.pad(others, 1, constant_values=np.inf)[after[:, None] + np.arange(2)]
+    leaps = np.abs(sides - suspects[:, None]).min(axis=1) > LEAP * np.maximum(nearby, np.quantile(steps, 0.99))
+    is_held = ~np.isin(after, after[1:][(np.diff(after) == 0) & (np.diff(suspects) != 0)])
     leapt = suspect.copy()
-    leapt[suspect] = (is_held | is_long[suspect]) & (np.minimum(abs(inside - before), abs(inside - after)) > leap)
+    leapt[suspect] = leaps & (is_held | is_long[suspect])
     return leapt

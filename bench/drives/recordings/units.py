@@ -117,7 +117,9 @@ _BEAT_SOURCES = {
 def quantities() -> dict[str, Quantity]:
     """By name: time, the KSS, each channel of the table, the indicator's sides, and what heartbeats are taken from."""
     channels = {name: _quantity_of(channel) for name, channel in CHANNELS.items()}
-    return {"time": _TIME, "kss": Quantity(pattern=KSS_HEADINGS)} | channels | _SIDES | _BEAT_SOURCES
+    return (
+        {"time": _TIME, "kss": Quantity(pattern="kss", fallbacks=(KSS_HEADINGS,))} | channels | _SIDES | _BEAT_SOURCES
+    )
 
 
 def _quantity_of(channel: Channel) -> Quantity:

@@ -59,6 +59,7 @@ def test_a_code_is_a_gap_in_every_channel(channel, unit, values, lost, code):
         ("lane_offset", "mm", np.arange(-1500.0, 1500)),
         ("lane_offset", "m", np.arange(-150.0, 150)),  # in truth cm, which is refused for its size
         ("steering", "deg", np.arange(-1050.0, 1050, 3)),
+        ("steering", "deg", np.r_[np.zeros(2000), 333, 666, 999, 1040, 666, 333, 0]),
         ("speed", "km/h", np.repeat([0.0, 99, 50, 255], 20)),
         ("eda", "kohm", np.arange(900.0, 1100)),
         ("eda", "uS", np.linspace(-2, 2, 401)),
