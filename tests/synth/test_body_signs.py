@@ -66,12 +66,12 @@ def test_some_people_have_a_second_peak_and_others_none(people):
     assert np.mean(rebounds < 0.01) > 0.2
 
 
-def test_a_marked_second_wave_shows_that_our_peak_finder_counts_it_as_a_beat(steady):
+def test_a_marked_second_wave_is_not_counted_as_a_beat(steady):
     pulse = {"heart_rate_bpm": 60, "pulse_fall_s": 0.06, "pulse_reflection_s": 0.3}
-    for reflection, factor in ((0.1, 1), (0.7, 2)):
+    for reflection in (0.1, 0.7):
         drive = simulate(steady(duration=120, driver=pulse | {"pulse_reflection": reflection}), channels=["ppg"])
         found = PeakFinder(PULSE).push(drive.signals["ppg"].values)
-        assert len(found) / len(drive.truth.beats_s) == pytest.approx(factor, rel=0.1)
+        assert len(found) / len(drive.truth.beats_s) == pytest.approx(1, rel=0.05)
 
 
 def test_the_shape_of_a_pulse_does_not_tell_the_alert_heart_rate(steady):
