@@ -2,11 +2,9 @@
 
 import sys
 
-from . import captures, data, firmware, hardware, recordings, studies, testing
+from . import captures, data, firmware, hardware, recordings, studies, testing  # noqa: F401 (each adds its commands)
 from .shell import NoSilentRepeats, app
 
-_HELP_ORDER = [each.__name__ for each in (testing, data, studies, recordings, hardware, captures, firmware)]
-app.registered_commands.sort(key=lambda command: _HELP_ORDER.index(command.callback.__module__))
 for _command in app.registered_commands:
     _command.cls = NoSilentRepeats
 

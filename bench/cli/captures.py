@@ -24,7 +24,10 @@ def show_capture(
         Path | None, typer.Option(metavar="FILE", help="Write all CAN frames to a new file instead.")
     ] = None,
 ) -> None:
-    """Print the bytes that went to a unit (>) and came from it (<), with their drive times."""
+    """Print the bytes that went over the wires in a drive.
+
+    Each row has its time in the drive, and > for bytes to the unit or < for bytes from it.
+    """
     from ...hil.captures import read_capture
     from ...hil.captures.blf import write_blf
     from ...hil.captures.listing import listing
@@ -56,7 +59,7 @@ def play_capture(
     board: Annotated[str | None, typer.Option(metavar="NAME", help="Of a pool; the first unless given.")] = None,
     timeout: Annotated[str | None, typer.Option(metavar="TIME", help="Longer, for a unit in a debugger.")] = None,
 ) -> None:
-    """Send a unit the bytes of a capture again, and print its console."""
+    """Send a unit captured bytes again, and print its console."""
     from ...hil.captures import read_capture
     from ...hil.session.replaying import first_difference, replay
     from ...hil.units.banner import escaped

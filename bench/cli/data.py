@@ -81,7 +81,7 @@ def features(
     clocks: shell.Clocks = None,
     dbc: shell.Dbc = None,
 ) -> None:
-    """Write features and, where known, the KSS, as CSV or .parquet."""
+    """Write features and the sleepiness as CSV or Parquet."""
     from ..drives import exports
 
     overrides = [each for each in sets if "=" in each]

@@ -17,7 +17,7 @@ def export(
         bool, typer.Option("--sources", help="Also write the firmware's sources and unit files, beside the header.")
     ] = False,
 ) -> None:
-    """Write a trained model as a C header for the reference firmware."""
+    """Write a trained model as a C header for the firmware."""
     from ..firmware import export_firmware
 
     beside = len(export_firmware(model, out, sources)) - 1

@@ -28,7 +28,7 @@ def check_wiring(
     time_scale: TimeScale = None,
     timeout: Annotated[str | None, typer.Option(metavar="TIME", help="In place of the unit file's.")] = None,
 ) -> None:
-    """Check a unit's wiring in seconds, and name the likely cause if it fails."""
+    """Check a unit's wiring, and name the likely cause of a fault."""
     from ...scenarios import InputError
     from ..reports.wiring_check import print_findings, print_verdict
     from ..subjects import SubjectOptions
@@ -80,7 +80,10 @@ def emulate(
     time_scale: TimeScale = None,
     wait: Annotated[str, typer.Option(metavar="TIME", help="Between saying where to connect and playing.")] = "0s",
 ) -> None:
-    """Only play the devices, and say where to connect. Unless told: kingfar, vehicle and the wheel."""
+    """Play a drive through emulated devices, without scoring.
+
+    It says where to connect. The devices are kingfar, vehicle and the wheel, unless you name others.
+    """
     from ...hil import emulation
     from ...hil.units.cables import Wheel
     from ...hil.units.file import Rig, load_unit
@@ -132,7 +135,10 @@ def gadget(
     action: Annotated[Literal["up", "down"], typer.Argument(metavar="up|down")],
     controller: Annotated[str | None, typer.Option(metavar="NAME", help="If /sys/class/udc has several.")] = None,
 ) -> None:
-    """Make this Linux board a G29 on its USB device port, or take that down. Needs root."""
+    """Make this Linux board appear as a G29 wheel over USB.
+
+    It needs root, and a USB device port. `down` removes the wheel again.
+    """
     from ...hil.wires.gadget import set_up, take_down
 
     if action == "up":
@@ -148,7 +154,10 @@ def with_wheel(
     arguments: Annotated[list[str] | None, typer.Argument(metavar="[ARGUMENT]...")] = None,
     baud: Baud = None,
 ) -> None:
-    """Run a pygame script, unmodified, so that it sees the emulated wheel as a G29."""
+    """Run a pygame script so that it sees the emulated wheel.
+
+    The script needs no change, and takes the wheel for a G29.
+    """
     from ...hil.launcher import launch
 
     launch(port, script, arguments or (), baud or 115200)
@@ -171,7 +180,10 @@ def reference_unit(
     clock: Annotated[Literal["lockstep", "realtime"], typer.Option(help="As in the unit file.")] = "realtime",
     time_scale: TimeScale = None,
 ) -> None:
-    """Be the reference unit: read the devices, run a detector, and answer on a serial line."""
+    """Act as a unit, with a detector of your choice.
+
+    This reference unit reads the devices, runs the detector, and answers on a serial line.
+    """
     from ...hil.reference.unit import Ports, serve
     from ...pipeline.loading import model_file
     from ...scenarios import InputError

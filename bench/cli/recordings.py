@@ -36,7 +36,7 @@ def calibrate(
     index: shell.Index = None,
     jobs: shell.Jobs = None,
 ) -> None:
-    """Fit a population of drivers, or one participant, to recordings."""
+    """Fit synthetic drivers, or one participant, to recordings."""
     from ...scenarios import InputError
     from ..reports.study import print_study
     from ..studies import calibration
@@ -92,7 +92,10 @@ def view(
     clocks: shell.Clocks = None,
     dbc: shell.Dbc = None,
 ) -> None:
-    """Watch a drive: the road, the wheel, the signals, the true KSS and a detector's alarms."""
+    """Watch a drive and a detector's alarms in a window.
+
+    It shows the road, the wheel, the signals and the true sleepiness.
+    """
     from .. import viewer
 
     at_s = time_option("--at", at)

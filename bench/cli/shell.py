@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, overload
 
 import typer
-from typer.core import TyperCommand, TyperOption
+from typer.core import TyperOption
+
+from .help_layout import GroupedCommands, GroupedOptions
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(
     help="A test bench for driver-drowsiness detectors. Start with `drowsebench demo`.",
+    epilog="`drowsebench COMMAND --help` lists a command's options.",
+    cls=GroupedCommands,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -44,7 +48,7 @@ def _before_any_command(
     pass
 
 
-class NoSilentRepeats(TyperCommand):
+class NoSilentRepeats(GroupedOptions):
     """Refuses two values for an option that takes one. The parser alone would drop all but the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -74,7 +78,7 @@ Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a scenario field: driver.effect=0.")
 ]
 OneWorld = Annotated[
-    str | None, typer.Option("--world", metavar="NAME|FILE", help="The generator's constants; `list` names them.")
+    str | None, typer.Option("--world", metavar="NAME|FILE", help="How clearly sleepiness shows; `list` names them.")
 ]
 Rules = Annotated[
     list[str] | None, typer.Option("--scoring", metavar="KEY=VALUE", help="Change a scoring rule: in_time=2min.")

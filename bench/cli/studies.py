@@ -42,7 +42,10 @@ def train(
     index: shell.Index = None,
     jobs: shell.Jobs = None,
 ) -> None:
-    """Train a detector on scenarios or rated recordings, and write it as a model file."""
+    """Train a detector on scenarios or rated recordings.
+
+    It is written as a model file, which --detector takes.
+    """
     from ..studies import training
 
     with progress_bar("Driving, then fitting") as progress:
@@ -74,7 +77,10 @@ def papers(
     seed: shell.Seed = 0,
     jobs: shell.Jobs = None,
 ) -> None:
-    """Rebuild the results of both papers, beside honest ones on unseen drivers."""
+    """Rebuild the results of two published detectors.
+
+    Those of Huang and Deng (2022) and of Arefnezhad et al. (2019) stand beside the results on unseen drivers.
+    """
     from ..reports.study import claim_study, write_study
     from ..studies.papers import report, study
 
@@ -104,7 +110,7 @@ def realism(
     dbc: shell.Dbc = None,
     jobs: shell.Jobs = None,
 ) -> None:
-    """Set synthetic signals beside real ones, and try to tell them apart."""
+    """Try to tell synthetic signals from real ones."""
     from ...scenarios import load_scenario
     from ..reports.study import claim_study, write_study
     from ..studies.realism import report, study
@@ -142,7 +148,11 @@ def search(
     timeout: shell.Timeout = None,
     jobs: shell.Jobs = None,
 ) -> None:
-    """Search a scenario's ranges for the latest warnings or the most false alarms."""
+    """Search for the drives on which a detector does worst.
+
+    It varies a scenario's ranges, to find the latest warnings or the most false alarms. Each distinct failure becomes a
+    scenario file. The share of the drives that fail is no failure rate, since the search seeks failures out.
+    """
     from ..outputs import command_line
     from ..studies.search import report, study
 

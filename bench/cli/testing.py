@@ -91,7 +91,7 @@ def run(
     driver: Annotated[int | None, typer.Option(metavar="N", help="Drive only this driver.")] = None,
     scoring: shell.Rules = None,
     require: shell.Requirements = None,
-    baseline: Annotated[Path | None, typer.Option(metavar="RESULTS", help="Fail if worse than these results.")] = None,
+    baseline: Annotated[Path | None, typer.Option(metavar="RESULTS", help="Fail if worse than this run.")] = None,
     tolerances: shell.Tolerances = None,
     exact: shell.Exact = False,
     units: Annotated[
@@ -105,7 +105,7 @@ def run(
         float | None, typer.Option(metavar="X", help="For --against; 0.05% of the scores' range unless given.")
     ] = None,
     quantise: Annotated[bool, typer.Option("--quantise", help="Round samples as the devices would.")] = False,
-    clock: Annotated[Literal["lockstep", "realtime"] | None, typer.Option(help="Of a hardware run.")] = None,
+    clock: Annotated[Literal["lockstep", "realtime"] | None, typer.Option(help="The clock of a unit.")] = None,
     time_scale: Annotated[float | None, typer.Option(metavar="X", help="Run real time this much faster.")] = None,
     capture: Annotated[bool, typer.Option("--capture", help="Keep the bytes both ways, for every drive.")] = False,
     faults: Annotated[Path | None, typer.Option(metavar="FILE", help="[[faults]] to lay over every drive.")] = None,
@@ -124,7 +124,11 @@ def run(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Drive on this Dask cluster.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with the unfinished run in --out.")] = False,
 ) -> None:
-    """Drive scenarios, suites or recordings past a detector or unit, and score it. Several are run side by side."""
+    """Score a detector or a unit on scenarios or recordings.
+
+    Several detectors or units are run side by side, and ranked. The exit status is 0 for a pass, 1 if a limit or the
+    baseline failed, 2 for bad input, and 3 if the detector, the unit or the bench broke.
+    """
     from ..runs import runner
     from ..runs.variants import parse_sweeps
 
@@ -185,7 +189,10 @@ def compare(
     exact: shell.Exact = False,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Write a page that ranks all the runs.")] = None,
 ) -> None:
-    """Say whether each B is better than A, the same or worse, and on which drives."""
+    """Compare stored runs of the same drives.
+
+    It says whether each B is better than A, the same or worse, and on which drives.
+    """
     from ..reports.formatting import printable
     from ..runs.stored import compare_runs
     from ..scoring import gates
