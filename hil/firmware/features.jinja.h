@@ -40,7 +40,8 @@ enum {
 #define {{ name }} {{ second_waves[name] }}
 {% endfor %}
 {% for name in ("PATTERN_CYCLES", "MOST_UNLIKE", "MOST_STEEPNESS", "STEADY_MERIT", "STEADY_HEIGHT",
-                "STEADY_ROUGHNESS", "ENOUGH_TRUST", "SPENT_TRUST", "FAINT_SHARE", "MEMORY_CYCLES") %}
+                "STEADY_ROUGHNESS", "REGULAR_CYCLES", "REGULAR_INTERVAL",
+                "ENOUGH_TRUST", "SPENT_TRUST", "FAINT_SHARE", "MEMORY_CYCLES") %}
 #define {{ name }} {{ quality[name] }}
 {% endfor %}
 #define TOLERANCE_SD {{ entropy.TOLERANCE_SD | single }}

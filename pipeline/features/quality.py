@@ -34,6 +34,7 @@ PATTERN_CYCLES = 3  # a cycle is compared with this many before it, as a rhythm 
 MOST_UNLIKE, MOST_STEEPNESS = 0.4, 0.7  # larger logarithms count as these
 # Two cycles in a row within these limits keep time too well to be noise, whatever their shape.
 STEADY_MERIT, STEADY_HEIGHT, STEADY_ROUGHNESS = 3.5, 0.15, 0.7
+REGULAR_CYCLES, REGULAR_INTERVAL = 3, 0.12  # so do this many whose intervals are like the last, whatever their heights
 ENOUGH_TRUST = 0.75  # the share of the most at which a lost signal is back
 SPENT_TRUST = 0.6  # once trust has fallen by this share of the most, a cycle without merit is in doubt
 FAINT_SHARE = 0.15  # so is any under this share of the usual height,
@@ -49,6 +50,7 @@ _STATE = np.dtype(
         ("best_trust_s", np.float64),  # the most so far
         ("is_lost", np.bool_),
         ("was_steady", np.bool_),  # of the last cycle
+        ("regular_cycles", np.int64),  # in a row, up to the last
         ("time_s", np.float64),  # of the last swing
         ("intervals_s", np.float64, PATTERN_CYCLES),  # of the last swings, newest first; NaN where there was none
         ("heights", np.float64, PATTERN_CYCLES),
@@ -115,7 +117,9 @@ def _merit(s: Any, swing: Any, interval_s: float, rules: QualityRules) -> float:
     merit = (
         rules.merit - cost - rules.roughness_cost * roughness + rules.steepness_gain * min(steepness, MOST_STEEPNESS)
     )
-    least = STEADY_MERIT if is_steady and s.was_steady else 0.0
+    is_regular = _unlikeness(interval_s, s.intervals_s[0]) < REGULAR_INTERVAL and roughness < STEADY_ROUGHNESS
+    s.regular_cycles = s.regular_cycles + 1 if is_regular else 0
+    least = STEADY_MERIT if (is_steady and s.was_steady) or s.regular_cycles >= REGULAR_CYCLES else 0.0
     s.was_steady = is_steady
     return float(min(merit, rules.most_merit) if merit > least and interval_s <= rules.slow_s else least)
 

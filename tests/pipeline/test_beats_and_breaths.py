@@ -71,6 +71,13 @@ def test_early_beats_count(bpm, normal_beats):
     assert_true_rate(bpm, gaps=(1.35, *[1] * normal_beats, 0.65), heights=(0.65, *[1] * (normal_beats + 1)))
 
 
+def test_a_narrow_pulse_of_uneven_height_is_still_a_pulse():
+    time_s = np.arange(64 * 120) / 64
+    heights = np.random.default_rng(0).lognormal(0, 0.25, 120).repeat(64)
+    table = extract("physio", {"ppg": heights * np.exp(-0.5 * ((time_s % 1 - 0.5) / 0.035) ** 2)})
+    assert table["heart_rate_mean"][30:] == pytest.approx(60, abs=0.5)
+
+
 def test_an_irregular_pulse_is_still_a_pulse():
     assert_true_rate(85, jitter=0.15)
 

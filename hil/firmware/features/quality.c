@@ -32,7 +32,9 @@ static double merit_of(QualityJudge *j, const Swing *swing, double interval_s)
     }
     double merit = rules->merit - cost - rules->roughness_cost * roughness;
     merit += rules->steepness_gain * fmin(steepness, MOST_STEEPNESS);
-    double least = is_steady && j->was_steady ? STEADY_MERIT : 0;
+    bool is_regular = unlikeness(interval_s, j->intervals_s[0]) < REGULAR_INTERVAL && roughness < STEADY_ROUGHNESS;
+    j->regular_cycles = is_regular ? j->regular_cycles + 1 : 0;
+    double least = (is_steady && j->was_steady) || j->regular_cycles >= REGULAR_CYCLES ? STEADY_MERIT : 0;
     j->was_steady = is_steady;
     return merit > least && interval_s <= rules->slow_s ? fmin(merit, rules->most_merit) : least;
 }

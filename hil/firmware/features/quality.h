@@ -7,6 +7,7 @@ typedef struct {
     const QualityRules *rules;
     double trust_s, known_s, time_s; /* as they were at the last swing */
     double best_trust_s;
+    uint32_t regular_cycles; /* in a row, up to the last */
     bool is_lost, was_steady;
     double intervals_s[PATTERN_CYCLES], heights[PATTERN_CYCLES]; /* newest first */
     double usual_height;
