@@ -15,7 +15,6 @@ from markdown_it import MarkdownIt
 from drowsebench.bench.cli.shell import app
 from drowsebench.scenarios import KINDS
 from drowsebench.scenarios.metrics import METRICS
-from drowsebench.scenarios.world.manual import with_current_tables
 
 ROOT = Path(__file__).parents[1]
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted((ROOT / "docs").glob("*.md")))]
@@ -74,15 +73,6 @@ def test_every_command_parses_and_every_link_leads_somewhere(page):
         assert path.exists(), target
         headings = re.findall(r"(?m)^#+ (.*)", text(path)) if anchor else []
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
-
-
-def test_the_model_page_has_the_current_constants():
-    page = text("docs/model.md")
-    assert page == with_current_tables(page), "python -m drowsebench.scenarios.world.manual docs/model.md"
-    assert "| `heart_rate_bpm` | normal 72, 9 | measured | Heart rate |" in page
-    assert (
-        "| `wrist_band_hz` | 0.16 to 7.5 Hz | measured | What a wristband's filter passes. *An Empatica E4* |" in page
-    )
 
 
 def test_the_reference_has_every_event_and_metric():

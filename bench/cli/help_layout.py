@@ -8,7 +8,7 @@ COMMANDS_BY_JOB = {
     "Start here": ("demo", "list"),
     "Test a detector": ("run", "compare", "score", "search", "view"),
     "Make data and models": ("generate", "features", "train"),
-    "Check the generator against real people": ("calibrate", "realism", "papers"),
+    "Check the generator against real people": ("constants", "calibrate", "realism", "papers"),
     "Connect a unit": ("check", "emulate", "unit", "gadget", "with-wheel"),
     "Debug a unit": ("show-capture", "play-capture"),
     "Write files for other tools": ("export", "header", "schema"),

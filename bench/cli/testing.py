@@ -225,6 +225,24 @@ def schema() -> None:
 
 
 @app.command()
+def constants(
+    section: Annotated[
+        str | None, typer.Argument(metavar="[SECTION]", help="Such as driver, heart or eyes.camera; all unless given.")
+    ] = None,
+    world: shell.OneWorld = None,
+) -> None:
+    """Print the generator's traits and constants.
+
+    Each comes with its meaning, its unit, and whether it is measured, published or assumed. The section `driver` can be
+    pasted into a scenario, and any other into a world file.
+    """
+    from ...scenarios import load_world
+    from ...scenarios.world.listing import listing
+
+    print(listing(load_world(world or "central"), section))
+
+
+@app.command()
 def header() -> None:
     """Print drowsebench.h, for a detector in a C library."""
     print((Path(__file__).parents[1] / "subjects" / "compiled" / "drowsebench.h").read_text(encoding="utf-8"), end="")

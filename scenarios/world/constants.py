@@ -11,7 +11,7 @@ from ..quantities import MAX_DURATION_S, Within, seconds
 # The source of a constant of each standing, where no more is known.
 USUAL_SOURCES = {
     "assumed": "Our judgement",
-    "measured": "Fitted to the recordings that the manual lists",
+    "measured": "Fitted to the recordings that docs/model.md lists",
     "published": "The literature",
 }
 
