@@ -17,6 +17,7 @@ from drowsebench.pipeline.detector import STATES
 
 SLOW_EYES = f"{Path(__file__).parents[1]}/planted/slow_eyes.py:SlowEyes"
 SEEDS = range(5)
+FOR_FUSION = ["ring-gradual", "sudden-onset", "bus-recovery", "journey-waves", "alert-confounders"]  # of `standard`
 COMPARED = ("in_time_rate", "false_alarms_per_hour", "auc")
 SHOWN = (*COMPARED, "latency_median_s", "balanced_accuracy", "warned_before_departure_rate")
 OF_STATES = [f"{state}_{name}" for state in STATES for name in ("closures", "detected_rate", "false_per_hour")]
@@ -48,17 +49,21 @@ def without_signs():
     yield "with effect = 0, warned in time, less the timer's share", over_the_timer(results), "<=", 0.05
 
 
-def in_each_world(model):
-    eyes, fusion, both = bench.side_by_side("standard", ["eyes", "fusion", model], world="all").results.values()
-    for world, results in eyes.by_world().items():
-        show(f"eyes in {world}", results, [*SHOWN, *OF_STATES])
-        yield f"{world}: eyes warns in time, less the timer's share", over_the_timer(results), ">=", 0
-        pairs = [Pair(*each) for each in zip(fusion.in_world(world).drives, both.in_world(world).drives, strict=True)]
-        for each in differences(pairs, None, COMPARED, 0.95):
-            low, high = each.interval
-            print(
-                f"    fusion's {each.metric}: {each.before:.3f}, with eyes {each.after:.3f} ({low:+.3f} to {high:+.3f})"
-            )
+def in_each_world():
+    for world, results in bench.run("standard", "eyes", world="all").by_world().items():
+        show(f"standard in {world}", results, [*SHOWN, *OF_STATES, "microsleep_latency_median_s"])
+        yield f"{world}: warned in time, less the timer's share", over_the_timer(results), ">=", 0
+
+
+def added_to_fusion(model):
+    fusion, both = bench.side_by_side(FOR_FUSION, ["fusion", model], drivers=30, world="all").results.values()
+    for world, results in fusion.by_world().items():
+        pairs = [Pair(*each) for each in zip(results.drives, both.in_world(world).drives, strict=True)]
+        gains = {each.metric: each for each in differences(pairs, None, COMPARED, 0.95)}
+        for name, gain in gains.items():
+            low, high = gain.interval
+            print(f"    {name}: {gain.before:.3f}, and with eyes {gain.after:.3f}; gain {low:+.3f} to {high:+.3f}")
+        yield f"{world}: the AUC that eyes add to fusion, at least", gains["auc"].interval[0], ">=", 0
 
 
 if __name__ == "__main__":
@@ -66,4 +71,4 @@ if __name__ == "__main__":
         model = sys.argv[1] if sys.argv[1:] else f"{folder}/fusion-eyes.json"
         if not sys.argv[1:]:
             bench.train("fusion-eyes", out=model, drivers=40, seed=2022)
-        judge(on_ncap(), without_signs(), in_each_world(model))
+        judge(on_ncap(), without_signs(), in_each_world(), added_to_fusion(model))
