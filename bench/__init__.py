@@ -1,4 +1,7 @@
-"""What the command line does, as functions. They load on first use: every worker and pytest run imports this file."""
+"""Running, scoring, training and studies.
+
+The names load on first use, since every worker and pytest run imports this file.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -10,7 +10,10 @@ from .outputs import MADE_BY, claim, write_texts
 
 
 def export_firmware(model: str | Path, out: str | Path = "model.h", with_sources: bool = False) -> list[Path]:
-    """The files that were written. A source file that is there already stays, and is refused if it differs."""
+    """Write a trained model as a C header.
+
+    Returns the files that were written. A source file that is there already stays, and is refused if it differs.
+    """
     name, out = str(model), Path(out)
     if name not in shipped_models() and not name.lower().endswith(".json"):
         raise InputError(

@@ -57,7 +57,10 @@ class Block(Mapping[str, Floats]):
 
 
 class Detector(Protocol):
-    """Made anew for each drive. It may also set `step_s`, `window_s` and `optional_channels`, and have `close()`."""
+    """The protocol that a detector follows.
+
+    It is made anew for each drive. It may also set `step_s`, `window_s` and `optional_channels`, and have `close()`.
+    """
 
     @property
     def channels(self) -> Sequence[str]: ...

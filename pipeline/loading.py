@@ -33,7 +33,7 @@ def model_file(spec: str) -> Path | None:
 
 
 def load_detector(spec: str, params: Mapping[str, Any] | None = None) -> Callable[[], Detector]:
-    """A function that makes the detector anew, with `params` for its constructor."""
+    """Return a function that makes the named detector. `params` go to its constructor."""
     if path := model_file(spec):
         return with_params(partial(TrainedDetector, load_model(path)), params or {}, spec)
     make, source = with_params(load_class(spec), params or {}, spec), spec.rpartition(":")[0]

@@ -19,7 +19,10 @@ Sway = Annotated[Value, Within(0, 0.15)]
 
 
 class Driver(Section):
-    """Levels are those of the alert driver. A change is the share by which a level moves from KSS 3 to 8.5."""
+    """The traits of a scenario's drivers.
+
+    Levels are those of the alert driver. A change is the share by which a level moves from KSS 3 to 8.5.
+    """
 
     effect: Annotated[Value, Within(0, 3)] = Field(
         1.0, description="Scales every sign of sleepiness; 0: none shows", json_schema_extra={"standing": "assumed"}

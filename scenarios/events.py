@@ -1,4 +1,9 @@
-"""Things that happen during a drive, at a scripted time or by chance."""
+"""Things that happen during a drive, at a scripted time or by chance.
+
+`size` scales the usual strength. It is the number of cups of caffeine, divides the speed of a jam, multiplies the
+junctions of a town and all of roadworks but the limit, and lets lane centring cope with fainter lines. Under 1 it is
+the share of the speed's variation that cruise control takes out. A glance down of size 2 reads as shut eyes.
+"""
 
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
@@ -62,6 +67,8 @@ Rate = Annotated[tuple[_PerHour, _PerHour], BeforeValidator(_as_pair, json_schem
 
 
 class Event(Section):
+    """Something that happens at a scripted time."""
+
     at: Time
     kind: KindName
     duration: Annotated[Value, Within(0.5, MAX_DURATION_S, seconds)] | None = None

@@ -2,6 +2,9 @@
 
 Users keep hashes in their baselines, so the fields of the first release are written as that release wrote them. Any
 later field is written only where it differs from its default. Whoever adds a field has nothing to do here.
+
+The noise is keyed by the track and the sleepiness as the file writes them. Scenarios that differ only in events,
+sensors or faults can thus be compared sample by sample. --set and a world keep that luck, and the hash covers it.
 """
 
 import hashlib

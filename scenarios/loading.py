@@ -26,6 +26,7 @@ class Population(Section):
 
 
 def shipped_scenarios() -> dict[str, Path]:
+    """The file of each shipped scenario, by name."""
     return {path.stem: path for path in sorted((Path(__file__).parent / "library").glob("*.toml"))}
 
 

@@ -23,6 +23,8 @@ WorldKey = Annotated[NamedWorld | None, BeforeValidator(as_world), WithJsonSchem
 
 
 class Scenario(Section):
+    """One kind of drive, which any number of drivers can take."""
+
     format: Literal[1] = 1
     name: str = Field(min_length=1, max_length=200)
     description: str = ""

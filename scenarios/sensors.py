@@ -53,9 +53,15 @@ class EyeSensor(VehicleSensor):
 
 
 class Sensors(Section):
+    """The sensors through which a drive is recorded.
+
+    Each takes readings at its own rate, adds noise, rounds, and holds a reading until the next. None gives NaN: only a
+    fault of the link does. Changing one changes no other channel, but each camera is one sensor with two channels.
+    """
+
     placement: Literal["finger", "wrist"] = Field("finger", description="Of the PPG and EDA sensors")
     movement: Annotated[Value, Within(0, 10)] = Field(1.0, description="Scales movement artefacts; 0: none")
-    ideal: StrictBool = Field(False, description="No sensor has a flaw, except as its own table says")
+    ideal: StrictBool = Field(False, description="No flaws but those given; movement and events stay")
     eda: WaveformSensor = WaveformSensor()
     resp: WaveformSensor = WaveformSensor()
     ppg: WaveformSensor = WaveformSensor()  # which has no unit: sizes are against the driver's `pulse_height`

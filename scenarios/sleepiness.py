@@ -25,7 +25,7 @@ class ThreeProcess(Section):
     clock: _Clock = Field(description='When the drive starts, as "02:30"')
     history: tuple[Day, ...] = Field(min_length=1, description="Oldest first; the drive starts as the last one ends")
     start_level: Annotated[Value, Within(2.4, 14.3)] = Field(7.96, description="Process S before the first sleep")
-    mapping: Literal["ingre", "fips"] = "ingre"
+    mapping: Literal["ingre", "fips"] = Field("ingre", description="From alertness to KSS; fips has sleep inertia")
     time_on_task: Annotated[Value, Within(0, 8)] = Field(
         default={"normal": [2, 0.7]}, validate_default=True, description="KSS that a long drive adds"
     )
@@ -35,6 +35,13 @@ class ThreeProcess(Section):
 
 
 class Sleepiness(Section):
+    """How the true KSS runs over a drive.
+
+    The times in a file are those of a story that begins `shift` into the drive. Until then the KSS holds its first
+    value, and a negative shift cuts the beginning off. What is scripted at 0 stays at the start, and if it lasted
+    throughout it still does. Events by chance do not move, nor do those given by --faults or --set.
+    """
+
     kss: tuple[tuple[Time, Kss], ...] | None = Field(
         None, min_length=1, description="Keyframes of time and KSS: straight lines between, and the ends hold"
     )
@@ -71,7 +78,7 @@ SOURCES = ("kss", "log", "three_process")
 
 
 class Reports(Section):
-    """The KSS that the driver says aloud: the truth of the last five minutes, with bias and noise, rounded."""
+    """The KSS that the driver says aloud. It is the truth of the last five minutes, with bias and noise, rounded."""
 
     every: Annotated[float, Within(60, 3600, seconds, draws=False)] = 300.0
     noise: Annotated[Value, Within(0, 3)] = 0.5

@@ -72,6 +72,8 @@ class Settings(Section):
 
 
 class Suite(Settings):
+    """Scenarios with their drivers, scoring rules and limits."""
+
     format: Literal[1] = 1
     description: str = ""
     world: WorldKey = None  # of those scenarios that name none
@@ -85,11 +87,12 @@ class Suite(Settings):
 
 
 def shipped_suites() -> dict[str, Path]:
+    """The file of each shipped suite, by name."""
     return {path.stem: path for path in sorted((Path(__file__).parent / "suites").glob("*.toml"))}
 
 
 def load_suite(target: str | Path, overrides: Sequence[str] = ()) -> Suite:
-    """A shipped suite by its name, or one from a TOML file, whose paths start from its own folder."""
+    """A shipped suite by its name, or one from a TOML file. Paths in a file start from its own folder."""
     path = locate(target, shipped_suites(), "suite")
     data = read_toml(path)
     if isinstance(data.get("world"), str):

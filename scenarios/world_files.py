@@ -41,6 +41,7 @@ _CENTRAL_DIGEST = CENTRAL.digest
 
 
 def shipped_worlds() -> dict[str, Path]:
+    """The file of each shipped world, by name."""
     return {name: Path(__file__).parent / "worlds" / f"{name}.toml" for name in _SHIPPED}
 
 
@@ -68,7 +69,7 @@ def _truly_named(world: NamedWorld, source: str | Path) -> NamedWorld:
 
 
 def load_worlds(targets: Iterable[WorldChoice]) -> list[NamedWorld]:
-    """Each of these worlds once, with the shipped ones in place of "all". No two may share a name."""
+    """Several worlds, each once. The shipped ones take the place of "all". No two may share a name."""
     worlds: dict[str, NamedWorld] = {}
     for target in targets:
         for world in map(load_world, _SHIPPED if target == ALL_WORLDS else [target]):

@@ -40,6 +40,8 @@ class Route:
 
 @dataclass(frozen=True, eq=False)
 class Truth:
+    """The true beats, breaths, events and eye closures."""
+
     beats_s: Floats = field(default_factory=lambda: np.empty(0))  # pulse peaks
     breaths_s: Floats = field(default_factory=lambda: np.empty(0))  # ends of inhalation
     events: tuple[TrueEvent, ...] = ()
@@ -79,6 +81,8 @@ class BusLog:
 
 @dataclass(frozen=True, eq=False)
 class Drive:
+    """The signals of one drive, with what is known of its truth."""
+
     name: str
     signals: dict[str, Signal]
     kss: Signal | None = None  # the truth, once a second

@@ -15,7 +15,10 @@ Split = Literal["test", "train"]
 
 @dataclass(frozen=True)
 class RandomStreams:
-    """Everything that it gives depends only on its key and on the name that is asked for."""
+    """Independent random streams, by name.
+
+    Everything that it gives depends only on its key and on the name that is asked for.
+    """
 
     key: str
 

@@ -34,7 +34,7 @@ def simulate(
     *,
     world: WorldChoice | None = None,
 ) -> Drive:
-    """One driver's drive. Asking for fewer `channels` saves time and changes none of them.
+    """Generate one driver's drive. Asking for fewer `channels` saves time and changes none of them.
 
     The drivers of the "train" split are other people than those of "test", which runs draw. Another `take` is the
     same person on another day; runs draw take 0. A `world`, by name, path or value, takes the place of the

@@ -1,6 +1,7 @@
 """The manual's examples run, its commands parse, its links lead somewhere, and its tables keep up with the code."""
 
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -73,6 +74,12 @@ def test_every_command_parses_and_every_link_leads_somewhere(page):
         assert path.exists(), target
         headings = re.findall(r"(?m)^#+ (.*)", text(path)) if anchor else []
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_the_python_page_has_the_current_names():
+    page = runpy.run_path(str(ROOT / "docs" / "write_python_page.py"))["page"]()
+    assert text("docs/python.md") == page, "python docs/write_python_page.py"
+    assert "- `simulate(scenario, ...)`: Generate one driver's drive.\n" in page
 
 
 def test_the_reference_has_every_event_and_metric():

@@ -40,7 +40,7 @@ class Windows:
 
 
 def windows(drive: Drive, window_s: float, step_s: float = 1.0, channels: Sequence[str] | None = None) -> Windows:
-    """The very blocks that a detector with this window and step would get, after the drive's faults."""
+    """Cut a drive into the blocks that a detector would get. The drive's faults are applied first."""
     signals = apply_faults(drive.signals, drive.faults)
     time_s, rows = cut(signals, Needs(tuple(channels or drive.signals), step_s, window_s))
     return Windows(time_s, rows, kss_at(drive, time_s))

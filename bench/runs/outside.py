@@ -36,7 +36,9 @@ def score(
     scoring: Sequence[str] = (),
     require: Sequence[str] = (),
 ) -> Results:
-    """`kss` is a file of `time_s,kss` or a constant rating, and `alarms` a file of `start_s,end_s`.
+    """Score alarms that were raised elsewhere.
+
+    `kss` is a file of `time_s,kss` or a constant rating, and `alarms` a file of `start_s,end_s`.
 
     The drive ends at `duration_s`, or at the last rating. With `closures`, a file of the true ones as `start_s,end_s`,
     the alarms' column `state` is scored too.

@@ -36,6 +36,8 @@ _RECORDING_S = 3600  # what a recording counts as, since only reading it would t
 
 @dataclass(frozen=True)
 class SideBySide:
+    """The results of several variants, and their ranking."""
+
     results: dict[str, Results]  # by label
     ranking: Ranking
 
@@ -66,8 +68,9 @@ def side_by_side(
     watch: Watch = lambda table: None,
     **options: Any,
 ) -> SideBySide:
-    """Run each detector or unit with each value of `sweep`, such as {"threshold": [-0.1, 0.1]}, and rank them.
+    """Run several detectors or units on the same drives, and rank them.
 
+    Each is run with each value of `sweep`, such as {"threshold": [-0.1, 0.1]}.
     With `out`, each variant's reports go to `out/LABEL`. The other arguments are those of `run`.
     """
     specs = variants(RunSpec(targets=targets, **options), _listed(detectors), _listed(units), sweep or {})

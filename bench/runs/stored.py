@@ -15,7 +15,7 @@ from .side_by_side import SideBySide
 
 
 def rank_runs(runs: Sequence[str | Path], out: str | Path | None = None) -> SideBySide:
-    """Rank runs of the same drives, each given as its results.json or its folder. With `out`, write the page there."""
+    """Rank stored runs of the same drives. Each is a results.json or its folder. With `out`, write the page there."""
     files = _files(runs)
     return _ranked({label: load_results(file) for label, file in files.items()}, files, out)
 

@@ -2,6 +2,11 @@
 
 `cases.py` turns a run into rows in which the detector could fail. Here the rows are put into strata, which are groups
 of rows that are alike but for the candidate. `contrasts.py` tests whether the candidate matters within them.
+
+A trait is compared with the other drivers in the same scenarios. A condition of a false alarm is compared with the same
+moment of that scenario's other drives, and one of an episode with the episodes that are as easy to hit blindly. A road
+does not vary within a scenario, so it is compared across scenarios. A finding's interval does not allow for its having
+been picked.
 """
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence

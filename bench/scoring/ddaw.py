@@ -1,4 +1,12 @@
-"""A verdict in the style of EU 2021/1341 (DDAW), from self-reported KSS. It is no evidence for type approval."""
+"""A verdict in the style of EU 2021/1341 (DDAW), from self-reported KSS. It is no evidence for type approval.
+
+A warning is a true positive if the rating before or after it is 7 or more, and the rest of that drive is ignored. A
+rise to 8 without a warning is a false negative, unless the next rating is 7 (an outlier) or less (excluded). Warm-up is
+the learning phase. Ratings given under an activation speed still count.
+
+The lower bound is the mean less 1.645 SD. The regulation may mean the bound of the mean, which is more lenient; the
+report shows both, and the stricter decides.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence

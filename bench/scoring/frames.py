@@ -1,4 +1,9 @@
-"""A run's drives, episodes, closures and false events as DataFrames."""
+"""A run's drives, episodes, closures and false events as DataFrames.
+
+Each row has its drive's place, scenario, driver, world, road, vehicle and traits. Each kind of event or fault has a
+column: a count for a drive, and for an episode or a false alarm whether there was one around it. The rows add up to the
+summary's counts, or with several worlds to each world's.
+"""
 
 from collections.abc import Iterator
 from dataclasses import asdict, fields

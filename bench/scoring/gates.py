@@ -102,7 +102,10 @@ class Gates:
 def compare(
     baseline: str | Path, candidate: str | Path, tolerances: Iterable[str] = (), exact: bool = False
 ) -> Results:
-    """The candidate's results, judged against the baseline. A limit that it failed in its own run still fails."""
+    """Judge one stored run against another.
+
+    The candidate's results, judged against the baseline. A limit that it failed in its own run still fails.
+    """
     gates = Gates.of(GateOptions(baseline=baseline, tolerances=tolerances, exact=exact))
     results = load_results(candidate)
     gates = gates.knowing(todays_hashes(results))

@@ -1,4 +1,9 @@
-"""The rules by which a run fails against its baseline."""
+"""The rules by which a run fails against its baseline.
+
+A change beyond its tolerance fails even where chance could explain it. In a single scenario the whole interval must lie
+beyond the tolerance, after Bonferroni's correction, because retraining alone trades one scenario against another. A
+tolerance that the user gave fails if either run lacks its metric, and a usual one if only the baseline has it.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence

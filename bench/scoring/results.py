@@ -79,7 +79,10 @@ class WorldResult(GroupResult):
 
 
 class Results(Tabular, Record):
-    """In a run of several worlds, each figure outside `worlds` is that of the world in which it is worst."""
+    """What a run found, as results.json holds it.
+
+    In a run of several worlds, each figure outside `worlds` is that of the world in which it is worst.
+    """
 
     format: Literal[1] = 1
     made_by: str = MADE_BY
@@ -156,7 +159,7 @@ def _figure_rows(group: GroupResult | Results) -> list[list[str]]:
 
 
 def load_results(path: str | Path) -> Results:
-    """A results.json, by its own path or that of its folder."""
+    """Read a stored run, from its results.json or its folder."""
     path = Path(path) / "results.json" if Path(path).is_dir() else Path(path)
     try:
         if path.stat().st_size > MAX_RESULTS_BYTES:

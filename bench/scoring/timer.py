@@ -1,4 +1,8 @@
-"""The strongest detector that reads nothing: alarms at fixed times, learnt from other drivers."""
+"""The strongest detector that reads nothing: alarms at fixed times, learnt from other drivers.
+
+It is scored on all alert time, also that in which the detector could not decide. Where the detector's rate of false
+alarms lies between two schedules, some drives get the denser one, so the timer's rate is never above the detector's.
+"""
 
 from collections.abc import Hashable, Sequence
 

@@ -1,4 +1,9 @@
-"""The files that a detector really loads. They belong to its identity, whether or not the user named them."""
+"""The files that a detector really loads. They belong to its identity, whether or not the user named them.
+
+That covers its source, late imports, weights and shared libraries. A file that changes during a run makes errors of the
+drives that met the new content. A detector that uses SQLite or a file opened with `a+` could carry state unseen, so two
+of its drives are driven again at the end, and must give the same answers.
+"""
 
 import json
 import site

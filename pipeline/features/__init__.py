@@ -28,7 +28,7 @@ __all__ = ["FEATURE_SETS", "FeatureSetName", "FeatureStream", "FeatureTable", "e
 
 
 def feature_stream(feature_set: str) -> FeatureStream:
-    """A new stream: each `push(block)` returns the rows that the block completes."""
+    """Compute features block by block. Each `push(block)` returns the rows that the block completes."""
     if feature_set not in FEATURE_SETS:
         raise ValueError(f"feature set: got {feature_set!r}; allowed: {', '.join(FEATURE_SETS)}")
     return FEATURE_SETS[feature_set]()

@@ -15,6 +15,8 @@ _ROWS_AT_ONCE = 256  # keeps the work arrays in the processor's cache, however l
 
 @dataclass(frozen=True, eq=False)
 class FeatureTable:
+    """Features, with a row for each window."""
+
     time_s: Floats  # the end of each row's window
     names: tuple[str, ...]
     values: Floats  # rows by names

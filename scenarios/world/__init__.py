@@ -20,7 +20,7 @@ __all__ = ["DEFAULT_WORLD", "World"]
 
 
 class World(Constants):
-    """What is the same for every driver. Give only what differs, as in `World(heart={"mayer_hz": 0.1})`."""
+    """The constants shared by all drivers. Give only what differs, as in `World(heart={"mayer_hz": 0.1})`."""
 
     sleepiness: SleepinessConstants = SleepinessConstants()
     events: EventConstants = EventConstants()

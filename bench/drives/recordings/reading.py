@@ -16,6 +16,8 @@ _ALWAYS_HASHED = ("columns", "rate_hz", "kss", "encoding", "span")  # stored has
 
 @dataclass(frozen=True)
 class Reading:
+    """How to read recordings: their columns, rate, ratings and clocks."""
+
     columns: tuple[str, ...] = ()  # each as "steering=wheel:deg"
     rate_hz: float | None = None  # of a file without times
     kss: str | Path | float | None = None  # a file of ratings, or one rating for all of every recording

@@ -235,6 +235,7 @@ def find_recordings(path: Path, reading: Reading | None = None) -> list[Recordin
 
 
 def read_recording(path: str | Path, reading: Reading | None = None) -> Drive:
+    """Read one recording as a drive."""
     recordings = find_recordings(Path(path), reading)
     if len(recordings) > 1:
         raise InputError(f"{path}: holds {len(recordings)} drives; name one")

@@ -62,7 +62,9 @@ def calibrate(
     jobs: int | None = None,
     progress: Progress = lambda done, total: None,
 ) -> Calibration:
-    """Write a population file, in which each person counts once. For a `participant`, a scenario and a PNG.
+    """Fit synthetic drivers to recordings.
+
+    Write a population file, in which each person counts once. For a `participant`, a scenario and a PNG.
 
     A page of the same name lies beside it.
     Unless given, `track`, `vehicle` and `world` are those of a generated drive, or else a scenario's defaults.

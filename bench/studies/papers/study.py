@@ -61,7 +61,7 @@ class Papers:
 
 
 def papers(quick: bool = False, seed: int = 0, jobs: int | None = None, progress: Progress | None = None) -> Papers:
-    """The results of every method of both papers. `quick` takes fewer drivers, folds and repeats, for a first look."""
+    """Rebuild the results of both papers. `quick` takes fewer drivers, folds and repeats, for a first look."""
     if not importlib.util.find_spec("torch"):
         raise InputError("the papers' networks need torch: install it, or drowsebench with the extra `train`")
     size = QUICK if quick else FULL

@@ -97,7 +97,7 @@ def realism(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Realism:
-    """Compare the recordings with `drivers` synthetic drivers of the scenario.
+    """Compare recordings with synthetic drivers of a scenario.
 
     `index` is a table of record, person and set; without it, a recording's folder is its source.
     `wrist` has patterns for the names of recordings from a wristband. The others count as the scenario's placement.

@@ -63,7 +63,13 @@ def search(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Search:
-    """Driver 0 of `seed` takes every drive, changed by whichever traits are searched."""
+    """Search a scenario for the drives on which a detector does worst.
+
+    Driver 0 of `seed` takes every drive, changed by whichever traits are searched.
+
+    The optimiser follows a slope, such as warnings that come later near a blind spot. One with sheer edges is found no
+    sooner than by chance.
+    """
     import optuna
 
     if not 1 <= drives <= MOST_DRIVES or goal not in ("latency", "false-alarms"):

@@ -45,7 +45,10 @@ def train(
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Model:
-    """The arguments are the options of `drowsebench train`."""
+    """Train a detector on scenarios or rated recordings.
+
+    The arguments are the options of `drowsebench train`.
+    """
     if method not in METHODS:
         raise InputError(f"method: got {method!r}; {choices(method, METHODS)}")
     if not 0 <= false_alarms_per_hour <= 12:
