@@ -61,7 +61,7 @@ def answer_notices(unit: Unit, transcript: Transcript) -> list[Notice]:
         texts.append(
             "no alarm was heard, and some lines match nothing in [alarm]; an alarm in other words would be missed"
         )
-    elif not transcript.states and len(transcript.response().score):
+    elif not transcript.states and len(transcript.log.response().score):
         texts.append("the unit gave scores, but nothing that matches [alarm] on or off")
     elif not transcript.states and unit.clock == "realtime" and not unit.command:
         texts.append(
@@ -89,7 +89,7 @@ def state_notices(unit: Unit, transcript: Transcript, lateness_s: Sequence[float
         late_s, advice = 0 if is_on_time else unit.step, "give a shorter step"
     if late_s <= COARSE_S:
         return []
-    return [Notice(f"the bench's clock may have made a state up to {late_s:.1g} s late; {advice}")]
+    return [Notice(f"the bench's clock may have made a state up to {late_s:.3g} s late; {advice}")]
 
 
 def _wheel_notices(wheel: G29) -> list[Notice]:

@@ -7,6 +7,7 @@ import pytest
 from pydantic import ValidationError
 
 from drowsebench.hil import Answer
+from drowsebench.hil.health import answer_notices, state_notices
 from drowsebench.hil.units.cables import AlarmCable
 from drowsebench.hil.units.decoders import TextDecoder, decoder_for
 from drowsebench.hil.units.file import load_unit
@@ -52,6 +53,14 @@ def test_a_state_counts_from_its_arrival_until_the_next(lines, keys):
     transcript = said(lines, **keys)
     assert changes(transcript) == [(1, 1), (3, 2), (4, 0)]
     assert transcript.response().alarms(20).tolist() == [[2, 20]]
+
+
+def test_a_unit_that_only_names_states_is_told_of_its_coarse_step_and_not_of_scores(root):
+    unit = load_unit(root / "examples/unit/lockstep.toml", {"step": 0.25})
+    transcript = said(["STATE sleep", "STATE none"])
+    assert not answer_notices(unit, transcript)
+    assert "up to 0.25 s late" in state_notices(unit, transcript, [])[0].text
+    assert "gave scores" in answer_notices(unit, said(["STATE sleep", "SCORE 1"], score="SCORE {value}"))[0].text
 
 
 def test_states_that_arrive_together_all_count():
