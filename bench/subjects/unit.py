@@ -13,6 +13,7 @@ from ...hil.devices.device import channels_of
 from ...hil.devices.encoder import EncodedDevice
 from ...hil.devices.watch import watching
 from ...hil.session import play
+from ...hil.units.cables import LONGEST_WAIT_S
 from ...hil.units.decoders import StatusFrameDecoder, decoder_for
 from ...hil.units.file import Unit, load_unit
 from ...hil.units.status import Watcher
@@ -46,6 +47,8 @@ class OutsideUnit:
         if options.detector is not None or (options.params and options.against is None) or options.via == "hil":
             raise InputError("--unit: takes the place of --detector, --param and --via")
         path, clock, time_scale, timeout_s = Path(options.unit), options.clock, options.time_scale, options.timeout_s
+        if timeout_s and timeout_s > LONGEST_WAIT_S:
+            raise InputError(f"--timeout: got {timeout_s:g} s; allowed for a unit: up to 1h")
         changes: dict[str, object] = {key: value for key, value in (("clock", clock), ("timeout", timeout_s)) if value}
         if time_scale is not None or clock == "lockstep":  # the file's time scale goes with the file's clock
             changes["time_scale"] = 1.0 if time_scale is None else time_scale

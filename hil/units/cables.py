@@ -20,6 +20,7 @@ from ..devices.encoder import EncodedDevice
 from ..devices.profile import load_profile, shipped_profiles
 from ..devices.recorders import Recorders
 
+LONGEST_WAIT_S = 3600
 _SCHEMES = ("listen", "socket", "rfc2217", "loop", "hwgrep", "spy", "alt", "cp2110")
 _PORTS = '"pty", a device such as /dev/ttyUSB0 or COM7, a pyserial URL, or "listen://127.0.0.1:0"'
 _TEXT_KEYS = ("ready", "on", "off", "score", "time", "alive", "state")  # of [alarm]
@@ -29,7 +30,7 @@ def _listed(texts: object) -> object:
     return [texts] if isinstance(texts, str) else texts
 
 
-Wait = Annotated[float, Within(0.001, 3600, seconds, draws=False)]
+Wait = Annotated[float, Within(0.001, LONGEST_WAIT_S, seconds, draws=False)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_listed)]
 
 
