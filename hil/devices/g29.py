@@ -55,7 +55,15 @@ def pedals(speed: Signal) -> dict[str, Signal]:
 
 
 class G29:
-    """The range changes its reports. Lights and forces are only kept: they do not move the driver's hands."""
+    """The range changes its reports. Lights and forces are only kept: they do not move the driver's hands.
+
+    A command has 7 bytes and any padding, and gets no reply. Those that are not listed here are ignored.
+
+    Range           F8 81 lo hi, in degrees from 40 to 900
+    LEDs            F8 12 mask
+    Autocentre      FE 0D k k strength; 14 switches it on, and F5 off
+    Constant force  11 08 level 80, or 11 00 level; 1C 00 level refreshes it; 13 or F3 ends it
+    """
 
     streaming, frame_bytes = True, 12
 

@@ -1,4 +1,12 @@
-"""A Shimmer3 GSR+ unit, by its public Bluetooth protocol. It has no belt, so breathing is on a free analog input."""
+"""A Shimmer3 GSR+ unit, by its public Bluetooth protocol. It has no belt, so breathing is on a free analog input.
+
+Breathing is on external ADC 7 and the pulse on internal ADC 13, each from -8 to 8. Skin conductance has the four ranges
+of the real unit, which switch automatically. The client `pyshimmer` reads it unmodified.
+
+It is silent until it is started. It obeys the commands for start, stop, rate, sensors and GSR range, answers those for
+the versions, inquiry, status and ping, and reads back other settings. The rest, such as reading or writing its memories
+and switching on a CRC, get no answer.
+"""
 
 import struct
 from collections.abc import Collection, Mapping

@@ -19,7 +19,8 @@ class Timeline:
     """A counter gives each frame its place, so a lost frame is a NaN, and neither it nor a late one moves anything.
 
     Frames without a counter follow each other. A stream that is later than it may be is slipped into step, which
-    leaves a gap. If it then runs ahead, its frames were only late, and the slip is taken back.
+    leaves a gap. If it then runs ahead, its frames were only late, and the slip is taken back. A recorder whose clock
+    drifts is slipped too, and never resampled: at 500 ppm, a fast one after 33 minutes and a slow one after 67.
 
     `patience_s` allows for the jitter of real time. `hold_up_s` is what `common_hold_up_s` gives.
     """
