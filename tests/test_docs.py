@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = ["README.md", *(f"docs/{path.name}" for path in sorted((ROOT / "docs").glob("*.md")))]
 LONG_GUIDES = [
     pytest.param(page, marks=pytest.mark.slow)
-    for page in ("test-your-detector", "ci", "worlds", "side-by-side", "eyes")
+    for page in ("tutorial", "test-your-detector", "ci", "worlds", "side-by-side", "eyes")
 ]
 
 
@@ -43,7 +43,10 @@ def commands(content):
 @pytest.mark.parametrize("page", ["script-a-scenario", *LONG_GUIDES])
 @pytest.mark.usefixtures("in_this_process")
 def test_a_guide_can_be_followed_from_top_to_bottom(page, cli, write):
-    """A block that starts with a file's name is saved; the others are run. `smoke` stands in for `standard`."""
+    """A block that starts with a file's name is saved; the others are run. `smoke` stands in for `standard`.
+
+    A command must pass, unless its block says "# exits with 1".
+    """
     ran = 0
     for (language, *named), content in blocks(f"docs/{page}.md"):
         if name := next(iter(named or re.findall(r"\A# (\S+\.\w+)\n", content)), None):
@@ -56,9 +59,20 @@ def test_a_guide_can_be_followed_from_top_to_bottom(page, cli, write):
             for words in commands(content):
                 one_worker = ["--jobs", 1] * (words[0] in ("run", "search", "features", "generate"))
                 done = cli(*("smoke" if word == "standard" else word for word in words), *one_worker)
-                assert done.returncode == 0, (words, done.stdout, done.stderr)
+                assert done.returncode == int("# exits with 1" in content), (words, done.stdout, done.stderr)
                 ran += 1
     assert ran
+    for added in re.findall(r"(?m)^git add (.*)", text(f"docs/{page}.md")):
+        assert {name for name in added.split() if not Path(name).exists()} <= {".github", "wheels"}
+
+
+def test_the_tutorial_installs_the_wheel_of_this_version():
+    version = tomllib.loads(text("pyproject.toml"))["project"]["version"]
+    assert f"\nwheels/drowsebench-{version}-py3-none-any.whl\n" in text("docs/tutorial.md")
+
+
+def test_the_readme_links_to_every_page():
+    assert [page for page in PAGES[1:] if f"({page})" not in text("README.md")] == []
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -52,7 +52,7 @@ def test_the_tests_of_the_example_project_pass(project):
     assert subprocess.run([sys.executable, "-m", "pytest", "-q"]).returncode == 0
 
 
-@pytest.mark.parametrize("source", ["examples/ci/suite.toml", "docs/ci.md"])
+@pytest.mark.parametrize("source", ["examples/ci/suite.toml", "docs/tutorial.md"])
 def test_no_fixed_schedule_meets_the_limits(root, write, source):
     """The best one for recall knows these very drives, and warns where most are drowsy for each one that is alert."""
     text = (root / source).read_text().split("# suite.toml")[-1].partition("```")[0]

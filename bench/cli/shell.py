@@ -114,7 +114,9 @@ Params = Annotated[
     list[str] | None,
     typer.Option("--param", metavar="NAME=VALUE", help="For the detector's class, or a variable of an FMU or library."),
 ]
-Timeout = Annotated[str | None, typer.Option(metavar="TIME", help="A longer wait is a hang; 30s unless given.")]
+Timeout = Annotated[
+    str | None, typer.Option(metavar="TIME", help="A longer wait is a hang. Unless given: 30s, or a unit file's own.")
+]
 Exact = Annotated[bool, typer.Option("--exact", help="Fail on any alarm that differs from the baseline.")]
 
 

@@ -36,7 +36,7 @@ def _table(path: str, section: Section, usual: Section) -> Iterator[str]:
     """The lines of a section: what it is, what the keys of its rows mean, and each value under its meaning."""
     values = {name: value for name, value in section if not isinstance(value, Constants)}
     yield f"[{path}]"
-    yield _comment(str(section.__doc__))
+    yield _comment(" ".join(str(section.__doc__).split()))
     for row in dict.fromkeys(type(value) for value in values.values() if isinstance(value, Row)):
         yield _comment("The keys within braces:")
         for name, field in row.model_fields.items():
