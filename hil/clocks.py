@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
+from simpy import Environment
 from simpy.events import ProcessGenerator
-from simpy.rt import RealtimeEnvironment
 
 from .wires.line import Line
 
@@ -18,18 +18,33 @@ _AHEAD_S = 60.0  # of drive time: how far lockstep encodes frames before they ar
 _AHEAD_TICKS = 40  # the same in real time, where a long pause to encode would make a write late
 
 
+class _PacedEnvironment(Environment):
+    """Waits until each event is due. SimPy's own goes by time.monotonic, which on Windows is another, coarser clock."""
+
+    def __init__(self, time_scale: float) -> None:
+        super().__init__()
+        self.time_scale = time_scale
+        self.started_at = time.perf_counter()
+
+    def step(self) -> None:
+        due_at = self.started_at + self.peek() / self.time_scale
+        while (early_s := due_at - time.perf_counter()) > 0:
+            time.sleep(early_s)
+        super().step()
+
+
 class RealTime:
-    """Paces on absolute deadlines. SimPy's own check misses long stalls, so the lateness is measured here."""
+    """Paces on absolute deadlines, and measures how late each write is."""
 
     def __init__(self, time_scale: float) -> None:
         self.time_scale = time_scale
         self.lateness_s: list[float] = []  # of each write, in wall time
-        self._env = RealtimeEnvironment(factor=1 / time_scale, strict=False)
+        self._env = _PacedEnvironment(time_scale)
 
     @property
     def now_s(self) -> float:
         """The drive time by the wall clock."""
-        return (time.perf_counter() - self._env.real_start) * self.time_scale
+        return (time.perf_counter() - self._env.started_at) * self.time_scale
 
     def play(
         self,
@@ -44,7 +59,7 @@ class RealTime:
             self._env.process(self._unplug(line, duration_s, plug))
         self._env.process(self._listen(poll))
         gc.freeze()  # or a full collection would walk all that is loaded, and stall the drive for tenths of a second
-        self._env.sync()
+        self._env.started_at = time.perf_counter()
         try:
             self._env.run(duration_s)
         except Exception as error:
