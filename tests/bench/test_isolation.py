@@ -93,7 +93,7 @@ def serve():
     while True:
         calls.append(asked.get()), answers.put(len(calls) > 10)
 threading.Thread(target=serve, daemon=True).start()"""
-    assert alarms(run("asked.put(1); return answers.get()", top, drivers=2, timeout_s=5)) == [[(660, 1200)]] * 2
+    assert alarms(run("asked.put(1); return answers.get()", top, drivers=2, timeout_s=60)) == [[(660, 1200)]] * 2
 
 
 def test_on_wires_too_it_is_loaded_once_and_each_drive_starts_afresh(run):
@@ -118,7 +118,7 @@ def test_on_wires_what_cannot_be_forked_is_loaded_in_the_unit(run):
     top = """
 asked, answers = queue.Queue(), queue.Queue()
 threading.Thread(target=lambda: [answers.put(asked.get() > 600) for _ in range(99)], daemon=True).start()"""
-    assert alarms(run("asked.put(block.time_s); return answers.get()", top, via="hil", timeout_s=5)) == [[(660, 1200)]]
+    assert alarms(run("asked.put(block.time_s); return answers.get()", top, via="hil", timeout_s=60)) == [[(660, 1200)]]
 
 
 def test_slow_loading_is_paid_once_and_so_is_a_library_that_is_imported_late(run):

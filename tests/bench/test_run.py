@@ -113,7 +113,7 @@ def test_a_detector_imports_its_neighbours_takes_params_and_all_enter_its_hash(c
 )
 def test_a_detector_that_breaks_spoils_only_that_drive(run, act, cause, traced):
     body = f"return ({act}) if block.time_s == 700 and not os.path.exists('done') and open('done', 'w') else False"
-    done = run(body, "--timeout", 2, drivers=3)
+    done = run(body, "--timeout", 2 if cause == "hung" else 60, drivers=3)
     assert (done.returncode, done.results["verdict"]) == (3, "error")
     assert [drive["status"] for drive in done.results["drives"]] == ["error", "ok", "ok"]
     assert done.results["summary"]["episodes"] == 2

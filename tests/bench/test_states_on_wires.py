@@ -9,6 +9,7 @@ import pytest
 from drowsebench.bench import run
 from drowsebench.bench.scoring.parity import compare_responses
 from drowsebench.bench.subjects import SubjectOptions, choose_subject
+from drowsebench.hil.session import real_time
 from drowsebench.pipeline import Signal
 from drowsebench.pipeline.detector import STATES
 from drowsebench.pipeline.stepping import Response
@@ -46,7 +47,8 @@ def test_in_lockstep_states_come_when_they_do_directly(write):
 
 
 @pytest.mark.slow
-def test_in_real_time_a_state_comes_no_sooner_than_its_last_sample(write):
+def test_in_real_time_a_state_comes_no_sooner_than_its_last_sample(write, monkeypatch):
+    monkeypatch.setattr(real_time, "moment_s", lambda time_scale: 600)  # the bench may be as late as it likes
     stopwatch = f"{write('it.py', STOPWATCH)}:Stopwatch"
     assert (changes(detector=stopwatch, via="hil", clock="realtime") >= np.array([2, 4, 5.1]) - 1 / 60).all()
 

@@ -125,7 +125,8 @@ SKIN = '[[sensor]]\nport = "pty"\nchannels = ["eda"]\n[alarm]\ntime = "TIME {val
 
 @needs_ptys
 @pytest.mark.parametrize("keys", ["", "ignore = 'HardFault'"])
-def test_only_what_is_understood_keeps_silence_off(drive, keys):
+def test_only_what_is_understood_keeps_silence_off(drive, fake_time, keys):
+    fake_time.may_go_on = lambda sent, heard: heard.count(b"HardFault\n") >= len(sent) // 576
     script = EACH_SECOND.format("print('HardFault')")
     with pytest.raises(UnitError, match=r"for 0.3 s that was understood.*HardFault"):
         drive(script, f"{SKIN}silence = 0.3\n{keys}", seconds=60, time_scale=20)

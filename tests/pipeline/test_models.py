@@ -2,7 +2,6 @@ import json
 
 import numpy as np
 import pytest
-import torch
 from scipy.stats import spearmanr
 from sklearn.decomposition import PCA
 from sklearn.metrics import balanced_accuracy_score
@@ -30,6 +29,7 @@ def stored(thing):
 
 @pytest.mark.parametrize("cascade", [True, False])
 def test_a_stored_network_equals_torch_and_repeats_by_seed(cascade):
+    torch = pytest.importorskip("torch", reason="training a network needs torch")
     (rows, drowsy), (new, truth) = table(), table(seed=1)
     network, again, other = (
         fitting.fit_network(rows, drowsy, np.arange(600) % 4 == 0, seed, cascade) for seed in (1, 1, 2)

@@ -66,7 +66,7 @@ def test_amplitudes_run_from_trough_to_peak():
 
 
 def test_band_powers_have_the_right_scale():
-    """Known fault 5."""
+    """Powers are easily off scale, or NaN on a short window. Waves of 40 and 20 ms hold 800 and 200 ms²."""
     beats_s = [0.0]
     while (now := beats_s[-1]) < 300:
         beats_s.append(now + 0.8 + 0.04 * np.sin(2 * np.pi * 0.1 * now) + 0.02 * np.sin(2 * np.pi * 0.25 * now))
@@ -80,7 +80,7 @@ def test_band_powers_have_the_right_scale():
 
 @pytest.mark.parametrize("level", [0.0, 5.1, np.nan, np.inf])
 def test_flat_or_lost_signal_gives_no_peaks_and_a_flag(level):
-    """Known fault 6."""
+    """A peak finder that has found no candidates can raise an error at its next step."""
     flat = np.full(64 * 130, level)
     table = extract("physio", dict.fromkeys(("eda", "resp", "ppg"), flat))
     assert all(flags.all() for flags in table.no_signal.values())
@@ -98,7 +98,7 @@ def test_noise_and_a_signal_that_stops_give_no_rates(signals):
 
 
 def test_a_recording_at_25_hz_gives_the_same_heart_rate(signals, tmp_path):
-    """Known fault 3."""
+    """At a low rate the landmarks of a pulse can fall on one sample, which must cost no beat."""
     time_s = np.arange(25 * 300) / 25
     slow = np.interp(time_s, np.arange(len(signals["ppg"])) / 64, signals["ppg"])
     pd.DataFrame({"time_s": time_s, "ppg": slow}).to_csv(tmp_path / "slow.csv", index=False)

@@ -39,14 +39,14 @@ def test_all_36_equal_antropy_and_scipy(signals):
 
 @pytest.mark.parametrize("held_deg", [0.0, 0.1, -37.3])
 def test_a_held_wheel_gives_the_documented_values(held_deg):
-    """Known fault 8."""
+    """A constant has no spread to measure likeness by, so its sample entropy can come out as NaN."""
     table = extract("steering", {"steering": np.full(180, held_deg)})
     assert table.values.tolist() == [[float(name.endswith("katz_dimension")) for name in table.names]]
     assert table.no_signal["steering"].all()
 
 
 def test_odd_windows_stay_finite():
-    """Known fault 8."""
+    """Where no two stretches match, as in 17 random points, sample entropy can come out as infinite."""
     alternating = extract("steering", {"steering": np.arange(180) % 2})
     assert alternating["angle_sample_entropy"] == 0
     step, ramp = np.repeat([0, 0.1], [179, 1]), np.linspace(0, 30, 180)
@@ -56,7 +56,7 @@ def test_odd_windows_stay_finite():
 
 
 def test_katz_dimension_goes_by_amplitude_only():
-    """Known fault 9."""
+    """Libraries differ: with the time axis in its distances, this curve would have 1.424619."""
     assert measure(np.array([[0.0, 2, 1, 3]]))[0, MEASURES.index("katz_dimension")] == pytest.approx(1.869066)
 
 

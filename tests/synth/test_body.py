@@ -13,14 +13,14 @@ from drowsebench.synth.constants import for_kernel
 
 
 def test_a_heart_at_80_beats_every_750_ms():
-    """Known fault 1."""
+    """A generator that drops a part of a beat from a short signal gives fewer beats a minute than were asked for."""
     beats_s = beat_times(np.full(4 * 10, 80.0))
     assert len(beats_s) == 13
     assert np.diff(beats_s) == pytest.approx(0.75, abs=1e-12)
 
 
 def test_15_breaths_a_minute_give_15_maxima_at_the_ends_of_inhalation():
-    """Known fault 4."""
+    """A belt measures volume. A generator that gave the flow of air would peak in the middle of inhalation."""
     level = np.ones(4 * 60)
     breaths = plan_breaths(
         length_s=4 * level,
@@ -38,7 +38,7 @@ def test_15_breaths_a_minute_give_15_maxima_at_the_ends_of_inhalation():
 
 
 def test_breathing_shows_in_the_intervals_and_in_the_pulse_height(steady):
-    """Known fault 7."""
+    """Tools read breathing from a PPG by either sign, and find none in a generated one that lacks theirs."""
     driver = {"breath_rate_per_min": 15, "breath_variation": 0.02}
     drive = simulate(steady(duration=300, driver=driver, sensors={"movement": 0}), 2)
     beats_s, ppg = drive.truth.beats_s[1:-1], drive.signals["ppg"].values

@@ -32,7 +32,7 @@ def test_a_drive_of_one_second_works(steady, placement):
 
 
 def test_a_seed_repeats_and_anything_else_differs(steady):
-    """Known fault 2."""
+    """An inner step that seeds itself anew would make two calls with one seed differ."""
     drive = simulate(steady(), 0, 1234)
     assert same(drive, simulate(steady(), 0, 1234))
     for other in ({"driver": 1}, {"seed": 1}, {"split": "train"}, {"take": 1}):

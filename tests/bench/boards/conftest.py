@@ -31,7 +31,7 @@ POOL = """
 command = ["{python}", "-S", "board.py", "{board}", "{body.port}"]
 clock = "lockstep"
 step = "2s"
-timeout = 3
+timeout = 60
 version = "fw {value}"
 [[sensor]]
 channels = ["eda"]

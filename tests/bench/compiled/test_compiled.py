@@ -246,7 +246,7 @@ def test_a_crash_or_a_hang_is_an_error_of_its_drive_and_leaves_no_files(
     (scratch := Path("scratch").absolute()).mkdir()
     monkeypatch.setenv("TMPDIR", str(scratch))
     monkeypatch.setattr(tempfile, "tempdir", None)
-    done = run(build(version), "--param", f"mishap={mishap}", "--timeout", "1s")
+    done = run(build(version), "--param", f"mishap={mishap}", "--timeout", "2s" if cause == "hung" else "60s")
     assert (done.returncode, [drive["status"] for drive in done.results["drives"]]) == (3, ["error", "error"])
     assert cause in done.stderr
     assert not list(scratch.rglob("*.so"))

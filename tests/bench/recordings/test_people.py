@@ -96,4 +96,4 @@ def test_two_parts_of_one_recording_are_one_person(study, cli):
 def test_training_counts_people_and_not_recordings(study, write):
     write("study/index.csv", index("AAAAABBBBB"))
     with pytest.raises(InputError, match="got 2 driver"):
-        bench.train("physio", "study")
+        bench.train("svm", "study")

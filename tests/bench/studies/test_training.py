@@ -158,8 +158,16 @@ def test_a_network_without_torch_says_what_to_install(monkeypatch):
 
 
 @pytest.mark.parametrize("name", shipped_models())
-def test_a_shipped_model_learnt_from_training_drivers_at_one_false_alarm_an_hour(name):
+def test_a_shipped_model_says_that_it_learnt_from_training_drivers_in_every_world(name):
     trained_on = load_model(shipped_models()[name]).trained_on
     assert {split for split, _, _ in trained_on.people} == {"train"}
-    assert trained_on.false_alarms_per_hour == 1
     assert set(trained_on.worlds) == set(shipped_worlds())
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("in_this_process")
+@pytest.mark.parametrize("name", shipped_models())
+def test_a_shipped_model_gives_new_drivers_about_the_false_alarms_that_it_was_set_for(name):
+    """That is at most one an hour. Two drivers are a small sample, so this allows twice as many, or a tenth."""
+    assert load_model(shipped_models()[name]).trained_on.false_alarms_per_hour == 1
+    assert 0.1 < bench.run("standard", name, drivers=2, jobs=1).summary["false_alarms_per_hour"] < 2

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import threading
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -22,6 +23,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs pseudo-termina
 
 ADAS = ("lane_quality", "yaw_rate", "indicator", "assist")
 STATUS = b"T18FF50E52"  # the start of a MonitorStatus
+MOTION = rb"t1A04.{8}\r"  # a whole frame with the speed, which ECHO answers
 ECHO = """
 import json, sys, can, cantools
 dbc, log = cantools.database.load_file("car.dbc"), open("heard", "w", buffering=1)
@@ -68,7 +70,8 @@ def adapters(chatter=b""):
 
 
 @pytest.mark.parametrize("bench", ["is the adapter", "has an adapter"])
-def test_a_unit_reads_the_drive_and_its_alarm_and_score_come_back(example, write, waves, bench):
+def test_a_unit_reads_the_drive_and_its_alarm_and_score_come_back(example, write, waves, fake_time, bench):
+    fake_time.may_go_on = lambda sent, heard: heard.count(STATUS) >= len(re.findall(MOTION, sent))
     signals = waves(4, ["steering", "lane_offset", *ADAS]) | {"speed": Signal(np.repeat([20.0, 30, 20, 20], 60), 60)}
     with adapters(b"t7FF0\r") as on_a_bus:
         path = example(*(on_a_bus if bench == "has an adapter" else ()))
@@ -92,7 +95,7 @@ def test_a_unit_reads_the_drive_and_its_alarm_and_score_come_back(example, write
         assert values == pytest.approx(received[name].values[:180:6])
         assert values == pytest.approx(signals[name].values[:180:6], abs=0.0051)
     ((start_s, end_s),) = response.alarms(4)
-    assert 1 < start_s < 2 < end_s < 3
+    assert 1 <= start_s < 1.06 and 2 <= end_s < 2.06  # the speed is sent every 0.05 s
     assert set(response.score[response.alarm]) == {54}
     assert response.diagnostics["notices"] == ["bit-flips tested nothing on can: it is a fault of serial lines"]
 

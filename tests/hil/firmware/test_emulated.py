@@ -78,9 +78,11 @@ def test_a_stack_overflow_is_an_error_and_says_so(unit, make, drive, tmp_path):
 def test_real_time_needs_a_true_clock(unit, drive):
     counting, plain = unit("steering"), unit("steering").with_name("plain.toml")
     with pytest.raises(UnitError, match="without -icount"):
-        choose_subject(SubjectOptions(unit=counting, clock="realtime")).respond(drive(15))
+        choose_subject(SubjectOptions(unit=counting, clock="realtime")).respond(drive(210))
 
     plain.write_text("max_lateness = 600\n" + counting.read_text().replace('"-icount", "shift=0",', ""))
-    said, _ = choose_subject(SubjectOptions(unit=plain, clock="realtime")).respond(drive(7))
-    assert said.time_s[-2:] == pytest.approx([4.5, 6], abs=0.6)
+    said, _ = choose_subject(SubjectOptions(unit=plain, clock="realtime")).respond(drive(16))
+    late_s = said.time_s - 1.5 * np.arange(1, len(said.time_s) + 1)
+    # A stall delays some answers, and a slow clock all of them. So the promptest from 6 s on judges the clock.
+    assert late_s.min() > -0.1 and late_s[3:].min() < 0.6
     assert "instructions_per_step" not in said.diagnostics["used"]

@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import threading
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -82,14 +83,57 @@ def test_the_wiring_check_compares_an_alarm(firmware, validate, name):
     assert parity.starts and not failed
 
 
-def test_the_same_image_runs_in_real_time(firmware, drive, validate):
-    unit = firmware("steering") / "fast.toml"
-    unit.write_text(
-        "max_lateness = 600\n" + unit.with_name("host.toml").read_text().replace('.port}"', '.port}", "50"')
-    )
-    parity, _, _ = validate(unit, "steering", drive(100), clock="realtime", time_scale=50, score_tolerance=0.1)
-    # A stall of the machine moves the wheel's reports, which have no counter; so this asks only for like scores.
-    assert parity.scores.agreement > 0.5
+# A board on which time passes with the wheel's reports: 12 bytes, 60 times a second.
+COUNTING_BOARD = """
+#define board_read true_read
+#define board_wait true_wait
+#define board_time_s true_time_s
+#include "board.inc"
+#undef board_read
+#undef board_wait
+#undef board_time_s
+static long bytes;
+static bool report_is_new;
+bool board_read(Port port, uint8_t *byte) {
+    if (port == CONSOLE) return true_read(port, byte);
+    if (report_is_new || !true_read(port, byte)) return false;
+    report_is_new = ++bytes % 12 == 0;
+    return true;
+}
+void board_wait(void) { if (!report_is_new) true_wait(); report_is_new = false; }
+double board_time_s(void) { return (double)(bytes / 12) / 60; }
+"""
+
+
+def test_it_equals_its_model_in_real_time(firmware, make, drive, validate, fake_time, tmp_path):
+    """The wheel's reports have no counter, so a stall would move them. Here neither end goes by the machine's clock."""
+    folder = shutil.copytree(firmware("steering"), tmp_path / "counting")
+    board = folder / "ports/host/board.c"
+    board.rename(board.with_suffix(".inc"))
+    board.write_text(COUNTING_BOARD)
+    make(folder, "host")
+    fake_time.may_go_on = lambda sent, heard: heard.count(b"TIME") >= (len(sent) / 720 - 0.25) // 1.5
+    parity, _, _ = validate(folder / "host.toml", "steering", drive(100), clock="realtime", time_scale=50)
+    assert parity.scores.seconds > 20 and parity.scores.largest_difference < 1e-4
+
+
+def test_without_steps_the_same_image_follows_its_own_clock_at_its_time_scale(firmware):
+    """It gets one byte, so only its clock can bring it to 90 s. At life's pace the watchdog would come first."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(60)
+        command = [firmware("steering") / "build/host", str(server.getsockname()[1]), "200"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as unit:
+            watchdog = threading.Timer(30, unit.kill)
+            watchdog.start()
+            with server.accept()[0] as cable:
+                assert "READY\n" in unit.stdout
+                started_at = time.perf_counter()
+                cable.sendall(b"\0")
+                reached_90_s = any(line.endswith("TIME 90.0\n") for line in unit.stdout)
+                took_s = time.perf_counter() - started_at
+            watchdog.cancel()
+            unit.kill()
+    assert reached_90_s and took_s >= 90 / 200
 
 
 def test_other_classifiers_and_a_personal_model(firmware, make, drive, validate, tmp_path):
