@@ -11,30 +11,38 @@ from typing import Annotated, Any, Literal
 import typer
 
 from . import shell
-from .shell import app, progress_bar, show, time_option
+from .shell import app, show, time_option
 
-DEMO: tuple[tuple[str, str, str, int, Literal["direct", "hil"]], ...] = (
-    ("A shipped detector, on drivers that it has never seen.", "standard", "fusion", 10, "direct"),
-    ("A check of the emulated wires, and no score: the signs are exaggerated.", "hil-smoke", "physio", 2, "hil"),
-)
+DEMO = {  # by folder: what a run shows, and its words
+    "detectors": (
+        "Which detector is best? Three shipped ones meet the same drivers, beside a timer that reads no signal.",
+        "standard --detector fusion --detector physio --detector eyes --drivers 6",
+    ),
+    "worlds": (
+        "How far does a score depend on the model of the drivers? Five worlds span what studies have found.",
+        "sudden-onset coach-recovery --detector fusion --world all --drivers 6",
+    ),
+    "wires": (
+        "Does a detector work behind emulated devices? This checks the wires only: the signs are exaggerated.",
+        "hil-smoke --detector physio --via hil",
+    ),
+}
 
 
 @app.command()
 def demo(out: shell.Folder = Path("out/demo")) -> None:
     """Show the whole product in about a minute."""
-    from ..runs import runner
+    from ..outputs import command_line
 
-    print("Two runs follow. On a new installation the first also compiles.")
-    for purpose, target, detector, drivers, via in DEMO:
-        folder = out / via
-        print(f"\n{purpose}")
-        print(f"$ drowsebench run {target} --detector {detector} --drivers {drivers} --via {via} --out {folder}\n")
-        with progress_bar("Driving") as progress:
-            results = runner.run(target, detector, drivers=drivers, via=via, out=folder, progress=progress)
-        show(results, folder)
-        if results.exit_status:
-            raise typer.Exit(results.exit_status)
-    print(f"\nOpen the report: {(out / 'direct' / 'report.html').absolute().as_uri()}")
+    print("Three short runs follow. So few drivers give only rough scores. A new installation also has to compile.")
+    for name, (purpose, arguments) in DEMO.items():
+        words = ["run", *arguments.split(), "--out", str(out / name)]
+        print(f"\n{purpose}\n$ {command_line(['drowsebench', *words])}\n", flush=True)
+        if exit_status := app(words, standalone_mode=False):
+            raise typer.Exit(exit_status)
+    print("\nOpen the reports:")
+    for name in DEMO:
+        print(f"  {(out / name / 'report.html').absolute().as_uri()}")
     print("Now yours: drowsebench run standard --detector my_file.py:MyDetector --out out/mine")
 
 
