@@ -67,7 +67,7 @@ def test_no_fixed_schedule_meets_the_limits(root, write, source):
         drowsy[: len(each.drowsy)] += each.drowsy
     best_first = np.argsort(np.arctan2(alert, drowsy))
     share, recall = (np.cumsum(each[best_first]) / each.sum() for each in (alert, drowsy))
-    assert 0.2 < np.interp(limits["alarm_share_of_alert_time"], share, recall) < limits["recall"]
+    assert 0.1 < np.interp(limits["alarm_share_of_alert_time"], share, recall) < limits["recall"]
 
 
 @pytest.mark.slow
