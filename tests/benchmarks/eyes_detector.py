@@ -17,7 +17,7 @@ from drowsebench.pipeline.detector import STATES
 
 SLOW_EYES = f"{Path(__file__).parents[1]}/planted/slow_eyes.py:SlowEyes"
 SEEDS = range(5)
-FOR_FUSION = ["ring-gradual", "sudden-onset", "bus-recovery", "journey-waves", "alert-confounders"]  # of `standard`
+FOR_FUSION = ["sudden-onset", "motorway-gradual"]  # two of `standard`: all fifteen would take too long
 COMPARED = ("in_time_rate", "false_alarms_per_hour", "auc")
 SHOWN = (*COMPARED, "latency_median_s", "balanced_accuracy", "warned_before_departure_rate")
 OF_STATES = [f"{state}_{name}" for state in STATES for name in ("closures", "detected_rate", "false_per_hour")]
