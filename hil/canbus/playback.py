@@ -1,4 +1,8 @@
-"""Play a CAN log to a unit: each frame as it was logged, unless a fault loses, delays or changes it."""
+"""Play a CAN log to a unit: each frame as it was logged, unless a fault loses, delays or changes it.
+
+A fault touches only the frames of its channels. A changed frame keeps its counter, gets its checksums anew, and passes
+through any hook. So does one whose channel --column takes from another signal. Error and remote frames are not played.
+"""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass

@@ -2,6 +2,10 @@
 
 Wheel and lane count only while the driver is keeping a lane, at speed. The context channels help to tell when that is.
 Where one of them is absent, it holds nothing back.
+
+A feature such as `wheel_pause_short_change` is the logarithm of a running mean over the baseline. That is the first ten
+minutes that count, and then stays, so that a long drowsy spell does not become the norm. A short gap in the wheel's
+reports is bridged by a straight line, and so looks like a still wheel.
 """
 
 from typing import ClassVar

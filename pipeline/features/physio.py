@@ -1,4 +1,9 @@
-"""The 15 features of Huang and Deng (2022), from skin conductance, breathing and pulse."""
+"""The 15 features of Huang and Deng (2022), from skin conductance, breathing and pulse.
+
+The paper takes each from 2 s, which cannot resolve a rate or a band of heart-rate variability. So only skin conductance
+has that window here. Rates and amplitudes are of 60 s, and a mean rate is 60 over the mean interval. The three ratios
+are of 120 s: LF over HF, and LF and HF each over all power up to 0.4 Hz.
+"""
 
 from typing import ClassVar
 

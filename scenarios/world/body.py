@@ -1,4 +1,13 @@
-"""How sleepiness, events and plain drift move the levels of the body."""
+"""How sleepiness, events and plain drift move the levels of the body.
+
+The drivers' changes with sleepiness were set within these, of real people (mean and SD over people):
+
+- Heart rate: +4 ± 14% (Monash, 9 people), +6 ± 10% (DROZY, 9), -0.4 ± 6.6% into stage 1 sleep (DREAMT, 58), and
+  -9 ± 7% (a pilot study, 6).
+- SDNN: +10% (Monash) and +13% (DROZY), both with noisy beats. RMSSD: +4%, and LF/HF: a median of +41% (Monash).
+- Epochs with a skin response fell from 9.1% to 5.4%, but in only 28 of 58 people (DREAMT).
+- The literature has breathing slower and tonic EDA weakly down. We have no data on either.
+"""
 
 from typing import Annotated
 

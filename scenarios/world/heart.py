@@ -1,4 +1,8 @@
-"""The constants of the heartbeat and of the pulse wave."""
+"""The constants of the heartbeat and of the pulse wave.
+
+The pulse's shape, its waxing and waning and its baseline were set by eye from four real fingers, of which one has a
+second peak. That 44% of our drivers have one is our judgement.
+"""
 
 from typing import Annotated
 

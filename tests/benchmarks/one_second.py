@@ -1,4 +1,8 @@
-"""Steering as the median wheel angle of each second, measured a minute at a time, beside real people's."""
+"""Steering as the median wheel angle of each second, measured a minute at a time, beside real people's.
+
+Those drove by day and late at night (probably Brown et al. 2014). Their KSS is unknown, and was probably under 8. Our
+drivers differ less from each other in reversals, stillness and kurtosis, and their wheel's stillness rises more.
+"""
 
 from dataclasses import dataclass
 

@@ -1,6 +1,19 @@
 """Whether our drivers are easier than life: what one channel, one-second steering and a timer can tell.
 
 `python tests/benchmarks/shortcuts.py` measures all. One piece takes seconds: `... trees --channel speed --drivers 40`.
+
+With `--set driver.effect=0`, the trees give AUCs of 0.47 to 0.54. These further attacks used the generator's source.
+Each was tried once, on drivers that it had not learnt from:
+
+- Follow the KSS in the fine structure of the speed: 15% in time, which is under the timer.
+- Follow it in the slope and the bend of a quiet EDA: r = 0.26 and 0.07, as drift is rough at all scales.
+- Read the alert heart rate from the pulse's shape, or the depth of breathing without a baseline: nothing.
+- Count yawns and microsleeps by their marks in the body: average precision 0.38 each; chance is 0.02 and 0.05.
+- Invert the steering loop, for its holds, creep and gains: AUC 0.79, as without.
+- Measure the yaw rate that the wheel does not explain: AUC 0.57, where people would give 0.5.
+- Count losses of the lane: 9% in time.
+- Warn half an hour after a long stop: 10 of 120 relapses, for 16 false alarms.
+- Look behind a block, or read the drive's length from early samples: nothing.
 """
 
 import argparse

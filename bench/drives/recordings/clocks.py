@@ -1,4 +1,9 @@
-"""Put the files of one recording on one clock, or refuse them where that cannot be known."""
+"""Put the files of one recording on one clock, or refuse them where that cannot be known.
+
+The start in a header is a clock too. It is local time in EDF, BDF, WFDB, OpenSignals, MDF 3, BLF and ASC; UTC in
+Biopac, the E4 and candump; and either in MDF 4 and XDF. A file without a clock counts from the start of one that has
+one.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

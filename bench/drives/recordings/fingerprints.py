@@ -1,4 +1,9 @@
-"""Know a drive by its samples, under any name and in any format."""
+"""Know a drive by its samples, under any name and in any format.
+
+A copy is known if it is cut short, lacks channels or is finely rounded. It is not if it is filtered, rescaled, cut at
+its start by another tool, or rounded by more than TOLERANCE. Models of version 0.1 hold no probes, so they do not know
+a file that was taken out of an export's folder.
+"""
 
 import hashlib
 from dataclasses import dataclass

@@ -52,11 +52,11 @@ class Manifest(BaseModel):
     traits: dict[str, float]
     events: tuple[TrueEvent, ...]
     faults: tuple[Fault, ...]
-    reports: list[tuple[float, float]]
-    beats_s: list[float]
-    breaths_s: list[float]
+    reports: list[tuple[float, float]]  # each time and KSS, as the driver said it
+    beats_s: list[float]  # the true peaks of the pulse
+    breaths_s: list[float]  # the true ends of inhalation
     vehicle: StoredVehicle | None = None  # given if the folder has the route
-    departures_s: list[float] | None = None
+    departures_s: list[float] | None = None  # when a tyre reached a line by mistake; None if that is not known
     closures_s: list[tuple[float, float]] | None = None
 
     @property
