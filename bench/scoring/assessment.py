@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...pipeline.detector import STATES
-from ...pipeline.signals import Floats
+from ...pipeline.signals import Flags, Floats
 from ...scenarios import Scoring
 from ..workers import Broken
 from . import ddaw, idle
@@ -55,6 +55,14 @@ class _Judged:
     finding: ddaw.Finding | None = None
     idle_s: int = 0  # alert time that was left out
     whole_truth: GroundTruth | None = None  # with that time
+    waiting: Flags | None = None  # each second; None if the detector never was
+
+    def truth_for(self, alarms: Floats) -> GroundTruth:
+        """The truth of a rated drive, had the detector raised these alarms."""
+        assert self.whole_truth is not None
+        if self.waiting is None:
+            return self.whole_truth
+        return idle.without(self.whole_truth, idle.while_quiet(self.waiting, alarms))
 
 
 def assess(drives: Sequence[Driven], run: Run) -> Results:
@@ -109,12 +117,14 @@ def _judge(drive: Driven, outcome: Outcome, rules: Scoring, gives_scores: bool, 
     if outcome.levels is None:
         return _Judged(outcome, Scored(person, None, outcome.duration_s, outcome.lost_share))
     whole = outcome.truth(rules)
-    idle_seconds = idle.idle_seconds(outcome, len(whole.alert), rules, silence_is_a_decision)
+    waiting = idle.waiting_seconds(outcome, len(whole.alert), rules, silence_is_a_decision)
+    idle_seconds = idle.while_quiet(waiting, outcome.alarms)
     truth = idle.without(whole, idle_seconds)
     # A second without a score ranks lowest. Leaving it out would reward silence where the detector is unsure.
     scores = np.full(len(truth.alert), -np.inf)
     if outcome.scores is not None:
         scores = np.fmax(scores, outcome.scores)
+    scores[idle_seconds] = -np.inf  # the alert ones are left out, so a high score for noise would only ever be right
     scored = Scored(
         person=person,
         tally=tally(truth, outcome.alarms, rules),
@@ -124,9 +134,8 @@ def _judge(drive: Driven, outcome: Outcome, rules: Scoring, gives_scores: bool, 
         alert_scores=scores[truth.alert] if gives_scores else None,
     )
     finding = _finding(outcome, truth, outcome.alarms, rules)
-    return _Judged(
-        outcome, scored, truth, finding, idle_s=int(np.count_nonzero(whole.alert & idle_seconds)), whole_truth=whole
-    )
+    idle_s = int(np.count_nonzero(whole.alert & idle_seconds))
+    return _Judged(outcome, scored, truth, finding, idle_s, whole, waiting if waiting.any() else None)
 
 
 def _with_closures(judged: _Judged, rules: Scoring, names_states: bool, silence_is_a_decision: bool) -> _Judged:
@@ -255,12 +264,12 @@ def _trade_off(members: Sequence[_Judged], rules: Scoring) -> list[OperatingPoin
     )
     if not len(alert := alert[np.isfinite(alert)]):
         return []
-    truths = [each.truth for each in members if each.truth]
-    scores = [each.outcome.scores for each in members if each.truth]
+    rated = [each for each in members if each.truth]
+    scores = [each.outcome.scores for each in rated]
     points = []
     for threshold in np.unique(np.quantile(alert, _THRESHOLDS)).tolist():
-        alarms = (np.empty((0, 2)) if each is None else spans_of(each > threshold) for each in scores)
-        found = metrics_for_alarms(truths, alarms, rules)
+        alarms = [np.empty((0, 2)) if each is None else spans_of(each > threshold) for each in scores]
+        found = metrics_for_alarms(map(_Judged.truth_for, rated, alarms), alarms, rules)
         if (rate := found["in_time_rate"]) is not None and (false := found["false_alarms_per_hour"]) is not None:
             points.append(OperatingPoint(threshold=threshold, in_time_rate=rate, false_alarms_per_hour=false))
     return points

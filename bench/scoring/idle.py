@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...pipeline.signals import Flags
+from ...pipeline.signals import Flags, Floats
 from ...scenarios import Scoring
 from .outcome import Outcome
 from .spans import joined, seconds_in, spans_of
@@ -26,7 +26,12 @@ def speaks_only_to_warn(outcomes: Sequence[Outcome]) -> bool:
 
 
 def idle_seconds(outcome: Outcome, count: int, rules: Scoring, silence_is_a_decision: bool) -> Flags:
-    """For each second after warm-up, whether the detector had yet to decide or had no signal, with its alarm off."""
+    """For each second after warm-up, whether the detector was waiting, with its alarm off."""
+    return while_quiet(waiting_seconds(outcome, count, rules, silence_is_a_decision), outcome.alarms)
+
+
+def waiting_seconds(outcome: Outcome, count: int, rules: Scoring, silence_is_a_decision: bool) -> Flags:
+    """For each second after warm-up, whether the detector had yet to decide or had no signal."""
     ready_s = outcome.first_block_s if silence_is_a_decision else outcome.first_decision_s
     time_s = np.arange(count)
     waiting = (time_s < (count if ready_s is None else ready_s)) | seconds_in(outcome.no_signal, count)
@@ -34,8 +39,13 @@ def idle_seconds(outcome: Outcome, count: int, rules: Scoring, silence_is_a_deci
     is_long = spans[:, 1] - spans[:, 0] > LONGEST_WAIT_S
     if ready_s is None or ready_s >= count:
         is_long[:] = True
-    widened = np.column_stack([np.floor(outcome.alarms[:, 0]), np.ceil(outcome.alarms[:, 1])])
-    idle: Flags = seconds_in(spans[is_long], count) & ~seconds_in(joined(widened), count)
+    return seconds_in(spans[is_long], count)
+
+
+def while_quiet(waiting: Flags, alarms: Floats) -> Flags:
+    """The seconds of waiting that no alarm touches. A false alarm counts, whatever the signal was."""
+    widened = np.column_stack([np.floor(alarms[:, 0]), np.ceil(alarms[:, 1])])
+    idle: Flags = waiting & ~seconds_in(joined(widened), len(waiting))
     return idle
 
 
