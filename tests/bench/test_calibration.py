@@ -2,13 +2,14 @@ import re
 import tomllib
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from drowsebench.bench.drives.recordings import Reading, find_recordings
 from drowsebench.bench.drives.recordings.folders import write_folder
-from drowsebench.bench.studies.calibration import calibrate
+from drowsebench.bench.studies.calibration import calibrate, findings
 from drowsebench.bench.studies.calibration.findings import Finding, of_population
 from drowsebench.bench.studies.calibration.fitting import Estimate, Step
 from drowsebench.bench.studies.calibration.measures import measure
@@ -162,14 +163,18 @@ def test_realism_is_closer_on_the_halves_that_were_not_seen(write, data):
     assert distance("population=ward.toml") < 0.7 * distance()
 
 
-def test_the_noise_of_estimates_is_not_taken_for_differences_between_people():
+def test_the_noise_of_estimates_is_not_taken_for_differences_between_people(monkeypatch):
+    monkeypatch.setattr(findings, "TRAITS", {"heart_rate_bpm": TRAITS["heart_rate_bpm"]})
     rng, trait = np.random.default_rng(0), TRAITS["heart_rate_bpm"]
     true_bpm = rng.lognormal(np.log(80), 0.1, 2000)
     estimates = [{trait.name: Estimate(trait.score(bpm) + rng.normal(), 1, 1)} for bpm in true_bpm]
-    (found,) = (each for each in of_population([], estimates) if each.written)
+    people = [SimpleNamespace(person=str(number)) for number in range(len(estimates))]
+    (found,) = (each for each in of_population(people, estimates) if each.written)
     assert found.written["lognormal"] == pytest.approx([80, 0.1], rel=0.06) and not found.doubt
-    (alone,) = (each for each in of_population([], estimates[:1]) if each.written)
+    (alone,) = (each for each in of_population(people[:1], estimates[:1]) if each.written)
     assert "too few people" in alone.doubt
+    (repeated,) = (each for each in of_population(people[:1] * 50, estimates[:50]) if each.written)
+    assert repeated.doubt == "too few people: 1"
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """The index of a study: whose each recording is, and whether it was driven on the road."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,10 +12,11 @@ from ....scenarios.tables.cells import Column
 from ....scenarios.tables.sheets import read_sheet
 from .sources import Listing, Recording
 
-INDEX_FILE = "index.csv"  # one that lies beside the recordings need not be named
+INDEX_FILE = "index.csv"  # one that lies beside the recordings need not be named,
+_FOLDERS_UP = 2  # nor one so far above them that gives their paths, as in p01/night/drive.csv
 _HEADINGS = {
-    **dict.fromkeys(("record", "recording", "file"), "record"),
-    **dict.fromkeys(("person", "participant", "subject"), "person"),
+    **dict.fromkeys(("record", "recording", "file", "filename", "file_name", "path"), "record"),
+    **{f"{who}{tail}": "person" for who in ("person", "participant", "subject", "driver") for tail in ("", "_id")},
     "set": "set",
     "setting": "setting",
 }
@@ -25,15 +26,20 @@ _WANTS = "a header row with record and person"
 
 
 def with_listings(recordings: Sequence[Recording], named_index: Path | None) -> list[Recording]:
-    """The recordings, each with its row of the named index, or else of the one beside it. An index is no recording."""
+    """The recordings, each with its row of the named index, or else of the nearest. An index is no recording."""
     index_in, read = cache(_index_in), cache(_read_index)
     listed = []
     for recording in recordings:
-        index = named_index or index_in(recording.path.parent)
-        if index is None:
+        folder = recording.path.absolute().parent
+        if index := named_index or index_in(folder):
+            if index.resolve() != recording.path.resolve():
+                listed.append(_with_listing(recording, index, read(index), is_named=named_index is not None))
+        elif above := next(filter(None, map(index_in, folder.parents[:_FOLDERS_UP])), None):
+            # That may be another study's, so a bare name in it says nothing.
+            listing = _listing(read(above), _paths_of(recording, above))
+            listed.append(replace(recording, listing=listing or recording.listing))
+        else:
             listed.append(recording)
-        elif index.resolve() != recording.path.resolve():
-            listed.append(_with_listing(recording, index, read(index), is_named=named_index is not None))
     return listed
 
 
@@ -48,21 +54,35 @@ def _index_in(folder: Path) -> Path | None:
 
 
 def _with_listing(recording: Recording, index: Path, rows: dict[str, Listing], is_named: bool) -> Recording:
-    for name in _names_of(recording):
-        if listing := rows.get(_key(name)):
-            return replace(recording, listing=listing)
+    if listing := _listing(rows, [*_paths_of(recording, index), *_names_of(recording)]):
+        return replace(recording, listing=listing)
     if is_named:
         raise InputError(f"{index}: has no record {recording.name!r}")
     return replace(recording, notices=(*recording.notices, f"the {INDEX_FILE} beside it does not list it"))
 
 
+def _listing(rows: dict[str, Listing], names: Iterable[str]) -> Listing | None:
+    return next((rows[key] for key in map(_key, names) if key in rows), None)
+
+
+def _paths_of(recording: Recording, index: Path) -> Iterator[str]:
+    """The ways to the recording: from the root, and from the folder of the index."""
+    folder, start = (each.absolute().parent.resolve() for each in (recording.path, index))
+    for way in (folder, *([folder.relative_to(start)] if folder.is_relative_to(start) else [])):
+        yield from (str(way / name) for name in _file_names(recording))
+
+
 def _names_of(recording: Recording) -> Iterator[str]:
-    """What an index may call the recording, from the most to the least telling."""
-    path = recording.path.absolute()
-    for name in ("+".join(each.name for each in (path, *recording.others)), path.name, recording.stem):
-        yield f"{path.parent.name}/{name}"
+    """What else an index may call the recording, from the most to the least telling."""
+    for name in _file_names(recording):
+        yield f"{recording.path.absolute().parent.name}/{name}"
         yield name
     yield recording.name
+
+
+def _file_names(recording: Recording) -> tuple[str, ...]:
+    path = recording.path.absolute()
+    return "+".join(each.name for each in (path, *recording.others)), path.name, recording.stem
 
 
 def _key(record: str) -> str:

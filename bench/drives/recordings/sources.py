@@ -111,11 +111,11 @@ class Recording:
         )
 
     def _person(self, drive: Drive) -> str | None:
-        """Who drove, by the index, or else by the files. The parts that were cut from one recording are one person."""
-        if self.listing.person or not (export := self.export):
-            return self.listing.person or drive.person
-        if origin := export.origin:
+        """Who drove: a generated driver, or by the index, or by the files. The parts of one recording are one's."""
+        if (export := self.export) and (origin := export.origin):
             return f"driver {origin.driver} of seed {origin.seed}, {origin.split}"
+        if self.listing.person or not export:
+            return self.listing.person or drive.person
         if export.cut_from and (source := export.cut_from[-1]).hashes:
             return source.person or f"the driver of recording {source.hashes[0][:8]}"
         return None

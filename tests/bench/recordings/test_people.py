@@ -97,3 +97,15 @@ def test_training_counts_people_and_not_recordings(study, write):
     write("study/index.csv", index("AAAAABBBBB"))
     with pytest.raises(InputError, match="got 2 driver"):
         bench.train("svm", "study")
+
+
+@pytest.mark.parametrize("folders", [("day", "night"), ("north/day", "south/day")])
+def test_an_index_above_the_recordings_knows_them_by_their_paths(study, write, tmp_path, folders):
+    paths = [f"study/{folder}/d{number}.csv" for number, folder in enumerate([*folders, "other"])]
+    for path in map(tmp_path.joinpath, paths):
+        path.parent.mkdir(parents=True)
+        (tmp_path / "study" / path.name).rename(path)
+    write("study/index.csv", f"File name,Subject ID\n{folders[0]}/d0.csv,A\n{folders[1]}/d1,B\nd2,C\n")
+    assert listed(*paths) == ["A", "B", None]
+    assert listed(*paths, index="study/index.csv") == ["A", "B", "C"]
+    assert listed(paths[0], index=write("who.csv", f"path,driver\n{tmp_path / paths[0]},A\n")) == ["A"]
