@@ -11,30 +11,11 @@ SLACK = 0.6  # of the usual interval: if the stamps run further ahead of the int
 LEAST_TO_JUDGE = 30  # intervals
 HELD_SHARE = 0.7  # rows repeat an interval if fewer differ from the last, and they span less of their sum
 
-LEAST_UNNAMED = 10  # numbers, to know a list by them alone
-SWING_ROWS, SMALL_STEP = 61, 0.2  # a waveform's usual step is a smaller share of its swings over so many rows,
-SMOOTH_CORRELATION = 0.3  # and goes the way of the one before
-LEAST_VARIABILITY = 0.002  # of a heart, from beat to beat
-
 
 def are_intervals(values_s: Floats) -> bool:
     """Whether these could be the times between heartbeats."""
     known_s = np.abs(values_s[~np.isnan(values_s) & (values_s != 0)])
     return bool(len(known_s) and USUAL_INTERVALS_S[0] <= np.median(known_s) <= USUAL_INTERVALS_S[1])
-
-
-def look_like_a_list(values: Floats) -> bool:
-    """Whether numbers without a name are intervals, in s or ms, and not the samples of a waveform of that size."""
-    from scipy.ndimage import median_filter
-
-    if len(values) < LEAST_UNNAMED or not (are_intervals(values) or are_intervals(values / 1000)):
-        return False
-    steps = np.diff(values)
-    large_swing = np.quantile(np.abs(values - median_filter(values, SWING_ROWS)), 0.95)
-    has_small_steps = np.median(np.abs(steps)) < SMALL_STEP * large_swing
-    keeps_direction = steps[1:] @ steps[:-1] > SMOOTH_CORRELATION * (steps @ steps)
-    is_too_calm = 0 < steps.std() < LEAST_VARIABILITY * np.median(values)
-    return not (is_too_calm or (has_small_steps and keeps_direction))
 
 
 def end_to_end(intervals_s: Floats) -> tuple[Floats, int]:

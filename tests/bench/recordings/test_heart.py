@@ -1,12 +1,14 @@
 """The heart from an ECG or from a list of intervals. Each file is made from known beats."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from drowsebench.bench.drives.recordings import Reading, read_recording
+from drowsebench.bench.drives.recordings.bare_lists import vary_as_a_heart
 from drowsebench.bench.drives.recordings.folders import write_folder
-from drowsebench.bench.drives.recordings.intervals import look_like_a_list
 from drowsebench.pipeline import extract
 from drowsebench.pipeline.beats import BeatReader
 from drowsebench.scenarios import InputError
@@ -163,10 +165,24 @@ def test_rows_that_repeat_or_outrun_their_times_make_up_no_interval(save, repeat
     assert drive.duration_s == pytest.approx(BEATS_S[-1], abs=1)
 
 
-def test_all_real_lists_but_one_are_known_by_their_numbers_alone(data):
-    files = [*data.glob("physio/beats/*.csv"), *data.glob("physio/sleep_onset/*_beats.csv.gz")]
-    are_known = [look_like_a_list(np.round(1000 * np.diff(pd.read_csv(each).time_s))) for each in files]
-    assert sum(are_known) >= len(files) - 1 > 30
+def test_real_drivers_and_sleepers_lists_are_known_by_their_numbers_and_no_real_waveform_is(data):
+    files = [*data.glob("physio/beats/drivedb*.csv"), *data.glob("physio/sleep_onset/*_beats.csv.gz")]
+    assert sum(vary_as_a_heart(np.round(1000 * np.diff(pd.read_csv(each).time_s))) for each in files) == 11
+    for path in data.glob("physio/signals/*.csv.gz"):
+        for name, column in pd.read_csv(path, nrows=8000).dropna(axis=1).iloc[:, 1:].items():
+            assert not any(vary_as_a_heart(column.to_numpy(float)[::step]) for step in (1, 4, 16)), (path, name)
+
+
+@pytest.mark.parametrize("with_times", [False, True])
+def test_numbers_that_may_be_anything_are_a_list_only_if_their_name_or_an_option_says_so(save, with_times):
+    steady_ms = np.round(np.random.default_rng(4).normal(700, 5, 200))
+    times = {"1": np.cumsum(steady_ms) / 1000 + np.random.default_rng(5).uniform(0, 0.1, 200)} if with_times else {}
+    path = save(times | {"2": steady_ms}, "p01.txt", header=False)
+    with pytest.raises(InputError, match="needs a header, or --column") as refusal:
+        read_recording(path)
+    columns = re.findall(r"--column (\S+)", re.search("give (.*?);", str(refusal.value))[1])
+    for drive in read_recording(path, Reading(columns=columns)), read_recording(path.rename(path.with_stem("p01_RR"))):
+        assert known(beats_of(drive)[1]) == pytest.approx(steady_ms, abs=1e-3)
 
 
 SECONDS = np.arange(200)

@@ -12,9 +12,10 @@ from .....scenarios.tables import IN_ORDER
 from .....scenarios.tables.cells import Clock, Column, plain
 from .....scenarios.tables.sheets import Sheet, read_sheet
 from .....scenarios.tables.times import is_clock, read_clock
+from ..bare_lists import fit_their_times, is_named_as_a_list, vary_as_a_heart
 from ..columns import choose_columns, is_known
 from ..heart_columns import BEAT_SOURCES
-from ..intervals import look_like_a_list
+from ..intervals import are_intervals
 from ..reading import Reading
 from ..units import Conversion, quantities
 from .part import Part, Trace, options_used, unused_columns
@@ -30,10 +31,11 @@ def read_table_or_strap(path: Path, reading: Reading) -> Part:
         return part
     try:
         return read_table_part(path, reading)
-    except InputError:
-        if part := _read_strap(path, reading):
-            return part
-        raise
+    except InputError as error:
+        no_table = error
+    if part := _read_strap(path, reading):
+        return part
+    raise no_table
 
 
 def _is_from_polar_logger(path: Path) -> bool:
@@ -140,8 +142,17 @@ def _bare_list(sheet: Sheet) -> Part | None:
         values, time_s = column.numbers(), [each.numbers() for each in stamps]
     except InputError:
         return None
-    if not look_like_a_list(values[~np.isnan(values)]) or not all((np.diff(each) > 0).all() for each in time_s):
+    could_be = len(values) > 1 and (are_intervals(values) or are_intervals(values / 1000))
+    if not could_be or not all((np.diff(each) > 0).all() for each in time_s):
         return None
+    is_plain = fit_their_times(time_s[0], values) if time_s else vary_as_a_heart(values)
+    if not (is_plain or is_named_as_a_list(sheet.path)):
+        times = "--column time=1:s " if time_s else ""
+        raise InputError(
+            f"{sheet.path}: needs a header, or --column, to say what its numbers are. For the intervals between "
+            f"heartbeats, give {times}--column rr={column.heading}; for samples, such as a breathing belt's, "
+            f"{times or '--rate HZ '}--column resp={column.heading}"
+        )
     part = _untimed_list(sheet, replace(column, heading=f"column {column.heading}"), Conversion(assumed=True))
     if time_s:
         part = replace(part, timed=True, traces={"rr": replace(part.traces["rr"], time_s=time_s[0], values=values)})
