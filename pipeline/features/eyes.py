@@ -1,6 +1,15 @@
 """The features of the `eyes` detector: closure, blinks and the lid's opening, as they are and against the start.
 
 Each measure is an amount over a count, such as the seconds shut over the seconds seen. Both are summed over a window.
+The lid is on the driver's own scale, which `lids` learns. A row starts with these measures of the last minute:
+
+- perclos: the share of the time seen in which the lid is under 0.3.
+- blink_rate_per_min, blink_duration_s: of blinks, which last while the lid is under 0.5, and for less than 1 s.
+- long_closures_per_min: those over 0.5 s, unless the lid stays as high as in a glance.
+- blink_amplitude, closing_speed_per_s, opening_speed_per_s: a speed is over the middle half of the way.
+- lid_opening: the mean of `eyelid` while the lid is over 0.5.
+
+A `_change` is the logarithm of a measure's ratio to the first ten minutes. A `_level` needs no alert start.
 """
 
 from typing import ClassVar, NamedTuple
