@@ -44,7 +44,7 @@ class Connection:
         watch: Watcher | None = None,
         console: ConsoleWriter | None = None,
     ) -> None:
-        self.traffic = Traffic(unit.timeout)
+        self.traffic = Traffic(unit.timeout, self.check_program)
         self.lateness_s = 0.0
         self.banner = Banner(unit, decoder.describe if isinstance(decoder, CanDecoder) else None)
         self.devices_reply = True

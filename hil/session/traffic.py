@@ -1,6 +1,7 @@
 """Every byte between the bench and a unit passes here, is counted, and may be kept."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..canbus.bus import Bus
@@ -24,10 +25,11 @@ class _Flow:
 
 
 class Traffic:
-    def __init__(self, timeout_s: float) -> None:
+    def __init__(self, timeout_s: float, check_program: Callable[[], None]) -> None:
         self.time_s = 0.0  # of the drive
         self.capture: BytesWriter | None = None
         self._timeout_s = timeout_s
+        self._check_program = check_program
         self._sent: dict[str, _Flow] = defaultdict(_Flow)
         self._heard: dict[str, _Flow] = defaultdict(_Flow)
 
@@ -36,7 +38,7 @@ class Traffic:
         if not data:
             return
         self.note(LinkEvent.SENT, link, data)
-        link.write(data, self._timeout_s)
+        link.write(data, self._timeout_s, self._check_program)
         self._sent[link.name].add(data)
 
     def read(self, link: Link, wait_s: float = 0.0) -> bytes:

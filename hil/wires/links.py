@@ -8,6 +8,7 @@ import struct
 import tempfile
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from importlib.util import find_spec
@@ -51,9 +52,11 @@ class Link(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def write(self, data: bytes, timeout_s: float) -> None:
+    def write(self, data: bytes, timeout_s: float, check: Callable[[], None] = lambda: None) -> None:
+        """`check` is called while bytes are left over, and may raise to end the wait."""
         deadline = time.perf_counter() + timeout_s
         while data := data[self.offer(data, timeout_s) :]:
+            check()
             if time.perf_counter() >= deadline:
                 raise UnitError(f"the unit stopped reading {self}: no room for {timeout_s:g} s{self.stall_hint}")
 

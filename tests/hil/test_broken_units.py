@@ -2,14 +2,16 @@
 
 import os
 import socket
+import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from drowsebench.hil import session
 from drowsebench.hil.session import play
 from drowsebench.hil.units.file import Unit
-from drowsebench.hil.wires.links import UnitError
+from drowsebench.hil.wires.links import Listener, UnitError
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs pseudo-terminals")
 
@@ -63,6 +65,21 @@ def test_a_unit_that_hangs_up_for_good_is_an_error(drive, fake_time, seconds):
     fake_time.may_go_on = lambda sent, heard: b"gone\n" in heard
     with pytest.raises(UnitError, match=r"did not come back to body.*gone"):
         drive(script, BODY.replace("pty", "listen://127.0.0.1:0"), seconds=seconds, timeout=0.3)
+
+
+def test_a_write_does_not_wait_for_the_return_of_a_program_that_has_ended(drive, monkeypatch):
+    offers = []
+
+    def offer_to_nobody(link, data, wait_s):
+        Path("end").touch()
+        offers.append(time.sleep(0.01))
+        assert len(offers) < 3000, "the bench is sitting out the unit's timeout"
+        return 0
+
+    monkeypatch.setattr(Listener, "offer", offer_to_nobody)
+    script = "import os; print('READY')\nwhile not os.path.exists('end'): time.sleep(0.01)\nsys.exit(7)"
+    with pytest.raises(UnitError, match="ended with exit status 7"):
+        drive(script, BODY.replace("pty", "listen://127.0.0.1:0"), timeout=3600)
 
 
 def test_a_unit_that_never_gets_ready_is_ended_with_its_children(tmp_path, waves, monkeypatch):

@@ -1,6 +1,7 @@
 import os
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -17,7 +18,8 @@ def in_threads(monkeypatch):
 
 @pytest.fixture
 def run(cli, monkeypatch):
-    monkeypatch.setattr(diagnosis, "_RETRY_S", 3)
+    naps = []  # each takes no time and counts as an hour, so a dead board is tried again once
+    monkeypatch.setattr(diagnosis, "time", SimpleNamespace(sleep=naps.append, perf_counter=lambda: 3600 * len(naps)))
 
     def run(*words, drivers=6):
         done = cli("run", *words, "--unit", "pool.toml", "--drivers", drivers, "--scoring", "warm_up=0s")
