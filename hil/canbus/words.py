@@ -8,8 +8,8 @@ COUNTER = re.compile(
     r"|\b(alive|no cnt)$|^(cnt|zaehler)\b"
 )
 _NO_READING = re.compile(
-    r"\b(s?na|n a|not? ?avail\w*|unavail\w*|invalid|not ?valid|error|fault\w*|fail\w*|init\w*|unknown|undefined"
-    r"|fehler|ungueltig|nicht verfuegbar)\b"
+    r"\b(s?na|n a|not? ?avail\w*|unavail\w*|invalid|not ?valid|error|fault\w*|fail\w*|init\w*|unknown|undefin\w*"
+    r"|no ?data|fehler|ungueltig|nicht verfuegbar)\b"
 )
 
 

@@ -204,6 +204,34 @@ def test_a_signals_own_flag_for_validity_makes_gaps(dbc, flag, lost):
     assert np.isnan(read(saved("drive.blf", frames), STEERING).signals["steering"].values).sum() == lost
 
 
+@pytest.mark.parametrize(
+    ("flag", "table", "lost"),
+    [
+        ("SteerAngle_D_Qf", '0 "OK" 1 "No_Data_Exists"', 60),
+        ("STEER_ANGLE_Q", '0 "Q_NORMAL" 1 "Q_NOT_INITIALIZED"', 60),
+        ("SteerAngle_D_Qf", '0 "OK" 1 "Degraded"', 0),
+        ("Torque_D_Qf", '0 "OK" 1 "Faulty"', 0),
+    ],
+)
+def test_a_signals_quality_factor_makes_gaps_by_its_value_table(dbc, flag, table, lost):
+    frames = wheel()
+    for each in frames[100:150]:
+        each.data[2] = 1
+    dbc.write_text(DBC.replace("Rest : 16|8", f"{flag} : 16|1") + f"VAL_ 100 {flag} {table} ;\n")
+    assert np.isnan(read(saved("drive.blf", frames), STEERING).signals["steering"].values).sum() == lost
+
+
+def test_another_vehicles_dbc_is_refused_though_an_identifier_is_the_same(dbc):
+    others = [frame(1, "Stalk", identifier=number, BLINK_L=0, BLINK_R=0, Turn=0) for number in range(500, 530)]
+    path = saved("drive.blf", wheel() + others)
+    assert_steering(read(path, STEERING))  # a file of the few messages that are needed
+    messages = "".join(f"BO_ {number} Other{number}: 8 Car\n" for number in range(600, 630))
+    dbc.write_text(DBC.replace("BO_ 100", messages + "BO_ 100"))
+    with pytest.raises(InputError, match=r"only 1 of the 31 identifiers .* another vehicle's.* --dbc 1=FILE"):
+        read(path, STEERING)
+    assert_steering(read(path, STEERING, dbc="1=car.dbc"))
+
+
 def test_an_angle_without_its_sign_is_refused_and_a_mapping_can_add_that(dbc, write):
     dbc.write_text(DBC.replace("7|16@0- (0.001,0) [-30|30]", "7|16@0+ (0.001,0) [0|30]").replace("16|8", "16|1"))
     frames = [

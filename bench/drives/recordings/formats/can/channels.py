@@ -57,6 +57,7 @@ def read_can(path: Path, reading: Reading) -> Part:
     named = {"indicator" if each.quantity in SIDES else each.quantity for each in reading.mappings}
     bus_log = None
     for database in databases:
+        database.require_this_vehicle()
         if buses := traces.add_mapped(database, named):
             bus_log = BusLog(path=path, encoding=reading.encoding, mapping=database.option.digest, buses=buses)
     chosen = traces.add_named(databases, reading.mappings)

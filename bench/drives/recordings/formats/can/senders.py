@@ -1,5 +1,6 @@
 """Which of a log's frames hold a signal, where several buses or senders have its identifier."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from ...dbc_options import DbcOption
 from .values import is_validity_of, readings, says_invalid
 
 LEAST_AGREEMENT = 0.99  # of two buses' values, if a gateway copies them
+LEAST_TO_JUDGE, CHANCE_SHARE = 20, 0.3  # two vehicles have up to this share of their identifiers in common
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,20 @@ class Database:
             if frames := by_identifier.get(j1939.parameter_group(number) if self.is_j1939(text) else text.identifier):
                 found[text] = frames
         return found
+
+    def require_this_vehicle(self) -> None:
+        """Refuse a file that shares few of its messages with the log, and with each bus few of that bus's."""
+        described = {each for frames in self.logged.values() for each in frames}
+        on_bus, shared = Counter(each.bus for each in self._frames), Counter(each.bus for each in described)
+        if not shared or self.option.bus or len(self.logged) >= CHANCE_SHARE * len(self.dbc.texts):
+            return
+        bus = max(shared, key=lambda each: shared[each] / on_bus[each])
+        if min(on_bus[bus], len(self.dbc.texts)) >= LEAST_TO_JUDGE and shared[bus] < CHANCE_SHARE * on_bus[bus]:
+            raise InputError(
+                f"{self._path}: only {shared[bus]} of the {on_bus[bus]} identifiers on the bus {bus} are among the "
+                f"{len(self.dbc.texts)} of {self.option.settings.dbc}, so that is likely another vehicle's; "
+                f"if it does describe this bus, say so: --dbc {bus}=FILE"
+            )
 
     def is_j1939(self, text: MessageText) -> bool:
         if not (text.identifier and text.identifier[1]):

@@ -11,6 +11,8 @@ from ...states import level_names, wanted_of
 MOST_CODES = 3  # more values than this outside a stated range mean that the range is wrong
 WIDE_BITS = 12  # no measurement of so many bits reaches the ends of them
 _WORDS_FOR_VALIDITY = {"valid", "invalid", "validity"}
+_WORDS_FOR_QUALITY = {"q", "qf", "qbit", "qualifier"}
+_FILLERS = {"b", "d", "bit", "flag", "stat", "status"}
 _WORDS_FOR_OFF = {"off", "no", "none", "not", "inactive", "both", "hazard", "standby", "neutral", "idle"}
 
 
@@ -36,17 +38,17 @@ def is_outside(slot: DbcSignal, raw: Floats) -> Flags:
 
 
 def is_validity_of(flag_name: str, signal_name: str) -> bool:
-    """Such as `SteeringValid` or `Valid` for `SteeringAngle`."""
-    words = set(plain_words(flag_name).split())
-    return bool(words & _WORDS_FOR_VALIDITY) and words - _WORDS_FOR_VALIDITY <= set(plain_words(signal_name).split())
+    """Such as `SteeringValid`, `Valid` or `SteeringAngle_D_Qf` for `SteeringAngle`."""
+    words, marks = set(plain_words(flag_name).split()), _WORDS_FOR_VALIDITY | _WORDS_FOR_QUALITY
+    return bool(words & marks) and words - marks - _FILLERS <= set(plain_words(signal_name).split())
 
 
 def says_invalid(flag: DbcSignal, raw: Floats) -> Flags:
-    """By its value table, or else by its name. A bare `Validity` may be either way round, and says nothing."""
+    """By its value table, or else by its name. A bare `Validity` or `Qf` may be either way round, and says nothing."""
     if flag.unavailable:
         return np.isin(raw, flag.unavailable)
     words = plain_words(flag.signal.name).split()
-    if flag.signal.length > 1 or "validity" in words:
+    if flag.signal.length > 1 or not {"valid", "invalid"} & set(words):
         return np.zeros(len(raw), bool)
     return np.equal(raw, 1 if "invalid" in words else 0)
 
