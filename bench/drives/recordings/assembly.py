@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....pipeline import CHANNELS, Signal
+from ....pipeline.beats import BEATS
 from ....scenarios import MAX_DURATION_S, InputError
 from ....synth import Drive
 from .clocks import RATINGS_OUTSIDE_S, on_one_clock, times_of
@@ -51,6 +52,10 @@ def assemble(name: str, parts: Sequence[Part], reading: Reading, check_units: bo
             with about_channel("eyelid"):
                 signals["eyelid"], said = checked_eyelid(part, part.zero_s - start_s, signals)
             notices += said
+    if check_units and {"ppg", BEATS} <= signals.keys():
+        notices.append(
+            "the shipped detectors take the heart from its PPG; for its ECG or intervals, give --column ppg="
+        )
     drive = Drive(name, {channel: signals[channel] for channel in CHANNELS if channel in signals})
     for part in sensors:
         if part.bus_log:

@@ -23,9 +23,11 @@ def is_named_as_a_list(path: Path) -> bool:
 
 def fit_their_times(time_s: Floats, values: Floats) -> bool:
     """Whether each is the step from the time before, or to the next, and those steps are no sampling rate's."""
+    if np.isfinite(np.diff(time_s) + values[1:]).sum() < 2:
+        return False
     steps_s, values_s = np.diff(time_s), _in_ms(values) / 1000
     fit_share = max(np.mean(np.abs(steps_s - each) < 0.002) for each in (values_s[1:], values_s[:-1]))
-    return bool(fit_share > 0.8 and np.ptp(steps_s) > 0.01)
+    return bool(fit_share > 0.8 and np.nanstd(steps_s) > 0.002)
 
 
 def vary_as_a_heart(values: Floats) -> bool:

@@ -149,6 +149,23 @@ def test_beats_that_a_list_leaves_out_are_lost_and_move_no_later_one(save, kind)
     assert found_s[~np.isnan(intervals_ms)] == pytest.approx(BEATS_S[kept], abs=1e-6 if kind == "E4" else 1)
 
 
+@pytest.mark.parametrize(("unit", "per_s"), [("s", 1), ("ms", 1000)])
+def test_times_under_an_unknown_heading_are_not_passed_over(save, unit, per_s):
+    kept = np.r_[:100, 200:300]
+    path = save({"note": "awake", "beat": kept, "Onset": per_s * BEATS_S[kept], "RR": INTERVALS_MS[kept]})
+    with pytest.raises(InputError, match=f'give --column "time=Onset:{unit}"'):
+        read_recording(path)
+    assert beats_of(read_recording(path, Reading(columns=(f"time=Onset:{unit}",))))[0][-1] == pytest.approx(BEATS_S[-1])
+    assert read_recording(path, Reading(columns=("time=",))).duration_s == pytest.approx(160, abs=1)
+
+
+def test_who_names_an_ecg_beside_a_ppg_is_told_which_gives_the_heart(save):
+    time_s = np.arange(2000) / 200
+    path = save({"time_s": time_s, "ppg": np.sin(7 * time_s), "ecg": ecg_at(time_s)})
+    assert "give --column ppg=" in read_recording(path, Reading(columns=("ecg=ecg",))).notices[-1]
+    assert list(read_recording(path, Reading(columns=("ppg=",))).signals) == ["since_beat"]
+
+
 def test_an_interval_that_is_held_until_the_next_beat_counts_once(save):
     time_s = np.arange(1, 200, 1 / 18)
     last = np.searchsorted(BEATS_S, time_s) - 1

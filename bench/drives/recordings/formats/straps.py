@@ -74,6 +74,8 @@ def _read_strap(path: Path, reading: Reading) -> Part | None:
     elif stamps and is_clock(stamps[0]):
         clock, zero_s, time_s = _phone_times(stamps, by_the_strap=source == "ecg")
     elif source == "rr" and (times_left_out or not any(map(_is_time, sheet.headings))):
+        if not times_left_out:
+            _refuse_unnamed_times(sheet, column)
         notices = unused_columns(path, sheet.headings, chosen, mappings)
         return replace(_untimed_list(sheet, column, unit), options=options_used(chosen), notices=notices)
     else:
@@ -92,6 +94,22 @@ def _read_strap(path: Path, reading: Reading) -> Part | None:
 def _is_time(heading: str) -> bool:
     """Whether it may be the heading of times, which must not be passed over, as they show the dropouts."""
     return re.search(r"time|date|clock|elapsed|^t(_m?s)?$|^sec", plain(heading)) is not None
+
+
+def _refuse_unnamed_times(sheet: Sheet, intervals: Column) -> None:
+    """Refuse a list with times under any other heading, which are known by their steps."""
+    values = intervals.numbers()
+    for other in (sheet.beside(intervals, at) for at in range(len(sheet.headings))):
+        try:
+            times = other.numbers()
+        except InputError:  # a column of text
+            continue
+        for unit, size_s in (("s", 1), ("ms", 1e-3)):
+            if fit_their_times(times * size_s, values):
+                raise InputError(
+                    f"{sheet.path}: {other.heading}: seems to hold the times of the beats, which show the dropouts; "
+                    f'give --column "time={other.heading}:{unit}", or leave them out: --column time='
+                )
 
 
 def _e4_times(stamps: Column, intervals_s: Floats) -> tuple[Clock, float, Floats, Floats]:
@@ -147,7 +165,8 @@ def _bare_list(sheet: Sheet) -> Part | None:
         return None
     is_plain = fit_their_times(time_s[0], values) if time_s else vary_as_a_heart(values)
     if not (is_plain or is_named_as_a_list(sheet.path)):
-        times = "--column time=1:s " if time_s else ""
+        counts_rows = not time_s or (np.diff(time_s[0]) == 1).all()
+        times = "" if counts_rows else "--column time=1:s "
         raise InputError(
             f"{sheet.path}: needs a header, or --column, to say what its numbers are. For the intervals between "
             f"heartbeats, give {times}--column rr={column.heading}; for samples, such as a breathing belt's, "
