@@ -10,9 +10,10 @@ from ...pipeline.signals import Floats
 from ...scenarios import InputError
 from ...scenarios.tables import Table, read_table
 from ...scenarios.tables.cells import CLOCKS, DAY_S
+from ...scenarios.tables.dates import are_days_apart
 from ...scenarios.tables.people import are_same_person
 from ...scenarios.tables.ratings import RatingLog
-from ...scenarios.tables.times import SAY_WHICH, ClockTimes
+from ...scenarios.tables.times import SAY_WHICH, ClockTimes, is_clock
 
 SPAN = ("start_s", "end_s")
 
@@ -24,16 +25,18 @@ def read_spans(path: Path, log: RatingLog, end_s: float, text: Collection[str] =
         raise InputError(f"{path}: is of {table.person}, and {log.source} of {log.person}")
     if not len(table.columns["start_s"]):
         return table
-    times = [table.clocks.get(name, ClockTimes(table.columns[name], "elapsed")) for name in SPAN]
+    times = [table.times[name] for name in SPAN]
     if any(each.may_be_minutes for each in times) and _are_minutes(table, times, log, end_s):
         times = [each.as_minutes() if each.may_be_minutes else each for each in times]
     starts_s, ends_s = (_from_start(path, each, log, end_s) for each in times)
-    if table.clocks:
+    if any(is_clock(table.written[name]) for name in SPAN):
         in_drive = (ends_s > 0) & (starts_s < end_s)
         table.require("start_s", np.array([in_drive.any()]), f"times within the {end_s:g} s that {log.source} rates")
         table.require(
             "start_s", starts_s >= 0, f"none before the first row of {log.source}; add one there for the start"
         )
+    if are_days_apart(times[0].possible_dates_s, log.dates_s):
+        raise InputError(f"{path}: is of another date than {log.source}; correct or drop its dates if it is that drive")
     return replace(table, columns={"start_s": starts_s, "end_s": ends_s})
 
 

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from ..files import InputError
 from .cells import KSS_HEADINGS, TIME_HEADINGS, TIME_UNITS, Column, plain, plain_unit, unit_in
-from .people import person_in
+from .dates import with_date_column
+from .people import check_one_drive, person_in
 from .sheets import read_sheet
-from .times import ClockTimes, is_clock, read_clock_with_date
+from .times import ClockTimes, is_clock, read_clock
 
 IN_ORDER = "times that never run backwards"
 _HEADINGS = {"time_s": TIME_HEADINGS, "start_s": "start(_time)?", "end_s": "end(_time)?", "kss": KSS_HEADINGS}
@@ -23,7 +24,7 @@ class Table:
 
     columns: dict[str, NDArray[np.float64]]
     written: dict[str, Column]
-    clocks: dict[str, ClockTimes]  # of the columns that are written as a clock shows them
+    times: dict[str, ClockTimes]  # of the columns of times, unless there are no rows
     person: str | None
 
     def require(self, column: str, valid: NDArray[np.bool_], allowed: str) -> None:
@@ -57,18 +58,21 @@ def read_table(path: Path, required: Collection[str], text: Collection[str] = ()
         indexes += found
     of_text = {plain(heading): index for index, heading in enumerate(sheet.headings) if plain(heading) in text}
     written = dict(zip([*required, *of_text], sheet.columns([*indexes, *of_text.values()]), strict=True))
-    person = person_in(sheet)
-    columns, clocks = {}, {}
+    person = person_in(sheet, are_ratings="kss" in required)
+    check_one_drive(sheet, may_follow="kss" in required)
+    columns, times = {}, {}
     for (name, column), index in zip(written.items(), indexes, strict=False):
         if not name.endswith("_s") or column.cells.empty:
             columns[name] = column.numbers()
-        elif is_clock(column):
-            clocks[name] = read_clock_with_date(sheet, column, sheet.units[index])
-            columns[name] = clocks[name].time_s
+            continue
+        if is_clock(column):
+            bare = read_clock(column, sheet.units[index])
         else:
             units = {unit(column.heading, name) or "", plain_unit(sheet.units[index])} - {""}
-            columns[name] = _seconds(column, name, units)
-    return Table(columns, written, clocks, person)
+            bare = ClockTimes(_seconds(column, name, units), "elapsed")
+        times[name] = with_date_column(sheet, column, bare)
+        columns[name] = times[name].time_s
+    return Table(columns, written, times, person)
 
 
 def _seconds(column: Column, name: str, units: set[str]) -> NDArray[np.float64]:

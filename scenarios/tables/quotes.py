@@ -1,5 +1,6 @@
 """Quotation marks that quote nothing, such as a ditto mark. A CSV reader would take all up to the next as one cell."""
 
+import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -58,12 +59,20 @@ class Quoting:
         is_ditto = DITTO in map(str.strip, first)
         for count, line in enumerate(lines[1:], 2):
             if (is_ditto or '"' in line) and self._are_rows(first, self._cells(line)):
+                if count == 2 and not is_ditto and self._closes_note(lines[0], line):
+                    raise csv.Error(
+                        f"the quotes in {lines[0].strip()[:60]!r} and {line.strip()[:60]!r} may hold one note of two "
+                        "lines, or be stray ones in two rows; put the note on one line, or take the quotes out"
+                    )
                 return 0
             if '"' in line and self._closed.fullmatch("".join(lines[:count])):
                 return count
             if line.count('"') % 2:
                 break
         return 0
+
+    def _closes_note(self, first: str, later: str) -> bool:
+        return DITTO not in map(str.strip, self._cells(later)) and self._closed.fullmatch(first + later) is not None
 
     def _are_rows(self, first: list[str], later: list[str]) -> bool:
         """Whether both lines are rows by themselves: with numbers in the same column, or else with all their cells."""

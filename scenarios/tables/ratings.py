@@ -24,6 +24,7 @@ class RatingLog:
     clock: Clock = "elapsed"  # on any other, the drive starts with the first row
     zero_s: float = 0.0  # that start, on the clock
     swap_s: float = 0.0  # how much later it is if day and month are read the other way round
+    dates_s: tuple[float, ...] = ()  # each date that the log may be of, if it has any
     layout: str = ""  # "hh:mm" or "mm:ss", if the times had to be settled as one of these
     person: str | None = None
 
@@ -50,7 +51,7 @@ def read_rating_log(path: Path, drive_s: float | None = None) -> RatingLog:
     kss = checked_kss(table.written["kss"], np.where(are_no_rating(kss), np.nan, kss))
     if np.isnan(kss).all():
         raise InputError(f"{path}: has no KSS ratings")
-    times, layout = table.clocks.get("time_s", ClockTimes(table.columns["time_s"], "elapsed")), ""
+    times, layout = table.times["time_s"], ""
     if times.may_be_minutes:
         in_minutes = are_minutes(times.time_s, drive_s)
         table.require("time_s", np.array([in_minutes is not None]), SAY_WHICH)
@@ -65,6 +66,7 @@ def read_rating_log(path: Path, drive_s: float | None = None) -> RatingLog:
     return RatingLog(
         source=str(path),
         swap_s=swap_s,
+        dates_s=times.possible_dates_s,
         time_s=time_s,
         kss=kss,
         clock=clock,

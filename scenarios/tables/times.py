@@ -1,16 +1,13 @@
 """Times that are written as a clock or a stopwatch shows them, with or without a date."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..files import InputError
-from .cells import DAY_S, Clock, Column, stripped, unit_in
-from .sheets import Sheet
+from .cells import DAY_S, Clock, Column, stripped
 
 SAY_WHICH = (
     "hh:mm:ss; this could be hours and minutes, or minutes and seconds. Or end the heading in (hh:mm) or (mm:ss)"
@@ -21,7 +18,7 @@ _HOURS_FIRST = r"(?i)\b(hh?|hours?):m"
 _MINUTES_FIRST = r"(?i)(?<!:)\b(mm?|min):s"
 _RATINGS_APART_S = (120, 1200)  # as people are asked for them
 _LONGEST_SESSION_S = 8 * 3600
-_SPREADSHEET_1970 = 25_569  # the number that spreadsheets give its first day
+_NAMED_ZONE = r"\s*\b(?:UTC|GMT)(?:([-+])(\d\d?):?(\d\d)?)?(?: \(.*\))?$"  # as in GMT+1, or GMT+0100 (CET)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +28,14 @@ class ClockTimes:
     swapped_first_s: float | None = None  # the first time, if day and month may also be read the other way round
     utc_offset_s: float | None = None  # how far local time was ahead, if times in UTC say so
     may_be_minutes: bool = False  # they were read as hh:mm, and nothing in the column says that they are not mm:ss
+    is_day_in_utc: bool = False  # times of day, under a heading that says so
+    dates_s: tuple[float, ...] = ()  # what a column of dates may mean, beside times that may be those of a stopwatch
+
+    @property
+    def possible_dates_s(self) -> tuple[float, ...]:
+        if self.clock not in ("local", "utc"):
+            return self.dates_s
+        return float(self.time_s[0]), self.swapped_first_s or float(self.time_s[0])
 
     def as_minutes(self) -> Self:
         return replace(self, time_s=self.time_s / 60, clock="elapsed", may_be_minutes=False)
@@ -52,30 +57,12 @@ def read_clock(column: Column, unit: str = "") -> ClockTimes:
         return ClockTimes(_since_1970_s(cells), "utc", utc_offset_s=offset_s or None)
     text = stripped(cells).str.replace(r"(:\d\d),", r"\1.", regex=True)
     column.require(text.notna(), "a time in every row")
+    layout = f"{column.heading} {unit}"
+    in_utc = re.search(r"(?i)\b(UTC|GMT)\b(?! ?[-+])", layout) is not None
     if re.match(r"\d+:", text.iloc[0]):
-        return _without_dates(column, text, f"{column.heading} {unit}")
-    return _with_dates(column, text)
-
-
-def read_clock_with_date(sheet: Sheet, column: Column, unit: str) -> ClockTimes:
-    """As `read_clock`, but times of day take their date from a column `date`, if there is a sound one."""
-    times = read_clock(column, unit)
-    dated = [index for index, heading in enumerate(sheet.headings) if unit_in(heading, "date", ()) is not None]
-    # Such a date may also be that of the session, beside a stopwatch. That would start within an hour of zero.
-    if not dated or times.clock not in ("day", "day_or_elapsed") or times.time_s[0] < 3600:
-        return times
-    if times.may_be_minutes and are_minutes(times.time_s, None) is not False:
-        return times
-    days = stripped(sheet.beside(column, dated[0]).cells).dropna().iloc[:1]
-    if days.empty:
-        return times
-    if re.fullmatch(r"\d{5}(\.0+)?", days.iloc[0]):
-        return ClockTimes(times.time_s + (float(days.iloc[0]) - _SPREADSHEET_1970) * DAY_S, "local")
-    with suppress(InputError):
-        day = _with_dates(replace(column, cells=days), days.str.replace(r"[ T]\d+:.*", "", regex=True) + " 00:00:00")
-        swapped_s = day.swapped_first_s and day.swapped_first_s + times.time_s[0]
-        return ClockTimes(times.time_s + day.time_s[0], "local", swapped_first_s=swapped_s)
-    return times
+        return replace(_without_dates(column, text, layout), is_day_in_utc=in_utc)
+    times = _with_dates(column, text)
+    return replace(times, clock="utc") if in_utc else times
 
 
 def are_minutes(ratings_s: NDArray[np.float64], drive_s: float | None) -> bool | None:
@@ -132,9 +119,32 @@ def _past_midnight(time_s: NDArray[np.float64]) -> NDArray[np.float64]:
 def _with_dates(column: Column, text: Any) -> ClockTimes:
     import pandas as pd
 
+    if re.search(_NAMED_ZONE, text.iloc[0]):
+        text = text.str.replace(_NAMED_ZONE, _as_offset, regex=True)
+    time_s, *others_s = moments_in(text)
+    column.require(~np.isnan(time_s), "a date and time such as 2024-03-31 14:05:00.25")
+    if re.search(r"(?i)(z|:.*[-+]\d\d:?\d*)$", text.iloc[0]):
+        offset = pd.Timestamp(text.iloc[0]).utcoffset()
+        return ClockTimes(time_s, "utc", utc_offset_s=(offset and offset.total_seconds()) or None)
+    for other_s in others_s:
+        if np.ptp(other_s - time_s) < 1 and other_s[0] != time_s[0]:
+            return ClockTimes(time_s, "local", swapped_first_s=float(other_s[0]))
+    return ClockTimes(time_s, "local")
+
+
+def _as_offset(zone: re.Match[str]) -> str:
+    """People mean by GMT+1 an hour ahead of UTC. pandas would take it for an hour behind, as POSIX does."""
+    sign, hours, minutes = zone.groups("")
+    return f"{sign or '+'}{hours:0>2}:{minutes:0>2}"
+
+
+def moments_in(text: Any) -> list[NDArray[np.float64]]:
+    """Dates with times, as seconds since 1970 or NaN: in each order of day and month that may be meant, best first."""
+    import pandas as pd
+
     first = text.iloc[0]
     if re.match(r"\d{4}\D", first):
-        layouts = ["ISO8601"]
+        layouts = ["mixed" if re.search(r"(?i) [ap]m\b", first) else "ISO8601"]
     elif re.search("[A-Za-z]{3}", first):  # the name of a month
         layouts = ["mixed"]
     else:
@@ -143,18 +153,9 @@ def _with_dates(column: Column, text: Any) -> ClockTimes:
         year = "%Y" if re.match(r"\d+\W\d+\W\d{4}", first) else "%y"
         hour = "%I:%M:%S.%f %p" if first[-1] in "mM" else "%H:%M:%S.%f"
         layouts = [f"%d %m {year} {hour}", f"%m %d {year} {hour}"]
-    readings = [pd.to_datetime(text, format=layout, utc=True, errors="coerce") for layout in layouts]
+    readings_s = [_since_1970_s(pd.to_datetime(text, format=each, utc=True, errors="coerce")) for each in layouts]
     # Read the wrong way round, the next day is a month away.
-    moments, *others = sorted(readings, key=lambda each: (each.isna().sum(), each.max() - each.min()))
-    column.require(moments.notna(), "a date and time such as 2024-03-31 14:05:00.25")
-    time_s = _since_1970_s(moments)
-    if re.search(r"(?i)(z|:.*[-+]\d\d:?\d*)$", first):
-        offset = pd.Timestamp(first).utcoffset()
-        return ClockTimes(time_s, "utc", utc_offset_s=(offset and offset.total_seconds()) or None)
-    for other in others:
-        if other.notna().all() and (other - moments).nunique() == 1 and other.iloc[0] != moments.iloc[0]:
-            return ClockTimes(time_s, "local", swapped_first_s=float(_since_1970_s(other)[0]))
-    return ClockTimes(time_s, "local")
+    return sorted(readings_s, key=lambda each: (np.isnan(each).sum(), np.fmax.reduce(each) - np.fmin.reduce(each)))
 
 
 def _since_1970_s(moments: Any) -> NDArray[np.float64]:

@@ -45,3 +45,8 @@ def test_a_ditto_mark_repeats_the_cell_above(write):
 def test_a_ditto_mark_below_nothing_is_no_number(write):
     with pytest.raises(InputError, match="has no KSS ratings"):
         read_kss(write("log.csv", 'time_s,kss\n0,"\n'))
+
+
+def test_two_lines_that_may_be_a_note_or_two_rows_are_refused(write):
+    with pytest.raises(InputError, match="may hold one note of two lines"):
+        read_kss(write("log.csv", 'time_s,kss,note\n0,3,"said:\n7,8, or so"\n300,4,\n'))

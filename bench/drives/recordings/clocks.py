@@ -8,11 +8,13 @@ one.
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import permutations
 
 import numpy as np
 
 from ....scenarios import InputError
 from ....scenarios.tables.cells import CLOCKS, DAY_S
+from ....scenarios.tables.dates import are_days_apart
 from .formats.part import Part
 from .reading import Reading
 
@@ -28,7 +30,8 @@ def on_one_clock(parts: Sequence[Part], reading: Reading, notices: list[str]) ->
     """The parts, with each `zero_s` on the clock of the sensor whose clock says most."""
     if reading.clocks == "together":
         parts = [_from_its_start(part) for part in parts]
-    parts = _in_local_time(_without_default_dates(parts), reading.utc_offset_s)
+    _refuse_other_dates(parts)
+    parts = _in_local_time(_with_utc_days_dated(_without_default_dates(parts)), reading.utc_offset_s)
     sensors = [part for part in parts if not part.has_only_ratings]
     first = min(sensors, key=lambda part: (list(CLOCKS).index(part.clock), _starts_at_zero(part)))
     lead = _settled(first, [part for part in parts if part is not first])
@@ -50,7 +53,23 @@ def _from_its_start(part: Part) -> Part:
     """A sensor's times from its first sample. Ratings need not begin with the recording, so they stay as they are."""
     if part.has_only_ratings:
         return part
-    return replace(part, clock="elapsed", zero_s=part.zero_s - part.start_s, swapped_zero_s=None)
+    return replace(part, clock="elapsed", zero_s=part.zero_s - part.start_s, swapped_zero_s=None, dates_s=())
+
+
+def _refuse_other_dates(parts: Sequence[Part]) -> None:
+    """A column of dates does not place the times of a stopwatch, but it shows a file of another drive."""
+
+    def dates_s(part: Part) -> tuple[float, ...]:
+        stated_s = [each.start_s for each in _dates_of(part)] if part.clock in _DATED else part.dates_s
+        return tuple(each for each in stated_s if not _is_default_date(each))
+
+    for part, other in permutations(parts, 2):
+        if part.dates_s and are_days_apart(dates_s(part), dates_s(other)):
+            own, theirs = (f"{_moment(dates_s(each)[0]):%Y-%m-%d}" for each in (part, other))
+            raise InputError(
+                f"{part.path}: is of {own}, and {other.path} of {theirs}; if they are one drive, correct or drop the "
+                "column of dates"
+            )
 
 
 def _without_default_dates(parts: Sequence[Part]) -> list[Part]:
@@ -70,6 +89,17 @@ def _is_default_date(time_s: float) -> bool:
     """Spreadsheets count from 1900, Unix from 1970, MDF 3 from 1980 and EDF from 1985; anonymisers write 2000-01-01."""
     day = time_s // DAY_S * DAY_S
     return day < datetime(1985, 1, 3, tzinfo=UTC).timestamp() or day == datetime(2000, 1, 1, tzinfo=UTC).timestamp()
+
+
+def _with_utc_days_dated(parts: Sequence[Part]) -> list[Part]:
+    """Times of day in UTC, as a GPS receiver logs them, take the date of a file that has one."""
+    dated = next((part for part in parts if part.clock in _DATED), None)
+    return [
+        replace(_on_best_day(dated, part), clock="utc")
+        if dated and part.is_day_in_utc and part.clock != "elapsed"
+        else part
+        for part in parts
+    ]
 
 
 def _in_local_time(parts: Sequence[Part], given_offset_s: float | None) -> list[Part]:
@@ -128,6 +158,10 @@ def _is_stopwatch(lead: Part, part: Part, notices: list[str]) -> bool:
     may_be_stopwatch = _overlap_s(lead, by_stopwatch) >= -RATINGS_OUTSIDE_S
     if lead.clock in ("elapsed", "utc"):  # the time of day is not known, so a partial fit proves nothing
         may_be_stopwatch &= _starts_at_zero(part) or stopwatch_misfit_s <= CLEAR_MISFIT_S
+    if lead.clock == "utc" and not _starts_at_zero(part):  # somewhere, the recording began just after midnight
+        zoned = [replace(part, zero_s=part.zero_s + (lead.start_s // 3600 + hours) * 3600) for hours in (0, 1)]
+        fits_a_zone = min(_outside_s(lead, each) for each in zoned) < stopwatch_misfit_s - 60
+        may_be_stopwatch &= part.has_only_ratings and not fits_a_zone
     if not may_be_stopwatch:
         return False
     both_sensors_alike = lead.clock == part.clock and not part.has_only_ratings
@@ -140,7 +174,8 @@ def _is_stopwatch(lead: Part, part: Part, notices: list[str]) -> bool:
             f"runs {times_of(lead)}; write them with their date, or as time_s, in seconds from the recording's start"
         )
     if may_be_day or not _starts_at_zero(part):
-        notices.append(f"the times of {part.path.name} are taken as those of a stopwatch, not as times of day")
+        way_out = "; for those, give the time zone, as in --clocks +01:00" if lead.clock == "utc" else ""
+        notices.append(f"the times of {part.path.name} are taken as those of a stopwatch, not as times of day{way_out}")
     return True
 
 

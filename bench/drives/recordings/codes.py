@@ -11,6 +11,7 @@ _NINES = (999, 999.9, 999.99, 999.25, 9999, 9999.9, 9999.99, 99999, 999999)
 _LIMITS_OF_INTEGERS = (2**15 - 1, 2**15, 2**16 - 1, 2**31 - 1, 2**31, 2**32 - 1)
 LONG_CODES = np.array([sign * code for code in (*_NINES, *_LIMITS_OF_INTEGERS) for sign in (1, -1)])
 SHORT_CODES = np.array([-1, -9, -99, -99.9, -99.99, 99, 99.9, 99.99, 255])  # which are often true values too
+LOW_CODES = np.array([-9, -88, -99, -99.9, -99.99, -777, -888])  # which may be true, but hardly as the lowest value
 POSSIBLE = {  # in the bench's units
     "eda": (0, 150),
     "steering": (-1080, 1080),
@@ -21,6 +22,7 @@ POSSIBLE = {  # in the bench's units
 }
 _OF_WAVEFORMS = (-1e12, 1e12)
 LEAP = 3  # times the signal's large steps, and those nearby
+LEAST_LEAP = 0.05  # of the code, so that a steady signal may step from 998 to 999
 
 
 def measurements(quantity: str, label: str, values: Floats, unit: Conversion) -> tuple[Floats, tuple[str, ...]]:
@@ -39,7 +41,11 @@ def _rows_of_codes(quantity: str, values: Floats, unit: Conversion) -> NDArray[n
     low, high = POSSIBLE.get(quantity, _OF_WAVEFORMS)
     extremes = np.array([np.fmin.reduce(values), np.fmax.reduce(values)])
     is_modest = np.abs(extremes).max() < 998 and not _are_outside(unit.convert(extremes), low, high).any()
-    if is_modest or quantity not in (*CHANNELS, "ecg"):  # the first spares most recordings all that follows
+    ends_in_code = _are_among(extremes[:1], LOW_CODES)[0]
+    if (is_modest and not ends_in_code) or quantity not in (
+        *CHANNELS,
+        "ecg",
+    ):  # the first spares most recordings all that follows
         return np.empty(0, dtype=np.intp)
     if quantity in CHANNELS and CHANNELS[quantity].is_state:
         return np.flatnonzero(_are_among(values, LONG_CODES) & (np.abs(unit.convert(values)) > 1.5))
@@ -49,6 +55,8 @@ def _rows_of_codes(quantity: str, values: Floats, unit: Conversion) -> NDArray[n
     impossible, is_long = _are_outside(converted, low, high), _are_among(values, LONG_CODES)
     doubt = 2 if unit.assumed else 1  # without a unit, a value that is a little too large may be in another
     suspect = is_long | (impossible & _are_among(values, SHORT_CODES)) | (np.abs(converted) > doubt * high)
+    if ends_in_code:
+        suspect |= values == extremes[0]
     return rows[(is_long & impossible) | _are_leapt_to(values, suspect, is_long)]
 
 
@@ -72,7 +80,8 @@ def _are_leapt_to(values: Floats, suspect: Flags, is_long: Flags) -> Flags:
     after = np.cumsum(~suspect)[suspect]  # for each suspect, the place of the next of the others
     nearby = np.pad(steps, (1, 2))[after[:, None] + [0, 2]].max(axis=1)  # the steps before and after the gap
     sides = np.pad(others, 1, constant_values=np.inf)[after[:, None] + np.arange(2)]
-    leaps = np.abs(sides - suspects[:, None]).min(axis=1) > LEAP * np.maximum(nearby, np.quantile(steps, 0.99))
+    least = np.maximum(LEAP * np.maximum(nearby, np.quantile(steps, 0.99)), LEAST_LEAP * np.abs(suspects))
+    leaps = np.abs(sides - suspects[:, None]).min(axis=1) > least
     is_held = ~np.isin(after, after[1:][(np.diff(after) == 0) & (np.diff(suspects) != 0)])
     leapt = suspect.copy()
     leapt[suspect] = leaps & (is_held | is_long[suspect])

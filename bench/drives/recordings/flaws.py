@@ -8,17 +8,17 @@ from ....scenarios import InputError
 
 
 class ChannelError(InputError):
-    channel: str
+    channels: tuple[str, ...]  # the flaw is in one of these, and leaving out the first gets round it
 
 
 @contextmanager
-def about_channel(name: str) -> Iterator[None]:
-    """Marks what is refused in here as a flaw of this channel alone, if it is a channel."""
+def about_channel(name: str, *others: str) -> Iterator[None]:
+    """Marks what is refused in here as a flaw of this channel or of the KSS, or else of one of the `others`."""
     try:
         yield
     except InputError as error:
-        if name not in CHANNELS:
+        if name not in (*CHANNELS, "kss"):
             raise
         flaw = ChannelError(str(error))
-        flaw.channel = name
+        flaw.channels = (name, *others)
         raise flaw from None

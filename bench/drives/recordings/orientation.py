@@ -7,6 +7,7 @@ import numpy as np
 from ....pipeline import Signal
 from ....pipeline.signals import CHANNELS, Floats
 from ....scenarios import InputError
+from .flaws import about_channel
 from .formats.part import Part, Trace
 
 WINDOW_S = 10
@@ -22,9 +23,11 @@ def check_orientation(parts: Sequence[Part], signals: Mapping[str, Signal]) -> N
     """Refuse a pulse that is upside down, and a wheel that turns against the yaw rate."""
     holders = {name: part for part in parts for name in part.traces}
     if "ppg" in signals:
-        _check_pulse(holders["ppg"], signals["ppg"])
+        with about_channel("ppg"):
+            _check_pulse(holders["ppg"], signals["ppg"])
     if "steering" in signals and "yaw_rate" in signals:
-        _check_turns(holders["steering"], holders["yaw_rate"], signals)
+        with about_channel("steering", "yaw_rate"):
+            _check_turns(holders["steering"], holders["yaw_rate"], signals)
 
 
 def _check_pulse(part: Part, ppg: Signal) -> None:

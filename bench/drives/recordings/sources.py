@@ -155,15 +155,17 @@ class Recording:
             return self._read_files(reading)
         except ChannelError as error:
             flaw = error
-        if flaw.channel in needed or any(each.quantity == flaw.channel for each in reading.mappings):
+        channel = flaw.channels[0]
+        wanted = {*needed, *(each.quantity for each in reading.mappings)}
+        if wanted.intersection(flaw.channels) or (channel == "kss" and not reading.kss):
             raise flaw
         try:
-            drive = self._read_sound(replace(reading, columns=(*reading.columns, f"{flaw.channel}=")), needed)
+            drive = self._read_sound(replace(reading, columns=(*reading.columns, f"{channel}=")), needed)
         except InputError as error:
             raise (error if isinstance(error, ChannelError) else flaw) from None
-        if flaw.channel == "speed" and (drive.kss or reading.kss):  # scoring leaves out slow driving
+        if channel == "speed" and (drive.kss or reading.kss):  # scoring leaves out slow driving
             raise flaw
-        return replace(drive, notices=(*drive.notices, f"left out {flaw.channel}, which is not needed here: {flaw}"))
+        return replace(drive, notices=(*drive.notices, f"left out {channel}, which is not needed here: {flaw}"))
 
     def _read_files(self, reading: Reading) -> Drive:
         paths = [self.path, *self.others]

@@ -44,7 +44,8 @@ _OPENINGS = UnitFamily(
 )
 # What a waveform is never in: a rate, such as breaths a minute, or the length of a beat or a breath.
 _RATE = (
-    r"((1|breaths?|beats?|cycles|counts?|resp|br?|r|c)_?)?(per_)?min(ute)?(_?1)?|(b|r|br|c)_?p_?m|hz|1_s|s_1|m?s(ec)?"
+    r"(?!m?l_|lit)(\w+_)?(per_?)?(min(uten?|uto)?|分钟?)(_?1)?|(breaths?|beats?|counts?|br?|r|c)_?(p_?|per_)?m(in)?"
+    r"|(\w+_)?(rate|frequency|bpm)(_\w+)?|hr|rr|hz|1_s|s_1|m?s(ec)?"
 )
 
 # By `Channel.unit`. A channel whose unit is not here is read in that unit only.

@@ -93,6 +93,8 @@ def test_score_lines_alarms_up_with_ratings(write, times, alarm):
         ("14:05:00,14:20:00", "start,end\n14:01:00,14:02:00\n14:12:00,14:13:00", "none before the first row"),
         ("2024-03-01 14:05,2024-03-01 14:20", "start,end\n2024-06-15 14:12,2024-06-15 14:13", "times within"),
         ("00:00:00,00:15:00", "start_s,end_s,subject\n1,2,A\n5,6,B", "got 'B'; allowed: only A"),
+        ("00:00:00,00:15:00", "start_s,end_s,session\n1,2,A\n5,6,B", "a file is one drive"),
+        ("2024-03-01 00:05,2024-03-01 00:20", "date,start,end\n2024-06-15,00:12,00:13", "of another date"),
     ],
 )
 def test_score_refuses_what_it_cannot_line_up(write, times, alarms, message):

@@ -166,3 +166,57 @@ def test_ratings_are_times_of_day_where_those_fit_and_else_a_stopwatch(start, le
 def test_ratings_that_cannot_be_placed_are_refused(start, stamps, message):
     with pytest.raises(InputError, match=message):
         joined(mdf("eda", start, 1200), ratings(*stamps))
+
+
+def log(text):
+    Path("kss.csv").write_text(text)
+    return "kss.csv"
+
+
+@pytest.mark.parametrize(
+    ("start", "row"),
+    [
+        (START.replace(hour=23, minute=52), "date,time,kss\n{:%Y-%m-%d},00:00:00,3"),
+        (START.replace(minute=0), "date,time,kss\n{:%d.%m.%Y},00:08:00,3"),
+        (START, "date,time_s,kss\n{:%m/%d/%Y},480,3"),
+        (START, "Session date,time,kss\n{:%Y%m%d},14:13:00,3"),
+    ],
+)
+def test_a_column_of_dates_counts_beside_any_times(start, row):
+    car = mdf("eda", start, 600)
+    assert joined(car, log(row.format(START))).reports.tolist() == [[480, 3]]
+    with pytest.raises(InputError, match="2024-06-15"):
+        joined(car, log(row.format(datetime(2024, 6, 15))))
+
+
+def test_each_rows_date_counts():
+    car, rows = mdf("eda", START.replace(hour=23, minute=52), 600), "date,time,kss\n2024-03-01,23:55,3\n{},00:00,9"
+    for date in ("2024-03-01", "2024-03-02", ""):
+        assert joined(car, log(rows.format(date))).reports.tolist() == [[180, 3], [480, 9]]
+    with pytest.raises(InputError, match="line 3: date: got '2024-03-08'"):
+        joined(car, log(rows.format("2024-03-08")))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "time,kss\n2024-03-01 14:06:00 UTC,3",
+        "time,kss\n2024/03/01 3:06:00 PM GMT+1,3",
+        "time,kss\nFri Mar 01 2024 09:06:00 GMT-0500 (Eastern Standard Time),3",
+        "Time (UTC),kss\n2024-03-01 14:06:00,3",
+        "Time (UTC),kss\n14:06:00,3",
+        "date,Time (UTC),kss\n2024-03-01,14:06:00,3",
+    ],
+)
+def test_a_zone_that_is_named_counts(rows):
+    assert joined(mdf("eda", START.replace(tzinfo=UTC)), log(rows)).reports.tolist() == [[60, 3]]
+    assert joined(edf("eda", START.replace(hour=15)), "kss.csv", clocks="+01:00").reports.tolist() == [[60, 3]]
+
+
+def test_local_times_just_after_midnight_are_no_stopwatch_beside_utc():
+    body = mdf("eda", START.replace(hour=23, minute=10, tzinfo=UTC), 1200)
+    Path("car.csv").write_text("time,speed\n" + "".join(f"00:11:{second:02},20\n" for second in range(60)))
+    for other in (ratings("00:15:00", "00:28:00"), "car.csv"):
+        with pytest.raises(InputError, match=r"--clocks \+01:00"):
+            joined(body, other)
+    assert joined(body, "kss.csv", clocks="+01:00").reports[:, 0].tolist() == [300, 1080]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from drowsebench.bench.drives.recordings import Reading, read_recording
+from drowsebench.bench.drives.recordings import Reading, find_recordings, read_recording
 from drowsebench.bench.drives.recordings.orientation import is_upside_down
 from drowsebench.pipeline import Signal
 from drowsebench.scenarios import InputError, load_scenario
@@ -93,3 +93,13 @@ def test_a_bare_eda_whose_level_is_likelier_a_resistance_is_refused(table):
     assert values(path, "eda", "eda=EDA:uS")[0] == pytest.approx(80)
     assert values(table(4, eda_us=level), "eda")[0] == pytest.approx(80)
     assert values(table(4, EDA=level / 4), "eda")[0] == pytest.approx(20)
+
+
+def test_the_wrong_way_up_refuses_only_those_who_read_the_signal(table, signals):
+    wheel, yaw = signals["steering"].values, signals["yaw_rate"].values
+    columns = {"steering": -wheel, "yaw_rate": yaw, "ppg": -signals["ppg"].values[: len(wheel)], "eda": 5 + 0 * yaw}
+    (recording,) = find_recordings(table(60, **columns))
+    assert "left out ppg" in " ".join(recording.load(["eda"]).notices)
+    for channel in ("ppg", "steering", "yaw_rate"):
+        with pytest.raises(InputError, match="over"):
+            recording.load([channel])

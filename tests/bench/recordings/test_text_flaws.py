@@ -280,3 +280,59 @@ def test_scoring_needs_the_speed(write):
     (recording,) = find_recordings(write("a.csv", "time_s,eda,speed\n" + rows("{},5,120")), Reading(kss=3))
     with pytest.raises(InputError, match="likely km/h"):
         recording.load(["eda"])
+
+
+@pytest.mark.parametrize("unit", ["Atemzüge/min", "br/m", "次/分", "rate, bpm"])
+def test_a_rate_in_any_words_is_no_waveform(part, unit):
+    with pytest.raises(InputError, match="got the unit"):
+        part(f"time_s;Resp ({unit})\n" + rows("{};{}", WAVE))
+    assert "resp" in part("time_s,Resp (L/min)\n" + rows("{},{}", WAVE)).traces
+
+
+@pytest.mark.parametrize(("channel", "unit", "code"), [("lane_offset", "m", -9), ("steering", "deg", -99)])
+def test_a_short_code_is_a_gap_only_if_the_signal_leaps_to_it(channel, unit, code):
+    lost, conversion = (TIME_S >= 10) & (TIME_S < 11), typed_unit(channel, unit)
+    read, _ = measurements(channel, "x", np.where(lost, code, WAVE), conversion)
+    np.testing.assert_array_equal(read, np.where(lost, np.nan, WAVE))
+    true = np.maximum(2 * code * WAVE, code)
+    np.testing.assert_array_equal(measurements(channel, "x", true, conversion)[0], true)
+
+
+def test_a_steady_signal_may_step_to_a_code():
+    read, _ = measurements("eda", "x", np.repeat([998.0, 999, 1000], 200), typed_unit("eda", "nS"))
+    np.testing.assert_allclose(read, np.repeat([0.998, 0.999, 1], 200))
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("PID", WAVE),
+        ("person", WAVE > 0.9),
+        ("driver", np.where(TIME_S < 9, "manual", "auto")),
+        ("user", ["admin"] * 600),
+    ],
+)
+def test_a_column_that_names_nobody_is_passed_over(part, heading, cells):
+    read = part(f"time_s,resp,{heading}\n" + rows("{},{},{}", WAVE, cells))
+    assert (list(read.traces), read.person) == (["resp"], None)
+
+
+def test_ratings_of_sessions_may_follow_each_other_but_not_mix(write, part):
+    assert read_kss(write("log.csv", "session,time_s,kss\n1,0,3\n1,60,4\n2,90,8\n"))[1].tolist() == [3, 4, 8]
+    for text in ("session,time_s,kss\n1,0,3\n2,10,8\n1,60,4\n", "name,time_s,kss\nAnn,0,3\nAnn,10,4\nBob,60,8\n"):
+        for read in (part, lambda text: read_kss(write("log.csv", text))):
+            with pytest.raises(InputError, match="a file is one"):
+                read(text)
+
+
+def test_a_counter_of_three_digits_wraps_without_a_gap(part):
+    text = "sample,resp\n" + "".join(f"{at % 1000},{at % 7}\n" for at in range(1200))
+    np.testing.assert_allclose(part(text, rate_hz=20).traces["resp"].time_s, np.arange(1200) / 20)
+
+
+def test_flawed_ratings_refuse_nothing_once_others_are_given(write):
+    path = write("a.csv", "time_s,eda,kss\n" + rows("{},5,0"))
+    assert read_recording(path, Reading(kss=write("log.csv", "time_s,kss\n0,4\n"))).kss.values[0] == 4
+    for reading in (Reading(), Reading(kss=write("log.csv", "time_s,kss\n0,12\n"))):
+        with pytest.raises(InputError, match="allowed: 1 to 9"):
+            read_recording(path, reading)

@@ -102,3 +102,34 @@ def test_a_counter_that_restarts_is_refused(write):
 def test_opensignals_start(write, changes, clock, zero_s):
     part = read_part(write("belt.txt", opensignals(range(200), **changes)), Reading())
     assert (part.clock, part.zero_s) == (clock, zero_s)
+
+
+def test_thousands_points_in_counts_are_refused(write):
+    with pytest.raises(InputError, match=r"line 4: CH1: got 32\.5; allowed: whole counts"):
+        read_part(write("belt.txt", opensignals(range(200)).replace("\t50", "\t32.50")), Reading())
+
+
+@pytest.mark.parametrize(
+    ("top", "clock", "zero_s"),
+    [
+        ("1.700000000000000000e+09\n4.000000000000000000e+00", "utc", 1.7e9),
+        ("14.11.2023 22:13:20\n4", "utc", 1.7e9),
+        ("0.000000\n4.000000", "elapsed", 0),
+    ],
+)
+def test_an_e4_file_that_was_saved_again(write, top, clock, zero_s):
+    part = read_part(write("EDA.csv", "\n".join([top, *map(str, EDA_US)])), Reading())
+    assert (part.clock, part.zero_s, part.duration_s) == (clock, zero_s, 10)
+    np.testing.assert_array_equal(part.traces["eda"].values, EDA_US)
+
+
+@pytest.mark.parametrize("pulse", ["", e4(BVP, 64)], ids=["empty", "cut short"])
+@pytest.mark.parametrize("target", ["e4", "session.zip"])
+def test_a_flawed_pulse_refuses_only_those_who_need_it(write, pulse, target):
+    with zipfile.ZipFile(write("session.zip", ""), "w") as archive:
+        for name, text in {"EDA.csv": e4([0.5] * 400, 4), "BVP.csv": pulse, "EDA_peaks.csv": "at\n1"}.items():
+            archive.write(write(f"e4/{name}", text), name)
+    (recording,) = find_recordings(Path(target))
+    np.testing.assert_allclose(recording.load(["eda"]).signals["eda"].values, np.full(6400, 0.5))
+    with pytest.raises(InputError, match=r"BVP\.csv"):
+        recording.load()

@@ -98,3 +98,20 @@ def test_a_compressed_file_is_read_up_to_the_limit(tmp_path, monkeypatch):
     assert path.stat().st_size < 50_000
     with pytest.raises(InputError, match="more than the limit"):
         read_recording(path)
+
+
+def test_a_label_that_says_something_else_outweighs_its_streams_type(tmp_path):
+    belt = stream(2, "Belt", 64, TIME_S, EDA, [("BreathingRate", "")], kind="Respiration")
+    finger = stream(3, "Finger", 64, TIME_S, np.sin(7 * TIME_S), [("Ch 1", "")], kind="PPG")
+    assert list(read_recording(recorded(tmp_path / "a.xdf", skin(), belt, finger)).signals) == ["eda", "ppg"]
+
+
+def test_stamps_outweigh_a_wrong_nominal_rate(tmp_path):
+    drive = read_recording(recorded(tmp_path / "a.xdf", stream(1, "EDA", 128, TIME_S, EDA)))
+    np.testing.assert_allclose(drive.signals["eda"].values, EDA, atol=1e-4)
+
+
+def test_an_unused_stream_on_a_clock_of_its_own_moves_nothing(tmp_path, write):
+    path = recorded(tmp_path / "a.xdf", skin(), stream(2, "Gaze", 64, TIME_S - 200, EDA))
+    drive = read_recording(path, Reading(kss=write("log.csv", "time,kss\n14:05:10,3\n")))
+    np.testing.assert_allclose(drive.reports, [[10, 3]], atol=1e-3)

@@ -94,7 +94,7 @@ def read_log(path: Path, reading: Reading) -> Part:
 
 
 def files_of(path: Path) -> list[Path]:
-    """All that is read for this path, the leading file first. None is empty or past the limit."""
+    """All that is read for this path, the leading file first. None is past the limit, and a named file is not empty."""
     header = path.with_suffix(".hea") if path.suffix == ".dat" and path.with_suffix(".hea").is_file() else path
     try:
         files = e4_files(path) if path.is_dir() else [header]
@@ -103,7 +103,7 @@ def files_of(path: Path) -> list[Path]:
         for file in files:
             check_size(file, file.stat().st_size)
             with file.open("rb") as content:
-                if not content.read(1):
+                if not content.read(1) and file == header:
                     raise InputError(f"{file}: the file is empty")
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from None

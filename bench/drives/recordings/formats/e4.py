@@ -4,7 +4,7 @@ import re
 import zipfile
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -15,24 +15,24 @@ from .....pipeline.signals import Floats
 from .....scenarios import InputError
 from .....scenarios.tables.sheets import check_size, read_sheet
 from .....scenarios.tables.times import is_clock, read_clock
+from ..flaws import about_channel
 from ..reading import Reading
 from .part import Part, StoredSignal, library_errors, part_from_signals, with_times
 
-UNITS = {"BVP": "", "EDA": "uS"}
-BVP_HZ = 64
+_UNITS = {"BVP": "", "EDA": "uS"}
+_BVP_HZ = 64
+_CUT_SHORT_S = 30
 _SIGNAL_IN_NAME = r"(?i)(?<![a-z])(BVP|EDA)(?![a-z])|(?-i:BVP|EDA)"
-_START = rb'(\xef\xbb\xbf)?"?(\d{10}([.,]\d+)?|\d{4}-\d\d-\d\d[ T][\d:.]+(Z|[-+][\d:]+)?)"?[\s,;]*[\r\n]'
-_RATE = rb'\s*"?(1|4|32|64)([.,]0+)?"?[ \t,;]*[\r\n]'
+_FIRST_LINE = rb'(\xef\xbb\xbf)?"?(%b)"?[\s,;]*[\r\n]'
+_START = _FIRST_LINE % rb"\d{10}([.,]\d+)?|1[.,]\d+[eE]\+09|\d{4}-\d\d-\d\d[ T][\d:.]+(Z|[-+][\d:]+)?"
+_EDITED_START = _FIRST_LINE % rb"0([.,]0+)?|\d+[-./]\d+[-./]\d+ [\d:.]+( [AP]M)?"  # by an anonymiser or a spreadsheet
+_RATE = rb'(?:\s*"?(1|4|32|64)([.,]0+)?"?[ \t,;]*[\r\n]|\s*([14]|3[.,]2|6[.,]4)[.,0]*[eE]\+0[01]\s)'
 
 
 class _E4Signal(NamedTuple):
     start_s: float
     rate_hz: float
     values: Floats
-
-    @property
-    def end_s(self) -> float:
-        return self.start_s + len(self.values) / self.rate_hz
 
 
 def e4_files(path: Path) -> list[Path]:
@@ -63,23 +63,31 @@ def _signal_in(name: str) -> str | None:
 def _starts_as_e4(path: Path) -> bool:
     with path.open("rb") as file:
         head = file.read(200)
-    return re.match(_START if path.stem.upper() in UNITS else _START + _RATE, head) is not None
+    if _signal_in(path.name) and re.match(_EDITED_START + _RATE, head):
+        return True
+    return re.match(_START if path.stem.upper() in _UNITS else _START + _RATE, head) is not None
 
 
 def read_e4(path: Path, reading: Reading) -> Part:
-    files = {file: _read_file(file, reading.encoding) for file in e4_files(path)}
-    zero_s = min(each.start_s for each in files.values())
-    ends_s = {file: each.end_s - zero_s for file, each in files.items()}
-    if max(ends_s.values()) - min(ends_s.values()) > 30:
-        short = min(ends_s, key=ends_s.__getitem__)
-        raise InputError(f"{short}: cut short: it ends at {ends_s[short]:.0f} s of {max(ends_s.values()):.0f} s")
-    stored = []
-    for file, each in files.items():
-        # Only the name tells EDA from temperature, which has the same rate.
-        label = _signal_in(file.name) or ("BVP" if each.rate_hz == BVP_HZ else file.stem)
-        load = partial(with_times, each.values, each.rate_hz, each.start_s - zero_s)
-        stored.append(StoredSignal(label, UNITS.get(label, ""), load))
-    return replace(part_from_signals(path, stored, reading.mappings, "utc", zero_s), from_known_device=True)
+    """A file is read only if its channel is, so that a flaw in one need not refuse the other."""
+    read = cache(partial(_read_file, encoding=reading.encoding))
+
+    def load(file: Path) -> tuple[Floats, Floats]:
+        return with_times(read(file).values, read(file).rate_hz, read(file).start_s)
+
+    # Only the name tells EDA from temperature, which has the same rate.
+    files = {
+        _signal_in(file.name) or ("BVP" if read(file).rate_hz == _BVP_HZ else file.stem): file
+        for file in e4_files(path)
+    }
+    stored = [StoredSignal(label, _UNITS.get(label, ""), partial(load, file)) for label, file in files.items()]
+    part = part_from_signals(path, stored, reading.mappings)
+    for channel, trace in part.traces.items():
+        end_s, last_s = trace.time_s[-1] + part.zero_s - part.start_s, part.last_s - part.start_s
+        if last_s - end_s > _CUT_SHORT_S:
+            with about_channel(channel):
+                raise InputError(f"{files[trace.label]}: cut short: it ends at {end_s:.0f} s of {last_s:.0f} s")
+    return replace(part, from_known_device=True)
 
 
 def _read_file(file: Path, encoding: str) -> _E4Signal:
@@ -115,12 +123,15 @@ def read_zipped_e4(path: Path, reading: Reading) -> Part:
         try:
             return replace(read_e4(Path(folder), reading), path=path)
         except InputError as error:
-            raise InputError(str(error).replace(folder, str(path))) from None
+            error.args = (str(error).replace(folder, str(path)),)
+            raise
 
 
 def _unpack(path: Path, folder: Path) -> None:
     with library_errors(path, "a zip file"), zipfile.ZipFile(path) as archive:
-        sessions = list(_sessions(archive.namelist()).values())
+        found = _sessions(archive.namelist())
+        as_exported = [names for key, names in found.items() if PurePosixPath(key).name == ".csv"]
+        sessions = as_exported or list(found.values())
         if len(sessions) != 1:
             raise InputError(
                 f"{path}: is a zip file with {len(sessions) or 'no'} Empatica E4 sessions; allowed: one, or a "

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date, datetime, time
 from typing import Any
 
+from .....scenarios.tables.people import is_nobody
 from ....outputs import MADE_BY
 
 EQUIPMENT = MADE_BY.replace(" ", "_")
@@ -14,7 +15,6 @@ _BLOCK = 256  # bytes of the main header, and of each signal's
 _DATE, _TIME, _HEADER_BYTES = slice(168, 176), slice(176, 184), slice(184, 192)
 _RECORDS, _RECORD_S, _SIGNALS = slice(236, 244), slice(244, 252), slice(252, 256)
 _RANGES_FROM, _RANGES_TO = 104, 136  # in a signal's header: its physical and digital minimum and maximum
-_NO_CODE = r"x*|0+|anon.*|unknown|none|n/?a|patient|subject|test|default"
 
 
 def mend_header(content: bytearray) -> int | None:
@@ -54,4 +54,4 @@ def header_start(edf: Any, content: bytearray) -> datetime | time | None:
 def patient_code(edf: Any) -> str | None:
     """Who was recorded. Only EDF+ and BDF+ have a field for that."""
     code: str = edf.local_patient_identification.partition(" ")[0]
-    return code if edf.reserved[3:4] == "+" and not re.fullmatch(_NO_CODE, code, re.IGNORECASE) else None
+    return code if edf.reserved[3:4] == "+" and code not in ("X", "x", "0") and not is_nobody(code) else None

@@ -47,7 +47,12 @@ def _sensors(sheet: Sheet, device: Device, first: int) -> list[StoredSignal]:
 
     def load(back: int, factor: float) -> tuple[Floats, Floats]:
         (column,) = own.columns([len(own.headings) + back])
-        return sample_numbers(own, column) / float(device["sampling rate"]), column.numbers() * factor
+        values = column.numbers()
+        if not device.get("convertedValues"):
+            column.require(
+                ~(values % 1 > 0), "whole counts with no thousands separator, as the header says it has raw ones"
+            )
+        return sample_numbers(own, column) / float(device["sampling rate"]), values * factor
 
     stored = []
     for back in range(-len(device["sensor"]), 0):

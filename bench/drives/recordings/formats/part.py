@@ -51,6 +51,8 @@ class Part:
     zero_s: float  # on that clock, where the times of the traces count from
     swapped_zero_s: float | None = None  # the same, if day and month may also be read the other way round
     utc_offset_s: float | None = None  # how far local time was ahead, if a file in UTC says so
+    is_day_in_utc: bool = False  # its times of day are said to be in UTC
+    dates_s: tuple[float, ...] = ()  # what a column of dates may mean, beside times that may be a stopwatch's
     may_be_minutes: bool = False  # its ratings' times were read as hh:mm, but may be mm:ss
     options: frozenset[ColumnOption]  # the --column options that it took
     notices: tuple[str, ...]

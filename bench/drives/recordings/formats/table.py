@@ -11,7 +11,7 @@ from .....pipeline.signals import Floats
 from .....scenarios import InputError
 from .....scenarios.tables import checked_kss
 from .....scenarios.tables.cells import Column, plain
-from .....scenarios.tables.people import person_in
+from .....scenarios.tables.people import check_one_drive, person_among_samples, person_in
 from .....scenarios.tables.ratings import check_one_rater
 from .....scenarios.tables.sheets import Sheet, read_sheet
 from .....scenarios.tables.times import SAY_WHICH, ClockTimes
@@ -42,7 +42,11 @@ def part_from_sheet(sheet: Sheet, reading: Reading) -> Part:
     first = next(iter(columns.values()))
     if not len(first.cells):
         raise InputError(f"{path}: has a header but no samples")
-    person = person_in(sheet, None if set(chosen) <= {"time", "kss"} else columns.get("time"))
+    if set(chosen) <= {"time", "kss"}:
+        person = person_in(sheet, are_ratings=True)
+        check_one_drive(sheet, may_follow=True)
+    else:
+        person = person_among_samples(sheet, columns.get("time"))
     units = {name: choice.unit or Conversion() for name, choice in chosen.items() if name != "time"}
     values = {}
     for name, unit in units.items():
@@ -50,7 +54,8 @@ def part_from_sheet(sheet: Sheet, reading: Reading) -> Part:
             values[name], of_codes = measurements(name, columns[name].heading, _numbers(name, columns[name]), unit)
         notices += of_codes
     if "kss" in values:
-        checked_kss(columns["kss"], values["kss"])
+        with about_channel("kss"):
+            checked_kss(columns["kss"], values["kss"])
     if "time" in chosen:
         times = stamped_times(sheet, columns["time"], chosen["time"])
         columns["time"].require([not times.may_be_minutes or set(values) == {"kss"}], SAY_WHICH)
@@ -69,6 +74,8 @@ def part_from_sheet(sheet: Sheet, reading: Reading) -> Part:
         zero_s=zero_s,
         swapped_zero_s=times.swapped_first_s,
         utc_offset_s=times.utc_offset_s,
+        is_day_in_utc=times.is_day_in_utc,
+        dates_s=times.dates_s,
         may_be_minutes=times.may_be_minutes,
         options=options_used(chosen),
         notices=notices,

@@ -10,18 +10,21 @@ from .....pipeline.signals import Floats
 from .....scenarios import InputError
 from .....scenarios.tables import IN_ORDER
 from .....scenarios.tables.cells import Column, plain, unit_in
+from .....scenarios.tables.dates import with_date_column
 from .....scenarios.tables.sheets import Sheet
-from .....scenarios.tables.times import ClockTimes, is_clock, read_clock_with_date
+from .....scenarios.tables.times import ClockTimes, is_clock, read_clock
 from ..columns import ChosenColumn, unit_error
 from .part import UNIX_TIMES_S
 
-_COUNTER = r"n_?seq|seq(uence)?(_(no|number))?|(sample|frame|packet)s?(_?(no|nr|number|index|id|count(er)?))?|counter"
+_COUNTER = (
+    r"n_?seq|counter|index(_level_0)?|(seq(uence)?|(sample|frame|packet)s?)(_?(no|nr|num(ber)?|index|idx?|count(er)?))?"
+)
 _SHIMMER_HOST_CLOCK = r"(\w+_)?system_timestamp(_cal)?"
 
 
 def stamped_times(sheet: Sheet, column: Column, choice: ChosenColumn) -> ClockTimes:
     if is_clock(column):
-        times = read_clock_with_date(sheet, column, sheet.units[choice.index])
+        times = read_clock(column, sheet.units[choice.index])
     elif choice.unit is None:
         raise unit_error(sheet.path, "time", column.heading, "names no unit of time")
     else:
@@ -29,7 +32,7 @@ def stamped_times(sheet: Sheet, column: Column, choice: ChosenColumn) -> ClockTi
         column.require(~np.isnan(time_s), "a time in every row")
         times = ClockTimes(time_s, "utc") if _is_unix(time_s[0]) else _on_host_clock(sheet, column, time_s)
     column.require(np.diff(times.time_s, prepend=times.time_s[0]) >= 0, IN_ORDER)
-    return times
+    return with_date_column(sheet, column, times)
 
 
 def _is_unix(time_s: float) -> bool:
@@ -50,7 +53,8 @@ def _on_host_clock(sheet: Sheet, column: Column, time_s: Floats) -> ClockTimes:
 def sample_numbers(sheet: Sheet, column: Column) -> Floats:
     """Which sample each row is, in a file without times. An empty line is a lost one, unless every other is empty."""
     for index, heading in enumerate(sheet.headings):
-        if re.fullmatch(_COUNTER, plain(heading)) and (counted := by_counter(sheet.beside(column, index))) is not None:
+        counted = _by_counter(sheet.beside(column, index)) if re.fullmatch(_COUNTER, plain(heading)) else None
+        if counted is not None:
             return counted
     lines = column.cells.index.to_numpy()
     filled = sheet.frame.index[sheet.frame.notna().any(axis=1)].to_numpy()
@@ -58,7 +62,7 @@ def sample_numbers(sheet: Sheet, column: Column) -> Floats:
     return np.asarray(np.searchsorted(filled, lines) if double_spaced else lines - filled[0], dtype=np.float64)
 
 
-def by_counter(counter: Column) -> Floats | None:
+def _by_counter(counter: Column) -> Floats | None:
     """Which sample each row is, by a counter that may wrap round. None if the column counts no samples."""
     try:
         counts = counter.numbers()
@@ -68,7 +72,9 @@ def by_counter(counter: Column) -> Floats | None:
     if not len(steps) or np.median(steps) != 1:
         return None
     turn = 2 ** np.ceil(np.log2(max(counts.max(), 1) + 1))
-    if np.count_nonzero(steps == -np.ptp(counts)) > 1:  # it is seen to wrap, so after a loss it may be anywhere
+    wraps = np.count_nonzero(steps == -np.ptp(counts))
+    is_decimal = np.log10(np.ptp(counts) + 1) % 1 == 0  # as from 0 to 999
+    if wraps > 1 or (wraps and is_decimal):  # it is seen to wrap, so after a loss it may be anywhere
         steps = np.where(steps < 0, steps + np.ptp(counts) + 1, steps)
     elif counts.max() > 0.9 * turn:
         steps = np.where(steps < -turn / 2, steps + turn, steps)

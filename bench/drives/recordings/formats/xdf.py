@@ -24,6 +24,7 @@ from ..resampling import UNEVEN_S, UNEVEN_STEPS
 from .part import Part, Start, StoredSignal, import_library, library_errors, part_from_signals, start_of
 
 JITTER_S = 5  # stamps that are late for under half of this were delayed on their way; after a gap they stay late
+_ANY_CHANNEL = r"(?i)(ch(an(nel)?)?|signal|values?|data|raw|samples?|sensor|a)?[\W\d_]*"  # labels that say nothing
 _NUMBER = r"[-+]?\d+(?:\.\d*)?"
 _RATING = rf"(?i)\s*(?:reported\s+)?kss(?:[\s_]?(?:rating|score|response))?[\s_:=/,-]*({_NUMBER})\s*"
 
@@ -35,7 +36,10 @@ def read_xdf(path: Path, reading: Reading) -> Part:
         stored = [signal for stream in streams for signal in _stored_signals(path, stream, reading.mappings)]
         if not any(is_known(each.label, ()) and "kss" in each.label.lower() for each in stored):
             stored += _ratings_in_markers(streams)
-        part = part_from_signals(path, stored, reading.mappings, *_start(header, streams))
+        part = part_from_signals(path, stored, reading.mappings)
+        if part.clock == "elapsed":
+            clock, zero_s, utc_offset_s = _start(header, streams, part)
+            part = replace(part, clock=clock, zero_s=zero_s, utc_offset_s=utc_offset_s)
     if not all("footer" in each for each in streams):
         return replace(part, notices=(*part.notices, "its recorder did not close it, so it may end early"))
     return part
@@ -74,17 +78,21 @@ def _load(content: bytes) -> tuple[list[Any], Any]:
     return streams, header
 
 
-def _start(header: Any, streams: Sequence[Any]) -> Start:
-    """Stamps count from when a computer was switched on. The header dates the first of them, to the second."""
-    regular = [each for each in streams if _rate_hz(each)] or streams
+def _start(header: Any, streams: Sequence[Any], part: Part) -> Start:
+    """Stamps count from when a computer was switched on. The header dates the first of them, to the second.
+
+    A stream that shares no time with those in use has a clock of its own, and no say.
+    """
+    stamps_s = [each["time_stamps"] for each in streams if _rate_hz(each)]
+    firsts_s = [float(each[0]) for each in stamps_s if each[0] <= part.last_s and each[-1] >= part.start_s]
     with suppress(ValueError):
         start = start_of(datetime.fromisoformat(_text(header, "info", "datetime")))
-        return start._replace(zero_s=start.zero_s - min(float(each["time_stamps"][0]) for each in regular))
+        return start._replace(zero_s=start.zero_s - min(firsts_s, default=part.start_s))
     return Start()
 
 
 def _stored_signals(path: Path, stream: Any, mappings: Sequence[ColumnOption]) -> list[StoredSignal]:
-    """A stream's channels. The only channel of a stream may also go by the stream's name or type."""
+    """A stream's channels. The only one may also go by the stream's name or type, unless its label says otherwise."""
     name, count = _text(stream, "info", "name"), len(stream["time_series"][0])
     described = _children(stream, "info", "desc", "channels", "channel")
     stored = []
@@ -93,7 +101,9 @@ def _stored_signals(path: Path, stream: Any, mappings: Sequence[ColumnOption]) -
         if count == 1:
             names += [name, _text(stream, "info", "type")]
         mapped = [each for each in names if each in {option.label for option in mappings}]
-        label = next(iter(mapped or [each for each in names if is_known(each, ())] or names))
+        is_nameless = names[0] == name or re.fullmatch(_ANY_CHANNEL, names[0])
+        known = [each for each in names if is_known(each, ())] if is_nameless else []
+        label = (mapped or known or names)[0]
         stored.append(StoredSignal(label, _text(channel, "unit"), partial(_samples, path, stream, index)))
     return stored
 
@@ -117,7 +127,7 @@ def _without_jitter(time_s: Floats, rate_hz: float) -> Floats:
     if not 0 < half < len(time_s):
         return time_s
     step_s = float(np.median(time_s[half:] - time_s[:-half])) / half  # no clock quite keeps its rate
-    if step_s > 1.1 / rate_hz:  # but this much is lost samples
+    if step_s > 1.1 / rate_hz > np.median(np.diff(time_s)):  # but this much is lost samples, unless all are so slow
         step_s = 1 / rate_hz
     due_s = np.arange(len(time_s)) * step_s
     late_s = time_s - due_s
