@@ -13,14 +13,16 @@ INTRODUCTION = """\
 # Python names
 
 [A script](write_python_page.py) writes this page from the code. `help(NAME)` shows the optional arguments, which
-`...` stands for here. `demo`, `list`, `view`, `header` and the commands for hardware have no function.
+`...` stands for here. `demo`, `list`, `view`, `constants`, `header` and the commands for hardware have no
+function.
 """
 
 
 def page() -> str:
-    options = ", ".join(f"`{name}`" for name in sorted(each.name for each in fields(RunSpec)))
+    names = {*inspect.signature(bench.run).parameters, *(each.name for each in fields(RunSpec))} - {"options"}
+    options = ", ".join(f"`{name}`" for name in sorted(names))
     sections = [_section(layer) for layer in (bench, pipeline, scenarios, synth, hil)]
-    sections[0] += f"\n`run` and `side_by_side` take the command's options by these names: {options}.\n"
+    sections[0] += f"\n`run` takes the command's options, and a few of its own, by these names: {options}.\n"
     return "\n".join([INTRODUCTION, *sections])
 
 
