@@ -195,8 +195,8 @@ def test_more_losses_add_to_those_that_there_were_and_can_match_a_phones():
     assert np.percentile(gaps_s, [50, 90, 99]) == pytest.approx([0.4, 2.6, 6.5], rel=0.25)
 
 
-def test_the_readmes_detector_gets_no_nan_from_a_camera_that_keeps_losing_the_lane(root, write, cli):
-    mine = (root / "README.md").read_text(encoding="utf-8").split("# mine.py\n")[1].split("```")[0]
+def test_the_tutorials_detector_gets_no_nan_from_a_camera_that_keeps_losing_the_lane(root, write, cli):
+    mine = (root / "docs/tutorial.md").read_text(encoding="utf-8").split("# mine.py\n")[1].split("```")[0]
     checked = """
 class Checked(Mine):
     def update(self, block):
