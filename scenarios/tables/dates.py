@@ -27,7 +27,7 @@ def with_date_column(sheet: Sheet, column: Column, times: ClockTimes) -> ClockTi
     later_days = (readings_s[0] - readings_s[0][0]) / DAY_S
     may_be_stopwatch = times.clock != "day" and times.time_s[0] < _STOPWATCH_STARTS_BY_S
     if times.clock == "elapsed" or may_be_stopwatch:
-        is_same_drive = (later_days >= 0) & (later_days <= 1 + (times.time_s - np.nanmin(times.time_s)) // DAY_S)
+        is_same_drive = np.abs(later_days) <= 1 + (times.time_s - np.fmin.reduce(times.time_s)) // DAY_S
     else:  # a row past midnight may keep the date on which the drive, or its alarm, began
         is_same_drive = (later_days >= 0) & (later_days <= times.time_s // DAY_S)
     dates.require(is_same_drive | np.isnan(times.time_s), "the date of the rows above, as a file is one drive")

@@ -33,7 +33,9 @@ def on_one_clock(parts: Sequence[Part], reading: Reading, notices: list[str]) ->
     _refuse_other_dates(parts)
     parts = _in_local_time(_with_utc_days_dated(_without_default_dates(parts)), reading.utc_offset_s)
     sensors = [part for part in parts if not part.has_only_ratings]
-    first = min(sensors, key=lambda part: (list(CLOCKS).index(part.clock), _starts_at_zero(part)))
+    first = min(
+        sensors, key=lambda part: (list(CLOCKS).index(part.clock), _starts_at_zero(part), not part.counts_from_boot)
+    )
     lead = _settled(first, [part for part in parts if part is not first])
     parts = [lead if part is first else _on_clock_of(lead, part, notices) for part in parts]
     _refuse_unclocked_logs(parts)
@@ -53,7 +55,14 @@ def _from_its_start(part: Part) -> Part:
     """A sensor's times from its first sample. Ratings need not begin with the recording, so they stay as they are."""
     if part.has_only_ratings:
         return part
-    return replace(part, clock="elapsed", zero_s=part.zero_s - part.start_s, swapped_zero_s=None, dates_s=())
+    return replace(
+        part,
+        clock="elapsed",
+        zero_s=part.zero_s - part.start_s,
+        swapped_zero_s=None,
+        dates_s=(),
+        counts_from_boot=False,
+    )
 
 
 def _refuse_other_dates(parts: Sequence[Part]) -> None:
@@ -195,9 +204,10 @@ def _counted_from(lead: Part, part: Part, notices: list[str]) -> Part:
     """A file in seconds, on the clock of `lead`. It counts as `lead` does within itself, or from the first sample."""
     zero_s = 0.0 if lead.clock == "elapsed" else lead.zero_s
     first_s = lead.start_s - zero_s
-    if lead.clock == "elapsed" and not part.has_only_ratings:
+    has_own_zero = lead.counts_from_boot and not part.counts_from_boot and part.start_s < first_s / 2
+    if lead.clock == "elapsed" and not part.has_only_ratings and not has_own_zero:
         return part
-    if abs(first_s) > SAME_START_S and part.last_s < first_s:
+    if abs(first_s) > SAME_START_S and (part.last_s < first_s or has_own_zero):
         notices.append(f"the times of {part.path.name} are taken from the first sample, at {first_s:g} s")
         zero_s = lead.start_s
     elif abs(first_s) > SAME_START_S:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from ....pipeline import CHANNELS
 from ....scenarios import InputError
+from .states import SIDES
 
 
 class ChannelError(InputError):
@@ -14,6 +15,7 @@ class ChannelError(InputError):
 @contextmanager
 def about_channel(name: str, *others: str) -> Iterator[None]:
     """Marks what is refused in here as a flaw of this channel or of the KSS, or else of one of the `others`."""
+    name = "indicator" if name in SIDES else name
     try:
         yield
     except InputError as error:

@@ -50,7 +50,7 @@ def _index_in(folder: Path) -> Path | None:
         return None
     with path.open(encoding="utf-8", errors="replace") as file:
         words = re.findall(r"[a-z]+", file.read(_HEAD_CHARS).lower())
-    return path if {"record", "person"} <= {_HEADINGS.get(word) for word in words} else None
+    return path if {"record", "person"} <= {_HEADINGS.get(_bare(word)) for word in words} else None
 
 
 def _with_listing(recording: Recording, index: Path, rows: dict[str, Listing], is_named: bool) -> Recording:
@@ -106,13 +106,19 @@ def _read_index(path: Path) -> dict[str, Listing]:
     return rows
 
 
+def _bare(heading: str) -> str:
+    """`Participant ID` is `participant`, and `filename` is `file`."""
+    return re.sub("_?(id|no|nr|number|code|name)$", "", plain(heading))
+
+
 def _columns(path: Path) -> dict[str, Column]:
-    sheet = read_sheet(path, lambda heading: plain(heading) in _HEADINGS, _WANTS, text=True)
-    headings = [plain(each) for each in sheet.headings]
+    sheet = read_sheet(path, lambda heading: _bare(heading) in _HEADINGS, _WANTS, text=True)
+    headings = [_bare(each) for each in sheet.headings]
     places: dict[str, int] = {}
     for spelling, name in _HEADINGS.items():
         if spelling in headings:
-            places.setdefault(name, headings.index(spelling))
+            exact = [at for at, heading in enumerate(sheet.headings) if plain(heading) == spelling]
+            places.setdefault(name, exact[0] if exact else headings.index(spelling))
     if not {"record", "person"} <= places.keys():
         raise InputError(f"{path}: needs {_WANTS}; its columns: {', '.join(sheet.headings)[:200]}")
     return dict(zip(places, sheet.columns([*places.values()]), strict=True))

@@ -64,6 +64,7 @@ def listed(*targets, **options):
         "record,set,person\nd0,lab,007\nd1,lab,NA\n",
         "Sleep study, spring\n\nRecord;Person;Notes\r\nd0;007;\r\n;;\r\nd1;NA;late\r\n",
         "File\tParticipant\nD0.csv\t007\nstudy\\d1.csv\tNA\n",
+        "Filename,Participant ID\nd0,007\nd1,NA\n",
     ],
 )
 def test_an_index_reads_as_people_type_it(study, write, text):

@@ -3,7 +3,9 @@
 import gzip
 import re
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
+import asammdf
 import edfio
 import numpy as np
 import openpyxl
@@ -336,3 +338,20 @@ def test_flawed_ratings_refuse_nothing_once_others_are_given(write):
     for reading in (Reading(), Reading(kss=write("log.csv", "time_s,kss\n0,12\n"))):
         with pytest.raises(InputError, match="allowed: 1 to 9"):
             read_recording(path, reading)
+
+
+def test_a_saved_index_shows_dropped_rows_unless_it_starts_again(part):
+    for index, samples in ((np.r_[0:200, 300:700],) * 2, (np.r_[0:200, 0:400], np.arange(600))):
+        trace = part("index,resp\n" + rows("{1},{2}", index, WAVE), rate_hz=20).traces["resp"]
+        np.testing.assert_allclose(trace.time_s, samples / 20)
+
+
+def test_unknown_words_in_unread_signals_refuse_nothing(write):
+    write("a.csv", "time_s,eda,Left blinker,Right blinker\n" + rows("{},5,dark,dark"))
+    with asammdf.MDF() as mdf:
+        words = asammdf.Signal(np.full(600, b"left"), TIME_S, name="steering", encoding="utf-8")
+        mdf.append([asammdf.Signal(5 + 0 * WAVE, TIME_S, name="eda"), words])
+        mdf.save("a.mf4")
+    for name in ("a.csv", "a.mf4"):
+        (recording,) = find_recordings(Path(name))
+        assert list(recording.load(["eda"]).signals) == ["eda"]

@@ -115,3 +115,11 @@ def test_an_unused_stream_on_a_clock_of_its_own_moves_nothing(tmp_path, write):
     path = recorded(tmp_path / "a.xdf", skin(), stream(2, "Gaze", 64, TIME_S - 200, EDA))
     drive = read_recording(path, Reading(kss=write("log.csv", "time,kss\n14:05:10,3\n")))
     np.testing.assert_allclose(drive.reports, [[10, 3]], atol=1e-3)
+
+
+def test_a_file_from_zero_is_not_on_the_clock_of_a_computer_that_was_just_switched_on(tmp_path, write):
+    path = recorded(tmp_path / "a.xdf", skin(TIME_S - BOOT_S + 30))
+    car = write("car.csv", "time_s,speed\n" + "".join(f"{second},{second / 10}\n" for second in range(60)))
+    drive = read_recording(f"{car}+{path}", Reading(kss=write("log.csv", "time_s,kss\n0,3\n50,4\n")))
+    assert drive.signals["speed"].values[600] == pytest.approx(1, abs=1e-3)
+    np.testing.assert_allclose(drive.reports, [[0, 3], [50, 4]], atol=1e-3)

@@ -56,6 +56,7 @@ class Part:
     may_be_minutes: bool = False  # its ratings' times were read as hh:mm, but may be mm:ss
     options: frozenset[ColumnOption]  # the --column options that it took
     notices: tuple[str, ...]
+    counts_from_boot: bool = False  # its seconds are a computer's uptime, so no file from 0 shares them
     timed: bool = True  # by the file, and not by --rate
     from_known_device: bool = False  # its format settles which way up its signals are
     person: str | None = None  # whose it is, if the file says so
@@ -134,17 +135,12 @@ def part_from_signals(
     traces = {}
     for name, choice in chosen.items():
         with about_channel(name):
-            time_s, values = stored[choice.index].load()
+            time_s, values = _numbers_of(path, name, stored[choice.index])
         if not len(values):
             if choice.option:
                 raise InputError(f"{path}: {labels[choice.index]}: has no samples")
             notices += (f"{labels[choice.index]} has no samples",)
             continue
-        if values.dtype.kind == "U" and (load_numbers := stored[choice.index].load_numbers) and not level_names(name):
-            values = _measured(name, load_numbers(), values)
-        elif values.dtype.kind == "U":
-            with about_channel(name):
-                values = _levels_of_names(f"{path}: {labels[choice.index]}", name, values)
         unit = choice.unit or Conversion()
         values, of_codes = measurements(name, labels[choice.index], values, unit)
         traces[name] = Trace(labels[choice.index], time_s, values, unit)
@@ -164,6 +160,16 @@ def part_from_signals(
         options=options_used(chosen),
         notices=notices,
     )
+
+
+def _numbers_of(path: Path, quantity: str, signal: StoredSignal) -> tuple[Floats, Floats]:
+    """The signal's times and values, also where its file gives names for those."""
+    time_s, values = signal.load()
+    if values.dtype.kind != "U" or not len(values):
+        return time_s, values
+    if signal.load_numbers and not level_names(quantity):
+        return time_s, _measured(quantity, signal.load_numbers(), values)
+    return time_s, _levels_of_names(f"{path}: {signal.label}", quantity, values)
 
 
 def _measured(quantity: str, numbers: Floats, names: NDArray[np.str_]) -> Floats:

@@ -16,9 +16,8 @@ from .....scenarios.tables.times import ClockTimes, is_clock, read_clock
 from ..columns import ChosenColumn, unit_error
 from .part import UNIX_TIMES_S
 
-_COUNTER = (
-    r"n_?seq|counter|index(_level_0)?|(seq(uence)?|(sample|frame|packet)s?)(_?(no|nr|num(ber)?|index|idx?|count(er)?))?"
-)
+_COUNTER = r"n_?seq|counter|(seq(uence)?|(sample|frame|packet)s?)(_?(no|nr|num(ber)?|index|idx?|count(er)?))?"
+_ROW_INDEX = r"index(_level_0)?"  # as pandas saves it: it skips rows that were dropped, but may also start again
 _SHIMMER_HOST_CLOCK = r"(\w+_)?system_timestamp(_cal)?"
 
 
@@ -53,8 +52,9 @@ def _on_host_clock(sheet: Sheet, column: Column, time_s: Floats) -> ClockTimes:
 def sample_numbers(sheet: Sheet, column: Column) -> Floats:
     """Which sample each row is, in a file without times. An empty line is a lost one, unless every other is empty."""
     for index, heading in enumerate(sheet.headings):
-        counted = _by_counter(sheet.beside(column, index)) if re.fullmatch(_COUNTER, plain(heading)) else None
-        if counted is not None:
+        is_index = re.fullmatch(_ROW_INDEX, plain(heading)) and sheet.frame[index].is_monotonic_increasing
+        is_counter = is_index or re.fullmatch(_COUNTER, plain(heading))
+        if is_counter and (counted := _by_counter(sheet.beside(column, index))) is not None:
             return counted
     lines = column.cells.index.to_numpy()
     filled = sheet.frame.index[sheet.frame.notna().any(axis=1)].to_numpy()

@@ -39,7 +39,7 @@ def read_xdf(path: Path, reading: Reading) -> Part:
         part = part_from_signals(path, stored, reading.mappings)
         if part.clock == "elapsed":
             clock, zero_s, utc_offset_s = _start(header, streams, part)
-            part = replace(part, clock=clock, zero_s=zero_s, utc_offset_s=utc_offset_s)
+            part = replace(part, clock=clock, zero_s=zero_s, utc_offset_s=utc_offset_s, counts_from_boot=True)
     if not all("footer" in each for each in streams):
         return replace(part, notices=(*part.notices, "its recorder did not close it, so it may end early"))
     return part
