@@ -1,8 +1,8 @@
 """One message that the bench sends: what fills its signals, and how a frame of it is made."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,10 +11,12 @@ from ...scenarios import InputError
 from ..devices.device import Integers, Stream
 from ..devices.watch import watched
 from . import j1939
+from .blank_frame import blank_frame
 from .carriers import Codes, Measure
 from .checksums import E2eChecksum, SignalChecksum
 from .dbc import Dbc, DbcSignal
 from .names import looks_like_a_checksum, looks_like_a_counter
+from .pages import pages_in_turn
 from .settings import ChecksumSettings, MessageSettings
 from .slcan import Frame
 from .traffic import hex_identifier
@@ -24,13 +26,6 @@ if TYPE_CHECKING:
 
 Hook = Callable[[int, bytearray, int], object]  # takes the identifier, the data and the frame's number
 NOT_AVAILABLE = "not available"  # as a constant: all bits set
-
-
-class _Page(NamedTuple):
-    """One layout of a message. Only a multiplexed one has several."""
-
-    multiplexers: dict[str, int]
-    signal_names: frozenset[str]
 
 
 class SentMessage:
@@ -52,7 +47,7 @@ class SentMessage:
         self._constants: dict[str, float] = {}  # raw
         self._counters: list[DbcSignal] = []
         self._last_frames: dict[str, tuple[Integers, Floats]] = {}  # their numbers and samples, by channel
-        self.blank = self._blank_frame(switches_bitrate)
+        self.blank = blank_frame(message, settings, key, is_j1939=is_j1939, switches_bitrate=switches_bitrate)
         self._checksums = [self._checksum(dbc, each) for each in settings.checksum]
         for name, value in settings.constants.items():
             self.hold(dbc.find_in(message, name, f"{key}.constants"), value, f"{key}.constants")
@@ -76,7 +71,9 @@ class SentMessage:
             self._counters.append(slot)
 
     def complete(self) -> None:
-        self._pages = self._pages_in_turn()
+        self._pages = pages_in_turn(self._message, self._constants, self.settings.pages, self._key)
+        if unsent := [slot for slot in self._filled if not self._is_sent(slot)]:
+            raise InputError(f"{self._key}: {unsent[0]} is on no page that is sent; check pages and the multiplexer")
         for slot in filter(looks_like_a_counter, self._unfilled()):
             self.count(slot, self._key)
         self._resting = {slot.signal.name: self._resting_value(slot) for slot in self._slots} | self._constants
@@ -212,15 +209,16 @@ class SentMessage:
             raise InputError(f"{key}: got {slot}, a multiplexer; allowed for that: a constant, or pages")
         self._filled.append(slot)
 
+    def _is_sent(self, slot: DbcSignal) -> bool:
+        return any(slot.signal.name in page.signal_names for page in self._pages)
+
     def _unfilled(self) -> list[DbcSignal]:
         """The signals of its pages that nothing sets."""
         headers = [each.mask for each in self._checksums if isinstance(each, E2eChecksum)]
         return [
             slot
             for slot in self._slots
-            if slot not in self._filled
-            and any(slot.signal.name in page.signal_names for page in self._pages)
-            and not any(slot.mask & header for header in headers)
+            if slot not in self._filled and self._is_sent(slot) and not any(slot.mask & header for header in headers)
         ]
 
     def _resting_value(self, slot: DbcSignal) -> float:
@@ -238,64 +236,6 @@ class SentMessage:
         slot = dbc.find_in(self._message, settings.signal, f"{key}.signal")
         self._filled.append(slot)
         return SignalChecksum(settings, slot, self.blank.identifier, key)
-
-    def _pages_in_turn(self) -> list[_Page]:
-        pages = [
-            page
-            for page in _pages(self._message.signal_tree)
-            if all(self._constants.get(name, value) == value for name, value in page.multiplexers.items())
-        ]
-        if self.settings.pages:
-            firsts = [next(iter(page.multiplexers.values()), None) for page in pages]
-            if unknown := [value for value in self.settings.pages if value not in firsts]:
-                allowed = ", ".join(str(each) for each in dict.fromkeys(firsts) if each is not None)
-                raise InputError(f"{self._key}.pages: got {unknown[0]}; allowed: {allowed or 'none, as it has none'}")
-            pages = [pages[at] for value in self.settings.pages for at, first in enumerate(firsts) if first == value]
-        for slot in self._filled:
-            if not any(slot.signal.name in page.signal_names for page in pages):
-                raise InputError(f"{self._key}: {slot} is on no page that is sent; check pages and the multiplexer")
-        return pages
-
-    def _blank_frame(self, switches_bitrate: bool) -> Frame:
-        message, settings, key = self._message, self.settings, self._key
-        is_long = message.length > 8
-        fd = (message.is_fd or is_long) if settings.fd is None else settings.fd
-        if message.length > 64 or (is_long and not fd):
-            raise InputError(f"{key}: has {message.length} bytes; a frame holds up to 8, or 64 with CAN FD")
-        if self.is_j1939 and is_long and not (message.is_fd or settings.fd):
-            raise InputError(f"{key}: has {message.length} bytes; the bench lacks J1939's transport protocol")
-        if settings.bitrate_switch and not (fd and switches_bitrate):
-            raise InputError(f"{key}.bitrate_switch: needs a frame of CAN FD, and data_bitrate in [can]")
-        switch = _may_switch_bitrate(message) if settings.bitrate_switch is None else settings.bitrate_switch
-        return Frame(
-            self._identifier(), message.is_extended_frame, bytes(message.length), fd, fd and switches_bitrate and switch
-        )
-
-    def _identifier(self) -> int:
-        source, destination = self.settings.source_address, self.settings.destination_address
-        if (source, destination) != (None, None) and not self.is_j1939:
-            raise InputError(f"{self._key}: has an address, but is no J1939 message; see j1939 in [can]")
-        if destination is not None and not j1939.has_destination(self._message.frame_id):
-            raise InputError(f"{self._key}.destination_address: does not apply, as {self.name} goes to all")
-        return j1939.addressed(self._message.frame_id, source, destination)
-
-
-def _pages(tree: Sequence[Any]) -> Iterator[_Page]:
-    """cantools' tree lists the names of signals, and for each multiplexer {name: {value: tree}}."""
-    names = frozenset(each for each in tree if isinstance(each, str))
-    multiplexers = [each for each in tree if not isinstance(each, str)]
-    if not multiplexers:
-        yield _Page({}, names)
-        return
-    ((name, branches),) = multiplexers[0].items()
-    for value, branch in sorted(branches.items()):
-        for page in _pages([*branch, *multiplexers[1:]]):
-            yield _Page({name: value} | page.multiplexers, names | {name} | page.signal_names)
-
-
-def _may_switch_bitrate(message: "Message") -> bool:
-    attribute = message.dbc.attributes.get("CANFD_BRS") if message.dbc and message.dbc.attributes else None
-    return attribute is None or str(attribute.value) != "0"
 
 
 def _counter_limits(slot: DbcSignal) -> tuple[int, int]:
