@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..files import InputError
 
 DAY_S = 86_400
+UNIX_TIMES_S = (6e8, 4.2e9)  # from 1989 to 2103
 EMPTY = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "null", "NULL", "None", ".", "-"]
 TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0, "h": 3600.0}
 TIME_UNITS |= {"sec": 1.0, "secs": 1.0, "seconds": 1.0, "minutes": 60.0, "hours": 3600.0}

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import DAY_S, Column, unit_in
+from .cells import DAY_S, UNIX_TIMES_S, Column, unit_in
 from .sheets import Sheet
 from .times import ClockTimes, are_minutes, moments_in
 
@@ -54,8 +54,9 @@ def _midnights_s(dates: Column) -> list[NDArray[np.float64]]:
         return []
     text = cells.to_series().astype("string").str.strip()
     if all(re.fullmatch(r"\d{5}(\.\d+)?", each) for each in text):
-        return [(text.astype(float).to_numpy() // 1 - _SPREADSHEET_1970)[rows] * DAY_S]
-    text = text.str.replace(r"^(\d{4})(\d\d)(\d\d)(\.0)?$", r"\1-\2-\3", regex=True)
-    readings_s = moments_in(text.str.replace(r"[ T]\d+:.*", "", regex=True) + " 00:00:00")
-    sound_s = [each for each in readings_s if not np.isnan(each[0])]
+        readings_s = [(text.astype(float).to_numpy() // 1 - _SPREADSHEET_1970) * DAY_S]
+    else:
+        text = text.str.replace(r"^(\d{4})(\d\d)(\d\d)(\.0)?$", r"\1-\2-\3", regex=True)
+        readings_s = moments_in(text.str.replace(r"[ T]\d+:.*", "", regex=True) + " 00:00:00")
+    sound_s = [each for each in readings_s if UNIX_TIMES_S[0] < each[0] < UNIX_TIMES_S[1]]
     return [np.nan_to_num(each, nan=each[0])[rows] for each in sound_s]

@@ -153,6 +153,8 @@ def moments_in(text: Any) -> list[NDArray[np.float64]]:
         year = "%Y" if re.match(r"\d+\W\d+\W\d{4}", first) else "%y"
         hour = "%I:%M:%S.%f %p" if first[-1] in "mM" else "%H:%M:%S.%f"
         layouts = [f"%d %m {year} {hour}", f"%m %d {year} {hour}"]
+        if re.match(r"\d\d-\d\d-\d\d\b", first):
+            layouts.append(f"%y %m %d {hour}")
     readings_s = [_since_1970_s(pd.to_datetime(text, format=each, utc=True, errors="coerce")) for each in layouts]
     # Read the wrong way round, the next day is a month away.
     return sorted(readings_s, key=lambda each: (np.isnan(each).sum(), np.fmax.reduce(each) - np.fmin.reduce(each)))
@@ -161,5 +163,7 @@ def moments_in(text: Any) -> list[NDArray[np.float64]]:
 def _since_1970_s(moments: Any) -> NDArray[np.float64]:
     import pandas as pd
 
-    time_s: NDArray[np.float64] = (moments - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy()
+    time_s: NDArray[np.float64] = (
+        (moments - pd.Timestamp(0, unit="s", tz="UTC").as_unit("s")).dt.total_seconds().to_numpy()
+    )
     return time_s

@@ -54,7 +54,17 @@ def test_ratings_take_their_date_from_a_column_of_its_own(write):
     def read(date):
         return read_recording(path, Reading(kss=write("log.csv", f"Date,Time,KSS\n{date},14:02,3\n,14:07,4\n")))
 
-    for date in ("2024-03-01", "03/01/2024", "01/03/2024", "1 Mar 2024", "45352", "blanked"):
+    for date in (
+        "2024-03-01",
+        "03/01/2024",
+        "01/03/2024",
+        "1 Mar 2024",
+        "45352",
+        "24-03-01",
+        "blanked",
+        "1-Mar",
+        "9999-12-31",
+    ):
         assert read(date).reports[:, 0].tolist() == [120, 420]
     for date in ("2024-06-15", "15-Jun-2024", "45458"):
         with pytest.raises(InputError, match="its ratings are from"):

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from .....pipeline import CHANNELS
 from .....pipeline.signals import Floats
 from .....scenarios import InputError
-from .....scenarios.tables.cells import Clock
+from .....scenarios.tables.cells import UNIX_TIMES_S, Clock
 from .....synth.drive import BusLog
 from ..codes import measurements
 from ..columns import ChosenColumn, ColumnOption, choose_columns
@@ -27,7 +27,6 @@ from ..resampling import usual_step_s
 from ..states import SIDES, level_names, wanted_of
 from ..units import Conversion
 
-UNIX_TIMES_S = (6e8, 4.2e9)  # from 1989 to 2103
 _NO_READING = r"^(sna|n/?a|init)$|not.?available|unavailable|invalid|error|(?<!de)fault"  # in a value table
 
 

@@ -9,12 +9,11 @@ import numpy as np
 from .....pipeline.signals import Floats
 from .....scenarios import InputError
 from .....scenarios.tables import IN_ORDER
-from .....scenarios.tables.cells import Column, plain, unit_in
+from .....scenarios.tables.cells import UNIX_TIMES_S, Column, plain, unit_in
 from .....scenarios.tables.dates import with_date_column
 from .....scenarios.tables.sheets import Sheet
 from .....scenarios.tables.times import ClockTimes, is_clock, read_clock
 from ..columns import ChosenColumn, unit_error
-from .part import UNIX_TIMES_S
 
 _COUNTER = r"n_?seq|counter|(seq(uence)?|(sample|frame|packet)s?)(_?(no|nr|num(ber)?|index|idx?|count(er)?))?"
 _ROW_INDEX = r"index(_level_0)?"  # as pandas saves it: it skips rows that were dropped, but may also start again

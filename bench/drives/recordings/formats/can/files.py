@@ -16,9 +16,10 @@ import numpy as np
 
 from ......hil.canbus.dbc_message import needing_the_extra
 from ......scenarios import InputError
+from ......scenarios.tables.cells import UNIX_TIMES_S
 from ......scenarios.tables.sheets import check_size
 from ..mdf import mdf_start, opened_mdf
-from ..part import UNIX_TIMES_S, library_errors, start_of
+from ..part import library_errors, start_of
 from .gathering import CanLog, Gatherer, check_frames
 from .lines import LogLines
 
