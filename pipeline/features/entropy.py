@@ -7,7 +7,8 @@ from ..signals import Floats, kernel, vector_kernel
 
 TOLERANCE_SD = 0.2  # r: samples match if they differ by less than this many of the window's SD
 WAVELET_LEVELS = 4
-_ONE = np.uint64(1)
+_ONE, _TWO = np.uint64(1), np.uint64(2)
+_TEMPLATES_PER_WORD = 62  # of three samples each, in 64 bits
 # The low-pass filter of Daubechies' wavelet with four vanishing moments.
 DB4 = np.array(
     [
@@ -28,46 +29,60 @@ def sample_entropies(windows: Floats, orders: NDArray[np.intp]) -> Floats:
     """The sample entropy of each row, with m = 2. Where no three samples match, it is the most that the length allows.
 
     `orders` sorts each row. The samples near a given one are then a run of ranks, held as bits by their place in time;
-    shifting the next sample's bits by one place lines them up, so that 64 pairs are compared at once.
+    shifting the next sample's bits by one place lines them up, so that a whole word of pairs is compared at once.
     """
     out = np.empty(len(windows))
     n = windows.shape[1]
-    words = (n + 63) // 64
-    below = np.zeros((n + 1, words), np.uint64)  # for each rank, the samples of lower rank
-    near = np.zeros((n, words + 1), np.uint64)  # for each sample, those that match it
-    starts = np.zeros(words, np.uint64)  # the places at which a template can start
-    for i in range(n - 2):
-        starts[i >> 6] |= _ONE << np.uint64(i & 63)
+    below = np.zeros(n + 1, np.uint64)  # for each rank, the samples of lower rank
+    near = np.empty(n, np.uint64)  # for each sample, those that match it
     for row in range(len(windows)):
-        x, order = windows[row], orders[row]
-        tolerance = TOLERANCE_SD * np.sqrt(np.mean(x * x))
-        ranked = x[order]
-        for rank in range(n):
-            for word in range(words):
-                below[rank + 1, word] = below[rank, word]
-            below[rank + 1, order[rank] >> 6] |= _ONE << np.uint64(order[rank] & 63)
-        low = high = 0
-        for rank in range(n):
-            while ranked[rank] - ranked[low] >= tolerance:
-                low += 1
-            while high < n and ranked[high] - ranked[rank] < tolerance:
-                high += 1
-            for word in range(words):
-                near[order[rank], word] = below[high, word] ^ below[low, word]
+        order = orders[row].view(np.uint64)  # an index without a sign is quicker
+        lows, highs = _matching_ranks(windows[row], order)
         pairs = triples = 2 - n  # every template matches itself
-        for i in range(n - 2):
-            for word in range(words):
-                two = near[i, word] & starts[word] & (_shifted(near[i + 1, word], near[i + 1, word + 1], 1))
+        for first in range(0, n - 2, _TEMPLATES_PER_WORD):  # the lowest bit stands for this sample
+            starts = (_ONE << np.uint64(min(_TEMPLATES_PER_WORD, n - 2 - first))) - _ONE
+            bits = np.uint64(0)
+            for rank in range(n):
+                place = order[rank] - np.uint64(first)
+                bits |= np.uint64(place < np.uint64(64)) << (place & np.uint64(63))
+                below[rank + 1] = bits
+            for rank in range(n):
+                near[order[rank]] = below[highs[rank]] ^ below[lows[rank]]
+            for i in range(n - 2):
+                two = starts & near[i] & (near[i + 1] >> _ONE)
                 pairs += _popcount(two)
-                triples += _popcount(two & (_shifted(near[i + 2, word], near[i + 2, word + 1], 2)))
+                triples += _popcount(two & (near[i + 2] >> _TWO))
         out[row] = np.log(pairs / triples if triples else (n - 2) * (n - 3) / 2)
     return out
 
 
 @kernel
-def _shifted(word: np.uint64, following: np.uint64, places: int) -> np.uint64:
-    """The 64 bits that start `places` into `word`, and run on into the following one."""
-    return word >> np.uint64(places) | following << np.uint64(64 - places)
+def _matching_ranks(x: Floats, order: NDArray[np.uint64]) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+    """For each rank, the lowest that matches it, and the first that is too high to."""
+    n = len(x)
+    ranked = np.full(2 * n, np.inf)
+    squares = 0.0
+    for i in range(n):
+        ranked[i] = x[order[i]]
+        squares += x[i] * x[i]
+    tolerance = TOLERANCE_SD * np.sqrt(squares / n)
+    highs = np.empty(n, np.uint64)
+    for rank in range(n):
+        highs[rank] = rank
+    leap = 1 << int(np.log2(n))
+    while leap:  # a binary search for all ranks together, so that no comparison waits for another
+        for rank in range(n):
+            further = highs[rank] + np.uint64(leap)
+            highs[rank] += np.uint64(leap) * np.uint64(ranked[further] - ranked[rank] < tolerance)
+        leap >>= 1
+    lows = np.zeros(n + 1, np.uint64)
+    for rank in range(n):
+        highs[rank] += _ONE
+        lows[highs[rank]] = rank + 1
+    low = np.uint64(0)
+    for rank in range(n):
+        lows[rank] = low = max(low, lows[rank])
+    return lows, highs
 
 
 @kernel
@@ -84,10 +99,11 @@ def _popcount(word: np.uint64) -> int:
 def fuzzy_entropies(windows: Floats) -> Floats:
     """The fuzzy entropy of each row: m = 2, each template less its own mean, and similarity exp(-(distance / r)^2)."""
     out = np.empty(len(windows))
-    n = windows.shape[1] - 2
+    size = windows.shape[1]
+    n = size - 2
     half = n // 2
     # A template of two is fixed by one number, and one of three by two. Stored twice over, every lag is one full loop.
-    two, first, last = np.empty(2 * n), np.empty(2 * n), np.empty(2 * n)
+    two, first, last = np.zeros(2 * size), np.zeros(2 * size), np.zeros(2 * size)
     for row in range(len(windows)):
         x = windows[row] / (TOLERANCE_SD * np.sqrt(np.mean(windows[row] ** 2)))
         for i in range(n):
@@ -98,10 +114,12 @@ def fuzzy_entropies(windows: Floats) -> Floats:
         pairs = triples = 0.0
         for lag in range(1, half + 1):
             other_two, other_first, other_last = two[lag:], first[lag:], last[lag:]
-            for i in range(half if 2 * lag == n else n):
+            count = half if 2 * lag == n else n
+            for i in range(size):  # a few more than count, as whole vectors are quicker than a remainder
                 a, b = first[i] - other_first[i], last[i] - other_last[i]
-                pairs += _gaussian(two[i] - other_two[i])
-                triples += _gaussian(max(abs(a), abs(b), abs(a + b)))
+                pair, triple = _gaussian(two[i] - other_two[i]), _gaussian(max(abs(a), abs(b), abs(a + b)))
+                pairs += pair if i < count else 0.0
+                triples += triple if i < count else 0.0
         out[row] = np.log(pairs / triples)
     return out
 

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..signals import VEHICLE_HZ, Floats, kernel
+from ..signals import VEHICLE_HZ, Floats, kernel, vector_kernel
 from .entropy import sample_entropies
 from .table import FeatureStream, FeatureTable, known_means, no_signal
 
@@ -56,12 +56,10 @@ class SteeringStream(FeatureStream):
         angle = np.concatenate([self._past, steps["steering"].ravel()])
         self._past = angle[-len(self._past) :]
         full = time_s >= WINDOW / VEHICLE_HZ
-        windows = len(VELOCITY_TAPS) + STEP * np.flatnonzero(full)[:, None] + np.arange(WINDOW)
-        angles, velocities = angle[windows], velocity(angle)[windows]
-        whole = ~np.isnan(angles).any(axis=1)
-        values = np.full((len(angles), len(self.names)), np.nan)
-        in_turns = np.hstack([angles, velocities])[whole].reshape(-1, WINDOW)  # one call costs a step half of two
-        values[whole] = measure(in_turns).reshape(-1, len(self.names))
+        windows = _windows(angle, len(VELOCITY_TAPS) + STEP * np.flatnonzero(full))
+        angles = windows[:, 0]
+        values = measure(windows.reshape(-1, WINDOW)).reshape(-1, len(self.names))
+        values[np.isnan(angles).any(axis=1)] = np.nan
         return FeatureTable(
             time_s=time_s[full], names=self.names, values=values, no_signal={"steering": no_signal(angles)}
         )
@@ -91,13 +89,28 @@ class SteeringAtSpeedStream(SteeringStream):
 @kernel
 def velocity(angle_deg: Floats) -> Floats:
     """Degrees a second, from the past alone. A jump across a gap is no movement."""
+    changes = np.zeros(len(angle_deg))
+    for n in range(len(angle_deg) - 1):
+        change = angle_deg[n + 1] - angle_deg[n]
+        changes[n + 1] = 0.0 if np.isnan(change) else change
     speed = np.zeros(len(angle_deg))
-    for n in range(len(angle_deg)):
-        for k in range(min(n, len(VELOCITY_TAPS))):
-            change = angle_deg[n - k] - angle_deg[n - k - 1]
-            if not np.isnan(change):
-                speed[n] += VELOCITY_TAPS[k] * change
+    for k, tap in enumerate(VELOCITY_TAPS):
+        later = speed[k:]
+        for n in range(len(later)):
+            later[n] += tap * changes[n]
     return speed
+
+
+@kernel
+def _windows(angle_deg: Floats, starts: NDArray[np.intp]) -> Floats:
+    """From each start, a window of the angle and one of its velocity."""
+    windows = np.empty((len(starts), 2, WINDOW))
+    for signal, values in enumerate((angle_deg, velocity(angle_deg))):
+        for row, start in enumerate(starts):
+            window = values[start:]
+            for n in range(WINDOW):
+                windows[row, signal, n] = window[n]
+    return windows
 
 
 def measure(windows: Floats) -> Floats:
@@ -107,10 +120,9 @@ def measure(windows: Floats) -> Floats:
     moves = np.ptp(windows, axis=1) > STILL_RANGE
     x = windows[moves]
     x -= x.mean(axis=1, keepdims=True)
-    halves = np.fft.rfft(x.reshape(len(x), 2, x.shape[1] // 2))
     orders = np.argsort(x, axis=1)
     shape = _shape_measures(x, orders)
-    spectral = _spectral_measures(np.fft.rfft(x), halves[:, 0].copy(), halves[:, 1].copy())
+    spectral = _spectral_measures(np.fft.rfft(x), np.fft.rfft(x.reshape(len(x), 2, x.shape[1] // 2)))
     values[moves] = np.column_stack([shape[:, :-1], sample_entropies(x, orders), shape[:, -1], spectral])
     return values
 
@@ -152,26 +164,26 @@ def _shape_measures(windows: Floats, orders: NDArray[np.intp]) -> Floats:
     return out
 
 
-@kernel
-def _spectral_measures(spectra: Spectra, first_halves: Spectra, second_halves: Spectra) -> Floats:
+@vector_kernel
+def _spectral_measures(spectra: Spectra, halves: Spectra) -> Floats:
     """For each window, the last six of MEASURES, from the Fourier transforms of it and of its halves."""
     out = np.empty((len(spectra), 6))
     bins = spectra.shape[1]
     n = 2 * (bins - 1)
     bin_hz = VEHICLE_HZ / n
     unwindowed, power = np.empty(bins), np.empty(bins)
-    before, after = np.empty(first_halves.shape[1]), np.empty(first_halves.shape[1])
+    before, after = np.empty(halves.shape[2]), np.empty(halves.shape[2])
     for row in range(len(spectra)):
         total = _hann_power(spectra[row], power)
         first_moment = second_moment = 0.0
         for k in range(bins):
-            unwindowed[k] = (spectra[row, k].real ** 2 + spectra[row, k].imag ** 2) * (2 if 0 < k < bins - 1 else 1)
+            unwindowed[k] = _squared_size(spectra[row, k]) * (2 if 0 < k < bins - 1 else 1)
             first_moment += power[k] * k
             second_moment += power[k] * k * k
         centre = first_moment / total
         floor = total * 1e-20  # a half that is still has no spectrum, only rounding error
-        total_before = max(_hann_power(first_halves[row], before), floor)
-        total_after = max(_hann_power(second_halves[row], after), floor)
+        total_before = max(_hann_power(halves[row, 0], before), floor)
+        total_after = max(_hann_power(halves[row, 1], after), floor)
         flux = 0.0
         for k in range(len(before)):
             flux += (after[k] / total_after - before[k] / total_before) ** 2
@@ -184,25 +196,37 @@ def _spectral_measures(spectra: Spectra, first_halves: Spectra, second_halves: S
     return out
 
 
-@kernel
+@vector_kernel
 def _hann_power(spectrum: Spectra, power: Floats) -> float:
     """Fill `power` with the one-sided power after a Hann window, without the mean. Returns its sum."""
     last = len(spectrum) - 1
+    # The window is applied to the spectrum, as a blend of each bin with its neighbours.
+    power[0] = (0.5 * spectrum[1].real) ** 2
+    power[1] = 2 * _squared_size(0.5 * spectrum[1] - 0.25 * spectrum[2])
+    for k in range(last - 2):
+        power[k + 2] = 2 * _squared_size(0.5 * spectrum[k + 2] - 0.25 * (spectrum[k + 1] + spectrum[k + 3]))
+    power[last] = _squared_size(0.5 * spectrum[last] - 0.5 * spectrum[last - 1].real)
+    return _sum(power)
+
+
+@vector_kernel
+def _squared_size(value: complex) -> float:
+    return value.real**2 + value.imag**2
+
+
+@vector_kernel
+def _sum(values: Floats) -> float:
+    """Unlike an array's own sum, this one uses vector instructions."""
     total = 0.0
-    for k in range(last + 1):
-        here = spectrum[k] if k else 0j
-        left = spectrum[k - 1] if k > 1 else (0j if k else spectrum[1].conjugate())
-        right = spectrum[k + 1] if k < last else left.conjugate()
-        blend = 0.5 * here - 0.25 * (left + right)  # the window, applied to the spectrum
-        power[k] = (blend.real**2 + blend.imag**2) * (2 if 0 < k < last else 1)
-        total += power[k]
+    for k in range(len(values)):
+        total += values[k]
     return total
 
 
-@kernel
+@vector_kernel
 def _entropy(weights: Floats) -> float:
     """Shannon entropy, in nats, of the weights as shares of their sum."""
-    total = weights.sum()
+    total = _sum(weights)
     entropy = 0.0
     for weight in weights:
         if weight > 0:

@@ -101,10 +101,19 @@ class FeatureStream(ABC):
         """The rows for the steps that end at `time_s`. Each channel has one row of samples for each step."""
 
 
+@kernel
 def no_signal(windows: Floats) -> Flags:
     """For each row of samples, whether all of it is lost or all of it is the same."""
-    alive: Flags = np.fmax.reduce(windows, axis=1) > np.fmin.reduce(windows, axis=1)
-    return ~alive
+    silent = np.ones(len(windows), np.bool_)
+    for row in range(len(windows)):
+        last = np.nan
+        for sample in windows[row]:
+            if sample < last or sample > last:
+                silent[row] = False
+                break
+            if not np.isnan(sample):
+                last = sample
+    return silent
 
 
 @kernel
