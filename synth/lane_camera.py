@@ -1,5 +1,6 @@
 """The lane camera. It switches lane a little after a crossing, and holds its last value while it has lost the lane."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,7 +17,7 @@ from .readout import Readout
 class LaneCamera:
     """One sensor with two channels. Its losses depend on the markings, on crossings and on chance alone."""
 
-    true_offset_m: Floats  # at 60 Hz; it jumps by a lane's width where the vehicle's centre crosses a line
+    true_offset_m: Callable[[], Floats]  # at 60 Hz; it jumps by a lane's width where the vehicle crosses a line
     lane_width_m: Floats  # on the slow grid, as is the next
     markings: Floats
     constants: InstrumentConstants
@@ -24,7 +25,7 @@ class LaneCamera:
     quality_readout: Readout
 
     def offset_m(self) -> Floats:
-        return _hold_while(self.offset_readout.measure(self._tracked[0], self.constants.lane_offset), self._lost)
+        return _hold_while(self._tracked[0], self._lost)
 
     def quality(self) -> Floats:
         camera, readout = self.constants.camera, self.quality_readout
@@ -36,6 +37,7 @@ class LaneCamera:
             rate_hz=self.offset_readout.setting("rate_hz", self.constants.lane_offset.rate_hz),
             noise_sd=readout.setting("noise", camera.quality_noise),
             resolution=readout.setting("resolution", camera.quality_resolution),
+            overwrite=True,
         )
         most_when_lost, least_when_seen = camera.quality_gap
         when_lost = quality[self._lost].clip(0, most_when_lost)
@@ -45,15 +47,17 @@ class LaneCamera:
 
     @cached_property
     def _tracked(self) -> tuple[Floats, Flags]:
+        """The offset as it is measured, before any loss, and the ticks at which the camera has switched lane."""
         hysteresis_m = self.offset_readout.setting("hysteresis_m", self.constants.camera.hysteresis_m)
-        return _track(self.true_offset_m, self.lane_width_m, float(hysteresis_m))
+        tracked_m, switched = _track(self.true_offset_m(), self.lane_width_m, float(hysteresis_m))
+        return self.offset_readout.measure(tracked_m, self.constants.lane_offset), switched
 
     @cached_property
     def _lost(self) -> Flags:
         """At each sample, whether the camera's latest frame failed to find the lane."""
         camera, ticks = self.constants.camera, len(self.markings)
         if not (scale := self.offset_readout.setting("losses", 1)):
-            return np.zeros(len(self.true_offset_m), dtype=np.bool_)
+            return np.zeros(ticks * VEHICLE_SAMPLES_PER_TICK, dtype=np.bool_)
         # Every tick has its luck and its length, so that more losses add to those that there were.
         streams = self.offset_readout.streams
         luck = streams.stream("lane losses").random(ticks)
@@ -66,7 +70,7 @@ class LaneCamera:
         lost = np.repeat((self.markings < camera.least_markings).astype(np.float64), VEHICLE_SAMPLES_PER_TICK)
         for start, length in zip((starts * VEHICLE_SAMPLES_PER_TICK).tolist(), lengths.tolist(), strict=True):
             lost[start : start + length] = 1
-        return self.offset_readout.hold(lost, self.constants.lane_offset.rate_hz) > 0
+        return self.offset_readout.hold(lost, self.constants.lane_offset.rate_hz, overwrite=True) > 0
 
 
 @kernel

@@ -36,10 +36,11 @@ class Models:
 
     @cached_property
     def camera(self) -> LaneCamera:
+        driving = self.driving
         return LaneCamera(
-            true_offset_m=self.driving.lane_offset_m,
-            lane_width_m=self.driving.journey.lane_width_m,
-            markings=self.driving.journey.markings,
+            true_offset_m=lambda: driving.lane_offset_m,
+            lane_width_m=driving.journey.lane_width_m,
+            markings=driving.journey.markings,
             constants=self.world.instruments,
             offset_readout=self.readout("lane_offset"),
             quality_readout=self.readout("lane_quality"),
@@ -76,7 +77,7 @@ def _since_beat_s(models: Models) -> Floats:
     usual_interval_s = 60 / models.body.traits["heart_rate_bpm"]
     before_s = min(models.body.beats_s.min(initial=usual_interval_s) - usual_interval_s, 0)
     beats_s = np.append(before_s, models.body.beats_s)
-    return since_beat_s(beats_s, np.ones(len(beats_s), bool), len(models.driving.speed_mps) / VEHICLE_HZ)
+    return since_beat_s(beats_s, np.ones(len(beats_s), bool), len(models.driving.steering_deg) / VEHICLE_HZ)
 
 
 def _measured(models: Models, channel: str, true: Floats) -> Floats:
@@ -99,12 +100,14 @@ def _yaw_rate_deg_s(models: Models) -> Floats:
     swell = np.exp(sway.swell_sd * smooth_drift(streams.stream("sway swell"), ticks, sway.swell_s * GRID_HZ))
     sd_deg_s = models.readout("yaw_rate").setting("sway", 1) * sway.deg_per_m * journey.speed_mps * swell
     sway_deg_s = sd_deg_s * drift(streams.stream("sway"), ticks, sway.memory_s * GRID_HZ)
-    return _measured(models, "yaw_rate", models.driving.yaw_rate_deg_s + upsample(sway_deg_s, VEHICLE_SAMPLES_PER_TICK))
+    true_deg_s = models.driving.yaw_rate_deg_s
+    true_deg_s += upsample(sway_deg_s, VEHICLE_SAMPLES_PER_TICK)
+    return _measured(models, "yaw_rate", true_deg_s)
 
 
 def _state(models: Models, channel: str, on_grid: Floats) -> Floats:
     true = np.repeat(on_grid.astype(np.float64), VEHICLE_SAMPLES_PER_TICK)
-    return models.readout(channel).hold(true, getattr(models.world.instruments, f"{channel}_hz"))
+    return models.readout(channel).hold(true, getattr(models.world.instruments, f"{channel}_hz"), overwrite=True)
 
 
 # Each gives the samples of the whole drive, at its channel's rate, as its sensor reports them.

@@ -31,34 +31,38 @@ class Readout:
         if bias_sd := self.setting("bias", usual.bias):
             per_tick = CHANNELS[self.channel].rate_hz // GRID_HZ
             rng = self.streams.stream(f"{self.channel} bias")
-            true = true + upsample(bias_sd * smooth_drift(rng, len(true) // per_tick, usual.bias_s * GRID_HZ), per_tick)
+            bias = upsample(bias_sd * smooth_drift(rng, len(true) // per_tick, usual.bias_s * GRID_HZ), per_tick)
+            true = np.add(true, bias, out=bias)
         return self.read(
             true,
             rate_hz=self.setting("rate_hz", usual.rate_hz),
             noise_sd=self.setting("noise", usual.noise),
             resolution=self.setting("resolution", usual.resolution),
+            overwrite=bool(bias_sd),
         )
 
     def measure_worn(self, true: Floats, usual: WornInstrument, gain: float = 1) -> Floats:
-        """The signal through a sensor on the body, whose usual noise depends on how it sits. `gain` scales sizes."""
+        """In place: the signal through a worn sensor, whose usual noise depends on its fit. `gain` scales sizes."""
         fit = Within(0, np.inf).read({"lognormal": [1, usual.noise_sigma]})
         return self.read(
             true,
             rate_hz=self.setting("rate_hz", usual.rate_hz),
             noise_sd=gain * self.setting("noise", usual.noise * self.person.draw(fit, f"{self.channel} noise")),
             resolution=gain * self.setting("resolution", usual.resolution),
+            overwrite=True,
         )
 
-    def hold(self, true: Floats, usual_rate_hz: float) -> Floats:
+    def hold(self, true: Floats, usual_rate_hz: float, *, overwrite: bool = False) -> Floats:
         """The signal as it was at each of the sensor's readings, without any error."""
-        return self.read(true, rate_hz=self.setting("rate_hz", usual_rate_hz))
+        return self.read(true, rate_hz=self.setting("rate_hz", usual_rate_hz), overwrite=overwrite)
 
-    def read(self, true: Floats, *, rate_hz: float, noise_sd: float = 0, resolution: float = 0) -> Floats:
-        """The signal through a sensor with just these flaws."""
+    def read(
+        self, true: Floats, *, rate_hz: float, noise_sd: float = 0, resolution: float = 0, overwrite: bool = False
+    ) -> Floats:
+        """The signal through a sensor with just these flaws. With `overwrite`, it takes the place of `true`."""
         rng = self.streams.stream(f"{self.channel} noise")
-        return _read(
-            true, float(CHANNELS[self.channel].rate_hz), float(rate_hz), float(noise_sd), float(resolution), rng
-        )
+        values, channel_hz = true if overwrite else true.copy(), float(CHANNELS[self.channel].rate_hz)
+        return _read(values, channel_hz, float(rate_hz), float(noise_sd), float(resolution), rng)
 
 
 def joined(held: Floats, channel_hz: float, sensor_hz: float) -> Floats:
@@ -70,18 +74,17 @@ def joined(held: Floats, channel_hz: float, sensor_hz: float) -> Floats:
 
 @kernel
 def _read(
-    true: Floats, channel_hz: float, sensor_hz: float, noise_sd: float, resolution: float, rng: np.random.Generator
+    values: Floats, channel_hz: float, sensor_hz: float, noise_sd: float, resolution: float, rng: np.random.Generator
 ) -> Floats:
-    """A reading is taken at the first sample at which it is due."""
-    out = np.empty(len(true))
+    """In place. A reading is taken at the first sample at which it is due."""
     reading, taken = 0.0, 0
-    for n in range(len(true)):
+    for n in range(len(values)):
         if n * sensor_hz >= taken * channel_hz:
             taken += 1
-            reading = true[n]
+            reading = values[n]
             if noise_sd > 0:
                 reading += noise_sd * rng.standard_normal()
             if resolution > 1e-9:
                 reading = np.rint(reading / resolution) * resolution + 0.0  # the sum turns -0 into 0
-        out[n] = reading
-    return out
+        values[n] = reading
+    return values

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...pipeline.signals import Floats
+from ...pipeline.signals import BODY_HZ, Floats
 from ...scenarios import Sensors, World
 from ..drive import TrueEvent
+from ..grid import GRID_HZ
 from ..random_streams import RandomStreams
 from .breathing import Breathing, breathe
 from .heart import Heartbeats, beat
@@ -33,7 +34,7 @@ class Body:
         return self._worn.electrodes(skin_conductance_us(self._state, self.world.skin))
 
     def resp(self) -> Floats:
-        return self._worn.belt(self._breathing.volume)
+        return self._worn.belt(self._breathing.volume(BODY_HZ))
 
     def ppg(self) -> Floats:
         at_wrist = self.sensors.placement == "wrist"
@@ -65,7 +66,7 @@ class Body:
 
     @cached_property
     def _heartbeats(self) -> Heartbeats:
-        return beat(self._state, self._breathing.volume, self.world.heart)
+        return beat(self._state, self._breathing.volume(GRID_HZ), self.world.heart)
 
     @cached_property
     def _worn(self) -> WornSensors:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...pipeline.signals import BODY_HZ, Floats, kernel
+from ...pipeline.signals import Floats, kernel
 from ...scenarios.world.breathing import BreathingConstants
 from ..constants import for_kernel
 from ..events import event_level
@@ -15,8 +15,18 @@ from .state import BodyState
 
 
 class Breathing(NamedTuple):
-    volume: Floats  # of the lungs at 64 Hz, 1 being a usual breath
-    peaks_s: Floats  # when inhalations end
+    breaths: Floats  # as `plan_breaths` gives them
+    duration_s: int
+
+    @property
+    def peaks_s(self) -> Floats:
+        """When inhalations end."""
+        peaks_s = self.breaths[:, 1]
+        return peaks_s[peaks_s < self.duration_s]
+
+    def volume(self, rate_hz: int) -> Floats:
+        """Of the lungs, 1 being a usual breath."""
+        return lung_volume(self.breaths, self.duration_s * rate_hz, rate_hz)
 
 
 class BreathArguments(NamedTuple):
@@ -63,10 +73,7 @@ def breathe(state: BodyState, constants: BreathingConstants, person: RandomStrea
         constants=for_kernel(BreathArguments, constants),
         rng=state.streams.stream("breaths"),
     )
-    peaks_s = breaths[:, 1]
-    return Breathing(
-        volume=lung_volume(breaths, state.duration_s * BODY_HZ), peaks_s=peaks_s[peaks_s < state.duration_s]
-    )
+    return Breathing(breaths, state.duration_s)
 
 
 @kernel
@@ -127,19 +134,19 @@ def plan_breaths(
 
 
 @kernel
-def lung_volume(breaths: Floats, samples: int) -> Floats:
-    """Planned breaths at 64 Hz: an S-shaped inhalation, and an exhalation that starts briskly and tails off."""
+def lung_volume(breaths: Floats, samples: int, rate_hz: int) -> Floats:
+    """Planned breaths as samples: an S-shaped inhalation, and an exhalation that starts briskly and tails off."""
     out = np.empty(samples)
     n = 0
     floor = 0.0
     for start_s, peak_s, end_s, top, next_floor, emptying in breaths:
-        while n < min(peak_s * BODY_HZ, samples):
-            x = (n / BODY_HZ - start_s) / (peak_s - start_s)
+        while n < min(peak_s * rate_hz, samples):
+            x = (n / rate_hz - start_s) / (peak_s - start_s)
             out[n] = floor + (top - floor) * x * x * (3 - 2 * x)
             n += 1
         left = (1 + emptying) * np.exp(-emptying)
-        while n < min(end_s * BODY_HZ, samples):
-            x = emptying * (n / BODY_HZ - peak_s) / (end_s - peak_s)
+        while n < min(end_s * rate_hz, samples):
+            x = emptying * (n / rate_hz - peak_s) / (end_s - peak_s)
             out[n] = next_floor + (top - next_floor) * ((1 + x) * np.exp(-x) - left) / (1 - left)
             n += 1
         floor = next_floor

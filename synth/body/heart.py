@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...pipeline.signals import BODY_HZ, Floats
+from ...pipeline.signals import Floats
 from ...scenarios.world.heart import HeartConstants
 from ..events import event_level
 from ..grid import GRID_HZ
@@ -19,8 +19,8 @@ class Heartbeats(NamedTuple):
     breath: Floats  # the breathing that they follow, on the slow grid: lung volume less its mean, in SDs
 
 
-def beat(state: BodyState, lung_volume: Floats, constants: HeartConstants) -> Heartbeats:
-    volume = np.ascontiguousarray(lung_volume[:: BODY_HZ // GRID_HZ])
+def beat(state: BodyState, volume: Floats, constants: HeartConstants) -> Heartbeats:
+    """`volume` is that of the lungs, on the slow grid."""
     breath = (volume - low_pass(volume, constants.breath_mean_s * GRID_HZ, constants.breath_mean)) / constants.breath_sd
     rate_bpm = _heart_rate_bpm(state, breath, constants)
     times_s = beat_times(rate_bpm, state.streams.uniform("first beat"))

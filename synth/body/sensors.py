@@ -18,7 +18,7 @@ _JOLTS_PER_TICK = 4  # jolts are made at this many times the rate of the slow gr
 
 
 class WornSensors:
-    """The sensors on one person during one drive. Each takes the body's own signal, and gives what it picks up."""
+    """The sensors on one person during one drive. Each turns the body's own signal into what it picks up."""
 
     def __init__(
         self,
@@ -71,7 +71,7 @@ class WornSensors:
         offset -= belt.slip_drop * slip
         offset += shake * self._drift("belt jolts", belt.jolt_s)
         gain = self._fit("belt gain", fit.gain)
-        recorded = _scale_and_shift(lung_volume.copy(), gain * (1 - belt.slip_loss * slip), gain * offset)
+        recorded = _scale_and_shift(lung_volume, gain * (1 - belt.slip_loss * slip), gain * offset)
         return self._clipped("resp", recorded)
 
     def electrodes(self, skin_us: Floats) -> Floats:

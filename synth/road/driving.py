@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -23,27 +22,40 @@ from .path import departure_times_s, plan_path
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Driving:
-    """How the vehicle was truly driven, before any sensor. The signals are at 60 Hz."""
+    """How the vehicle was truly driven, before any sensor.
+
+    The signals are at 60 Hz. Those that follow from others are made anew at each use, as a long drive's take much room.
+    """
 
     steering_deg: Floats
     deviation_m: Floats  # left of the middle of the lane that the driver wants
-    yaw_rate_deg_s: Floats
+    swing_rad_s: Floats  # the yaw rate, less that of the planned path
+    path_yaw_rate_rad_s: Floats  # on the slow grid
     mood: Floats  # on the slow grid: how near the driver was to a drowsy spell, in SDs
     journey: Journey
     route: Route
     departures_s: Floats
     events: list[TrueEvent]  # as they turned out: leaving the lane cuts a microsleep short
 
-    @cached_property
+    @property
+    def yaw_rate_deg_s(self) -> Floats:
+        yaw_rate = upsample(self.path_yaw_rate_rad_s, VEHICLE_SAMPLES_PER_TICK)
+        yaw_rate += self.swing_rad_s
+        return np.degrees(yaw_rate, out=yaw_rate)
+
+    @property
     def speed_mps(self) -> Floats:
         return upsample(self.journey.speed_mps, VEHICLE_SAMPLES_PER_TICK)
 
-    @cached_property
+    @property
     def lane_offset_m(self) -> Floats:
         """From the middle of the lane that the vehicle's centre is in."""
         width_m = upsample(self.journey.lane_width_m, VEHICLE_SAMPLES_PER_TICK)
-        lane = upsample(self.journey.lane, VEHICLE_SAMPLES_PER_TICK) + self.deviation_m / width_m
-        return (lane - lane.round()) * width_m
+        lane = upsample(self.journey.lane, VEHICLE_SAMPLES_PER_TICK)
+        lane += self.deviation_m / width_m
+        lane -= lane.round()
+        lane *= width_m
+        return lane
 
 
 def simulate_driving(
@@ -77,7 +89,8 @@ def simulate_driving(
     return Driving(
         steering_deg=np.degrees(loop.wheel_rad) * traits["steering_ratio"],
         deviation_m=loop.deviation_m,
-        yaw_rate_deg_s=np.degrees(upsample(path.yaw_rate_rad_s, VEHICLE_SAMPLES_PER_TICK) + loop.swing_rad_s),
+        swing_rad_s=loop.swing_rad_s,
+        path_yaw_rate_rad_s=path.yaw_rate_rad_s,
         mood=mood,
         journey=journey,
         route=Route(

@@ -32,7 +32,7 @@ def test_15_breaths_a_minute_give_15_maxima_at_the_ends_of_inhalation():
         constants=for_kernel(BreathArguments, World().breathing),
         rng=np.random.default_rng(0),
     )
-    peaks_s = find_peaks(lung_volume(breaths, 64 * 60))[0] / 64
+    peaks_s = find_peaks(lung_volume(breaths, 64 * 60, 64))[0] / 64
     assert peaks_s == pytest.approx(1.6 + 4 * np.arange(15), abs=1 / 64)
     assert breaths[:, 1] == pytest.approx(peaks_s, abs=1 / 64)
 

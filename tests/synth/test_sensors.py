@@ -33,7 +33,7 @@ def camera(across_m, markings=1.0, world=DEFAULT_WORLD, **sensors):
     """A camera on a vehicle that is this far left of the centre of its first lane."""
     ticks = len(across_m) // 15
     return LaneCamera(
-        true_offset_m=(across_m + WIDTH_M / 2) % WIDTH_M - WIDTH_M / 2,
+        true_offset_m=lambda: (across_m + WIDTH_M / 2) % WIDTH_M - WIDTH_M / 2,
         lane_width_m=np.full(ticks, WIDTH_M),
         markings=np.broadcast_to(markings, ticks).copy(),
         constants=world.instruments,
