@@ -20,6 +20,10 @@ def claim_reports(folder: Path) -> None:
 
 
 def write_reports(results: Results, folder: Path, drives: Sequence[Driven]) -> None:
+    _write_texts(results, folder, drives)
+    write_scores(folder / "results.json", drives)
+
+
+def _write_texts(results: Results, folder: Path, drives: Sequence[Driven]) -> None:
     texts = results.model_dump_json(indent=1) + "\n", junit(results), summary(results), page(results, drives, folder)
     write_texts({folder / name: text for name, text in zip(FILES, texts, strict=True)})
-    write_scores(folder / "results.json", drives)

@@ -13,7 +13,7 @@ from ..workers import Broken
 from . import ddaw, idle
 from .baselines import PULSE_S, best_pulses, blind_baselines, metrics_for_alarms, on_from, pulses
 from .drive_results import DriveResult, person_of
-from .metrics import Pool, Scored
+from .metrics import Pool, Scored, ScoredSeconds
 from .moments import episode_moments, false_alarm_moments
 from .outcome import Outcome
 from .parity import parity_checks
@@ -120,18 +120,16 @@ def _judge(drive: Driven, outcome: Outcome, rules: Scoring, gives_scores: bool, 
     waiting = idle.waiting_seconds(outcome, len(whole.alert), rules, silence_is_a_decision)
     idle_seconds = idle.while_quiet(waiting, outcome.alarms)
     truth = idle.without(whole, idle_seconds)
-    # A second without a score ranks lowest. Leaving it out would reward silence where the detector is unsure.
-    scores = np.full(len(truth.alert), -np.inf)
-    if outcome.scores is not None:
-        scores = np.fmax(scores, outcome.scores)
-    scores[idle_seconds] = -np.inf  # the alert ones are left out, so a high score for noise would only ever be right
+    scores = outcome.scores
+    if scores is not None and idle_seconds.any():
+        # The alert ones are left out, so a high score for noise would only ever be right.
+        scores = np.where(idle_seconds, np.nan, scores)
     scored = Scored(
         person=person,
         tally=tally(truth, outcome.alarms, rules),
         duration_s=outcome.duration_s,
         lost_share=outcome.lost_share,
-        drowsy_scores=scores[truth.drowsy] if gives_scores else None,
-        alert_scores=scores[truth.alert] if gives_scores else None,
+        scores=ScoredSeconds(scores, truth) if gives_scores else None,
     )
     finding = _finding(outcome, truth, outcome.alarms, rules)
     idle_s = int(np.count_nonzero(whole.alert & idle_seconds))
@@ -259,9 +257,7 @@ def _blind_rivals(overall: GroupResult, lengths_s: Sequence[float]) -> list[list
 
 
 def _trade_off(members: Sequence[_Judged], rules: Scoring) -> list[OperatingPoint]:
-    alert = np.concatenate(
-        [[], *(each.scored.alert_scores[::10] for each in members if each.scored.alert_scores is not None)]
-    )
+    alert = np.concatenate([[], *(each.scored.scores.alert()[::10].copy() for each in members if each.scored.scores)])
     if not len(alert := alert[np.isfinite(alert)]):
         return []
     rated = [each for each in members if each.truth]

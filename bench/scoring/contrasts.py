@@ -96,8 +96,9 @@ def beyond_chance(contrasts: Sequence[Contrast], risk: float) -> Flags:
     """
     surpluses = np.array([each.surpluses for each in contrasts])  # a row for each contrast, a column for each driver
     spreads = np.linalg.norm(surpluses, axis=1) + 1e-12
-    signs = np.random.default_rng(0).choice([-1.0, 1.0], (SHUFFLES, surpluses.shape[1]))
-    observed, flipped = surpluses.sum(axis=1) / spreads, signs @ surpluses.T / spreads
+    random, batch = np.random.default_rng(0), (_SHUFFLES_AT_ONCE, surpluses.shape[1])
+    sums = np.vstack([random.choice([-1.0, 1.0], batch) @ surpluses.T for _ in range(SHUFFLES // _SHUFFLES_AT_ONCE)])
+    observed, flipped = surpluses.sum(axis=1) / spreads, sums / spreads
     passes_by_drivers = _beyond_the_largest(observed, flipped.max(axis=1), risk)
 
     clustering = max(float(np.median(spreads**2 / [each.variance for each in contrasts])), 1)

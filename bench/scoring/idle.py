@@ -60,5 +60,7 @@ def idle_for_states(outcome: Outcome, rules: Scoring, silence_is_a_decision: boo
 
 def without(truth: GroundTruth, idle: Flags) -> GroundTruth:
     """The truth with less alert time. Episodes stay: a detector that cannot decide still misses them."""
+    if not idle.any():
+        return truth
     alert = truth.alert & ~idle
     return replace(truth, alert=alert, alert_spans=spans_of(alert))

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...pipeline.detector import STATES, State
-from ...pipeline.signals import Floats
+from ...pipeline.signals import Flags, Floats
 from ...scenarios.metrics import METRICS, StateTotals, Totals
 from .states import ClosureTally
 from .tally import Tally
+from .truth import GroundTruth
 
 Metrics = dict[str, int | float | None]
 Interval = tuple[float | None, float | None]  # a latency's upper end is None where it is a miss
@@ -33,6 +34,25 @@ _STATE_SUMS = [f"{state}_{name}" for state in STATES for name in ("closures", "d
 
 
 @dataclass(frozen=True, eq=False)
+class ScoredSeconds:
+    """The scores of a drive, by what the driver was. They are picked out at each use, to spare a large run's memory."""
+
+    each_second: Floats | None  # NaN where there was none
+    truth: GroundTruth
+
+    def drowsy(self) -> Floats:
+        return self._within(self.truth.drowsy)
+
+    def alert(self) -> Floats:
+        return self._within(self.truth.alert)
+
+    def _within(self, seconds: Flags) -> Floats:
+        """A second without a score ranks lowest. Leaving it out would reward silence where the detector is unsure."""
+        lowest = np.full(np.count_nonzero(seconds), -np.inf)
+        return lowest if self.each_second is None else np.fmax(lowest, self.each_second[seconds])
+
+
+@dataclass(frozen=True, eq=False)
 class Scored:
     """One drive, as far as metrics go."""
 
@@ -40,8 +60,7 @@ class Scored:
     tally: Tally | None  # None without a true KSS
     duration_s: float = 0.0
     lost_share: float | None = None
-    drowsy_scores: Floats | None = None
-    alert_scores: Floats | None = None
+    scores: ScoredSeconds | None = None  # None if the subject gives no scores
     closures: ClosureTally | None = None  # None where they are not known
 
     def sums(self) -> dict[str, float]:
@@ -109,7 +128,7 @@ class Pool:
 
     def metrics(self) -> Metrics:
         """Every metric, with None for one that is undefined."""
-        values = self.weighed(np.ones((1, len(self.people))), np.array([auc(*self._scores(self._drives))]))
+        values = self.weighed(np.ones((1, len(self.people))), np.array([self._auc()]))
         has_truth = any(drive.tally for drive in self._drives)
         metrics: Metrics = {}
         for name, metric in METRICS.items():
@@ -165,34 +184,43 @@ class Pool:
             ends[name] = min(ends[name][0], low), max(ends[name][1], high)
         return {name: (finite(low), finite(high)) for name, (low, high) in ends.items()}
 
-    @staticmethod
-    def _scores(drives: Sequence[Scored]) -> tuple[Floats, Floats]:
-        none = np.empty(0)
-        return (
-            np.concatenate([none, *(each.drowsy_scores for each in drives if each.drowsy_scores is not None)]),
-            np.concatenate([none, *(each.alert_scores for each in drives if each.alert_scores is not None)]),
-        )
+    def _auc(self) -> float:
+        scores = [each.scores for each in self._drives if each.scores]
+        return _auc_in_parts((each.drowsy() for each in scores), _ordered(each.alert() for each in scores))
 
     def _score_bins(self) -> Floats:
         """For drowsy and for alert seconds: how many each person has in each bin of the score."""
-        ordered = np.sort(np.concatenate(self._scores(self._drives)))
+        owned = [(self.people[each.person], each.scores) for each in self._drives if each.scores]
+        ordered = _ordered(part for _, scores in owned for part in (scores.drowsy(), scores.alert()))
         edges = np.unique(ordered[:: len(ordered) // _SCORE_BINS + 1])
         bins = np.zeros((2, len(self.people), len(edges) + 1))
-        for drive in self._drives:
-            for counts, scores in zip(bins, self._scores([drive]), strict=True):
-                counts[self.people[drive.person]] += np.diff(
-                    np.searchsorted(np.sort(scores), edges, "right"), prepend=0, append=len(scores)
-                )
+        for person, scores in owned:
+            for counts, part in zip(bins, (scores.drowsy(), scores.alert()), strict=True):
+                counts[person] += np.diff(np.searchsorted(np.sort(part), edges, "right"), prepend=0, append=len(part))
         return bins
 
 
 def auc(drowsy: NDArray[np.floating], alert: NDArray[np.floating]) -> float:
     """The chance that a drowsy second scores above an alert one, with ties counted as half."""
-    if not (len(drowsy) and len(alert)):
-        return np.nan
-    alert, drowsy = np.sort(alert), np.sort(drowsy)
-    below = np.searchsorted(alert, drowsy, "left").sum() + np.searchsorted(alert, drowsy, "right").sum()
-    return float(below / (2 * len(drowsy) * len(alert)))
+    return _auc_in_parts([drowsy], np.sort(alert))
+
+
+def _auc_in_parts(drowsy: Iterable[NDArray[np.floating]], ordered_alert: NDArray[np.floating]) -> float:
+    below = pairs = 0
+    for part in map(np.sort, drowsy):
+        below += int(ordered_alert.searchsorted(part, "left").sum() + ordered_alert.searchsorted(part, "right").sum())
+        pairs += len(part) * len(ordered_alert)
+    return below / (2 * pairs) if pairs else np.nan
+
+
+def _ordered(parts: Iterable[Floats]) -> Floats:
+    """All their values from low to high, without ever holding them twice."""
+    gathered = bytearray()
+    for part in parts:
+        gathered += part.tobytes()
+    values = np.frombuffer(gathered)
+    values.sort()
+    return values
 
 
 def percentiles(values: Floats, confidence: float = CONFIDENCE) -> tuple[float, float]:
