@@ -25,6 +25,9 @@ _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL",
 }
 _NO_RESTARTS = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}  # loky would take the import of torch for a leak
 _SAME_HASHES = {"PYTHONHASHSEED": "0"}  # or each worker walks a set of strings in another order
+# Or the C library of Linux hands each drive's arrays back to the system, which must clear them again for the next.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(64 * 2**20)}
+_ENVIRONMENT = _ONE_THREAD | _NO_RESTARTS | _SAME_HASHES | _KEEP_MEMORY
 _IDLE_S = 30  # a worker whose parent was killed leaves by itself
 _STANDARD_ERROR = 2
 _last_words = _STANDARD_ERROR  # the file descriptor for the traceback of a dying process
@@ -121,7 +124,7 @@ class Workers:
         if slot not in self._pools:
             log = Path(self._folder.name, str(slot))
             self._pools[slot] = ProcessPoolExecutor(
-                1, timeout=_IDLE_S, initializer=_start, initargs=(log,), env=_ONE_THREAD | _NO_RESTARTS | _SAME_HASHES
+                1, timeout=_IDLE_S, initializer=_start, initargs=(log,), env=_ENVIRONMENT
             )
         return self._pools[slot]
 

@@ -40,7 +40,7 @@ def assemble(name: str, parts: Sequence[Part], reading: Reading, check_units: bo
                     f"{part.path}: has {channel}, as an earlier file does; files of a drive run side by side"
                 )
             trace = part.traces[channel]
-            time_s = trace.time_s + (part.zero_s - start_s)
+            time_s = trace.time_s if part.zero_s == start_s else trace.time_s + (part.zero_s - start_s)
             with about_channel(channel):
                 values = exact_values(f"{part.path}: {trace.label}", trace.label, channel, trace.values)
                 signals[channel] = resample(time_s, values, CHANNELS[channel], duration_s)

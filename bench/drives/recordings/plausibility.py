@@ -72,7 +72,7 @@ def _wrong_unit(channel: str, signal: Signal, is_assumed: bool) -> WrongUnit | N
     values = signal.values[~np.isnan(signal.values) & (signal.values != 0)]
     if not len(values):
         return None
-    size = float(np.quantile(np.abs(values), 0.95))
+    size = float(np.quantile(np.abs(values), 0.95, overwrite_input=True))
     match channel:
         case "eda" if size > 150:
             likely = "kohm or nS; raw counts need a factor, such as 0.01uS"

@@ -34,12 +34,15 @@ def exact_values(where: str, label: str, channel: str, values: Floats) -> Floats
     """The values without the rounding of their file. One that the channel cannot take is refused."""
     levels = CHANNELS[channel].levels.values()
     if levels:
-        exact = np.clip(values.round(), min(levels), max(levels)) + 0.0  # the sum turns -0 into 0
+        exact = values.round()
+        exact.clip(min(levels), max(levels), out=exact)
+        exact += 0.0  # turns -0 into 0
     elif CHANNELS[channel].is_share:
         exact = np.clip(values, 0, 1)
     else:
         return values
-    wrong = values[np.abs(values - exact) > ROUNDING]
+    errors = values - exact
+    wrong = values[np.abs(errors, out=errors) > ROUNDING]
     if not len(wrong):
         return exact
     farthest = wrong[np.abs(wrong).argmax()]
