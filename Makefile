@@ -5,7 +5,7 @@ EXTRAS ?= train,formats,can,cluster,fmu,dev
 BIN := $(VENV)/bin
 READY := $(VENV)/ready
 LAYERS := scenarios pipeline synth hil bench
-BENCHMARKS ?= speed scale reading shortcuts eyelids
+BENCHMARKS ?= speed release scale reading shortcuts eyelids
 
 .PHONY: demo test test-slow lint benchmark models firmware environment lock
 

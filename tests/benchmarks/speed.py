@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 
 from drowsebench.bench.subjects import Direct, SubjectOptions
 from drowsebench.pipeline import extract
+from drowsebench.pipeline.features.peaks import RHYTHMS, PeakFinder
 from drowsebench.pipeline.models.fitting import fit_network
 from drowsebench.pipeline.models.selection import NeuroFuzzySelector
 from drowsebench.scenarios import load_scenario
@@ -49,6 +50,12 @@ def peer_physio(signals):
 def lean_physio(signals):
     """Only the beats and the breaths: no rates, spectra or entropies."""
     nk.ppg_findpeaks(nk.ppg_clean(signals["ppg"], 64), 64), nk.rsp_findpeaks(nk.rsp_clean(signals["resp"], 64), 64)
+
+
+def beats_and_breaths(signals):
+    """The same job as `lean_physio`, and our check of the signals' quality with it."""
+    for channel, rhythm in RHYTHMS.items():
+        PeakFinder(rhythm).push(signals[channel])
 
 
 def peer_measures(x):
@@ -91,7 +98,9 @@ def against_peers():
         total += ours_s, peer_s
         aside = f"; their leanest calls {best_s(lean, 3) / ours_s:.1f} times" if lean else ""
         yield f"{name}: {ours_s * 1000:.0f} ms, peers {peer_s:.2f} s{aside}", peer_s / ours_s, ">=", target
-    yield f"the whole: {total[0] * 1000:.0f} ms, peers {total[1]:.2f} s", total[1] / total[0], ">=", 60
+    yield f"the whole: {total[0] * 1000:.0f} ms, peers {total[1]:.2f} s", total[1] / total[0], ">=", 100
+    ours_s, peer_s = best_s(lambda: beats_and_breaths(signals), 15), best_s(lambda: lean_physio(signals), 3)
+    yield f"beats and breaths alone: {ours_s * 1000:.1f} ms, peers {peer_s:.2f} s", peer_s / ours_s, ">=", 10
 
 
 class Trivial:
