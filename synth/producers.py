@@ -106,6 +106,8 @@ def _yaw_rate_deg_s(models: Models) -> Floats:
 
 
 def _state(models: Models, channel: str, on_grid: Floats) -> Floats:
+    if not on_grid.any():  # most drives have no lane centring, and zeros that are never written take no memory
+        return np.zeros(len(on_grid) * VEHICLE_SAMPLES_PER_TICK)
     true = np.repeat(on_grid.astype(np.float64), VEHICLE_SAMPLES_PER_TICK)
     return models.readout(channel).hold(true, getattr(models.world.instruments, f"{channel}_hz"), overwrite=True)
 
