@@ -216,6 +216,7 @@ SECONDS = np.arange(200)
         ({"time_s": SECONDS / 10, "ecg": np.sin(SECONDS)}, {}, "10 samples a second"),
         ({"1": 600 + 100 * np.sin(SECONDS / 8)}, {"header": False}, "needs a header"),
         ({"1": 512 + 200 * ecg_at(np.arange(2500) / 250)}, {"header": False}, "needs a header"),
+        ({"1": 0, "2": INTERVALS_MS.astype(int)}, {"header": False}, "add a first line that says RR"),
         ({"reaction_ms": INTERVALS_MS}, {}, "needs a header"),
     ],
 )

@@ -160,6 +160,8 @@ def _bare_list(sheet: Sheet) -> Part | None:
         values, time_s = column.numbers(), [each.numbers() for each in stamps]
     except InputError:
         return None
+    if time_s and len(values) > 3 and np.isin(time_s[0], (0, 1, 2)).all():
+        raise InputError(f"{sheet.path}: needs a header; for intervals such as 0,812 s, add a first line that says RR")
     could_be = len(values) > 1 and (are_intervals(values) or are_intervals(values / 1000))
     if not could_be or not all((np.diff(each) > 0).all() for each in time_s):
         return None
