@@ -9,7 +9,7 @@ _SAMPLES_PER_MEMORY = 16  # a smooth drift is smoothed over one such part of its
 
 def drift(rng: np.random.Generator, size: int, memory: float) -> Floats:
     """Ornstein-Uhlenbeck noise with SD 1 from its first sample on, and a time constant of `memory` samples."""
-    return _autoregress(rng.standard_normal(size), np.exp(-1 / memory))
+    return _autoregress(rng, size, np.exp(-1 / memory))
 
 
 def smooth_drift(rng: np.random.Generator, size: int, memory: float) -> Floats:
@@ -28,11 +28,14 @@ def smooth_drift(rng: np.random.Generator, size: int, memory: float) -> Floats:
 
 
 @kernel
-def _autoregress(white: Floats, keep: float) -> Floats:
-    """In place: each sample keeps this share of the one before, and the SD stays 1."""
-    for n in range(1, len(white)):
-        white[n] = keep * white[n - 1] + np.sqrt(1 - keep**2) * white[n]
-    return white
+def _autoregress(rng: np.random.Generator, size: int, keep: float) -> Floats:
+    """Each sample keeps this share of the one before, and the SD stays 1."""
+    out = np.empty(size)
+    level = 0.0
+    for n in range(size):
+        white = rng.standard_normal()
+        out[n] = level = keep * level + np.sqrt(1 - keep**2) * white if n else white
+    return out
 
 
 @kernel

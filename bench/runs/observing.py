@@ -120,15 +120,16 @@ def _lost(channel: str, signals: Mapping[str, Signal]) -> Flags:
         lost |= signals["eye_quality"].values[: len(lost)] < LEAST_EYE_QUALITY
     if channel == "eyelid" or not CHANNELS[channel].may_be_constant:  # shut eyes are flat, but not for this long
         whole = len(lost) // size * size
-        lost[:whole] |= np.repeat(no_signal(signal.values[:whole].reshape(-1, size)), size)
+        lost[:whole].reshape(-1, size)[no_signal(signal.values[:whole].reshape(-1, size))] = True
     if channel in RHYTHMS:
-        lost[~lost] = lost_in_hindsight(signal.values[~lost], RHYTHMS[channel])
+        rest = ~lost if lost.any() else slice(None)  # a slice spares the copies
+        lost[rest] = lost_in_hindsight(signal.values[rest], RHYTHMS[channel])
     return lost
 
 
 def _lost_share(signals: Mapping[str, Signal], measured: Sequence[str]) -> float:
     """The mean over channels. A state that is lost adds to it, and one that is sound does not thin it."""
-    shares = {name: _lost(name, signals).mean() for name in signals}
+    shares = {name: np.count_nonzero(_lost(name, signals)) / len(signals[name].values) for name in signals}
     of_measured = [share for name, share in shares.items() if name in measured] or [1.0]
     return float(max(np.mean(of_measured), np.mean(list(shares.values()))))
 

@@ -111,7 +111,7 @@ class Fusion2Stream(HeartStream):
 
     def _windows(self, name: str, steps: Floats) -> Floats:
         """For each new step, the thinned samples of it and of the two before."""
-        thinned = known_means(np.array(steps).reshape(-1, VEHICLE_HZ // THIN_HZ))
+        thinned = known_means(steps.reshape(-1, VEHICLE_HZ // THIN_HZ))
         samples = np.concatenate([self._past[name], thinned])
         self._past[name] = samples[-2 * STEP :]
         return sliding_window_view(samples, 3 * STEP)[::STEP].copy()

@@ -77,10 +77,11 @@ def _highest(scores: Floats, step_s: int) -> Floats:
 def _rounded(values: NDArray[np.floating]) -> Floats:
     """To a thousandth or so of their usual spread, which an outlier does not widen."""
     exact = np.where(np.isfinite(values), values.astype(np.float64).clip(-_LARGEST, _LARGEST), np.nan)
-    known = exact[np.isfinite(exact)]
+    known = np.sort(exact[np.isfinite(exact)])
     if not len(known):
         return exact
-    spread = np.ptp(np.percentile(known, [5, 95])) or np.ptp(known) or abs(known[0]) or 1.0
+    tail = len(known) // 20
+    spread = known[-1 - tail] - known[tail] or known[-1] - known[0] or abs(known[0]) or 1.0
     return exact.round(min(3 - round(math.log10(spread)), 20))
 
 
