@@ -20,7 +20,7 @@ def needing_the_extra() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise InputError(f'CAN needs the package {error.name}: pip install "drowsebench[can]"') from None
+        raise InputError(f"CAN needs the package {error.name}; install drowsebench with the extra `can`") from None
 
 
 @dataclass(frozen=True)

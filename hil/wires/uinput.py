@@ -58,7 +58,9 @@ def _create() -> "UInput":
     try:
         from evdev import AbsInfo, UInput, UInputError
     except ImportError:
-        raise InputError('wheel.port: "uinput" needs Linux and evdev: pip install "drowsebench[uinput]"') from None
+        raise InputError(
+            'wheel.port: "uinput" needs Linux and evdev; install drowsebench with the extra `uinput`'
+        ) from None
 
     def axis(code: int, at_rest: int, low: int, high: int) -> tuple[int, AbsInfo]:
         return code, AbsInfo(at_rest, low, high, fuzz=0, flat=0, resolution=0)

@@ -92,6 +92,7 @@ def read_sheet(
                     return _sheet_below(path, column, Header(hits=0, line=0, separator=";", headings=["1"]), known)
             if header.headings:
                 return _sheet_below(path, file, header, known, text)
+            _check_is_text(path, file.read(_LINE_CHARS))  # a binary file may begin with lines of text
     if UNDECODED in "".join(head):
         raise InputError(f"{path}: not {encoding.removesuffix('-sig').upper()} text; {OTHER_ENCODING}")
     first = next((line.strip() for line in head if line.strip()), None)
@@ -147,9 +148,9 @@ def _check_is_text(path: Path, start: str) -> None:
         with path.open("rb") as file:
             if re.match(_UTF_16, file.read(40)):
                 raise InputError(f"{path}: seems to be UTF-16 text; {OTHER_ENCODING}")
-    if len(re.findall(_CONTROL, start)) > len(start) / 100 or (
-        zero and ("\n" not in before or UNDECODED in before[:4])
-    ):
+    has_control_bytes = len(re.findall(_CONTROL, start)) > len(start) / 100
+    starts_with_no_text = zero and ("\n" not in before or UNDECODED in before[:4])
+    if has_control_bytes or starts_with_no_text or start.startswith("%PDF-"):
         raise InputError(f"{path}: is a binary file, of no format that is read here; export it as CSV")
 
 

@@ -179,7 +179,7 @@ def test_uinput_without_its_extra_says_how_to_get_it(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "evdev", None)
     done = cli("emulate", "hil-drowsy", "--set", "duration=8", "--wheel", "uinput")
     assert done.returncode == 2
-    assert 'pip install "drowsebench[uinput]"' in done.stderr
+    assert "with the extra `uinput`" in done.stderr
 
 
 def bench(*words, **options):

@@ -30,5 +30,5 @@ def load_any_detector(spec: str, params: Mapping[str, Any]) -> Callable[[], Dete
     try:
         from .fmu import Fmu, read_fmu
     except ModuleNotFoundError as error:
-        raise DetectorInputError(f'{spec}: needs {error.name}; pip install "drowsebench[fmu]"') from None
+        raise DetectorInputError(f"{spec}: needs {error.name}; install drowsebench with the extra `fmu`") from None
     return partial(CompiledDetector, spec, partial(Fmu, path, read_fmu(spec)), params)

@@ -244,8 +244,10 @@ def test_another_encoding_matters_only_where_it_is_needed(tmp_path):
         WAVE.tobytes(),
         b"MATLAB 5.0 MAT-file".ljust(124) + b"\0\1IM" + gzip.compress(WAVE.tobytes()),
         b"\x89HDF\r\n\x1a\n" + bytes(3000),
+        b"%PDF-1.4\n%\xac\xdc \xab\xba\n1 0 obj\n<< /Type /Catalog >>\nendobj\n",
+        b"gain \xb5V\n" * 300 + np.random.default_rng(0).bytes(3000),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_a_binary_file_is_called_that(tmp_path, content):
     (tmp_path / "drive.bin").write_bytes(content)

@@ -80,4 +80,4 @@ def test_without_the_extra_it_says_how_to_get_it(example, cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "cantools.database", None)
     done = cli("run", "hil-smoke", "--unit", example())
     assert done.returncode == 2
-    assert 'pip install "drowsebench[can]"' in done.stderr
+    assert "with the extra `can`" in done.stderr

@@ -218,7 +218,9 @@ def import_library(name: str) -> Any:
     try:
         return import_module(name)
     except ModuleNotFoundError:
-        raise InputError(f'this format needs the package {name}: pip install "drowsebench[formats]"') from None
+        raise InputError(
+            f"this format needs the package {name}; install drowsebench with the extra `formats`"
+        ) from None
 
 
 @contextmanager
