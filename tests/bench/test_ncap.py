@@ -51,6 +51,41 @@ def test_each_flaw_fails_it(timer, params, failed):
     assert failed in failures if failed else results.verdict == "pass"
 
 
+PART_TIME = """
+    from drowsebench.pipeline import Decision
+    from timer import Timer
+
+    class PartTime(Timer):
+        channels = (*Timer.channels, "speed")
+
+        def __init__(self, least_kmh=0.0, blind_s=0.0):
+            super().__init__()
+            self.least_kmh, self.blind_s, self.sees_from_s = least_kmh, blind_s, 0.0
+
+        def update(self, block):
+            if block["eye_quality"].min() < self.quality:
+                self.sees_from_s = block.time_s + self.blind_s
+            if block.time_s < self.sees_from_s:
+                return Decision(False)
+            decision = super().update(block)
+            return decision if block["speed"].mean() * 3.6 >= self.least_kmh else Decision(False)
+    """
+
+
+@pytest.mark.parametrize(
+    ("scenario", "params", "verdict"),
+    [
+        ("ncap-jam", {"least_kmh": 19}, "pass"),
+        ("ncap-jam", {"least_kmh": 30}, "fail"),
+        ("ncap-lost-camera", {"blind_s": 1}, "pass"),
+        ("ncap-lost-camera", {"blind_s": 6}, "fail"),
+    ],
+)
+def test_it_must_work_at_low_speed_and_soon_after_a_lost_face(timer, write, scenario, params, verdict):
+    detector = f"{write('part_time.py', PART_TIME)}:PartTime"
+    assert bench.run("ncap", detector=detector, params=params, only=scenario, drivers=5, jobs=1).verdict == verdict
+
+
 def test_a_detector_without_eyes_is_scored_on_the_same_closures_and_fails(timer):
     with_eyes, without = (bench.run("ncap", detector=each, drivers=1, jobs=1) for each in (timer, "steering"))
     assert without.summary["sleep_closures"] == with_eyes.summary["sleep_closures"] > 15
