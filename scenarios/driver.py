@@ -127,3 +127,10 @@ class Driver(Section):
     eye_opening_change: Change = _trait("assumed", "Of the opening between blinks", normal=[-0.05, 0.06])
 
     report_bias: Annotated[Value, Within(-3, 3)] = _trait("assumed", "Added to self-reported KSS", normal=[0, 0.5])
+
+
+# Those that show in the camera's channels alone.
+EYE_TRAITS = frozenset(
+    {"eye_opening", "blinks_per_min", "blink_s", "long_blinks", "glances_per_min", "squints_per_h", "glasses"}
+    | {"eye_signs", "blink_rate_change", "blink_length_change", "eye_opening_change"}
+)

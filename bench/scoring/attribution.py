@@ -17,6 +17,7 @@ import numpy as np
 
 from ...pipeline.signals import Flags, Floats
 from ...scenarios import Scoring
+from ...scenarios.driver import EYE_TRAITS
 from . import idle
 from .assessment import Driven
 from .cases import Cases, Labels, RatedDrive, alert_cases, episode_cases
@@ -73,6 +74,11 @@ def _rated(drives: Sequence[Driven], rules: Scoring) -> list[RatedDrive]:
     return rated
 
 
+def _traits_in_view(outcome: Outcome) -> dict[str, float]:
+    """Those of the eyes cannot matter to a detector that is given no eyes, and each one tried weakens the search."""
+    return {name: value for name, value in outcome.traits.items() if outcome.eye_channels or name not in EYE_TRAITS}
+
+
 def _labels(values: Iterable[Hashable]) -> Labels:
     """A number from 0 for each value, the same for equal values."""
     seen: dict[Hashable, int] = {}
@@ -90,7 +96,7 @@ class _Search:
         self._scenarios = _labels((each.world, each.scenario) for each in drives)[cases.places]
         # The traits have one for each drive that has rows.
         places, first_rows, self._drive_of_row = np.unique(cases.places, return_index=True, return_inverse=True)
-        traits = [outcome.traits for place in places if isinstance(outcome := drives[place].outcome, Outcome)]
+        traits = [_traits_in_view(outcome) for place in places if isinstance(outcome := drives[place].outcome, Outcome)]
         names = dict.fromkeys(name for each in traits for name in each)
         self._traits = {name: np.array([each.get(name, np.nan) for each in traits]) for name in names}
         self.splits = trait_splits(self._traits, self._people[first_rows])

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from drowsebench.scenarios import World, load_scenario
+from drowsebench.scenarios.driver import EYE_TRAITS
 from drowsebench.synth import simulate
 
 EYES = ["eyelid", "eye_quality"]
@@ -129,3 +130,12 @@ def test_the_signs_follow_the_bodily_signs_of_the_world_by_their_power(steady):
         return eyelid(scenario, world=World(**world))
 
     np.testing.assert_allclose(at(1, body={"sign_scale": 0.25}, eyes={"sign_power": 0.5}), at(0.5), atol=1e-9)
+
+
+def test_the_traits_of_the_eyes_move_no_other_channel(steady):
+    usual = simulate(steady(9, 60))
+    other = simulate(steady(9, 60, driver=dict.fromkeys(EYE_TRAITS, 0.7) | {"blink_s": 0.3}))
+    differs = [
+        name for name, each in usual.signals.items() if each.values.tobytes() != other.signals[name].values.tobytes()
+    ]
+    assert differs == EYES

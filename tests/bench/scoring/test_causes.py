@@ -89,6 +89,16 @@ def test_a_planted_blind_spot_is_named_with_its_size_and_drives():
     )
 
 
+@pytest.mark.parametrize(("eye_channels", "named"), [((), []), (("eyelid",), ["blink_s"])])
+def test_a_trait_of_the_eyes_is_a_cause_only_for_a_detector_that_gets_them(eye_channels, named):
+    def with_eyes(each):
+        return replace(each.outcome, traits={"blink_s": 0.1 + each.driver / 100}, eye_channels=eye_channels)
+
+    drives = [replace(each, outcome=with_eyes(each)) for each in DRIVES]
+    found = findings(lambda outcome, *_: perfect(outcome)[: outcome.traits["blink_s"] < 0.245], drives)
+    assert [each.condition.name for each in found] == named
+
+
 def test_a_planted_trigger_is_named_with_its_size():
     (found,) = findings(partial(causes.fair, trigger=("talking", 0.5)))
     assert (found.failure, found.condition.name, found.matched_by) == ("false_alarms", "talking", "scenario and time")
