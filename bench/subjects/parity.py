@@ -92,7 +92,8 @@ class UnitAgainstDetector:
         )
         notices = list(said.diagnostics["notices"])
         if parity.scores is None:
-            notices.append("only alarms were compared, as the unit or the detector gave no scores")
+            compared = "alarms and states" if parity.states else "alarms"
+            notices.append(f"only {compared} were compared, as the unit or the detector gave no scores")
         if parity.partings and (moved := sorted({fault.kind for fault in drive.faults} & set(_MOVE_FRAMES))):
             notices.append(
                 f"{self.detector.name} got on time the samples that {' and '.join(moved)} moved for the unit, "

@@ -140,3 +140,21 @@ def test_equal_alarms_pass_but_no_alarms_at_all_do_not(run):
 def test_a_comparison_that_cannot_be_made_is_refused(run, words, message):
     done = run(words)
     assert done.returncode == 2 and message in done.stderr
+
+
+def test_a_state_that_the_unit_lacks_fails_it_and_the_notice_says_that_states_were_compared(run, write):
+    write(
+        "namer.py",
+        """
+        from drowsebench.pipeline import Decision
+
+        class Namer:
+            channels = ("eda",)
+
+            def update(self, block):
+                return Decision(block.time_s >= 20, state="sleep" if block.time_s == 5 else None)
+        """,
+    )
+    done = run("--set duration=60 --against namer.py:Namer")
+    assert done.returncode == 1
+    assert "sleep was named 0 times by the unit" in done.stdout and "only alarms and states were" in done.stdout
