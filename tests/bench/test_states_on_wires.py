@@ -81,31 +81,15 @@ def test_parity_needs_every_naming_within_a_step(time_s, depth, agrees):
     assert bool(parity.partings) != agrees
 
 
-HALF_A_SECOND_SLOW = """
-from collections import deque
-from drowsebench.pipeline.loading import load_detector
-
-class Slow:
-    channels, step_s, window_s = ("eyelid", "eye_quality"), 0.1, 0.1
-
-    def __init__(self):
-        self.eyes, self.waiting = load_detector("eyes", {})(), deque([None] * 5)
-
-    def update(self, block):
-        self.waiting.append(self.eyes.update(block))
-        return self.waiting.popleft()
-"""
-
-
 @pytest.mark.slow
 @pytest.mark.usefixtures("in_this_process")
-def test_eyes_passes_ncap_on_wires_as_it_does_directly_and_fails_when_half_a_second_slow(write):
+def test_eyes_passes_ncap_on_wires_as_it_does_directly_and_fails_when_half_a_second_slow(root):
     def figures(results):
         return {name: value for name, value in results.summary.items() if name.startswith(STATES)}
 
     direct, wired = (run("ncap", "eyes", drivers=1, jobs=1, via=via) for via in ("direct", "hil"))
     assert (direct.verdict, wired.verdict) == ("pass", "pass")
     assert figures(wired) == pytest.approx(figures(direct)) and figures(wired)["unresponsive_detected"] > 3
-    slow = run("ncap", f"{write('slow.py', HALF_A_SECOND_SLOW)}:Slow", drivers=1, jobs=1, via="hil")
+    slow = run("ncap", f"{root}/tests/planted/slow_eyes.py:SlowEyes", drivers=1, jobs=1, via="hil")
     assert slow.verdict == "fail"
     assert slow.summary["sleep_latency_median_s"] > wired.summary["sleep_latency_median_s"] + 0.45
