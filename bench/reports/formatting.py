@@ -1,10 +1,11 @@
 """Metrics as words and table rows, the same in every report."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ...pipeline.detector import STATES
 from ...scenarios import Scoring
 from ...scenarios.metrics import METRICS, Metric
 from ...scenarios.world_files import CENTRAL
@@ -187,12 +188,13 @@ def remarks(results: Results) -> list[str]:
     for drive in results.drives:
         lacking = [f"ran without {', '.join(drive.missing_channels)}"] if drive.missing_channels else []
         unrated = ["no KSS, so alarms only"] if drive.status == "ok" and drive.tally is None else []
-        has_no_truth = drive.namings and not drive.closures
-        unscored = ["the true eye closures are not known, so its states are not scored"] if has_no_truth else []
-        for remark in [*drive.notices, *lacking, *unrated, *unscored]:
+        for remark in [*drive.notices, *lacking, *unrated]:
             concerned[remark].append(drive.label)
     lines = budget_remarks(results)
     lines += [f"{who[0] if len(who) == 1 else f'{len(who)} drives'}: {what}" for what, who in concerned.items()]
+    if named := Counter(state for drive in results.drives if not drive.closures for _, _, state in drive.namings):
+        counts = ", ".join(f"{named[state]} {state}" for state in STATES if named[state])
+        lines.append(f"where the true eye closures are not known, states are not scored; those named were {counts}")
     if (unknown := sum(each.driver is None and not each.participant for each in results.drives if each.tally)) > 1:
         lines.append(f"{unknown} recordings count as {unknown} people; if anyone drove twice, say so with --index")
     if rules := [f"{name} = {value:g}" for name, value in results.run.scoring if value != getattr(Scoring(), name)]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...pipeline.detector import STATES
 from ...scenarios import InputError
+from ...scenarios.metrics import METRICS
 from . import regressions
 from .checks import ChangedDrive, Check, Comparison, ComparisonOutcome, Difference, Setback
 from .differences import COMPARED, DELAY, Pair, differences, pool_of, worsening
@@ -69,7 +70,8 @@ def compare_results(
     baseline: Results, results: Results, given: Mapping[str, float], exact: bool
 ) -> tuple[Comparison, list[Check]]:
     """`given` are the user's own tolerances."""
-    usual = USUAL_TOLERANCES | (STATE_TOLERANCES if baseline.names_states or results.names_states else {})
+    has_states = baseline.names_states or results.names_states
+    usual = USUAL_TOLERANCES | (STATE_TOLERANCES if has_states else {})
     rules, tolerances = results.run.scoring, {**usual, **given}
     pairs = _paired(baseline, results)
     found, checks, failed = [], [], set[tuple[str, str | None]]()
@@ -86,7 +88,9 @@ def compare_results(
     checks += _not_compared(pairs, overall, usual, given, exact)
     alert_time = regressions.alert_time_kept(pairs)
     checks += [alert_time, *regressions.each_driver(pairs, tolerances)]
-    if strict := [pair for pair in pairs if exact or pair.new.tally is None]:  # without a KSS there are only alarms
+    if has_states and not any(COMPARED[metric].state for metric, scenario in failed if scenario is None):
+        checks += regressions.states_kept(pairs, tolerances)  # after such a failure, these would only say so again
+    if strict := [pair for pair in pairs if exact or pair.lacks_truth]:
         checks.append(regressions.same_alarms(strict))
     changed = [pair for pair in pairs if pair.has_changed]
     comparison = Comparison(
@@ -168,7 +172,7 @@ def _outcome(
         name in overall and not overall[name].passed for name in ("in_time_rate", "false_alarms_per_hour")
     ) and not improved("balanced_accuracy", 0)
     # Nor is it a gain to name fewer states falsely by naming none, or to detect more by naming them all the time.
-    states_failed = any(each.passed is False for name, each in overall.items() if COMPARED[name].state)
+    states_failed = any(not each.passed and each.metric in METRICS and METRICS[each.metric].state for each in checks)
     alarms_improved = any(improved(name, by) for name, by in tolerances.items() if not COMPARED[name].state)
     return "mixed" if (alarms_improved if states_failed else is_better) and not traded else "worse"
 
@@ -230,7 +234,7 @@ def _what_got_worse(pair: Pair, tolerances: Mapping[str, float], exact: bool) ->
     if pair.change(share) > tolerances[share]:
         words.append(f"alert time in alarm went from {before[share] or 0:.1%} to {after[share]:.1%}")
     words += _states_that_got_worse(pair, tolerances)
-    if not words and (exact or pair.new.tally is None) and pair.has_changed:
+    if not words and (exact or pair.lacks_truth) and pair.has_changed:
         old, new = pair
         what, was, now = (
             ("alarms", old.alarms, new.alarms) if old.alarms != new.alarms else ("states", old.namings, new.namings)

@@ -57,6 +57,11 @@ class Pair(NamedTuple):
     def has_changed(self) -> bool:
         return self.old.alarms != self.new.alarms or self.old.namings != self.new.namings
 
+    @property
+    def lacks_truth(self) -> bool:
+        """Whether a change cannot be scored: there is no KSS, or states changed and the closures are unknown."""
+        return self.new.tally is None or (self.new.closures is None and self.old.namings != self.new.namings)
+
     def state_delays_s(self, state: State) -> list[float]:
         """How much later each closure that both runs detect as this state is detected now."""
         if not (self.old.closures and self.new.closures):

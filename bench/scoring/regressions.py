@@ -9,13 +9,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from statistics import median
 
-from ...pipeline.detector import STATES
+from ...pipeline.detector import STATES, State
 from ...scenarios import InputError, Scoring
 from ...scenarios.files import choices
 from ...scenarios.limits import metric_value
 from ...scenarios.metrics import METRICS
 from .checks import Check, Difference
 from .differences import COMPARED, DELAY, Pair, pool_of, worsening
+from .drive_results import DriveResult
 from .metrics import HOURLY_RATES, SHARES, Metrics
 from .sentences import amount, change_sentence, subject_words
 
@@ -33,6 +34,7 @@ STATE_TOLERANCES = {
 }
 # A driver is flooded by this many more false alarms, if the metric also rises this far for that driver.
 _FLOODS = {"false_alarms_per_hour": (5, 3.0), "alarm_share_of_alert_time": (2, 0.5)}
+_MOST_DELAYED = 0.1  # of a state's closures, by over twice the tolerance of its median latency
 _MOST_NAMED = 10  # drivers in one reason
 
 
@@ -103,11 +105,8 @@ def alert_time_kept(pairs: Sequence[Pair]) -> Check:
 
 def each_driver(pairs: Sequence[Pair], tolerances: Mapping[str, float]) -> list[Check]:
     """An average can hide that a detector has become useless for one driver."""
-    by_person = defaultdict(list)
-    for pair in pairs:
-        by_person[pair.new.person].append(pair)
     lost, flooded = {}, {}
-    for person, own in by_person.items():
+    for person, own in _by_person(pairs).items():
         before, after = pool_of(pair.old for pair in own).metrics(), pool_of(pair.new for pair in own).metrics()
         if (before["in_time"] or 0) >= 2 and not after["in_time"]:
             lost[person] = f"from {before['in_time']} to 0"
@@ -117,6 +116,44 @@ def each_driver(pairs: Sequence[Pair], tolerances: Mapping[str, float]) -> list[
         _of_drivers("no driver lost", "in_time", "Every timely warning was lost for", lost),
         _of_drivers("no driver flooded", "false_alarms", "False alarms now flood", flooded),
     ]
+
+
+def states_kept(pairs: Sequence[Pair], tolerances: Mapping[str, float]) -> list[Check]:
+    """A share can hide that one driver has lost a state, and a median that many closures are named late."""
+    lost = {}
+    for person, own in _by_person(pairs).items():
+        counts = {state: [_total(side, f"{state}_detected") for side in zip(*own, strict=True)] for state in STATES}
+        if gone := [f'"{state}" from {old:g} to 0' for state, (old, new) in counts.items() if old >= 2 and not new]:
+            lost[person] = ", ".join(gone)
+    return [
+        _of_drivers("no driver lost a state", "microsleep_detected", "A state is no longer detected for", lost),
+        *(_few_delayed(state, pairs, 2 * tolerances[f"{state}_latency_median_s"]) for state in STATES),
+    ]
+
+
+def _few_delayed(state: State, pairs: Sequence[Pair], most_s: float) -> Check:
+    """One closure alone does not fail it."""
+    delays_s = [delay_s for pair in pairs for delay_s in pair.state_delays_s(state)]
+    delayed = sum(delay_s > most_s for delay_s in delays_s)
+    return Check(
+        name=f"few {state} states delayed",
+        passed=delayed <= max(_MOST_DELAYED * len(delays_s), 1),
+        detail=f'Of the {len(delays_s)} closures that both runs detect as "{state}", {delayed} are now named over '
+        f"{most_s:g} s later. At most {_MOST_DELAYED:.0%} may be.",
+        kind="baseline",
+        metric=f"{state}_latency_median_s",
+    )
+
+
+def _by_person(pairs: Sequence[Pair]) -> dict[int | str, list[Pair]]:
+    by_person = defaultdict(list)
+    for pair in pairs:
+        by_person[pair.new.person].append(pair)
+    return by_person
+
+
+def _total(drives: Iterable[DriveResult], metric: str) -> float:
+    return sum(drive.metrics.get(metric) or 0 for drive in drives)
 
 
 def _of_drivers(name: str, metric: str, opening: str, changes: Mapping[int | str, str]) -> Check:
@@ -184,7 +221,7 @@ def _one_closure_alone(difference: Difference, pairs: Sequence[Pair]) -> bool:
 
 def _alert_hours(pairs: Sequence[Pair]) -> list[float]:
     """In the baseline, and now."""
-    return [sum(drive.metrics["alert_hours"] or 0 for drive in side) for side in zip(*pairs, strict=True)]
+    return [_total(side, "alert_hours") for side in zip(*pairs, strict=True)]
 
 
 def _growth_by_one_alarm_s(pair: Pair, rules: Scoring) -> float:

@@ -164,7 +164,8 @@ def test_an_alarm_at_a_microsleep_stands_beside_what_chance_gives(alarms, share,
 def test_a_drive_without_closure_truth_has_no_such_figure_and_says_so():
     results = scored(drive(None, [(1001, 1008, MICRO)]))
     assert all(value is None for name, value in results.summary.items() if name.startswith((*STATES, "closure")))
-    assert "states are not scored" in summary(results) and "Eye closures" not in summary(results)
+    assert "states are not scored; those named were 1 microsleep" in summary(results)
+    assert "Eye closures" not in summary(results)
 
 
 def test_a_failed_limit_leads_to_its_drive_and_the_figures_reach_ci():
@@ -202,6 +203,41 @@ def test_states_are_gated_against_a_baseline(compare, old, new, outcome, how):
     results = compare(old, new)
     assert (results.comparison.outcome, results.verdict) == (outcome, "fail" if how else "pass")
     assert [how in each.how for each in results.comparison.worse_drives] == ([True] * 6 if how else [])
+
+
+@pytest.mark.parametrize(
+    ("changed", "delay_s", "tolerances", "reason"),
+    [
+        (1, None, [], 'for driver 0 ("microsleep" from 2 to 0)'),
+        (4, 3, [], 'Of the 60 closures that both runs detect as "microsleep", 8 are now named over 0.2 s later'),
+        (3, 3, [], None),
+        (4, 0.2, [], None),
+        (4, 3, ["microsleep_latency_median_s=2"], None),
+    ],
+)
+def test_the_gate_sees_what_a_share_or_a_median_hides(tmp_path, changed, delay_s, tolerances, reason):
+    """Of thirty drivers with two closures each, a few are now answered late or never."""
+
+    def answered(delay_s):
+        namings = [] if delay_s is None else [(at_s + 1 + delay_s, at_s + 8, MICRO) for at_s in (1000, 2000)]
+        return drive([(1000, 1008), (2000, 2008)], namings)
+
+    (tmp_path / "old").write_text(scored(*[answered(0)] * 30).model_dump_json())
+    new = scored(*[answered(delay_s)] * changed, *[answered(0)] * (30 - changed))
+    (tmp_path / "new").write_text(new.model_dump_json())
+    results = bench.compare(tmp_path / "old", tmp_path / "new", tolerances=tolerances)
+    assert [reason in each for each in results.reasons] == ([True] if reason else [])
+    assert results.comparison.outcome == ("worse" if reason else "same")
+    assert not reason or Leads(results).of_check(next(each for each in results.checks if not each.passed))[0] < changed
+
+
+@pytest.mark.parametrize(("new", "verdict"), [(RIGHT, "pass"), ([], "fail")])
+def test_states_that_cannot_be_scored_must_not_change(tmp_path, new, verdict):
+    for name, namings in (("old", RIGHT), ("new", new)):
+        (tmp_path / name).write_text(scored(drive(None, namings)).model_dump_json())
+    results = bench.compare(tmp_path / "old", tmp_path / "new")
+    assert results.verdict == verdict
+    assert ("its states changed; there were 1, and are 0" in summary(results)) == (verdict == "fail")
 
 
 def test_an_exact_comparison_sees_states_and_one_without_states_does_not_list_them(compare):
