@@ -129,7 +129,7 @@ def _lost(channel: str, signals: Mapping[str, Signal]) -> Flags:
 
 def _lost_share(signals: Mapping[str, Signal], measured: Sequence[str]) -> float:
     """The mean over channels. A state that is lost adds to it, and one that is sound does not thin it."""
-    shares = {name: np.count_nonzero(_lost(name, signals)) / len(signals[name].values) for name in signals}
+    shares = {name: int(np.count_nonzero(_lost(name, signals))) / len(signals[name].values) for name in signals}
     of_measured = [share for name, share in shares.items() if name in measured] or [1.0]
     return float(max(np.mean(of_measured), np.mean(list(shares.values()))))
 
