@@ -2,7 +2,6 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-import mdfreader
 import numpy as np
 import pandas as pd
 import pyedflib
@@ -112,6 +111,7 @@ def test_edf_as_edflib_reads_it(drive):
 
 
 def test_mdf_as_mdfreader_reads_it(drive):
+    mdfreader = pytest.importorskip("mdfreader", reason="it has no wheel for Python 3.14")
     write_folder(drive, Path("d"), "mdf")
     file = mdfreader.Mdf("d/drive.mf4")
 
@@ -244,7 +244,8 @@ def test_real_recordings_from_the_command_line(cli, write, data):
 def test_features_of_the_real_recordings_as_they_are(cli, data, folder, feature_set, count, feature, usual):
     assert cli("features", data / folder, "--set", feature_set, "--out", "f.csv", "--jobs", 1).returncode == 0
     medians = pd.read_csv("f.csv").groupby("scenario")[feature].median()
-    assert len(medians) == count and medians.count() >= count - 3  # three have no PPG
+    assert len(medians) == count and medians.count() >= count - 4  # three have no PPG, and one wrist's is lost
+    assert medians.filter(regex="bidmc|physiokit|udacity").notna().all()
     assert medians.dropna().between(*usual).all()
 
 

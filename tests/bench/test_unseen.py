@@ -10,6 +10,7 @@ from drowsebench.bench import Reading
 from drowsebench.bench.drives.targets import DriveOptions, plan
 from drowsebench.bench.drives.unseen import check_unseen
 from drowsebench.bench.workers import Workers
+from drowsebench.pipeline.models import load_model, shipped_models
 from drowsebench.scenarios import InputError
 
 SCENARIO = 'duration = "4min"\nsleepiness.kss = [[0, 3], [119, 3], [120, 9]]'
@@ -89,3 +90,18 @@ def test_a_part_that_was_exported_is_known_in_its_recording():
     with pytest.raises(InputError, match="trained on 45 s to 240 s"):
         check("loose/0.edf", training)
     assert "this same driver" in check("loose/0.edf", training, reading=Reading(span=":45"))[0]
+
+
+def test_a_camera_file_is_known_by_its_eyelid_alone():
+    shutil.copy("csv/short-000/camera.csv", "eyes.csv")
+    shutil.copy("csv/short-001/camera.csv", "other-eyes.csv")
+    Path("eyes-cut.csv").write_text("".join(Path("eyes.csv").read_text().splitlines(keepends=True)[:9000]))
+    assert len(plan(DriveOptions(targets=["eyes.csv", "other-eyes.csv"])).sources) == 2
+    with pytest.raises(InputError, match="is the same drive as"):
+        plan(DriveOptions(targets=["eyes.csv", "eyes-cut.csv"]))
+
+
+@pytest.mark.parametrize("name", shipped_models())
+def test_a_shipped_model_knows_each_drive_that_it_learnt_from(name):
+    training = load_model(shipped_models()[name]).trained_on
+    assert len(training.generated) >= 0.95 * len(training.people) > 0

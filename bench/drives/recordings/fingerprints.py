@@ -37,7 +37,7 @@ class Fingerprint:
         probes = {}
         for name, signal in drive.signals.items():
             each_second = signal.values[:: round(signal.rate_hz)]
-            if is_waveform(name) and _varies(each_second):
+            if _tells_drives_apart(name) and _varies(each_second):
                 hashes.append(hashlib.sha256(signal.values.tobytes()).hexdigest())
                 probed = each_second[PROBE_S[: np.searchsorted(PROBE_S, len(each_second))]]
                 if _varies(probed):
@@ -92,6 +92,11 @@ def first_probes(probes: tuple[float | None, ...], count: int) -> tuple[float | 
 def share_time(first: Stretch, second: Stretch) -> bool:
     """Whether two stretches of one recording overlap, by more than the rounding of its length."""
     return max(first.start_s, second.start_s) < min(first.end_s, second.end_s) - 0.1
+
+
+def _tells_drives_apart(channel: str) -> bool:
+    """An eyelid is flat while it is shut, but no two drives have the same one."""
+    return is_waveform(channel) or channel == "eyelid"
 
 
 def _varies(values: Floats) -> bool:

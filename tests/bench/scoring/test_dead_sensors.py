@@ -15,6 +15,7 @@ class QuietOnTheBelt:
 
 
 @pytest.mark.parametrize(("off_s", "alert_s"), [(0, 0), (600, 300), (900, 600)])
+@pytest.mark.usefixtures("in_this_process")
 def test_the_time_after_a_belt_comes_off_is_lost_and_is_no_alert_time(tmp_path, off_s, alert_s):
     time_s = np.arange(900 * 16) / 16
     noise = np.random.default_rng(0).normal(size=len(time_s))
