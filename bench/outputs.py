@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
@@ -63,4 +62,19 @@ def file_name(name: str) -> str:
 
 def command_line(words: Sequence[str]) -> str:
     """The words as a command for a user to paste into this system's shell."""
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return " ".join(map(quoted_for_cmd, words)) if os.name == "nt" else shlex.join(words)
+
+
+def quoted_for_cmd(word: str) -> str:
+    """So that the command prompt of Windows passes it on as it is. `subprocess.list2cmdline` leaves & and > bare.
+
+    The prompt knows no backslash before a quote, so quotes are doubled. It expands %NAME% even within quotes.
+    """
+    if re.fullmatch(r"[\w@+=:./\\-]+", word):
+        return word
+
+    def in_quotes(text: re.Match[str]) -> str:
+        backslashes_doubled = re.sub(r'(\\+)(?="|\Z)', r"\1\1", text[0])
+        return '"' + backslashes_doubled.replace('"', '""') + '"'
+
+    return re.sub(r"[^%]+", in_quotes, word).replace("%", "^%") or '""'

@@ -12,7 +12,7 @@ for _command in app.registered_commands:
 def main() -> None:
     """Exit status: 0 passed, 1 a limit or baseline failed, 2 bad input, 3 the detector, unit or bench broke."""
     try:
-        app()
+        app(sys.argv[1:])  # left to itself, on Windows it would expand %NAME%, $NAME and * even within quotes
     except Exception as error:
         import traceback
 

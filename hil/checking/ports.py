@@ -5,8 +5,6 @@ import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from serial.tools.list_ports import comports
-
 from ..clocks import POLL_S
 from ..units.cables import Cable, Can, Wheel
 from ..units.file import Unit
@@ -67,6 +65,8 @@ def _refusal(port: Port) -> Trouble:
     evidence = f"cannot open {port}: {port.refusal}"
     if "://" in port.address:
         return Trouble("a missing port", evidence, "Start what should listen there, or mend the address.")
+    from serial.tools.list_ports import comports  # it fails to load under Wine, where sockets work without it
+
     present = sorted(each.device for each in comports())
     if port.address.upper() not in map(str.upper, present) and not Path(port.address).exists():
         listed = f"This machine has {', '.join(present[:12])}." if present else "This machine lists no serial port."
