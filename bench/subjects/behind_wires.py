@@ -83,7 +83,8 @@ class DetectorBehindWires:
     def respond(self, drive: Drive) -> tuple[Response, dict[str, Signal]]:
         needs = self.preloaded_needs or self.direct.needs()
         signals = {name: signal for name, signal in drive.signals.items() if name in needs.channels}
-        with tempfile.TemporaryDirectory(prefix="drowsebench-") as folder, recorder.handed_over() as log:
+        scratch = tempfile.TemporaryDirectory(prefix="drowsebench-", ignore_cleanup_errors=True)
+        with scratch as folder, recorder.handed_over() as log:
             if self._forks:
                 self._warm_up(needs)
             unit = self._unit(needs, signals, setup := Path(folder, "setup"))

@@ -104,7 +104,7 @@ class Program(Link):
         self._closed = True
         self._to_program.put(b"")
         if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(self._process.pid)], capture_output=True, timeout=30)
+            _kill_with_children(self._process.pid)
         else:
             for how in (signal.SIGTERM, signal.SIGKILL):
                 with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
@@ -126,6 +126,20 @@ class Program(Link):
         with suppress(OSError), pipe:
             for data in iter(self._to_program.get, b""):
                 pipe.write(data)
+
+
+def _kill_with_children(pid: int) -> None:
+    """Windows has no process groups. It frees a process's files and ports only once that has gone, so this waits."""
+    import psutil
+
+    family = []
+    with suppress(psutil.Error):
+        family = [psutil.Process(pid)]
+        family += family[0].children(recursive=True)
+    for process in family:
+        with suppress(psutil.Error):
+            process.kill()
+    psutil.wait_procs(family, timeout=_GRACE_S)
 
 
 def _pump(pipe: IO[bytes], sink: Callable[[bytes], None]) -> None:

@@ -2,12 +2,16 @@
 
 import os
 import re
+import subprocess
+import sys
 
+import psutil
 import pytest
 
 from drowsebench.hil import Answer
 from drowsebench.hil.units.cables import AlarmCable
 from drowsebench.hil.units.decoders import TextDecoder
+from drowsebench.hil.units.program import _kill_with_children
 from drowsebench.hil.units.transcript import Transcript
 from drowsebench.hil.wires.links import UnitError
 from drowsebench.scenarios.faults import Fault
@@ -149,3 +153,13 @@ def test_in_lockstep_a_crash_and_a_standstill_are_errors_but_a_lost_signal_is_no
     with pytest.raises(UnitError, match="time stood still at 0 s from 1 s to 60 s"):
         play("print('ALARM OFF TIME 0')")
     assert play("print('ALARM OFF TIME', frames / 64)", [Fault(kind="unplug", at=20)]).time_s[-1] == 60
+
+
+def test_the_way_that_windows_ends_a_unit_also_ends_its_children():
+    child = "import subprocess, sys; print(subprocess.Popen(sys.argv[1:]).pid, flush=True); input()"
+    words = [sys.executable, "-c", child, sys.executable, "-c", "import time; time.sleep(600)"]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as unit:
+        helper = psutil.Process(int(unit.stdout.readline()))
+        _kill_with_children(unit.pid)
+        assert unit.poll() is not None
+        assert not helper.is_running() or helper.status() == psutil.STATUS_ZOMBIE
