@@ -17,8 +17,10 @@ class Planted:
 
     def update(self, block):
         signals = dict(block)
-        if self.harm == "dead":
+        if self.harm in ("dead", "dead vehicle"):
             signals["lane_offset"][:] = 0
+        if self.harm == "dead vehicle":
+            signals["steering"][:] = 0
         if block.time_s == 60 and self.harm == "bus":
             self.mute = block["speed"].max() < 26
         if block.time_s == 60 and self.harm == "fast hearts":  # about one driver in ten

@@ -70,7 +70,8 @@ def test_more_false_alarms_are_caught(planted):
 
 @pytest.mark.slow
 def test_dead_channels_are_caught(planted):
-    assert planted("dead", baseline=planted.baseline).verdict == "fail"
+    """A dead lane alone costs only one of these 20 episodes. benchmarks/sensitivity.py plants that in `standard`."""
+    assert planted("dead vehicle", baseline=planted.baseline).verdict == "fail"
 
 
 def test_a_fault_on_one_track_is_pinned_on_it(planted):

@@ -169,9 +169,13 @@ def test_every_file_gives_its_sound_messages_as_cantools_reads_them_from_the_who
     assert len(names) >= 57
     for name in names:
         dbc, sound = Dbc(name, Path(), {}), {}
+        texts = {each.name: each for each in dbc.texts}
         for message in dbc.message_names[:25]:
             try:
-                sound[message] = layout(dbc.message(message, "key"))
+                parsed = dbc.message(message, "key")
+                for signal in set(texts[message].signal_names) - {each.name for each in parsed.signals}:
+                    dbc.find(f"{message}.{signal}", "key")  # only a flawed one may be left out, and that raises
+                sound[message] = layout(parsed)
             except InputError as error:
                 assert re.search("overlapping|does not fit|more than 11 bits|Invalid syntax at line", str(error))
         assert sound or name == "opendbc:gm_global_a_lowspeed", name  # whose identifiers all lack the extended flag
