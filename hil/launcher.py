@@ -19,7 +19,8 @@ FIRST_REPORT_S = 2.0  # the script starts with the wheel at rest if no report ha
 def launch(port: str, script: Path, arguments: Sequence[str] = (), baud: int = 115200) -> None:
     """`port` gives raw reports. When it goes away and comes back, so does the joystick."""
     pygame = import_pygame()
-    relay = _Relay(pygame, Plug(port, baud, LEDS_OFF))  # as a driver does; the bench then knows that it is heard
+    plug = Plug(port, baud, LEDS_OFF)  # as a driver does; the bench then knows that it is heard
+    relay = _Relay(pygame, plug)
     deadline = time.perf_counter() + FIRST_REPORT_S
     while not relay.pass_on() and time.perf_counter() < deadline:
         pass
@@ -35,6 +36,7 @@ def launch(port: str, script: Path, arguments: Sequence[str] = (), baud: int = 1
     finally:
         relay.done.set()
         thread.join(5)
+        plug.close()  # left to the end, Python 3.14 would bury the script's last words under an error of pyserial
 
 
 class _Relay:

@@ -62,6 +62,9 @@ class Plug:
     def write(self, data: bytes) -> None:
         self._serial.write(data)
 
+    def close(self) -> None:
+        self._serial.close()
+
     def restart(self) -> None:
         """Forget what has arrived, and greet again."""
         self.read()

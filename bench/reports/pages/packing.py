@@ -86,4 +86,4 @@ def _rounded(values: NDArray[np.floating]) -> Floats:
 
 
 def _packed(value: object) -> str:
-    return base64.b64encode(zlib.compress(as_json(value))).decode()
+    return base64.b64encode(zlib.compress(as_json(value), zlib.Z_BEST_SPEED)).decode()
