@@ -54,7 +54,7 @@ def parse_message(text: MessageText, only: Collection[str] | None = None) -> Par
 def _load(pieces: Sequence[DbcPiece]) -> "Message | str":
     """The message, or what is wrong with it."""
     with needing_the_extra():
-        from cantools.database import UnsupportedDatabaseFormatError, can, load_string
+        from cantools.database import UnsupportedDatabaseFormatError, can, load_string  # type: ignore[attr-defined]
     try:
         database = load_string(as_file(pieces), "dbc")
     except UnsupportedDatabaseFormatError as error:

@@ -38,7 +38,8 @@ class Eyes:
         opening = upsample(state.factor("eye_opening"), CAMERA_HZ) * np.exp(log_narrowing)
         np.maximum(opening, constants.least_opening, out=opening)
         blink_in_place(opening, self._blinks, float(state.constants.blinks.opening_skew), CAMERA_HZ)
-        return opening * state.traits["eye_opening"]
+        own_opening: Floats = opening * state.traits["eye_opening"]
+        return own_opening
 
     @cached_property
     def looking_down(self) -> Floats:
